@@ -1,0 +1,36 @@
+/** A failure that its reader can act on: one sentence and a next step, shown without a stack trace. */
+export class HandloomError extends Error {}
+
+/** Wrong flags or settings. The command exits with 2. */
+export class UsageError extends HandloomError {}
+
+/** A failed call. The message becomes the call's result, so it tells the model what to try next. */
+export class ToolError extends HandloomError {}
+
+export class PermissionError extends ToolError {
+  constructor(reason: string) {
+    super(`permission denied: ${reason}`);
+  }
+}
+
+/** `transient` is worth a retry, `overflow` asks for a shorter history, `fatal` ends the turn. */
+export type ModelFault = "transient" | "overflow" | "fatal";
+
+export class ModelError extends HandloomError {
+  constructor(
+    message: string,
+    readonly fault: ModelFault = "fatal",
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a system error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

@@ -1,0 +1,57 @@
+import type { Arguments } from "./message.js";
+import type { Question } from "./question.js";
+
+export interface Usage {
+  /** Everything sent, cached or not. */
+  input_tokens: number;
+  output_tokens: number;
+  /** The part of the input that came from the provider's cache. */
+  cached_tokens: number;
+}
+
+export type StopReason = "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "error";
+
+/** Structured facts about a call, for a screen. The model never sees them. */
+export type Details = Record<string, unknown>;
+
+export interface Notice {
+  type: "notice";
+  level: "info" | "warning";
+  text: string;
+  /** A download or another long step, which a screen draws as a bar. */
+  progress?: { done: number; total: number };
+}
+
+export interface TurnEnd {
+  type: "turn_end";
+  answer: string;
+  stop_reason: StopReason;
+  usage: Usage;
+  /** Why the turn stopped, unless it is done. */
+  error?: string;
+}
+
+export type AgentEvent = (
+  | { type: "turn_start"; session: string; model: string }
+  | { type: "text"; text: string }
+  | { type: "reasoning"; text: string }
+  | { type: "tool_start"; id: string; name: string; arguments: Arguments }
+  | { type: "tool_progress"; id: string; text?: string; details?: Details }
+  | { type: "tool_end"; id: string; name: string; ok: boolean; text: string; details: Details; duration: number }
+  | ({ type: "ask" } & Question)
+  | Notice
+  | TurnEnd
+) & {
+  /** Set on a subagent's events. */
+  task?: number;
+};
+
+export type Emit = (event: AgentEvent) => void;
+
+export function info(text: string): Notice {
+  return { type: "notice", level: "info", text };
+}
+
+export function warning(text: string): Notice {
+  return { type: "notice", level: "warning", text };
+}

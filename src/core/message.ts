@@ -1,0 +1,46 @@
+export type Arguments = Record<string, unknown>;
+
+export interface Image {
+  mediaType: string;
+  /** Base64. */
+  data: string;
+}
+
+export interface ToolCall {
+  /** Unique in its session. */
+  id: string;
+  name: string;
+  arguments: Arguments;
+}
+
+/** Data that one backend wants back unchanged, such as reasoning signatures. Other backends ignore it. */
+export interface Replay {
+  backend: string;
+  data: unknown;
+}
+
+export interface UserMessage {
+  role: "user";
+  text: string;
+  images?: Image[];
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  text: string;
+  reasoning?: string;
+  calls: ToolCall[];
+  replay?: Replay;
+}
+
+export interface ToolMessage {
+  role: "tool";
+  callId: string;
+  name: string;
+  ok: boolean;
+  text: string;
+  images?: Image[];
+}
+
+/** Sessions store these as they are, so a change here needs a migration. */
+export type Message = UserMessage | AssistantMessage | ToolMessage;

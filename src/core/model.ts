@@ -1,0 +1,50 @@
+import type { AgentEvent, Usage } from "./event.js";
+import type { Message, Replay } from "./message.js";
+import type { CallRequest, ToolSpec } from "./tool.js";
+
+export const THINKING_LEVELS = ["auto", "off", "low", "medium", "high"] as const;
+export type Thinking = (typeof THINKING_LEVELS)[number];
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  thinking: Thinking;
+  /** Whether a name would dispatch, advertised or not. Only such calls are recovered from plain text. */
+  isTool?(name: string): boolean;
+  /** Ask for a reply that is one JSON object. */
+  json?: boolean;
+  temperature?: number;
+  maxOutputTokens?: number;
+}
+
+export interface ModelReply {
+  text: string;
+  reasoning?: string;
+  /** Ids are unique. Arguments are as the model sent them: dispatch repairs them. */
+  calls: CallRequest[];
+  /** The reply hit the output limit. */
+  truncated: boolean;
+  usage: Usage;
+  replay?: Replay;
+}
+
+export type ModelEvent = Extract<AgentEvent, { type: "text" | "reasoning" | "notice" }>;
+
+export interface ModelListener {
+  signal: AbortSignal;
+  emit(event: ModelEvent): void;
+}
+
+export interface ModelName {
+  backend: string;
+  name: string;
+}
+
+export interface Model extends ModelName {
+  readonly contextTokens: number;
+  /** Streams one reply. Rejects with a ModelError, or with the signal's reason. */
+  send(request: ModelRequest, listener: ModelListener): Promise<ModelReply>;
+  /** Ends any server or engine that was started for this model. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,40 @@
+/** The longest start of `text` that fits in `bytes` of UTF-8 and ends between characters. */
+export function headOf(text: string, bytes: number): string {
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(bytes, 0)));
+  return text.slice(0, read);
+}
+
+/** The longest end of `text` that fits in `bytes` of UTF-8 and starts between characters. */
+export function tailOf(text: string, bytes: number): string {
+  const encoded = Buffer.from(text.slice(Math.max(text.length - bytes - 1, 0)));
+  let start = Math.max(encoded.length - bytes, 0);
+  while (((encoded[start] ?? 0) & 0xc0) === 0x80) start++;
+  return encoded.toString("utf8", start);
+}
+
+/** One line of at most `length` characters, for a title or a message. */
+export function summarise(text: string, length: number): string {
+  const characters = [
+    ...text
+      .slice(0, length * 4)
+      .replace(/\s+/g, " ")
+      .trim(),
+  ];
+  return characters.length <= length ? characters.join("") : `${characters.slice(0, length - 1).join("")}…`;
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return plural(bytes, "byte");
+  const power = Math.min(Math.floor(Math.log10(bytes) / 3), 3);
+  return `${Number((bytes / 1000 ** power).toFixed(1))} ${["KB", "MB", "GB"][power - 1]}`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 120_000) return `${Number((ms / 1000).toFixed(1))} s`;
+  return ms < 7_200_000 ? `${Math.round(ms / 60_000)} min` : `${Number((ms / 3_600_000).toFixed(1))} h`;
+}

@@ -1,0 +1,17 @@
+import type { Emit } from "./event.js";
+import type { ModelName } from "./model.js";
+import type { Asker } from "./question.js";
+
+/** One prompt and its rounds, or one call made with no model. The memo and undo both count in turns. */
+export interface Turn {
+  id: string;
+  /** The conversation that owns the read ledger and the plan. Calls made with no model share one for each workspace. */
+  session: string;
+  /** The prompt, or the name of the tool that was called. */
+  title: string;
+  signal: AbortSignal;
+  emit: Emit;
+  /** Absent when nobody can answer. */
+  ask?: Asker;
+  model?: ModelName & { contextTokens: number };
+}
