@@ -1,0 +1,60 @@
+import parseDuration from "parse-duration";
+import { UsageError } from "../core/errors.js";
+import { coerce, foldName, isRecord } from "../core/schema.js";
+import { didYouMean } from "../core/suggest.js";
+import type { Field } from "./fields.js";
+import type { Environment } from "./settings.js";
+
+export interface Origin {
+  /** The file or variable, for messages. */
+  name: string;
+  /** Where `${VAR}` is looked up. Without it, text stays as it is. */
+  env?: Environment;
+  warn(text: string): void;
+}
+
+/** Denkeeper's names for the first three permission modes. */
+const TIERS: Record<string, string> = { restricted: "read-only", supervised: "ask", autonomous: "workspace-write" };
+
+/** Brings settings as people type them to the schema's own spelling and types, and drops unknown keys. */
+export function normalise(field: Field<unknown>, value: unknown, origin: Origin, path: string[] = []): unknown {
+  if (field.type === "object") return isRecord(value) ? normaliseTable(field, value, origin, path) : value;
+  if (field.items) return [value].flat().map((item) => normalise(field.items ?? {}, item, origin, path));
+  if (typeof value !== "string") {
+    if (field.format === "duration" && value !== 0) throw notADuration(origin, path);
+    return typeof value === "object" ? value : coerce(field, value);
+  }
+  const text = expand(value, origin, path);
+  if (field.format === "duration") {
+    const ms = /^\s*(0|([\d.]+\s*[a-z]+\s*)+)$/i.test(text) ? parseDuration(text) : null;
+    if (ms === null) throw notADuration(origin, path);
+    return ms;
+  }
+  return coerce(field, path.at(-1) === "permission" ? (TIERS[text.toLowerCase()] ?? text) : text);
+}
+
+function normaliseTable(field: Field<unknown>, table: object, origin: Origin, path: string[]): object {
+  const known = Object.keys(field.properties ?? {});
+  const entries = Object.entries(table).flatMap(([typed, value]) => {
+    if (value === undefined) return [];
+    const key = known.find((name) => foldName(name) === foldName(typed));
+    const inner = key ? field.properties?.[key] : field.additionalProperties;
+    if (inner) return [[key ?? typed, normalise(inner, value, origin, [...path, key ?? typed])]];
+    origin.warn(`${origin.name}: unknown key ${[...path, typed].join(".")} is ignored.${didYouMean(typed, known)}`);
+    return [];
+  });
+  return Object.fromEntries(entries);
+}
+
+function expand(text: string, { env, name: source, warn }: Origin, path: string[]): string {
+  // A hook's shell expands its own variables, and there a value stays data.
+  if (!env || path[0] === "hooks") return text;
+  return text.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+    if (env[name] === undefined) warn(`${source}: ${path.join(".")} uses \${${name}}, which is not set.`);
+    return env[name] ?? "";
+  });
+}
+
+function notADuration({ name }: Origin, path: string[]): UsageError {
+  return new UsageError(`${name}: ${path.join(".")} must be a duration with a unit, such as "30s" or "10m".`);
+}

@@ -1,0 +1,80 @@
+import type { Thinking } from "../core/model.js";
+import type { PermissionMode, Rule, ToolSet } from "../core/permission.js";
+import { toBoolean } from "../core/schema.js";
+import type { PRESETS } from "./schema.js";
+import type { Environment } from "./settings.js";
+
+/** The command's flags, which are also the library's options. */
+export interface Options {
+  cwd?: string;
+  addDirs?: string[];
+  /** The default is `process.env`. */
+  env?: Environment;
+  agent?: string;
+  backend?: string;
+  model?: string;
+  baseUrl?: string;
+  system?: string;
+  thinking?: Thinking;
+  maxRounds?: number;
+  permission?: PermissionMode;
+  preset?: keyof typeof PRESETS;
+  toolSet?: ToolSet;
+  /** Rules as `TOOL` or `TOOL:PATTERN`. */
+  allow?: string[];
+  deny?: string[];
+  /** Count the project's settings as trusted for this run. */
+  trust?: boolean;
+  debug?: boolean;
+}
+
+/** One flag or variable: its name, and the settings that it stands for. */
+export type Override = [name: string, settings: object];
+
+const VARIABLES: Record<string, (value: string) => object> = {
+  AGENT_BACKEND: (backend) => ({ agent: { backend } }),
+  AGENT_MODEL: (model) => ({ agent: { model } }),
+  AGENT_BASE_URL: (base_url) => ({ agent: { base_url } }),
+  AGENT_PRESET: (preset) => ({ agent: { preset } }),
+  PERMISSION_MODE: (permission) => ({ agent: { permission } }),
+  LEAN_MODE: (value) => (toBoolean(value) === false ? {} : { agent: { tools: "lean" } }),
+  ALLOW_BASH: (enabled) => ({ tools: { bash: { enabled } } }),
+  RTK: (rtk) => ({ tools: { bash: { rtk } } }),
+  SQL_DB_PATH: (path) => ({ connections: { sql: { default: { url: `sqlite://${path}` } } } }),
+};
+
+/** In rising order of precedence. */
+export function environmentOverrides(env: Environment): Override[] {
+  const ours = Object.entries(VARIABLES).flatMap(([suffix, toSettings]): Override[] => {
+    const name = [`HANDLOOM_${suffix}`, `KDEPS_${suffix}`].find((candidate) => env[candidate]);
+    return name ? [[name, toSettings(env[name] ?? "")]] : [];
+  });
+  return env.RTK_DISABLED === "1" ? [...ours, ["RTK_DISABLED", { tools: { bash: { rtk: false } } }]] : ours;
+}
+
+/** In rising order of precedence. */
+export function flagOverrides(options: Options): Override[] {
+  const agent = {
+    preset: options.preset,
+    permission: options.permission,
+    tools: options.toolSet,
+    backend: options.backend,
+    model: options.model,
+    base_url: options.baseUrl,
+    system: options.system,
+    thinking: options.thinking,
+    max_rounds: options.maxRounds,
+  };
+  const values = Object.entries(agent)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]): Override => [`--${key.replace("_", "-")}`, { agent: { [key]: value } }]);
+  const rules = (["allow", "deny"] as const).flatMap((verdict) =>
+    (options[verdict] ?? []).map((text): Override => [`--${verdict}`, { rules: [parseRule(text, verdict)] }]),
+  );
+  return [...values, ...rules];
+}
+
+function parseRule(text: string, verdict: Rule["verdict"]): Rule {
+  const [tool = "", pattern] = text.split(/:(.*)/s);
+  return { tool, pattern, verdict };
+}

@@ -1,0 +1,178 @@
+import { THINKING_LEVELS } from "../core/model.js";
+import { PERMISSION_MODES, TOOL_SETS } from "../core/permission.js";
+import {
+  amount,
+  choice,
+  count,
+  duration,
+  type Field,
+  flag,
+  harmless,
+  type Loaded,
+  list,
+  named,
+  table,
+  text,
+  texts,
+} from "./fields.js";
+
+export const PRESETS = { audit: "read-only", explain: "read-only", implement: "workspace-write" } as const;
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const isOff = (value: boolean): boolean => !value;
+const isOn = (value: boolean): boolean => value;
+/** A slash can name a backend and a dotted ending a program, and either decides where the project's code goes. */
+const isPlainModelName = (name = ""): boolean => !/\/|\.(gguf|llamafile)$/i.test(name);
+
+const agent = {
+  backend: text("The provider. With none set, one is chosen from what this machine has."),
+  model: harmless(text("The model's name, or `backend/model`."), isPlainModelName),
+  base_url: text("Where the backend listens. A URL with no path gets `/v1` on OpenAI-style backends."),
+  system: harmless(text("Text added to the system prompt.")),
+  thinking: harmless(choice(THINKING_LEVELS)("How much the model reasons before it answers.", "auto")),
+  // An untrusted project's mode counts where it is the stricter one: see load.ts.
+  permission: harmless(choice(PERMISSION_MODES)("The permission mode.", "workspace-write")),
+  preset: choice(Object.keys(PRESETS) as (keyof typeof PRESETS)[])("Lean tools with a permission mode."),
+  tools: harmless(choice(TOOL_SETS)("Which tools are advertised.", "auto"), (set) => set === "lean"),
+  max_rounds: harmless(count("Rounds in one turn; 0 is no limit.", 200)),
+  context_tokens: harmless(count("The context window. The default is the model's own.")),
+  stall_timeout: harmless(duration("Silence after which a foreground call is stopped; 0 is never.", 10 * MINUTE)),
+  retries: harmless(count("Retries of a model request after a passing fault.", 3)),
+  first_byte_timeout: harmless(duration("The wait for a reply to begin: 5m, or 1h for a server on this machine.")),
+  idle_timeout: harmless(duration("Silence in the middle of a reply: 5m, or 1h for a server on this machine.")),
+};
+
+const identity = table({
+  name: text("The agent's name, also for commit trailers."),
+  email: text("The agent's address for mail, also for commit trailers."),
+  address: text("The agent's postal address."),
+  accounts: named(
+    table({ username: text("A login."), password: text("Never shown."), url: text("Where it logs in.") }),
+  ),
+});
+
+const rule = table(
+  {
+    tool: text("A tool's name, an alias or a glob."),
+    pattern: text("A glob on each part of a command, on a resolved path, or on a domain."),
+    verdict: choice(["allow", "ask", "deny"])("What the gate does with a match."),
+  },
+  ["tool", "verdict"],
+);
+
+const hook = table(
+  {
+    on: choice(["before_tool", "after_tool", "turn_end"])("When the hook runs."),
+    tool: text("A tool's name, an alias or a glob.", "*"),
+    command: text("A shell command. It gets JSON on stdin."),
+    timeout: duration("How long it may run.", MINUTE),
+  },
+  ["on", "command"],
+);
+
+const SEARCH_PROVIDERS = ["duckduckgo", "tavily", "brave", "bing"] as const;
+
+const web = table({
+  enabled: harmless(flag("Whether the web tools exist.", true), isOff),
+  search: table({
+    provider: choice(SEARCH_PROVIDERS)("The search service. The default is the first `[[search]]`, else DuckDuckGo."),
+    api_key: text("The service's key, if it is not in the usual variable."),
+    max_results: harmless(count("Hits for a search that names no number.", 5)),
+  }),
+  fetch: table({
+    timeout: harmless(duration("The limit for one page.", MINUTE)),
+    max_size_bytes: count("The most that is downloaded, after decompression.", 5 * 1024 * 1024),
+    max_response_chars: harmless({
+      ...count("Characters in one page of a result.", 8000),
+      minimum: 1,
+      maximum: 100_000,
+    }),
+    user_agent: text("The User-Agent header."),
+    respect_robots_txt: harmless(flag("Whether robots.txt is obeyed.", false), isOn),
+    jina: table({ enabled: flag("Whether Jina Reader gets the pages that fail or come back empty.", false) }),
+  }),
+});
+
+const script = table({
+  enabled: harmless(flag("Whether `run_javascript` exists.", true), isOff),
+  timeout: harmless(duration("The limit for one script.", 2 * SECOND)),
+  max_output_chars: harmless(count("The longest result.", 16_000)),
+  max_input_bytes: harmless(count("The largest input.", 262_144)),
+  max_concurrent: harmless<number>({ ...count("Scripts that run at once; 0 or less is no limit.", 4), minimum: -1 }),
+  max_memory_mb: count("The memory of one script.", 64),
+});
+
+const kv = table({
+  max_keys_per_agent: harmless(count("Keys that one agent may hold.", 1000)),
+  max_value_bytes: harmless(count("The largest value.", 65_536)),
+  cleanup_interval: harmless(duration("How often expired keys are deleted from the store.", 60 * MINUTE)),
+});
+
+const strings = (description: string): Field<Record<string, string>> => named(text(description, ""));
+
+export const SCHEMA = table({
+  agent: table(agent),
+  agents: named(table({ ...agent, identity })),
+  providers: named(
+    table({ base_url: text("An OpenAI-compatible server."), api_key_env: text("The variable that holds its key.") }, [
+      "base_url",
+    ]),
+  ),
+  services: named(table({ base_url: text("Another address for an outside service.") })),
+  rules: list(harmless(rule, ({ verdict }) => verdict !== "allow")),
+  hooks: list(hook),
+  sandbox: table({
+    mode: harmless(
+      choice(["auto", "require", "off"])("`require` refuses commands where there is no sandbox.", "auto"),
+      (mode) => mode === "require",
+    ),
+    network: harmless(flag("Whether sandboxed commands reach the network.", true), isOff),
+    writable: texts("More folders that sandboxed commands may write."),
+  }),
+  tools: table({
+    bash: table({
+      enabled: harmless(flag("Whether the `bash_*` tools exist.", true), isOff),
+      background_after_ms: harmless(count("When a running command becomes a job; 0 is never.", 30_000)),
+      rtk: harmless(flag("Whether an installed rtk compresses command output.", true), isOff),
+    }),
+    read: table({ max_image_mb: harmless(amount("The largest image; 0 is no limit.", 5)) }),
+    web: table({
+      allow_private_hosts: flag("Whether the web tools may reach private and loopback addresses.", false),
+      allow_hosts: texts("Private hosts opened one by one, as `host` or `host:port`."),
+    }),
+  }),
+  git: table({
+    auto_commit: flag("Whether the agent's own changes are committed after each turn.", false),
+    trailer: harmless(flag("Whether the agent's commits get a co-author trailer.", true)),
+  }),
+  secrets: table({ ignore: texts("Names whose values are never masked.") }),
+  identity,
+  web,
+  search: list(
+    table(
+      {
+        provider: choice(SEARCH_PROVIDERS)("The search service. Only the first entry is used."),
+        api_key_env: text("The variable that holds its key."),
+        base_url: text("Another address for it."),
+      },
+      ["provider"],
+    ),
+  ),
+  script,
+  kv,
+  connections: table({
+    sql: named(table({ url: text("A `postgres://`, `mysql://` or `sqlite://` URL.") }, ["url"])),
+    http: named(
+      table({
+        auth: strings(
+          "`type` (basic, bearer or api_key), with `username` and `password`, `token`, or `key` and `value`.",
+        ),
+        headers: strings("Headers for every request."),
+        proxy: text("A proxy for this connection."),
+      }),
+    ),
+  }),
+});
+
+export type FileSettings = Loaded<typeof SCHEMA>;
