@@ -1,0 +1,106 @@
+import { readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import { codeOf } from "../../core/errors.js";
+import { lazy } from "../../core/lazy.js";
+import type { Settings } from "../../settings/settings.js";
+import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
+
+/** The one policy on paths. Except for `resolve`, every function takes a resolved path. */
+export interface Paths {
+  /** Absolute, with `~` expanded and every link followed. The file need not exist. */
+  resolve(path: string, from?: string): string;
+  /** Relative where it is inside the working folder. */
+  show(path: string): string;
+  /** The workspace and the temp folder: what `workspace-write` may write without asking. */
+  writableRoots(): string[];
+  isWritable(path: string): boolean;
+  /** What a protected path is, in a phrase. */
+  protection(path: string, action: "read" | "write"): string | undefined;
+  /** A rule's glob: absolute, under `~`, relative to the workspace, or a bare name at any depth. A folder covers its files. */
+  matches(pattern: string, path: string): boolean;
+  /** The globs of the rules that deny `read_file`, or make it ask. */
+  closedPatterns(): string[];
+  /** Whether a tool that reads many files must pass over this one. */
+  isClosed(path: string): boolean;
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Follows links as the system would on a write, a dangling one too. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (codeOf(error) === "ELOOP" || dirname(path) === path) return path;
+  }
+  const entry = join(realPath(dirname(path)), basename(path));
+  try {
+    return realPath(resolve(dirname(entry), readlinkSync(entry)));
+  } catch {
+    return entry;
+  }
+}
+
+export function createPaths(settings: Settings, closedPatterns: () => string[] = () => []): Paths {
+  const { cwd, workspace, userHome, env } = settings;
+  const expand = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
+  const inHome = (names: string[]): string[] => names.map((name) => realPath(join(userHome, name)));
+  const writableRoots = lazy(() => [...new Set([...workspace, realPath("/tmp"), realPath(env.TMPDIR || "/tmp")])]);
+  const guarded = lazy(() => ({
+    state: realPath(settings.home),
+    keys: inHome(CREDENTIALS),
+    startUp: inHome(START_UP),
+  }));
+  const matchers = new Map<string, (path: string) => boolean>();
+
+  function protection(path: string, action: "read" | "write"): string | undefined {
+    const { state, keys, startUp } = guarded();
+    const isUnder = (folders: string[]): boolean =>
+      folders.some((folder) => isWithin(folder.toLowerCase(), path.toLowerCase()));
+    const isPublicKey = basename(dirname(path)) === ".ssh" && PUBLIC_SSH_FILE.test(basename(path));
+    const isPublicState = isUnder(PUBLIC_STATE.map((name) => join(state, name)));
+    // A subagent's worktree lies inside the state folder, and is its workspace.
+    const isState = isUnder([state]) && !(cwd !== state && isWithin(state, cwd) && isWithin(cwd, path));
+    if (isUnder(keys) && !(action === "read" && isPublicKey)) return "private keys or cloud credentials";
+    if (isState && !(action === "read" && isPublicState)) return "Handloom's own settings and state";
+    if (action === "read") return undefined;
+    if (isUnder(startUp)) return "start-up files";
+    if (GIT_HOOKS.test(path)) return "git's hooks";
+    return PROJECT_SETTINGS.test(path) ? "Handloom's project settings" : undefined;
+  }
+
+  function compile(pattern: string): (path: string) => boolean {
+    const glob = expand(pattern).replace(/(?<=.)\/+$/, "");
+    const isAnywhere = glob.startsWith("**") || !glob.includes("/");
+    const { base, glob: rest } = picomatch.scan(glob, { unescape: true });
+    const quote = (folder: string): string => folder.replace(/[^\w/.-]/g, "\\$&");
+    const rooted = workspace.map((root) => join(quote(realPath(resolve(root, base))), rest));
+    const globs = isAnywhere ? [`/**/${glob}`] : rooted;
+    // A bare name is not matched against the folders above the workspace, or it could cover all of it.
+    const isMatch = picomatch([...globs, ...globs.map((each) => `${each}/**`)], { dot: true });
+    return (path) => {
+      const root = glob.includes("/") ? undefined : workspace.find((folder) => isWithin(folder, path));
+      return isMatch(root ? `/${relative(root, path)}` : path);
+    };
+  }
+
+  function matches(pattern: string, path: string): boolean {
+    const matcher = matchers.get(pattern) ?? compile(pattern);
+    matchers.set(pattern, matcher);
+    return matcher(path);
+  }
+
+  return {
+    resolve: (path, from = cwd) => realPath(resolve(from, expand(path))),
+    show: (path) => (isWithin(cwd, path) ? relative(cwd, path) || "." : path),
+    writableRoots,
+    isWritable: (path) => writableRoots().some((root) => isWithin(root, path)),
+    protection,
+    matches,
+    closedPatterns,
+    isClosed: (path) => !!protection(path, "read") || closedPatterns().some((pattern) => matches(pattern, path)),
+  };
+}

@@ -1,0 +1,27 @@
+import type { Agent } from "node:http";
+import type { Environment } from "../../settings/settings.js";
+
+export function isLoopback(url: URL): boolean {
+  return /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/.test(url.hostname);
+}
+
+/** The one proxy policy: the usual variables in either letter case, with loopback always direct. */
+export function proxyFor(url: URL, env: Environment): string | undefined {
+  const read = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
+  const proxy = read(`${url.protocol.slice(0, -1)}_proxy`) || read("all_proxy");
+  if (!proxy || isLoopback(url)) return undefined;
+  const exempt = (read("no_proxy") ?? "").split(/[\s,]+/).some((entry) => entry && exempts(entry.toLowerCase(), url));
+  if (exempt) return undefined;
+  return proxy.includes("://") ? proxy : `http://${proxy}`;
+}
+
+function exempts(entry: string, url: URL): boolean {
+  const [, host = entry, port] = /^(.+):(\d+)$/.exec(entry) ?? [];
+  if (port && port !== (url.port || (url.protocol === "https:" ? "443" : "80"))) return false;
+  return host === "*" || `.${url.hostname}`.endsWith(`.${host.replace(/^\*?\./, "")}`);
+}
+
+export async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
+  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
+  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
+}

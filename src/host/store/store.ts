@@ -1,0 +1,25 @@
+import { join } from "node:path";
+import { lazy } from "../../core/lazy.js";
+import { createRecords, type Records } from "./records.js";
+import { createSessions, type Sessions } from "./sessions.js";
+import { openSqlite } from "./sqlite.js";
+
+/** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
+export interface Store {
+  sessions: Sessions;
+  records<Value>(kind: "ledger" | "plan" | "grant" | "preference"): Records<Value>;
+  close(): Promise<void>;
+}
+
+export function createStore(home: string): Store {
+  const open = lazy(() => openSqlite(join(home, "handloom.db")));
+  return {
+    sessions: createSessions(open),
+    records: (kind) => createRecords(open, kind),
+    async close() {
+      const db = await open.made?.catch(() => undefined);
+      open.made = undefined;
+      db?.close();
+    },
+  };
+}
