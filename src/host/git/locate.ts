@@ -1,0 +1,33 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { realPath } from "../files/paths.js";
+
+export interface Repository {
+  /** The top of the working tree. */
+  top: string;
+  /** This working tree's own git data: HEAD and the index. */
+  gitDir: string;
+  /** What all working trees share: objects, refs, config and hooks. */
+  commonDir: string;
+}
+
+/** Finds the repository around a resolved folder without starting git. `$GIT_DIR` is not consulted. */
+export function locateRepository(folder: string): Repository | undefined {
+  const gitDir = followPointer(join(folder, ".git"), "gitdir: ") ?? join(folder, ".git");
+  if (!existsSync(join(gitDir, "HEAD"))) {
+    return dirname(folder) === folder ? undefined : locateRepository(dirname(folder));
+  }
+  const commonDir = followPointer(join(gitDir, "commondir"), "") ?? gitDir;
+  return { top: folder, gitDir: realPath(gitDir), commonDir: realPath(commonDir) };
+}
+
+/** Worktrees and submodules name their git data in a one-line file. */
+function followPointer(file: string, prefix: string): string | undefined {
+  try {
+    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const line = readFileSync(file, "utf8").trimEnd();
+    return line.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
