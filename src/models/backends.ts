@@ -1,0 +1,92 @@
+import type { Settings } from "../settings/settings.js";
+
+/** A server that is reached over HTTP, by the wire format that it speaks. */
+export interface Backend {
+  format: "openai" | "anthropic" | "google" | "ollama";
+  baseUrl: string;
+  /** The variables that may hold its key, the preferred one first. */
+  keys: string[];
+  defaultModel?: string;
+}
+
+/** Backends that run a model on this machine with no server of the user's. */
+export const EMBEDDED_BACKENDS = ["local", "gguf", "llamafile"] as const;
+export type EmbeddedBackend = (typeof EMBEDDED_BACKENDS)[number];
+
+/** The key of a server that a base URL names. It beats the backend's own variable there. */
+export const CUSTOM_KEY = "HANDLOOM_API_KEY";
+
+/** In the order in which an automatic choice prefers them. */
+export const VENDORS: Record<string, Backend> = {
+  anthropic: {
+    format: "anthropic",
+    baseUrl: "https://api.anthropic.com/v1",
+    keys: ["ANTHROPIC_API_KEY"],
+    defaultModel: "claude-sonnet-5",
+  },
+  openai: { format: "openai", baseUrl: "https://api.openai.com/v1", keys: ["OPENAI_API_KEY"], defaultModel: "gpt-5.2" },
+  google: {
+    format: "google",
+    baseUrl: "https://generativelanguage.googleapis.com/v1beta",
+    keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    defaultModel: "gemini-flash-latest",
+  },
+  deepseek: {
+    format: "openai",
+    baseUrl: "https://api.deepseek.com/v1",
+    keys: ["DEEPSEEK_API_KEY"],
+    defaultModel: "deepseek-v4-pro",
+  },
+  groq: {
+    format: "openai",
+    baseUrl: "https://api.groq.com/openai/v1",
+    keys: ["GROQ_API_KEY"],
+    defaultModel: "openai/gpt-oss-120b",
+  },
+  mistral: {
+    format: "openai",
+    baseUrl: "https://api.mistral.ai/v1",
+    keys: ["MISTRAL_API_KEY"],
+    defaultModel: "mistral-medium-latest",
+  },
+  openrouter: {
+    format: "openai",
+    baseUrl: "https://openrouter.ai/api/v1",
+    keys: ["OPENROUTER_API_KEY"],
+    defaultModel: "openrouter/auto",
+  },
+  xai: { format: "openai", baseUrl: "https://api.x.ai/v1", keys: ["XAI_API_KEY"], defaultModel: "grok-4" },
+};
+
+/** Every backend that is reached over HTTP. A `[providers.NAME]` replaces a built-in one of that name. */
+export function serverBackends(settings: Settings): Map<string, Backend> {
+  const backends = new Map(Object.entries(VENDORS));
+  backends.set("ollama", { format: "ollama", baseUrl: ollamaUrl(settings.env.OLLAMA_HOST), keys: [] });
+  for (const [name, { base_url, api_key_env }] of Object.entries(settings.providers)) {
+    backends.set(name, { format: "openai", baseUrl: base_url, keys: api_key_env ? [api_key_env] : [] });
+  }
+  return backends;
+}
+
+/** Ollama reads a bare host as plain HTTP on its own port, and a full URL as it stands. */
+function ollamaUrl(variable = ""): string {
+  const host = variable.trim();
+  if (host.includes("://")) return host;
+  const [, name, port = ":11434"] = /^(.*?)(:\d+)?\/?$/.exec(host) ?? [];
+  return `http://${name || "127.0.0.1"}${port}`;
+}
+
+export function isEmbedded(backend: string): backend is EmbeddedBackend {
+  return EMBEDDED_BACKENDS.some((name) => name === backend);
+}
+
+/** The first of these variables that is set. */
+export function keyNameIn(settings: Settings, names: string[]): string | undefined {
+  return names.find((name) => settings.env[name]?.trim());
+}
+
+/** Every variable that holds a model provider's key. */
+export function providerKeyNames(settings: Settings): string[] {
+  const backends = [...Object.values(VENDORS), ...serverBackends(settings).values()];
+  return [...new Set([...backends.flatMap(({ keys }) => keys), CUSTOM_KEY])];
+}

@@ -1,0 +1,65 @@
+import { UsageError } from "../core/errors.js";
+import type { Settings } from "../settings/settings.js";
+import { type Backend, CUSTOM_KEY, keyNameIn, VENDORS } from "./backends.js";
+
+/** Where a backend listens, and the key that may be sent there. */
+export interface Server {
+  backend: string;
+  baseUrl: string;
+  apiKey?: string;
+  /** The variable to name when the server refuses the key. */
+  keyName?: string;
+}
+
+/** One model on a server. */
+export interface Endpoint extends Server {
+  name: string;
+  contextTokens: number;
+}
+
+const VERSION_PATHS = { openai: "/v1", anthropic: "/v1", google: "/v1beta", ollama: "" };
+
+/** Finds a backend's address and key. `baseUrl` points it somewhere else. */
+export function locateServer(name: string, backend: Backend, settings: Settings, baseUrl?: string): Server {
+  const url = parseUrl(baseUrl ?? backend.baseUrl, name);
+  const path = url.pathname.replace(
+    backend.format === "ollama" ? /(\/v1|\/api)?\/*$/ : /(\/chat\/completions)?\/*$/,
+    "",
+  );
+  url.pathname = path || VERSION_PATHS[backend.format];
+
+  // The host decides whose key it gets, so `--backend openai` aimed at Groq sends Groq's key and never OpenAI's.
+  const vendor = Object.values(VENDORS).find((known) => new URL(known.baseUrl).hostname === url.hostname);
+  const vendorKeys = Object.values(VENDORS).flatMap(({ keys }) => keys);
+  const ownKeys = baseUrl ? [CUSTOM_KEY, ...backend.keys] : backend.keys;
+  const keys = vendor ? [...ownKeys.filter((key) => !vendorKeys.includes(key)), ...vendor.keys] : ownKeys;
+
+  const keyName = keyNameIn(settings, keys);
+  if (!keyName && (vendor || (!baseUrl && keys.length > 0))) {
+    const wanted = keys.find((key) => key !== CUSTOM_KEY);
+    throw new UsageError(`The ${name} backend has no key for ${url.host}. Set ${wanted}, or choose another --backend.`);
+  }
+  const apiKey = keyName && settings.env[keyName]?.trim();
+  if (apiKey && /[^ -~]/.test(apiKey)) {
+    throw new UsageError(`${keyName} holds a line break or another character that no key has. Set it again.`);
+  }
+  return { backend: name, baseUrl: url.href, apiKey, keyName: keyName ?? keys[0] };
+}
+
+function parseUrl(text: string, backend: string): URL {
+  if (/^https?:\/\//i.test(text.trim()) && URL.canParse(text)) return new URL(text);
+  throw new UsageError(`The address of ${backend}, "${text}", is not a URL. Write it like http://localhost:8080/v1.`);
+}
+
+/** A path below the base URL, which keeps any query of its own, as Azure's has. */
+export function urlOf(server: Server, path: string): URL {
+  const url = new URL(server.baseUrl);
+  const [pathname, query] = path.split("?");
+  url.pathname = url.pathname.replace(/\/$/, "") + pathname;
+  for (const [key, value] of new URLSearchParams(query)) url.searchParams.set(key, value);
+  return url;
+}
+
+export function bearer({ apiKey }: Server): Record<string, string> {
+  return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+}

@@ -1,0 +1,55 @@
+import type { ModelRequest, Thinking } from "../../core/model.js";
+import type { ToolSpec } from "../../core/tool.js";
+import type { Endpoint } from "../endpoint.js";
+import { withList } from "../wire/history.js";
+import { historyEncoder } from "./messages.js";
+
+export function encoder(endpoint: Endpoint): (request: ModelRequest) => string {
+  const encodeHistory = historyEncoder(endpoint);
+  const { hostname } = new URL(endpoint.baseUrl);
+  // OpenAI's reasoning models refuse the older name, and many compatible servers know no other.
+  const limitField = /(^|\.)(openai|azure)\.com$/.test(hostname) ? "max_completion_tokens" : "max_tokens";
+
+  return (request) => {
+    const fields = {
+      model: endpoint.name,
+      stream: true,
+      // Mistral reports usage unasked, and refuses fields that it does not know.
+      stream_options: hostname.endsWith("mistral.ai") ? undefined : { include_usage: true },
+      temperature: request.temperature,
+      [limitField]: request.maxOutputTokens,
+      response_format: request.json ? { type: "json_object" } : undefined,
+      ...thinkingFields(endpoint.backend, request.thinking),
+      tools: functionTools(request.tools),
+    };
+    // JSON mode is refused unless a message asks for JSON too.
+    const system = request.json ? `${request.system}\n\nReply with one JSON object.`.trim() : request.system;
+    const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
+    return withList(fields, "messages", [...opening, ...encodeHistory(request.messages)]);
+  };
+}
+
+export function functionTools(tools: readonly ToolSpec[]): object[] | undefined {
+  if (tools.length === 0) return undefined;
+  return tools.map(({ name, description, parameters }) => ({
+    type: "function",
+    function: { name, description, parameters: { ...parameters, properties: parameters.properties ?? {} } },
+  }));
+}
+
+function thinkingFields(backend: string, thinking: Thinking): object {
+  if (thinking === "auto") return {};
+  const effort = thinking === "off" ? "none" : thinking;
+  switch (backend) {
+    case "openrouter":
+      return { reasoning: { effort } };
+    case "deepseek":
+      return { thinking: { type: thinking === "off" ? "disabled" : "enabled" } };
+    case "local":
+    case "gguf":
+    case "llamafile":
+      return { chat_template_kwargs: { enable_thinking: thinking !== "off" } };
+    default:
+      return { reasoning_effort: effort };
+  }
+}

@@ -1,0 +1,52 @@
+import type { IncomingMessage } from "node:http";
+import { createParser } from "eventsource-parser";
+
+export type Framing = "events" | "lines";
+
+/** What ends an OpenAI-style stream. */
+export const DONE = "[DONE]";
+
+interface Splitter {
+  feed(text: string): void;
+  end(): void;
+}
+
+/** The payloads of a reply, as they arrive. A server that ignores `stream` yields its whole body as one. */
+export async function* payloadsOf(response: IncomingMessage, framing: Framing): AsyncGenerator<string> {
+  const ready: string[] = [];
+  const take = (payload: string): void => {
+    if (payload.trim()) ready.push(payload.trim());
+  };
+  let splitter: Splitter | undefined;
+  for await (const text of response.setEncoding("utf8").iterator({ destroyOnReturn: false })) {
+    if (!splitter && !text.trim()) continue;
+    // The content type is no guide: compatible servers mislabel both forms.
+    splitter ??= framing === "lines" ? byLine(take) : /^\s*[{[]/.test(text) ? whole(take) : byEvent(take);
+    splitter.feed(text);
+    yield* ready.splice(0);
+  }
+  splitter?.end();
+  yield* ready;
+}
+
+function byEvent(take: (payload: string) => void): Splitter {
+  const parser = createParser({ onEvent: ({ data }) => take(data) });
+  return { feed: (text) => parser.feed(text), end: () => parser.feed("\n\n") };
+}
+
+function byLine(take: (payload: string) => void): Splitter {
+  let rest = "";
+  return {
+    feed(text) {
+      const lines = (rest + text).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) take(line);
+    },
+    end: () => take(rest),
+  };
+}
+
+function whole(take: (payload: string) => void): Splitter {
+  const pieces: string[] = [];
+  return { feed: (text) => pieces.push(text), end: () => take(pieces.join("")) };
+}

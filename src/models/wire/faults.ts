@@ -1,0 +1,108 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { codeOf, HandloomError, ModelError, messageOf } from "../../core/errors.js";
+import { summarise } from "../../core/text.js";
+import { isOverflow, statedLimit } from "../context.js";
+import type { Server } from "../endpoint.js";
+
+export class OverflowError extends ModelError {
+  constructor(
+    message: string,
+    readonly limit?: number,
+  ) {
+    super(message, "overflow");
+  }
+}
+
+/** An error reply. One that arrives inside a stream has no status of its own. */
+export interface Refusal {
+  body: string;
+  status?: number;
+  headers?: IncomingHttpHeaders;
+}
+
+interface ErrorFields {
+  message?: unknown;
+  detail?: unknown;
+  code?: unknown;
+  error?: ErrorFields | string;
+  metadata?: { raw?: unknown };
+}
+
+// Not "quota" alone, which is also Google's word for a limit per minute.
+const SPENT = /insufficient.(quota|balance|credits)|credit balance|quota.exhausted|usage.limit|spending limit|PerDay/i;
+const OUT_OF_QUOTA = /exceeded your current quota/i;
+const BAD_KEY = /API.key.(not valid|invalid)|(incorrect|invalid).API.key/i;
+
+/** Says what a server's error means for the turn, and what the user can do about it. */
+export function refusalError(server: Server & { name?: string }, { body, status, headers }: Refusal): ModelError {
+  const { backend, keyName, apiKey, name } = server;
+  const { message, code } = readError(body);
+  const kind = status ?? code ?? (/invalid_request/.test(body) ? 400 : 500);
+  const words = summarise(apiKey && apiKey.length > 8 ? message.replaceAll(apiKey, "[key]") : message, 300);
+  const reason = [status, words.replace(/\.$/, "")].filter(Boolean).join(": ");
+  const waitMs = retryAfterMs(body, headers);
+
+  if (kind === 402 || SPENT.test(body) || (OUT_OF_QUOTA.test(body) && waitMs === undefined)) {
+    return new ModelError(`The quota at ${backend} is spent (${reason}). Add credit, or choose another --model.`);
+  }
+  if (kind !== 429 && (kind === 413 || isOverflow(body))) {
+    const text = `The conversation is too long for ${name} (${reason}). Start a new one, or use a larger context.`;
+    return new OverflowError(text, statedLimit(`${message} ${body}`));
+  }
+  if (kind === 401 || BAD_KEY.test(body)) {
+    const step = keyName ? `${apiKey ? "Check" : "Set"} ${keyName}` : "Name its variable in api_key_env";
+    return new ModelError(`${backend} wants a valid key (${reason}). ${step}.`);
+  }
+  if (kind === 404 && backend === "ollama" && /model/.test(message)) {
+    return new ModelError(`Ollama does not have ${name}. Run \`ollama pull ${name}\`.`);
+  }
+  if (kind === 408 || kind === 429 || (kind >= 500 && kind !== 501)) {
+    return new ModelError(`${backend} could not answer (${reason}).`, "transient", waitMs);
+  }
+  const step = kind < 400 ? `Point the base URL at ${headers?.location}` : "Check the model's name and the base URL";
+  return new ModelError(`${backend} refused the request (${reason}). ${step}.`);
+}
+
+function readError(body: string): { message: string; code?: number } {
+  try {
+    const [outer = {}]: ErrorFields[] = [JSON.parse(body)].flat();
+    const error = typeof outer.error === "string" ? { message: outer.error } : (outer.error ?? outer);
+    // OpenRouter keeps the words of the provider behind it in `raw`.
+    const message = error.metadata?.raw ?? error.message ?? error.detail;
+    return {
+      message: typeof message === "string" ? message : body,
+      code: typeof error.code === "number" && error.code >= 400 && error.code < 600 ? error.code : undefined,
+    };
+  } catch {
+    return { message: body.replace(/<[^<>]*>/g, " ") };
+  }
+}
+
+function retryAfterMs(body: string, headers: IncomingHttpHeaders = {}): number | undefined {
+  const stated = headers["retry-after"] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+  if (!stated) return undefined;
+  const ms = /^[\d.]+$/.test(stated) ? Number(stated) * 1000 : Date.parse(stated) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+}
+
+const PASSING_CODES = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$/;
+
+/** Explains a failure of the connection itself. */
+export function connectionError({ backend, baseUrl }: Server, error: unknown): HandloomError {
+  if (error instanceof HandloomError) return error;
+  const { host } = new URL(baseUrl);
+  const code = codeOf(error) ?? "";
+  if (PASSING_CODES.test(code)) {
+    return new ModelError(`The connection to ${host} failed (${messageOf(error) || code}).`, "transient");
+  }
+  if (code === "ECONNREFUSED") {
+    // Behind a proxy, it is the proxy that refused.
+    const refuser = messageOf(error).split("ECONNREFUSED ")[1] ?? host;
+    const step = backend === "ollama" ? "Run `ollama serve`, or set OLLAMA_HOST" : "Start the server, or check its URL";
+    return new ModelError(`Nothing is listening at ${refuser}. ${step}.`);
+  }
+  const step = /CERT|SIGNATURE/.test(code)
+    ? "Name its certificate authority's file in NODE_EXTRA_CA_CERTS"
+    : "Check the base URL, the network and the proxy variables";
+  return new ModelError(`Could not reach ${host} (${summarise(messageOf(error), 200)}). ${step}.`);
+}
