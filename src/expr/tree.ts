@@ -1,0 +1,28 @@
+/** A parsed expression. `at` is the offset that an error in the node points to. */
+export type Node = { at: number } & (
+  | { type: "literal"; value: null | boolean | number | string }
+  | { type: "name"; name: string }
+  | { type: "array"; items: Node[] }
+  | { type: "map"; entries: [key: Node, value: Node][] }
+  | { type: "unary"; operator: string; operand: Node }
+  | { type: "binary"; operator: string; left: Node; right: Node }
+  | { type: "if"; condition: Node; yes: Node; no: Node }
+  | { type: "let"; name: string; value: Node; body: Node }
+  | { type: "sequence"; first: Node; rest: Node }
+  | { type: "member"; target: Node; key: Node; optional: boolean }
+  | { type: "slice"; target: Node; from: Node; to: Node; optional: boolean }
+  | { type: "call"; name: string; args: Node[] }
+  | { type: "method"; target: Node; name: string; args: Node[]; optional: boolean }
+);
+
+export type NodeOf<Type extends Node["type"]> = Extract<Node, { type: Type }>;
+
+/** A node and everything under it, in no set order. */
+export function nodesOf(root: Node): Node[] {
+  const nodes = [root];
+  for (const node of nodes) {
+    const fields: unknown[] = Object.values(node).flat(2);
+    for (const field of fields) if (typeof field === "object" && field !== null) nodes.push(field as Node);
+  }
+  return nodes;
+}
