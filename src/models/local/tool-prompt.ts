@@ -1,0 +1,78 @@
+// Tool calling for a model whose own template has none that we can read back: a short prompt, examples and a grammar.
+import type { Message, ToolCall } from "../../core/message.js";
+import { summarise } from "../../core/text.js";
+import type { ToolSpec } from "../../core/tool.js";
+
+export const CALL_OPENING = "<tool_call>";
+const CALL_CLOSING = "</tool_call>";
+
+/** Small models copy what they are shown far better than they follow what they are told. */
+const EXAMPLES = [
+  {
+    question: "What does notes.txt say?",
+    call: { name: "read_file", arguments: { file_path: "notes.txt" } },
+    result: "Buy milk.",
+    answer: "notes.txt says: Buy milk.",
+  },
+  {
+    question: "Which files are in docs?",
+    call: { name: "list_files", arguments: { path: "docs" } },
+    result: "guide.md\nlogo.png",
+    answer: "It holds guide.md and logo.png.",
+  },
+  {
+    question: "Show me the files here.",
+    call: { name: "list_files", arguments: { path: "." } },
+    result: "docs/\nmain.c\nnotes.txt",
+    answer: "It holds docs/, main.c and notes.txt.",
+  },
+];
+
+export function describeTools(tools: readonly ToolSpec[]): string {
+  const lines = tools.map(({ name, description, parameters: { properties = {}, required = [] } }) => {
+    const keys = Object.keys(properties).map((key) => (required.includes(key) ? key : `${key}?`));
+    return `- ${name}(${keys.join(", ")}): ${summarise(description, 160)}`;
+  });
+  const form = `${CALL_OPENING}{"name":"...","arguments":{...}}${CALL_CLOSING}`;
+  return [`To use a tool, reply with ${form} and wait for its result. The tools:`, ...lines].join("\n");
+}
+
+/** Exchanges that show a call, its result and an answer, for those of the tools that are on offer. */
+export function exampleMessages(tools: readonly ToolSpec[]): Message[] {
+  return EXAMPLES.filter(({ call }) => tools.some(({ name }) => name === call.name)).flatMap(
+    ({ question, call, result, answer }): Message[] => [
+      { role: "user", text: question },
+      { role: "assistant", text: "", calls: [{ id: "example", ...call }] },
+      { role: "tool", callId: "example", name: call.name, ok: true, text: result },
+      { role: "assistant", text: answer, calls: [] },
+    ],
+  );
+}
+
+export function writeCall({ name, arguments: args }: ToolCall): string {
+  return `${CALL_OPENING}${JSON.stringify({ name, arguments: args })}${CALL_CLOSING}`;
+}
+
+export function writeResult(text: string): string {
+  return `<tool_response>\n${text}\n</tool_response>`;
+}
+
+const JSON_RULES = String.raw`
+value ::= string | number | object | array | "true" | "false" | "null"
+object ::= "{" gap (string ":" gap value ("," gap string ":" gap value)*)? gap "}"
+array ::= "[" gap (value ("," gap value)*)? gap "]"
+string ::= "\"" ([^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+number ::= "-"? ("0" | [1-9] [0-9]*) ("." [0-9]+)?
+gap ::= " "?
+`;
+
+/** A GBNF grammar for the rest of a call, after its opening: a tool on offer, its own keys, and valid JSON. */
+export function callGrammar(tools: readonly ToolSpec[]): string {
+  const literal = (text: string): string => JSON.stringify(text);
+  const calls = tools.map(({ name, parameters }) => {
+    const keys = Object.keys(parameters.properties ?? {}).map((key) => literal(JSON.stringify(key)));
+    const pair = `(${keys.join(" | ") || "string"}) ":" gap value`;
+    return `${literal(JSON.stringify(name))} "," gap "\\"arguments\\":" gap "{" (${pair} ("," gap ${pair})*)? "}"`;
+  });
+  return `root ::= "{\\"name\\":" gap (${calls.join(" | ")}) ${literal(`}${CALL_CLOSING}`)}${JSON_RULES}`;
+}
