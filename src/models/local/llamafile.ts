@@ -70,7 +70,7 @@ export async function startLlamafile(
   return { baseUrl: `${origin}/v1`, apiKey, stop };
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
