@@ -7,6 +7,7 @@ import { CALL_OPENING, callGrammar } from "./tool-prompt.js";
 
 /** A prompt that leaves less room than this for the reply has overflowed. */
 const LEAST_REPLY_TOKENS = 64;
+const MOST_REPLY_TOKENS = 8192;
 /** The engine cannot be interrupted, so a prompt is read in pieces, with a look at the signal between them. */
 const READ_TOKENS = 128;
 const SAMPLING = { temperature: 0.7, topK: 20, topP: 0.8 };
@@ -25,7 +26,7 @@ export async function generate(
   request: ModelRequest,
   { signal, emit }: ModelListener,
 ): Promise<ModelReply> {
-  const { sequence, replyTokens = Infinity } = loaded;
+  const { sequence, replyTokens = MOST_REPLY_TOKENS } = loaded;
   const prompt = loaded.tokenize(request);
   const room = sequence.contextSize - prompt.length - 1;
   if (room < LEAST_REPLY_TOKENS) {
@@ -38,7 +39,9 @@ export async function generate(
   const decode = tokenDecoder(sequence.model);
   const grammarAfter = await chooseGrammar(loaded, request);
   const written: number[] = [];
-  let text = "";
+  // Some templates open the model's reasoning for it, and the reply would then hold only the closing tag.
+  let text = /<think>\s*$/.exec(sequence.model.detokenize(prompt.slice(-4), true, []))?.[0] ?? "";
+  if (text) emit({ type: "text", text });
   let truncated = false;
   const temperature = request.temperature ?? (loaded.knowsTools ? SAMPLING.temperature : 0);
   const sampling = { ...SAMPLING, temperature, grammarEvaluationState: () => grammarAfter(text) };
@@ -48,7 +51,8 @@ export async function generate(
     const piece = decode(token);
     text += piece;
     if (piece) emit({ type: "text", text: piece });
-    if (isLooping(written)) {
+    // A file that is being written may well repeat itself.
+    if (!text.includes(CALL_OPENING) && isLooping(written)) {
       emit(warning("The model kept repeating itself, so its reply was ended."));
       break;
     }
