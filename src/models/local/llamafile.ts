@@ -17,7 +17,7 @@ const START_LIMIT_MS = 600_000;
 // happens however this process ends, even by `kill -9`, and then takes the server with it.
 const SUPERVISOR = 'exec 3<&0; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & "$@" </dev/null; kill -9 0';
 
-export interface Server {
+interface RunningServer {
   baseUrl: string;
   apiKey: string;
   stop(): Promise<void>;
@@ -29,7 +29,7 @@ export async function startLlamafile(
   contextTokens: number,
   { env }: Settings,
   { signal, emit }: ModelListener,
-): Promise<Server> {
+): Promise<RunningServer> {
   const { mode } = await stat(path);
   if (!(mode & 0o100)) await chmod(path, mode | 0o100);
   const port = await freePort();

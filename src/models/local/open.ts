@@ -1,6 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import type { Model, ModelListener } from "../../core/model.js";
 import type { Settings } from "../../settings/settings.js";
+import { locateServer } from "../endpoint.js";
 import { createOpenAiModel } from "../openai/model.js";
 import { modelPath } from "./catalog.js";
 import { chooseLocalModel, fetchLocalModel, findLocalModel } from "./choose.js";
@@ -20,7 +21,10 @@ export async function openLocalModel(
 
   const baseUrl = settings.agent.base_url;
   const contextTokens = settings.agent.context_tokens || DEFAULT_CONTEXT_TOKENS;
-  if (baseUrl) return createOpenAiModel({ backend, name: name ?? "default", baseUrl, contextTokens }, settings);
+  if (baseUrl) {
+    const server = locateServer(backend, { format: "openai", baseUrl, keys: [] }, settings, baseUrl);
+    return createOpenAiModel({ ...server, name: name ?? "default", contextTokens }, settings);
+  }
   if (!name) throw new UsageError(`The ${backend} backend needs a model. Pass --model with a file or an owner/repo.`);
 
   const path = await locateModelFile(backend, name, settings, listener);
