@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import { formatBytes } from "../../../core/text.js";
+import type { Sqlite } from "../../store/sqlite.js";
+import type { Limits } from "./limits.js";
+import { scanTree } from "./scan.js";
+import { ABSENT, type Change, hashOf, type State, stateOf, statsAt, unsaved } from "./state.js";
+import { compareTrees, type Tree } from "./tree.js";
+
+export interface Checkpoint {
+  /** Since the checkpoint before. Empty unless a command was running. */
+  changes: Change[];
+  unlisted: string[];
+  /** When the checkpoint before was taken. */
+  since: number;
+}
+
+/** Copies files into the archive. Only for use while a call is registered there, which holds off pruning. */
+export interface Checkpoints {
+  ofTree(isRunning: boolean): Promise<Checkpoint>;
+  ofPath(path: string): State;
+  /** Makes the copies and the tree durable. Call it inside a transaction. */
+  store(): void;
+}
+
+export interface Scope {
+  /** The working folder, under which turns are filed. */
+  workspace: string;
+  roots: string[];
+  limits: Limits;
+  isPrivate(path: string): boolean;
+}
+
+const BATCH_BYTES = 8e6;
+
+export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
+  const { workspace, limits } = scope;
+  const pending = new Map<string, Buffer>();
+  let pendingBytes = 0;
+  let tree: Tree = new Map();
+  let stored = tree;
+  let edition: string | undefined;
+  let takenAt = 0;
+
+  function save(bytes: Buffer): string {
+    const hash = hashOf(bytes);
+    pending.set(hash, bytes);
+    pendingBytes += bytes.length;
+    return hash;
+  }
+
+  function storeContents(): void {
+    for (const [hash, bytes] of pending)
+      db.run("INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))", hash, bytes);
+    pending.clear();
+    pendingBytes = 0;
+  }
+
+  function relieve(): void {
+    if (pendingBytes > BATCH_BYTES) db.transaction(storeContents);
+  }
+
+  /** Pruning starts a new edition, since it may have dropped copies that only a tree in memory refers to. */
+  function loadTree(): void {
+    const current = db.get<{ edition: string }>(
+      "INSERT INTO trees VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at RETURNING edition",
+      ...[workspace, randomUUID(), Date.now()],
+    );
+    if (current?.edition === edition) return;
+    const rows = db.all<{ path: string; listing: string }>("SELECT * FROM folders WHERE workspace = ?", workspace);
+    tree = new Map(rows.map((row) => [row.path, JSON.parse(row.listing)]));
+    stored = tree;
+    edition = current?.edition;
+  }
+
+  function storeTree(): void {
+    for (const [path, folder] of tree) {
+      if (folder === stored.get(path)) continue;
+      db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", workspace, path, JSON.stringify(folder));
+    }
+    for (const path of stored.keys()) {
+      if (!tree.has(path)) db.run("DELETE FROM folders WHERE workspace = ? AND path = ?", workspace, path);
+    }
+    stored = tree;
+  }
+
+  return {
+    async ofTree(isRunning) {
+      if (!isRunning) loadTree();
+      const [old, since, startedAt] = [tree, takenAt, Date.now()];
+      const scanned = await scanTree({ ...scope, old, isRunning, save, relieve });
+      tree = scanned.tree;
+      takenAt = startedAt;
+      return { changes: isRunning ? compareTrees(old, tree) : [], unlisted: scanned.unlisted, since };
+    },
+
+    ofPath(path) {
+      const stats = statsAt(path);
+      if (!stats) return ABSENT;
+      if (stats.size > limits.namedFileBytes)
+        return unsaved(stats, `larger than ${formatBytes(limits.namedFileBytes)}`);
+      relieve();
+      return stateOf(path, stats, save);
+    },
+
+    store() {
+      storeContents();
+      if (tree !== stored) storeTree();
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { messageOf, ToolError } from "../../../core/errors.js";
+import { warning } from "../../../core/event.js";
+import type { Turn } from "../../../core/turn.js";
+import type { Settings } from "../../../settings/settings.js";
+import type { Sqlite } from "../../store/sqlite.js";
+import type { Paths } from "../paths.js";
+import { changesOf, openArchive } from "./archive.js";
+import type { UndoReport } from "./describe-undo.js";
+import { LIMITS } from "./limits.js";
+import { pruneArchive } from "./prune.js";
+import { type Call, createRecorder, type Recorder } from "./recorder.js";
+import { netChanges } from "./restore.js";
+import type { State } from "./state.js";
+import { changingTurns, requireContent, undoTurn } from "./undo.js";
+
+/** A regular file, by its resolved path. A side is missing where there was no such file. */
+export interface FileChange {
+  path: string;
+  before?: Buffer;
+  after?: Buffer;
+  /** Someone else changed it too, between two calls of the turn. */
+  mixed?: true;
+}
+
+/** Records what each turn changes on disk, and takes it back. */
+export interface Journal {
+  /** For a file tool that is about to change these resolved paths. If they cannot be saved, `write` does not run. */
+  track<T>(turn: Turn, files: string[], write: () => Promise<T>): Promise<T>;
+  /** For a process that may change anything in the workspace. If the checkpoint fails, it runs with a warning. */
+  watch<T>(turn: Turn, run: () => Promise<T>): Promise<T>;
+  /** Takes back the newest turn that changed something. */
+  undo(): Promise<UndoReport | undefined>;
+  /** The turns that can be taken back, newest first. */
+  list(): Promise<{ turn: string; title: string; at: number; files: string[] }[]>;
+  /** The files that a turn changed; by default the newest turn. */
+  changes(turnId?: string): Promise<FileChange[]>;
+  /** Also runs by itself before each turn's first change. */
+  prune(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export function createJournal(settings: Settings, paths: Paths, limits = LIMITS): Journal {
+  const { cwd: workspace, workspace: roots } = settings;
+  const isPrivate = (path: string): boolean => !!paths.protection(path, "read");
+  let opened: { db: Sqlite; recorder: Recorder } | undefined;
+  let queue: Promise<unknown> = Promise.resolve();
+  let prunedFor: string | undefined;
+
+  /** Runs `work` after all earlier work has ended. */
+  function use<T>(work: (db: Sqlite, recorder: Recorder) => T | Promise<T>): Promise<T> {
+    const result = queue.then(async () => {
+      if (!opened) {
+        const db = await openArchive(settings.home);
+        opened = { db, recorder: createRecorder(db, { workspace, roots, limits, isPrivate }, paths.show) };
+      }
+      return work(opened.db, opened.recorder);
+    });
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  function begin(turn: Turn, files?: string[]): Promise<Call> {
+    return use((db, recorder) => {
+      const isNewTurn = prunedFor !== turn.id;
+      prunedFor = turn.id;
+      if (isNewTurn) pruneArchive(db, limits);
+      return recorder.begin(turn, files);
+    });
+  }
+
+  async function during<T>(call: Call, work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } finally {
+      await use((_, recorder) => recorder.end(call)).catch((error) => warnOfFailure(call.turn, error));
+    }
+  }
+
+  return {
+    async track(turn, files, write) {
+      const call = await begin(turn, files).catch((error) => {
+        throw new ToolError(`Nothing was written, because no copy could be saved for undo: ${messageOf(error)}`);
+      });
+      return during(call, write);
+    },
+
+    async watch(turn, run) {
+      // A full disk must not block the command that would free it.
+      const call = await begin(turn).catch((error) => warnOfFailure(turn, error));
+      return call ? during(call, run) : run();
+    },
+
+    undo: () =>
+      use((db, recorder) =>
+        recorder.aside(async () => {
+          const [turn] = changingTurns(db, workspace);
+          return turn && undoTurn(db, turn, paths.show);
+        }),
+      ),
+
+    list: () =>
+      use((db) =>
+        [...changingTurns(db, workspace)].map((stored) => {
+          const files = netChanges(changesOf(db, stored)).map(({ path }) => paths.show(path));
+          return { turn: stored.turn, title: stored.title, at: stored.at, files };
+        }),
+      ),
+
+    changes: (turnId) => use((db) => fileChanges(db, workspace, turnId)),
+    prune: () => use((db) => pruneArchive(db, limits)),
+
+    async close() {
+      await queue;
+      opened?.db.close();
+      opened = undefined;
+    },
+  };
+}
+
+function fileChanges(db: Sqlite, workspace: string, turnId?: string): FileChange[] {
+  const read = (state: State): Buffer | undefined =>
+    state.kind === "file" ? requireContent(db, state.hash) : undefined;
+  for (const turn of changingTurns(db, workspace)) {
+    if (turnId !== undefined && turn.turn !== turnId) continue;
+    return netChanges(changesOf(db, turn))
+      .filter(({ before, after }) => after.kind === "file" || (before.kind === "file" && after.kind !== "unsaved"))
+      .map(({ path, before, after, mixed }) => ({
+        path,
+        before: read(before),
+        after: read(after),
+        ...(mixed && { mixed }),
+      }));
+  }
+  return [];
+}
+
+function warnOfFailure(turn: Turn, error: unknown): undefined {
+  turn.emit(warning(`Undo does not cover this call: ${messageOf(error)}`));
+}

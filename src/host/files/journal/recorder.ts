@@ -1,0 +1,138 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { warning } from "../../../core/event.js";
+import type { Turn } from "../../../core/turn.js";
+import type { Sqlite } from "../../store/sqlite.js";
+import { record } from "./archive.js";
+import { createCheckpoints, type Scope } from "./checkpoints.js";
+import { describeUnlisted, describeUnsaved, markMovedIn } from "./coverage.js";
+import { type Change, isSame, type State } from "./state.js";
+
+/** A call in progress: a command, which may change any file, or a file tool, which names its files. */
+export interface Call {
+  id: string;
+  turn: Turn;
+  isCommand: boolean;
+}
+
+/**
+ * Whenever a call begins or ends, whatever changed since the last such moment is filed under one of the calls in
+ * progress, or dropped if there was none. So each change is recorded once, however calls overlap.
+ * Its functions must run one at a time.
+ */
+export interface Recorder {
+  begin(turn: Turn, files?: string[]): Promise<Call>;
+  end(call: Call): Promise<void>;
+  /** Runs `work` so that no call in progress takes its changes for its own. */
+  aside<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) => string): Recorder {
+  const checkpoints = createCheckpoints(db, scope);
+  const open = new Set<Call>();
+  /** The paths that file tools are changing, each as last seen. */
+  const named = new Map<string, { state: State; calls: Call[] }>();
+  const said = new Set<string>();
+  let unlisted: string[] = [];
+
+  const newestCommand = (): Call | undefined => [...open].findLast((call) => call.isCommand);
+
+  /** What changed, by the call that it is filed under. Changes that no file tool named go to `command`. */
+  async function gather(command: Call | undefined): Promise<Map<Call, Change[]>> {
+    const found = new Map<Call, Change[]>();
+    if (command) {
+      const checkpoint = await checkpoints.ofTree(open.has(command));
+      const changes = markMovedIn(checkpoint.changes, checkpoint.since).filter(({ path }) => !named.has(path));
+      unlisted = checkpoint.unlisted;
+      if (changes.length > 0) found.set(command, changes);
+    }
+    for (const [path, seen] of named) {
+      const change = { path, before: seen.state, after: checkpoints.ofPath(path) };
+      const call = seen.calls[0];
+      seen.state = change.after;
+      if (call && !isSame(change.before, change.after)) found.set(call, [...(found.get(call) ?? []), change]);
+    }
+    return found;
+  }
+
+  function file(found: Map<Call, Change[]>): void {
+    checkpoints.store();
+    for (const [{ turn, isCommand }, all] of found) {
+      const changes = all.filter(({ before }) => before.kind !== "unsaved");
+      const gaps = [...describeUnsaved(all, show), ...describeUnlisted(isCommand ? unlisted : [], show)];
+      record(db, scope.workspace, turn, { changes, gaps });
+      for (const gap of describeUnsaved(all, show)) sayOnce(turn, gap, gap);
+    }
+  }
+
+  function sayOnce(turn: Turn, topic: string, gap: string): void {
+    if (!said.has(topic)) turn.emit(warning(`Undo does not cover ${gap}.`));
+    said.add(topic);
+  }
+
+  function name(call: Call, path: string): void {
+    const seen = named.get(path) ?? { state: checkpoints.ofPath(path), calls: [] };
+    named.set(path, { ...seen, calls: [...seen.calls, call] });
+    if (!existsSync(dirname(path))) name(call, dirname(path));
+  }
+
+  function release(call: Call): void {
+    open.delete(call);
+    for (const [path, seen] of named) {
+      seen.calls = seen.calls.filter((other) => other !== call);
+      if (seen.calls.length === 0) named.delete(path);
+    }
+  }
+
+  function unregister(call: Call): void {
+    db.run("DELETE FROM calls WHERE id = ?", call.id);
+  }
+
+  return {
+    async begin(turn, files) {
+      const call = { id: randomUUID(), turn, isCommand: !files };
+      const row = [call.id, process.pid, scope.workspace, turn.id, turn.title, Date.now()];
+      db.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", ...row);
+      try {
+        const found = await gather(newestCommand() ?? (call.isCommand ? call : undefined));
+        db.transaction(() => file(found));
+        for (const path of files ?? []) name(call, path);
+        if (files) db.transaction(checkpoints.store);
+      } catch (error) {
+        release(call);
+        unregister(call);
+        throw error;
+      }
+      open.add(call);
+      if (call.isCommand) for (const gap of describeUnlisted(unlisted, show)) sayOnce(turn, "unlisted", gap);
+      return call;
+    },
+
+    async end(call) {
+      try {
+        const found = await gather(call.isCommand ? call : newestCommand());
+        db.transaction(() => {
+          file(found);
+          unregister(call);
+        });
+      } catch (error) {
+        record(db, scope.workspace, call.turn, { gaps: ["what one call changed (its checkpoint failed)"] });
+        unregister(call);
+        throw error;
+      } finally {
+        release(call);
+      }
+    },
+
+    async aside(work) {
+      const found = await gather(newestCommand());
+      db.transaction(() => file(found));
+      try {
+        return await work();
+      } finally {
+        await gather(newestCommand());
+      }
+    },
+  };
+}
