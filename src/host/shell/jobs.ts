@@ -1,0 +1,95 @@
+import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, ToolError } from "../../core/errors.js";
+import { isRecord, tryJson } from "../../core/schema.js";
+import type { Settings } from "../../settings/settings.js";
+import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
+import { copyLogs, findRefusal, followLogs } from "./logs.js";
+import { endTree, liveMarks } from "./processes.js";
+import type { Jobs } from "./shell.js";
+import type { Job } from "./types.js";
+
+const POLL_MS = 200;
+
+/** Takes the next number. A link appears whole or fails, so two processes never take the same one. */
+export function addJob(settings: Settings, record: JobRecord): number {
+  const folder = jobsFolder(settings);
+  const draft = join(folder, `${record.mark}.draft`);
+  writeFileSync(draft, JSON.stringify(record), { mode: 0o600 });
+  for (let id = (jobNumbers(settings).at(-1) ?? 0) + 1; ; id++) {
+    try {
+      linkSync(draft, join(folder, `${id}.json`));
+      rmSync(draft);
+      return id;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+/** Undefined for a record that is gone, damaged or of a later version. */
+export function readRecord(path: string): JobRecord | undefined {
+  const record = tryJson(readIfThere(path));
+  return isRecord(record) && record.version === 1 ? (record as unknown as JobRecord) : undefined;
+}
+
+export function createJobs(settings: Settings): Pick<Jobs, "list" | "wait" | "kill"> {
+  const folder = jobsFolder(settings);
+  const recordOf = (id: number): JobRecord | undefined => readRecord(join(folder, `${id}.json`));
+
+  function find(id: number): JobRecord {
+    const record = recordOf(id);
+    if (!record) throw new ToolError(`There is no job ${id}. bash_job_list shows the jobs of this folder.`);
+    return record;
+  }
+
+  function describe(id: number, { command, mark, startedAt }: JobRecord, live = liveMarks()): Job {
+    const files = runFiles(folder, mark);
+    const exit = readIfThere(files.exit);
+    const code = exit ? Number(exit) : undefined;
+    if (live.has(mark)) return { id, command, state: "running", elapsedMs: Date.now() - startedAt, code };
+    const stopped = readIfThere(files.stopped) || undefined;
+    const times = Object.values(files).map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    const elapsedMs = Math.round(Math.max(startedAt, ...times) - startedAt);
+    return { id, command, state: code === 0 && !stopped ? "done" : "failed", elapsedMs, code, stopped };
+  }
+
+  return {
+    async list() {
+      // Records come first: a job that started after the look at the processes would seem to have died.
+      const records = jobNumbers(settings).map((id) => ({ id, record: recordOf(id) }));
+      const live = liveMarks();
+      return records.flatMap(({ id, record }) => (record ? describe(id, record, live) : []));
+    },
+
+    async wait(id, call, timeoutMs = Infinity) {
+      const record = find(id);
+      const files = runFiles(folder, record.mark);
+      const deadline = Date.now() + timeoutMs;
+      const stopFollowing = followLogs(files, call.progress);
+      let job = describe(id, record);
+      while (job.state === "running" && Date.now() < deadline && !call.signal.aborted && !call.detach.aborted) {
+        await sleep(POLL_MS);
+        job = describe(id, record);
+      }
+      stopFollowing();
+      const blocked = record.confined ? findRefusal(files, job.code, settings.sandbox.network) : undefined;
+      return { job, blocked, logs: await copyLogs(files) };
+    },
+
+    async kill(id) {
+      const record = find(id);
+      const job = describe(id, record);
+      if (job.state === "running") {
+        writeFileSync(runFiles(folder, record.mark).stopped, "killed");
+        await endTree(record.mark);
+      }
+      return job;
+    },
+  };
+}
+
+function readIfThere(path: string): string {
+  return existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+}

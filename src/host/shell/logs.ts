@@ -1,0 +1,79 @@
+import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { Call } from "../../core/tool.js";
+import { type RunFiles, runFiles } from "./job-files.js";
+import { newMark } from "./processes.js";
+import type { RunResult } from "./types.js";
+
+const POLL_MS = 100;
+const CHUNK_BYTES = 16 * 1024;
+const NEWLINE = 10;
+const REFUSED_WRITE =
+  process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
+const REFUSED_NETWORK = /network is unreachable|could not resolve|name resolution|ENOTFOUND|EAI_AGAIN|ENETUNREACH/i;
+
+/** Reports what is added to a command's logs, a bounded piece at a time, until the function returned is called. */
+export function followLogs({ stdout, stderr }: RunFiles, progress: Call["progress"]): () => void {
+  const readers = [stdout, stderr].map(logReader);
+  const poll = (): void => {
+    for (const text of readers.map((read) => read())) if (text) progress({ text });
+  };
+  const timer = setInterval(poll, POLL_MS);
+  return () => {
+    clearInterval(timer);
+    poll();
+  };
+}
+
+/** A reader that falls behind skips whole lines, since half of a secret would escape its mask. */
+function logReader(path: string): () => string {
+  const decoder = new TextDecoder();
+  let offset = 0;
+  return () => {
+    const size = sizeOf(path);
+    const head = readChunk(path, offset, size);
+    const tailStart = Math.max(size - CHUNK_BYTES, offset + head.length);
+    const tail = readChunk(path, tailStart, size);
+    const [cut, resume] = [head.lastIndexOf(NEWLINE), tail.indexOf(NEWLINE)];
+    let pieces = [head];
+    if (tailStart === offset + head.length) pieces = [head, tail];
+    else if (cut >= 0 && resume >= 0) pieces = [head.subarray(0, cut), tail.subarray(resume)];
+    offset = pieces.length === 1 ? offset + head.length : size;
+    return decoder.decode(Buffer.concat(pieces), { stream: true });
+  };
+}
+
+/** Copies for dispatch to consume, while the job keeps its own. */
+export async function copyLogs(files: RunFiles): Promise<string[]> {
+  const copies = runFiles(dirname(files.stdout), newMark());
+  await copyFile(files.stdout, copies.stdout, constants.COPYFILE_FICLONE);
+  await copyFile(files.stderr, copies.stderr, constants.COPYFILE_FICLONE);
+  return [copies.stdout, copies.stderr];
+}
+
+/** What the end of a confined command's output says that the sandbox refused. */
+export function findRefusal(files: RunFiles, code: number | undefined, network: boolean): RunResult["blocked"] {
+  const logs = code === 0 ? [files.stderr] : [files.stderr, files.stdout];
+  const ends = logs.map((path) => {
+    const size = sizeOf(path);
+    return readChunk(path, Math.max(size - CHUNK_BYTES, 0), size).toString();
+  });
+  if (ends.some((text) => REFUSED_WRITE.test(text))) return "write";
+  return !network && ends.some((text) => REFUSED_NETWORK.test(text)) ? "network" : undefined;
+}
+
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+function readChunk(path: string, start: number, end: number): Buffer {
+  if (start >= end) return Buffer.alloc(0);
+  const chunk = Buffer.alloc(Math.min(end - start, CHUNK_BYTES));
+  const file = openSync(path, "r");
+  try {
+    return chunk.subarray(0, readSync(file, chunk, 0, chunk.length, start));
+  } finally {
+    closeSync(file);
+  }
+}

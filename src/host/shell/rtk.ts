@@ -1,0 +1,32 @@
+import { lazy } from "../../core/lazy.js";
+import type { Settings } from "../../settings/settings.js";
+import { capture } from "./capture.js";
+import type { Launcher } from "./launcher.js";
+import { quote } from "./quote.js";
+
+const TIMEOUT_MS = 2000;
+/** 3 is rtk's own "ask", which is also what it says when it has no rules. The gate has decided already. */
+const CARRIES_REWRITE = [0, 3];
+/** The word `rtk` as the program, after any assignments. */
+const INVOKES_RTK = /^((?:\w+=[\w./:,-]* +)*)rtk(?= )/;
+
+/** Gives a function that has rtk rewrite a command. On any doubt or failure, the command stays as it is. */
+export function createRtk(settings: Settings, launcher: Launcher): (command: string) => Promise<string> {
+  const rtk = settings.tools.bash.rtk ? launcher.findTrusted("rtk") : undefined;
+  if (!rtk) return async (command) => command;
+
+  const rewrite = async (command: string): Promise<string | undefined> => {
+    const request = { argv: [rtk, "rewrite", command], timeoutMs: TIMEOUT_MS, confined: false };
+    const answer = await capture(launcher, request, { signal: new AbortController().signal }).catch(() => undefined);
+    const text = answer && !answer.timedOut && CARRIES_REWRITE.includes(answer.code) ? answer.stdout.trim() : "";
+    // By its path, so that the rtk that was verified is the one that runs.
+    return INVOKES_RTK.test(text) ? text.replace(INVOKES_RTK, (_, before) => before + quote(rtk)) : undefined;
+  };
+  // An unrelated program has the same name.
+  const isReal = lazy(async () => !!(await rewrite("git status")));
+
+  return async (command) => {
+    if (!/^[\w ./=-]+$/.test(command) || !(await isReal())) return command;
+    return (await rewrite(command)) ?? command;
+  };
+}

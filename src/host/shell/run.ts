@@ -1,0 +1,74 @@
+import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
+import type { Settings } from "../../settings/settings.js";
+import { jobsFolder, type RunFiles, runFiles } from "./job-files.js";
+import { addJob } from "./jobs.js";
+import type { Launcher } from "./launcher.js";
+import { copyLogs, findRefusal, followLogs } from "./logs.js";
+import { endTree, newMark } from "./processes.js";
+import { type Launch, type Supervised, supervise } from "./supervisor.js";
+import type { RunCall, RunRequest, RunResult } from "./types.js";
+import { race } from "./waiting.js";
+
+interface Context {
+  settings: Settings;
+  launcher: Launcher;
+  compress(command: string): Promise<string>;
+}
+
+export async function run(context: Context, request: RunRequest, call: RunCall): Promise<RunResult> {
+  const { settings, launcher } = context;
+  const { command, cwd, timeoutMs } = request;
+  // rtk holds output back until the command ends, which a server never does.
+  const text = request.background ? command : await context.compress(command);
+  const argv = [launcher.bash, "-c", "--", text];
+  const prepared = await launcher.prepare({ argv, cwd, confined: !request.unconfined }, call.turn);
+  if (call.signal.aborted) return { status: "cancelled", logs: [] };
+
+  const [mark, startedAt, folder] = [newMark(), Date.now(), jobsFolder(settings)];
+  const files = runFiles(folder, mark);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  launcher.reaper.hold(mark);
+  const running = await startLogged({ ...prepared, mark }, files);
+
+  function becomeJob(): number {
+    const id = addJob(settings, { version: 1, command, mark, startedAt, confined: prepared.confined });
+    launcher.reaper.release(mark);
+    running.letGo();
+    return id;
+  }
+
+  const stopFollowing = followLogs(files, call.progress);
+  const outcome = await race(running.exited, {
+    cancelled: call.signal,
+    "timed out": timeoutMs || undefined,
+    detached: request.background ? AbortSignal.abort() : call.detach,
+    slow: settings.tools.bash.background_after_ms || undefined,
+  });
+  if (outcome === "detached" || outcome === "slow") {
+    stopFollowing();
+    if (timeoutMs) launcher.reaper.limit(mark, startedAt + timeoutMs - Date.now(), files);
+    return { status: "backgrounded", logs: [], jobId: becomeJob() };
+  }
+
+  if (typeof outcome === "string") await endTree(mark);
+  const isOver = await running.drain();
+  stopFollowing();
+  const ending: Pick<RunResult, "status" | "code"> =
+    typeof outcome === "string" ? { status: outcome } : { status: "exited", code: outcome };
+  const blocked = prepared.confined ? findRefusal(files, ending.code, settings.sandbox.network) : undefined;
+  if (!isOver) return { ...ending, blocked, jobId: becomeJob(), logs: await copyLogs(files) };
+
+  launcher.reaper.release(mark);
+  rmSync(files.exit, { force: true });
+  return { ...ending, blocked, logs: [files.stdout, files.stderr] };
+}
+
+/** The output never passes through Handloom, so it costs no memory and a job can go on writing alone. */
+async function startLogged(launch: Omit<Launch, "stdio">, files: RunFiles): Promise<Supervised> {
+  const logs = [files.stdout, files.stderr].map((path) => openSync(path, "ax", 0o600));
+  try {
+    return await supervise({ ...launch, stdio: ["ignore", ...logs], exitFile: files.exit });
+  } finally {
+    for (const log of logs) closeSync(log);
+  }
+}

@@ -1,0 +1,53 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import { isWithin } from "../../files/paths.js";
+
+type Access = "write" | "read" | "none";
+
+/** A file or folder that exists. It cannot be renamed or removed. */
+export interface Area {
+  path: string;
+  access: Access;
+  isFolder: boolean;
+}
+
+/** Whatever no area covers can be read and not written. An area comes after those that contain it. */
+export interface Limits {
+  cwd: string;
+  areas: Area[];
+  network: boolean;
+}
+
+/** What each kind of path gets, and the surroundings in which it does. Where two name one path, the later wins. */
+const KINDS = {
+  writable: { access: "write", inside: ["read", "none"] },
+  // Never inside a hidden folder, or a link of the right name would uncover its target.
+  guarded: { access: "read", inside: ["write"] },
+  shown: { access: "read", inside: ["none"] },
+  hidden: { access: "none", inside: ["write", "read"] },
+} satisfies Record<string, { access: Access; inside: Access[] }>;
+
+type Kind = keyof typeof KINDS;
+
+export function arrange(paths: Record<Kind, string[]>): Area[] {
+  const wanted = (Object.keys(KINDS) as Kind[]).flatMap((kind) =>
+    paths[kind].map((path) => ({ path, ...KINDS[kind] })),
+  );
+  const areas: Area[] = [];
+  const add = (path: string, access: Access): void => {
+    areas.push({ path, access, isFolder: !!statSync(path, { throwIfNoEntry: false })?.isDirectory() });
+  };
+  for (const { path, access, inside } of wanted.sort((a, b) => a.path.length - b.path.length)) {
+    const outer = areas.findLast((area) => isWithin(area.path, path));
+    if (!inside.some((each) => each === (outer?.access ?? "read"))) continue;
+    // Renaming a folder above it would free the path for another file.
+    if (outer?.access === "write") for (const folder of foldersBetween(outer.path, path)) add(folder, "write");
+    add(path, access);
+  }
+  return areas;
+}
+
+function foldersBetween(outer: string, path: string): string[] {
+  const parent = dirname(path);
+  return parent.length <= outer.length ? [] : [...foldersBetween(outer, parent), parent];
+}

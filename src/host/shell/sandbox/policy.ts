@@ -1,0 +1,60 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { lazy } from "../../../core/lazy.js";
+import type { Settings } from "../../../settings/settings.js";
+import { type Paths, realPath } from "../../files/paths.js";
+import { CREDENTIALS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "../../files/protected.js";
+import { SHIMS } from "../../git/trailer-shim.js";
+import { type Area, arrange } from "./areas.js";
+import { packageCaches } from "./caches.js";
+import { findClosed } from "./closed.js";
+import { ensureFolder, entriesOf, under } from "./disk.js";
+import { gitData, gitGuarded } from "./repository.js";
+import { controlSockets } from "./sockets.js";
+
+/** What a confined command may touch, on any system. */
+export interface Policy {
+  /** Resolved once, so that no command can widen them with a link or a `.git` file. */
+  writable: string[];
+  /** As the disk is now. */
+  areas(): Area[];
+}
+
+export function createPolicy(settings: Settings, paths: Paths): Policy {
+  const { workspace, userHome } = settings;
+  const [state, ssh] = [realPath(settings.home), realPath(join(userHome, ".ssh"))];
+  const caches = packageCaches(settings);
+  const extra = [...workspace.flatMap(gitData), ...caches, ...settings.sandbox.writable];
+  const writable = [...new Set([...paths.writableRoots(), ...extra.map((path) => paths.resolve(path))])];
+
+  /** Only what exists can be an area, and a confined command could not make a cache in a read-only folder. */
+  const makeFolders = lazy(() => {
+    mkdirSync(state, { recursive: true, mode: 0o700 });
+    return caches.map(ensureFolder);
+  });
+
+  function publicFiles(): string[] {
+    const sshFiles = entriesOf(ssh).flatMap(({ name }) => (PUBLIC_SSH_FILE.test(name) ? name : []));
+    const files = existing([...under(ssh, sshFiles), ...under(state, PUBLIC_STATE)]);
+    return [...files.filter((path) => !paths.isClosed(realPath(path))), ...existing([join(state, SHIMS)])];
+  }
+
+  function areas(): Area[] {
+    makeFolders();
+    const project = workspace.flatMap((root) => [join(root, ".handloom"), ...gitGuarded(root)]);
+    const secrets = [state, ...under(userHome, CREDENTIALS), ...findClosed(workspace, paths)];
+    return arrange({
+      // A link was not there when the path was resolved.
+      writable: existing(writable).filter((path) => realPath(path) === path),
+      guarded: existing([...project, ...under(userHome, START_UP)]).map(realPath),
+      shown: publicFiles(),
+      hidden: existing([...secrets, ...controlSockets(settings)]).map(realPath),
+    });
+  }
+
+  return { writable, areas };
+}
+
+function existing(paths: string[]): string[] {
+  return paths.filter((path) => existsSync(path));
+}

@@ -1,0 +1,46 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { messageOf } from "../../../core/errors.js";
+import { summarise } from "../../../core/text.js";
+import type { Program, SandboxStatus } from "../types.js";
+import type { Limits } from "./areas.js";
+import { bubblewrap } from "./bubblewrap.js";
+import { seatbelt } from "./seatbelt.js";
+
+const PROBE_TIMEOUT_MS = 10_000;
+
+export interface Sandbox extends SandboxStatus {
+  wrap?(program: Program, limits: Limits): Program;
+}
+
+const LINUX = {
+  kind: "bubblewrap",
+  program: "bwrap",
+  wrap: bubblewrap,
+  ifMissing: "Install bubblewrap, for example with: sudo apt install bubblewrap",
+  ifBroken: "Allow it to make user namespaces, in AppArmor or in the container's settings.",
+} as const;
+
+const MACOS = {
+  kind: "sandbox-exec",
+  program: "sandbox-exec",
+  wrap: seatbelt,
+  ifMissing: "It is part of macOS, in /usr/bin.",
+  ifBroken: "Start Handloom outside any other sandbox.",
+} as const;
+
+/** Tries the system's sandbox, since an installed one often cannot work: in a container, or under AppArmor. */
+export async function findSandbox(find: (name: string) => string | undefined, network: boolean): Promise<Sandbox> {
+  const system = process.platform === "darwin" ? MACOS : LINUX;
+  const path = find(system.program);
+  if (!path) return { kind: "none", warning: `There is no sandbox: ${system.program} is missing. ${system.ifMissing}` };
+
+  const wrap = (program: Program, limits: Limits): Program => system.wrap(path, program, limits);
+  const trial = wrap({ argv: ["/bin/sh", "-c", "echo confined"], env: {} }, { cwd: "/", areas: [], network });
+  const fault = await promisify(execFile)(path, trial.argv.slice(1), { env: {}, timeout: PROBE_TIMEOUT_MS }).then(
+    ({ stdout }) => (stdout === "confined\n" ? undefined : "it did not run a test command"),
+    (error) => summarise(error.stderr || messageOf(error), 160),
+  );
+  if (!fault) return { kind: system.kind, wrap };
+  return { kind: "none", warning: `There is no sandbox: ${path} does not work (${fault}). ${system.ifBroken}` };
+}

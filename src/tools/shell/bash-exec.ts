@@ -1,0 +1,56 @@
+import { ToolError } from "../../core/errors.js";
+import { formatDuration } from "../../core/text.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Shell } from "../../host/shell/shell.js";
+import type { Settings } from "../../settings/settings.js";
+import { BLOCKED, lines } from "./wording.js";
+
+export const bashExec = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+  defineTool({
+    name: "bash_exec",
+    aliases: "bash sh shell exec execute run run_command command cmd terminal console zsh system".split(" "),
+    description:
+      "Run a bash command, with no stdin. Each starts afresh in the working folder. A slow one becomes a job.",
+    parameters: {
+      type: "object",
+      properties: {
+        command: { type: "string", minLength: 1 },
+        timeout_ms: { type: "integer", minimum: 0 },
+        cwd: { type: "string" },
+        background: { type: "boolean", description: "For servers" },
+        unconfined: { type: "boolean", description: "Ask to leave the sandbox, after it blocked this" },
+      },
+      required: ["command"],
+    },
+    synonyms: {
+      command: ["cmd", "script", "shell", "code", "bash", "input"],
+      cwd: ["workdir", "working_directory", "directory", "dir"],
+      background: ["run_in_background", "is_background"],
+    },
+    clearance: "exec",
+    annotations: { openWorld: true },
+    available: settings.tools.bash.enabled,
+    advertised: true,
+
+    access: ({ command, cwd, unconfined }) => ({
+      command: { text: command, cwd },
+      unconfined: unconfined ? "the model asks to run it outside the sandbox" : undefined,
+    }),
+
+    async run({ command, timeout_ms: timeoutMs = 0, cwd, background, unconfined }, call) {
+      if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf to make one.");
+      const request = { command, cwd, timeoutMs, background, unconfined };
+      const { status, code, logs, jobId, blocked } = await shell.run(request, call);
+      const details = { status, code, job_id: jobId };
+      if (status === "backgrounded") return { text: JSON.stringify({ status, job_id: jobId }), details };
+
+      const text = lines(
+        status === "timed out" && `timed out after ${formatDuration(timeoutMs)}, and was stopped`,
+        status === "cancelled" && "stopped before it finished",
+        !!code && `exit code ${code}`,
+        !!jobId && `What it left running is job ${jobId}; bash_job_kill stops it.`,
+        blocked && BLOCKED[blocked],
+      );
+      return { ok: code === 0, text, logs, details };
+    },
+  });

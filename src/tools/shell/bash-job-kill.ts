@@ -1,0 +1,20 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Shell } from "../../host/shell/shell.js";
+import type { Settings } from "../../settings/settings.js";
+import { describeJob } from "./wording.js";
+
+export const bashJobKill = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+  defineTool({
+    name: "bash_job_kill",
+    description: "Stop a background job and everything that it started.",
+    parameters: { type: "object", properties: { job_id: { type: "integer" } }, required: ["job_id"] },
+    synonyms: { job_id: ["id", "job"] },
+    clearance: "exec",
+    available: settings.tools.bash.enabled,
+    advertised: shell.jobs.any,
+
+    async run({ job_id }) {
+      const job = await shell.jobs.kill(job_id);
+      return job.state === "running" ? `Stopped job ${job_id}.` : `It had already ended. ${describeJob(job)}`;
+    },
+  });

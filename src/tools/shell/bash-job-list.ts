@@ -1,0 +1,26 @@
+import { ToolError } from "../../core/errors.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Shell } from "../../host/shell/shell.js";
+import type { Settings } from "../../settings/settings.js";
+import { describeJob } from "./wording.js";
+
+export const bashJobList = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+  defineTool({
+    name: "bash_job_list",
+    description: "List background jobs: running, done or failed, with elapsed time and command.",
+    parameters: { type: "object", properties: {} },
+    variants: {
+      jobs({ action = "list", id = "N" }) {
+        if (String(action).toLowerCase() === "list") return {};
+        throw new ToolError(`jobs only lists. To stop a job, call bash_job_kill with {"job_id": ${id}}.`);
+      },
+    },
+    clearance: "read",
+    available: settings.tools.bash.enabled,
+    advertised: shell.jobs.any,
+
+    async run() {
+      const jobs = await shell.jobs.list();
+      return { text: jobs.map(describeJob).join("\n") || "There are no jobs.", details: { jobs } };
+    },
+  });

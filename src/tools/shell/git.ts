@@ -1,0 +1,27 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Paths } from "../../host/files/paths.js";
+import type { Shell } from "../../host/shell/shell.js";
+import type { Settings } from "../../settings/settings.js";
+
+export const git = (host: { settings: Settings; paths: Paths; shell: Shell }): Tool =>
+  defineTool({
+    name: "git",
+    description: "Read a git repository: status, diff, log, show or blame. It changes nothing.",
+    parameters: {
+      type: "object",
+      properties: {
+        action: { type: "string", enum: ["status", "diff", "log", "show", "blame"] },
+        ref: { type: "string", description: "A commit or a range; --staged for diff; COMMIT:FILE for show" },
+        path: { type: "string", description: "Only this file or folder" },
+      },
+      required: ["action"],
+    },
+    synonyms: {
+      action: ["command", "subcommand", "operation"],
+      ref: ["revision", "rev", "commit", "branch"],
+      path: ["file_path", "file"],
+    },
+    clearance: "read",
+    access: ({ path }) => ({ reads: path ? [path] : [] }),
+    run: async (query, call) => (await import("./git-query.js")).queryGit(host, query, call),
+  });

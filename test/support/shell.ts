@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { onTestFinished } from "vitest";
+import { createPaths } from "../../src/host/files/paths.js";
+import { createShell } from "../../src/host/shell/shell.js";
+import { bareCall } from "./call.js";
+import { missing } from "./programs.js";
+
+/** A shell in a scratch folder. Its jobs are killed when the test ends. */
+export async function openShell(box, { mode = () => "workspace-write", closed = [], withheld = [], ...options } = {}) {
+  const settings = await box.settings(options);
+  const shell = createShell({ settings, paths: createPaths(settings, () => closed), mode, withheld });
+  onTestFinished(async () => {
+    for (const job of await shell.jobs.list()) await shell.jobs.kill(job.id);
+    await shell.close();
+  });
+  const withOutput = ({ logs, ...result }) => {
+    const [stdout = "", stderr = ""] = logs.map((log) => readFileSync(log, "utf8"));
+    return { ...result, stdout, stderr };
+  };
+  return {
+    shell,
+    run: async (command, request = {}, call = bareCall()) => withOutput(await shell.run({ command, ...request }, call)),
+    wait: async (id, timeoutMs) => withOutput(await shell.jobs.wait(id, bareCall(), timeoutMs)),
+  };
+}
+
+export async function openSandbox(context, box, options) {
+  const opened = await openShell(box, options);
+  if ((await opened.shell.sandbox()).kind === "none") missing(context, "a working sandbox");
+  return opened;
+}
+
+/** Leaves a child running that adds to a file for as long as it lives. */
+export const heartbeat = (file) => `sh -c 'trap "" TERM; while :; do echo >> ${file}; sleep 0.02; done'`;
+
+export async function isBeating(box, file) {
+  const before = box.read(file);
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  return box.read(file) !== before;
+}
