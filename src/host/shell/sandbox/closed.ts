@@ -8,7 +8,8 @@ import { entriesOf } from "./disk.js";
 export function findClosed(workspace: string[], paths: Paths): string[] {
   const patterns = paths.closedPatterns();
   const bases = patterns.flatMap((pattern) => {
-    const base = pattern.includes("/") ? picomatch.scan(pattern, { unescape: true }).base : "";
+    const isBareName = !/\/./.test(pattern);
+    const base = isBareName ? "" : picomatch.scan(pattern, { unescape: true }).base;
     return workspace.map((root) => paths.resolve(base, root));
   });
   const isClosed = (path: string): boolean => patterns.some((pattern) => paths.matches(pattern, path));
