@@ -10,7 +10,6 @@ import { LIMITS } from "./limits.js";
 import { pruneArchive } from "./prune.js";
 import { type Call, createRecorder, type Recorder } from "./recorder.js";
 import { netChanges } from "./restore.js";
-import type { State } from "./state.js";
 import { changingTurns, requireContent, undoTurn } from "./undo.js";
 
 /** A regular file, by its resolved path. A side is missing where there was no such file. */
@@ -18,6 +17,7 @@ export interface FileChange {
   path: string;
   before?: Buffer;
   after?: Buffer;
+  wasExecutable?: true;
   /** Someone else changed it too, between two calls of the turn. */
   mixed?: true;
 }
@@ -118,17 +118,16 @@ export function createJournal(settings: Settings, paths: Paths, limits = LIMITS)
 }
 
 function fileChanges(db: Sqlite, workspace: string, turnId?: string): FileChange[] {
-  const read = (state: State): Buffer | undefined =>
-    state.kind === "file" ? requireContent(db, state.hash) : undefined;
   for (const turn of changingTurns(db, workspace)) {
     if (turnId !== undefined && turn.turn !== turnId) continue;
     return netChanges(changesOf(db, turn))
-      .filter(({ before, after }) => after.kind === "file" || (before.kind === "file" && after.kind !== "unsaved"))
+      .filter(({ before, after }) => after.kind !== "unsaved" && (before.kind === "file" || after.kind === "file"))
       .map(({ path, before, after, mixed }) => ({
         path,
-        before: read(before),
-        after: read(after),
-        ...(mixed && { mixed }),
+        before: before.kind === "file" ? requireContent(db, before.hash) : undefined,
+        after: after.kind === "file" ? requireContent(db, after.hash) : undefined,
+        wasExecutable: (before.kind === "file" && (before.mode & 0o100) !== 0) || undefined,
+        mixed: mixed || undefined,
       }));
   }
   return [];

@@ -1,0 +1,141 @@
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { HandloomError, messageOf } from "../../core/errors.js";
+import { plural, summarise } from "../../core/text.js";
+import type { Settings } from "../../settings/settings.js";
+import { nameSome } from "../files/journal/coverage.js";
+import type { FileChange } from "../files/journal/journal.js";
+import { readPlainFile, statsAt } from "../files/journal/state.js";
+import { locateRepository } from "./locate.js";
+
+interface CommitOptions {
+  /** The prompt. Its first line becomes the subject. */
+  title: string;
+  /** A whole line, such as `Co-Authored-By: …`. */
+  trailer?: string;
+  /** Runs git in the sandbox, since hooks and filters are the project's code. */
+  git(args: string[]): Promise<{ code: number; stdout: string; stderr: string }>;
+}
+
+/** Runs git at the top of the repository. Returns its output, and throws if it fails. */
+type Git = (...args: string[]) => Promise<string>;
+
+/** A path that differs from HEAD and is not ignored. */
+interface Dirty {
+  head?: { blob: string; mode: string };
+  isUntracked: boolean;
+  /** The index holds a third version, neither HEAD's nor the working tree's, which a commit would overwrite. */
+  hasStagedWork: boolean;
+}
+
+const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply"];
+const MAX_NAMED = 10;
+
+/** Commits the files that only the agent changed. Returns what to tell the user, if anything. */
+export async function autoCommit(
+  settings: Settings,
+  changes: FileChange[],
+  options: CommitOptions,
+): Promise<string | undefined> {
+  if (!settings.git.auto_commit || changes.length === 0) return undefined;
+  const repository = locateRepository(settings.cwd);
+  if (!repository) return "Nothing was committed: this folder is not in a git repository.";
+  if (UNFINISHED.some((name) => existsSync(join(repository.gitDir, name)))) {
+    return "Nothing was committed: a merge, rebase or the like is in progress.";
+  }
+  const git: Git = async (...args) => {
+    const { code, stdout, stderr } = await options.git(["-C", repository.top, ...args]);
+    if (code !== 0) throw new HandloomError(summarise(stderr || stdout, 300) || `git ${args[0]} exited with ${code}`);
+    return stdout;
+  };
+
+  const scratch = mkdtempSync(join(settings.env.TMPDIR || "/tmp", "handloom-commit-"));
+  try {
+    const dirty = await readStatus(git);
+    const ours: string[] = [];
+    const shared: string[] = [];
+    for (const change of changes) {
+      const name = relative(repository.top, change.path);
+      const status = dirty.get(name);
+      if (!status) continue;
+      const isOurs = isUntouchedSince(change) && (await wasClean(git, scratch, name, change, status));
+      (isOurs ? ours : shared).push(name);
+    }
+    const sentences = [];
+    if (ours.length > 0) {
+      const untracked = ours.filter((name) => dirty.get(name)?.isUntracked);
+      const hash = await commit(git, scratch, ours, untracked, messageFor(options));
+      sentences.push(`Committed ${plural(ours.length, "file")} as ${hash}.`);
+    }
+    if (shared.length > 0) sentences.push(`Not committed, to keep your changes out: ${nameSome(shared, MAX_NAMED)}.`);
+    return sentences.join(" ") || undefined;
+  } catch (error) {
+    return `Nothing was committed: ${messageOf(error)}`;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function readStatus(git: Git): Promise<Map<string, Dirty>> {
+  const output = await git("--no-optional-locks", "status", "--porcelain=v2", "-z", "--no-renames", "-uall");
+  const dirty = new Map<string, Dirty>();
+  for (const line of output.split("\0")) {
+    const [type, states = "", , mode = "", , , blob = "", , ...name] = line.split(" ");
+    if (type === "1") {
+      const head = mode === "000000" ? undefined : { blob, mode };
+      dirty.set(name.join(" "), { head, isUntracked: false, hasStagedWork: !states.includes(".") });
+    }
+    // A path is listed twice after `git rm --cached`.
+    if (type === "?") dirty.set(line.slice(2), { isUntracked: true, hasStagedWork: dirty.has(line.slice(2)) });
+  }
+  return dirty;
+}
+
+function isUntouchedSince({ path, after, mixed }: FileChange): boolean {
+  const stats = statsAt(path);
+  if (mixed) return false;
+  return after ? !!stats?.isFile() && stats.size === after.length && readPlainFile(path).equals(after) : !stats;
+}
+
+/** Whether the file was as in HEAD when the turn began. Git is asked, since line endings and filters count. */
+async function wasClean(git: Git, scratch: string, name: string, change: FileChange, status: Dirty): Promise<boolean> {
+  const { head, hasStagedWork } = status;
+  if (hasStagedWork) return false;
+  if (!head || !change.before) return !head && !change.before;
+  if ((head.mode === "100755") !== !!change.wasExecutable && (await tracksModes(git))) return false;
+  const copy = join(scratch, "before");
+  writeFileSync(copy, change.before);
+  return (await git("hash-object", `--path=${name}`, copy)).trim() === head.blob;
+}
+
+async function tracksModes(git: Git): Promise<boolean> {
+  return (await git("config", "--type=bool", "--default=true", "core.fileMode")).trim() === "true";
+}
+
+function messageFor({ title, trailer }: CommitOptions): string {
+  const subject = summarise(title.trim().split("\n")[0] ?? "", 72) || "Apply the agent's changes";
+  return trailer ? `${subject}\n\n${trailer}` : subject;
+}
+
+/** `--only` leaves whatever else is staged as it is, but takes no file that git has not heard of. */
+async function commit(
+  git: Git,
+  scratch: string,
+  names: string[],
+  untracked: string[],
+  message: string,
+): Promise<string> {
+  function pathspecs(paths: string[]): string[] {
+    const file = join(scratch, "paths");
+    writeFileSync(file, paths.map((path) => `:(literal)${path}\0`).join(""));
+    return [`--pathspec-from-file=${file}`, "--pathspec-file-nul"];
+  }
+  if (untracked.length > 0) await git("add", "--intent-to-add", ...pathspecs(untracked));
+  try {
+    await git("commit", "--quiet", "--only", `--message=${message}`, ...pathspecs(names));
+  } catch (error) {
+    if (untracked.length > 0) await git("rm", "--quiet", "--cached", "--force", ...pathspecs(untracked));
+    throw error;
+  }
+  return (await git("rev-parse", "--short", "HEAD")).trim();
+}
