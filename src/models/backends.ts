@@ -7,11 +7,13 @@ export interface Backend {
   /** The variables that may hold its key, the preferred one first. */
   keys: string[];
   defaultModel?: string;
+  /** The names that only this vendor's models have. */
+  family?: RegExp;
 }
 
 /** Backends that run a model on this machine with no server of the user's. */
 export const EMBEDDED_BACKENDS = ["local", "gguf", "llamafile"] as const;
-export type EmbeddedBackend = (typeof EMBEDDED_BACKENDS)[number];
+type EmbeddedBackend = (typeof EMBEDDED_BACKENDS)[number];
 
 /** The key of a server that a base URL names. It beats the backend's own variable there. */
 export const CUSTOM_KEY = "HANDLOOM_API_KEY";
@@ -23,19 +25,28 @@ export const VENDORS: Record<string, Backend> = {
     baseUrl: "https://api.anthropic.com/v1",
     keys: ["ANTHROPIC_API_KEY"],
     defaultModel: "claude-sonnet-5",
+    family: /^claude-/,
   },
-  openai: { format: "openai", baseUrl: "https://api.openai.com/v1", keys: ["OPENAI_API_KEY"], defaultModel: "gpt-5.2" },
+  openai: {
+    format: "openai",
+    baseUrl: "https://api.openai.com/v1",
+    keys: ["OPENAI_API_KEY"],
+    defaultModel: "gpt-5.5",
+    family: /^(gpt-\d|o\d)/,
+  },
   google: {
     format: "google",
     baseUrl: "https://generativelanguage.googleapis.com/v1beta",
     keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
     defaultModel: "gemini-flash-latest",
+    family: /^gemini-/,
   },
   deepseek: {
     format: "openai",
     baseUrl: "https://api.deepseek.com/v1",
     keys: ["DEEPSEEK_API_KEY"],
     defaultModel: "deepseek-v4-pro",
+    family: /^deepseek-(chat|reasoner|v[4-9])/,
   },
   groq: {
     format: "openai",
@@ -48,6 +59,7 @@ export const VENDORS: Record<string, Backend> = {
     baseUrl: "https://api.mistral.ai/v1",
     keys: ["MISTRAL_API_KEY"],
     defaultModel: "mistral-medium-latest",
+    family: /tral-.*latest$/,
   },
   openrouter: {
     format: "openai",
@@ -55,8 +67,16 @@ export const VENDORS: Record<string, Backend> = {
     keys: ["OPENROUTER_API_KEY"],
     defaultModel: "openrouter/auto",
   },
-  xai: { format: "openai", baseUrl: "https://api.x.ai/v1", keys: ["XAI_API_KEY"], defaultModel: "grok-4" },
+  xai: {
+    format: "openai",
+    baseUrl: "https://api.x.ai/v1",
+    keys: ["XAI_API_KEY"],
+    defaultModel: "grok-4",
+    family: /^grok-/,
+  },
 };
+
+export const VENDOR_KEYS = Object.values(VENDORS).flatMap(({ keys }) => keys);
 
 /** Every backend that is reached over HTTP. A `[providers.NAME]` replaces a built-in one of that name. */
 export function serverBackends(settings: Settings): Map<string, Backend> {
@@ -87,6 +107,6 @@ export function keyNameIn(settings: Settings, names: string[]): string | undefin
 
 /** Every variable that holds a model provider's key. */
 export function providerKeyNames(settings: Settings): string[] {
-  const backends = [...Object.values(VENDORS), ...serverBackends(settings).values()];
-  return [...new Set([...backends.flatMap(({ keys }) => keys), CUSTOM_KEY])];
+  const named = Object.values(settings.providers).flatMap(({ api_key_env }) => api_key_env ?? []);
+  return [...new Set([...VENDOR_KEYS, CUSTOM_KEY, ...named])];
 }

@@ -1,6 +1,7 @@
 import { UsageError } from "../core/errors.js";
+import { isLoopback } from "../host/net/proxy.js";
 import type { Settings } from "../settings/settings.js";
-import { type Backend, CUSTOM_KEY, keyNameIn, VENDORS } from "./backends.js";
+import { type Backend, CUSTOM_KEY, keyNameIn, VENDOR_KEYS, VENDORS } from "./backends.js";
 
 /** Where a backend listens, and the key that may be sent there. */
 export interface Server {
@@ -28,11 +29,16 @@ export function locateServer(name: string, backend: Backend, settings: Settings,
   );
   url.pathname = path || VERSION_PATHS[backend.format];
 
-  // The host decides whose key it gets, so `--backend openai` aimed at Groq sends Groq's key and never OpenAI's.
-  const vendor = Object.values(VENDORS).find((known) => new URL(known.baseUrl).hostname === url.hostname);
-  const vendorKeys = Object.values(VENDORS).flatMap(({ keys }) => keys);
-  const ownKeys = baseUrl ? [CUSTOM_KEY, ...backend.keys] : backend.keys;
-  const keys = vendor ? [...ownKeys.filter((key) => !vendorKeys.includes(key)), ...vendor.keys] : ownKeys;
+  const vendor = Object.values(VENDORS).find((known) =>
+    `.${url.hostname}`.endsWith(`.${new URL(known.baseUrl).hostname}`),
+  );
+  // A vendor's key goes to its own host, to this machine, or where a [providers] entry sends it by name.
+  const isEntrusted = !vendor && (!baseUrl || isLoopback(url));
+  const keys = [
+    ...(baseUrl ? [CUSTOM_KEY] : []),
+    ...backend.keys.filter((key) => isEntrusted || !VENDOR_KEYS.includes(key)),
+    ...(vendor?.keys ?? []),
+  ];
 
   const keyName = keyNameIn(settings, keys);
   if (!keyName && (vendor || (!baseUrl && keys.length > 0))) {
@@ -55,7 +61,7 @@ function parseUrl(text: string, backend: string): URL {
 export function urlOf(server: Server, path: string): URL {
   const url = new URL(server.baseUrl);
   const [pathname, query] = path.split("?");
-  url.pathname = url.pathname.replace(/\/$/, "") + pathname;
+  url.pathname = url.pathname.replace(/\/(responses)?$/, "") + pathname;
   for (const [key, value] of new URLSearchParams(query)) url.searchParams.set(key, value);
   return url;
 }

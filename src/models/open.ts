@@ -1,22 +1,74 @@
 import { UsageError } from "../core/errors.js";
 import type { Model, ModelListener } from "../core/model.js";
 import type { Settings } from "../settings/settings.js";
-import { serverBackends } from "./backends.js";
+import { EMBEDDED_BACKENDS, isEmbedded, serverBackends } from "./backends.js";
 import { contextTokensOf } from "./context.js";
-import { locateServer } from "./endpoint.js";
+import { locateServer, type Server } from "./endpoint.js";
+import { type Choice, type Selection, selectModel } from "./select.js";
+import { withConcessions } from "./wrappers/concessions.js";
 import { withUniqueIds } from "./wrappers/ids.js";
 import { withRetries } from "./wrappers/retries.js";
+import type { Send } from "./wrappers/send.js";
+import { withTextCalls } from "./wrappers/text-calls.js";
+import { withThinkTags } from "./wrappers/think-tags.js";
 
-export async function openModel(
-  settings: Settings,
-  _listener: ModelListener,
-  choice?: { backend?: string; model?: string },
-): Promise<Model> {
-  const { backend = "openai", model: name = "default" } = { ...settings.agent, ...choice };
-  const known = serverBackends(settings).get(backend);
-  if (known?.format !== "openai") throw new UsageError(`There is no backend ${backend}. Use openai.`);
-  const server = locateServer(backend, known, settings, settings.agent.base_url);
-  const contextTokens = settings.agent.context_tokens || contextTokensOf(name);
-  const model = (await import("./openai/model.js")).createOpenAiModel({ ...server, name, contextTokens }, settings);
-  return { ...model, send: withUniqueIds(withRetries(model.send, settings.agent.retries)) };
+/** Opens the model that the settings name, or `choice` in its place, with all that makes any backend dependable. */
+export async function openModel(settings: Settings, listener: ModelListener, choice: Choice = {}): Promise<Model> {
+  const model = await openBackend(await selectModel(settings, listener, choice), settings, listener);
+
+  let send: Send = (request, listener) => model.send(request, listener);
+  send = withConcessions(send, model.name);
+  send = withThinkTags(send);
+  send = withTextCalls(send);
+  // Outside the two that hold text back, so that each try starts them afresh.
+  send = withRetries(send, settings.agent.retries);
+  send = withUniqueIds(send);
+
+  return {
+    backend: model.backend,
+    name: model.name,
+    get contextTokens() {
+      return model.contextTokens;
+    },
+    send,
+    close: () => model.close(),
+  };
+}
+
+async function openBackend(selection: Selection, settings: Settings, listener: ModelListener): Promise<Model> {
+  const { backend, model, baseUrl } = selection;
+  const backends = serverBackends(settings);
+  const known = backends.get(backend);
+  if (!known && isEmbedded(backend)) {
+    const own = { ...settings, agent: { ...settings.agent, base_url: baseUrl } };
+    return (await import("./local/open.js")).openLocalModel(backend, model, own, listener);
+  }
+  if (!known) {
+    const names = [...backends.keys(), ...EMBEDDED_BACKENDS].join(", ");
+    throw new UsageError(`There is no backend "${backend}". Use one of ${names}, or add [providers.${backend}].`);
+  }
+
+  const server = locateServer(backend, known, settings, baseUrl);
+  if (known.format === "ollama") {
+    return (await import("./ollama/model.js")).openOllamaModel(server, model, settings, listener);
+  }
+  // A server that holds one model takes any name for it.
+  const name = model ?? (baseUrl && known.format === "openai" ? undefined : known.defaultModel) ?? "default";
+  const endpoint = { ...server, name, contextTokens: settings.agent.context_tokens || contextTokensOf(name) };
+  switch (known.format) {
+    case "openai":
+      if (speaksResponses(server))
+        return (await import("./responses/model.js")).createResponsesModel(endpoint, settings);
+      return (await import("./openai/model.js")).createOpenAiModel(endpoint, settings);
+    case "anthropic":
+      return (await import("./anthropic/model.js")).createAnthropicModel(endpoint, settings);
+    case "google":
+      return (await import("./google/model.js")).createGoogleModel(endpoint, settings);
+  }
+}
+
+/** Over chat completions, OpenAI's newer models take tools only with their reasoning off. */
+function speaksResponses({ baseUrl }: Server): boolean {
+  const { hostname, pathname } = new URL(baseUrl);
+  return `.${hostname}`.endsWith(".api.openai.com") || pathname.endsWith("/responses");
 }

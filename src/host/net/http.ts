@@ -1,4 +1,4 @@
-import type { IncomingMessage, RequestOptions } from "node:http";
+import type { ClientRequest, IncomingMessage, RequestOptions } from "node:http";
 import { formatDuration } from "../../core/text.js";
 import { VERSION } from "../../core/version.js";
 import type { Environment } from "../../settings/settings.js";
@@ -30,8 +30,11 @@ export async function sendHttp(target: string | URL, options: HttpRequest): Prom
   const url = new URL(target);
   const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   const proxy = options.proxy ?? proxyFor(url, options.env);
-  const route = proxy ? { agent: await proxyAgent(url, proxy) } : {};
+  // While a proxy sets up its tunnel, the request has no socket to time out or to cancel.
+  const tunnel = new AbortController();
+  const route = proxy ? { agent: await proxyAgent(url, proxy, tunnel.signal) } : {};
   const headers = { "user-agent": `handloom/${VERSION}`, ...options.headers };
+  signal?.throwIfAborted();
 
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined;
@@ -42,19 +45,44 @@ export async function sendHttp(target: string | URL, options: HttpRequest): Prom
       (incoming) => {
         response = incoming;
         // Servers send headers at once and then think, so only the body ends the first wait.
-        incoming.once("readable", () => {
-          limitMs = idleMs;
-          if (!incoming.complete) outgoing.setTimeout(idleMs);
+        // It is watched on the socket: a listener on the response would change how that flows for the caller.
+        process.nextTick(() => {
+          if (incoming.complete) return;
+          if (incoming.readableLength > 0) beginBody();
+          else incoming.socket.once("data", beginBody);
         });
         resolve(incoming);
       },
     );
-    outgoing.on("timeout", () => {
-      const error = Object.assign(new Error(`${url.host} was silent for ${formatDuration(limitMs)}`), {
-        code: "ETIMEDOUT",
-      });
-      (response ?? outgoing).destroy(error);
-    });
+    function beginBody(): void {
+      limitMs = idleMs;
+      if (!response?.complete) outgoing.setTimeout(idleMs);
+    }
+    outgoing.on("timeout", () => (response ?? outgoing).destroy(silence(url, limitMs)));
+    if (proxy) limitTunnel(outgoing, tunnel, { url, signal, firstByteMs });
     outgoing.on("error", reject).end(body);
   });
+}
+
+function limitTunnel(
+  outgoing: ClientRequest,
+  tunnel: AbortController,
+  { url, signal, firstByteMs }: { url: URL; signal?: AbortSignal; firstByteMs: number },
+): void {
+  function giveUp(reason: Error): void {
+    outgoing.emit("error", reason);
+    tunnel.abort();
+  }
+  const cancel = (): void => giveUp(signal?.reason);
+  const timer = firstByteMs > 0 ? setTimeout(giveUp, firstByteMs, silence(url, firstByteMs)) : undefined;
+  function stopWatching(): void {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+  }
+  signal?.addEventListener("abort", cancel);
+  outgoing.once("socket", stopWatching).once("error", stopWatching);
+}
+
+function silence(url: URL, ms: number): Error {
+  return Object.assign(new Error(`${url.host} was silent for ${formatDuration(ms)}`), { code: "ETIMEDOUT" });
 }

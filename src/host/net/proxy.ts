@@ -1,4 +1,5 @@
 import type { Agent } from "node:http";
+import { HandloomError } from "../../core/errors.js";
 import type { Environment } from "../../settings/settings.js";
 
 export function isLoopback(url: URL): boolean {
@@ -21,7 +22,11 @@ function exempts(entry: string, url: URL): boolean {
   return host === "*" || `.${url.hostname}`.endsWith(`.${host.replace(/^\*?\./, "")}`);
 }
 
-export async function proxyAgent(url: URL, proxy: string): Promise<Agent> {
-  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
-  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
+export async function proxyAgent(url: URL, proxy: string, signal?: AbortSignal): Promise<Agent> {
+  if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
+    // The address is not repeated, since it may hold a password.
+    throw new HandloomError("The proxy's address is not an http:// or https:// URL. Check HTTPS_PROXY and ALL_PROXY.");
+  }
+  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { signal });
+  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { signal });
 }

@@ -5,7 +5,7 @@ import { createWireModel } from "../wire/model.js";
 import { decoder } from "./reply.js";
 import { encoder } from "./request.js";
 
-/** A model behind chat completions: OpenAI's own, or any compatible server's. */
+/** A model behind chat completions, as compatible servers speak it. */
 export function createOpenAiModel(endpoint: Endpoint, settings: Settings): Model {
   return createWireModel(
     endpoint,

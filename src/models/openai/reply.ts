@@ -1,4 +1,5 @@
 import { ModelError } from "../../core/errors.js";
+import { tryJson } from "../../core/schema.js";
 import type { CallRequest } from "../../core/tool.js";
 import type { Draft } from "../wire/draft.js";
 
@@ -118,12 +119,7 @@ function continuedCall(
 }
 
 function isWhole(args: unknown): boolean {
-  if (typeof args !== "string") return true;
-  try {
-    return args.trimEnd().endsWith("}") && Boolean(JSON.parse(args));
-  } catch {
-    return false;
-  }
+  return typeof args !== "string" || (args.trimEnd().endsWith("}") && tryJson(args) !== undefined);
 }
 
 /** Reasoning details stream in fragments, and must go back whole. */

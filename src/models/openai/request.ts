@@ -1,14 +1,14 @@
 import type { ModelRequest, Thinking } from "../../core/model.js";
 import type { ToolSpec } from "../../core/tool.js";
 import type { Endpoint } from "../endpoint.js";
-import { withList } from "../wire/history.js";
+import { systemPrompt, withList } from "../wire/history.js";
 import { historyEncoder } from "./messages.js";
 
 export function encoder(endpoint: Endpoint): (request: ModelRequest) => string {
   const encodeHistory = historyEncoder(endpoint);
   const { hostname } = new URL(endpoint.baseUrl);
-  // OpenAI's reasoning models refuse the older name, and many compatible servers know no other.
-  const limitField = /(^|\.)(openai|azure)\.com$/.test(hostname) ? "max_completion_tokens" : "max_tokens";
+  // Azure's reasoning models refuse the older name, and many compatible servers know no other.
+  const limitField = hostname.endsWith(".azure.com") ? "max_completion_tokens" : "max_tokens";
 
   return (request) => {
     const fields = {
@@ -22,8 +22,7 @@ export function encoder(endpoint: Endpoint): (request: ModelRequest) => string {
       ...thinkingFields(endpoint.backend, request.thinking),
       tools: functionTools(request.tools),
     };
-    // JSON mode is refused unless a message asks for JSON too.
-    const system = request.json ? `${request.system}\n\nReply with one JSON object.`.trim() : request.system;
+    const system = systemPrompt(request);
     const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
     return withList(fields, "messages", [...opening, ...encodeHistory(request.messages)]);
   };

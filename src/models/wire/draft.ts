@@ -1,5 +1,5 @@
 import type { Usage } from "../../core/event.js";
-import type { ModelListener } from "../../core/model.js";
+import type { ModelListener, ModelRequest } from "../../core/model.js";
 import type { CallRequest } from "../../core/tool.js";
 
 /** A reply while it arrives. */
@@ -13,7 +13,10 @@ export class Draft {
   /** What the same model wants back with this reply. */
   replay?: object;
 
-  constructor(readonly listener: ModelListener) {}
+  constructor(
+    readonly request: ModelRequest,
+    readonly listener: ModelListener,
+  ) {}
 
   say(text: string | null | undefined): void {
     if (!text) return;

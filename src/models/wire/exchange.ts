@@ -9,6 +9,7 @@ import { connectionError, refusalError } from "./faults.js";
 const REMOTE_SILENCE_MS = 5 * 60_000;
 /** A laptop can take most of an hour over a long prompt. */
 const LOCAL_SILENCE_MS = 60 * 60_000;
+const INQUIRY_MS = 3000;
 
 interface Exchange {
   path: string;
@@ -38,11 +39,11 @@ export async function exchange(server: Server, request: Exchange, settings: Sett
 /** Asks a server about itself or its models. */
 export async function inquire<Answer>(
   server: Server,
-  request: { path: string; body?: object; signal: AbortSignal; timeoutMs: number },
+  request: { path: string; body?: object; signal: AbortSignal },
   settings: Settings,
 ): Promise<Answer> {
-  const { path, body, signal, timeoutMs } = request;
-  const agent = { ...settings.agent, first_byte_timeout: timeoutMs, idle_timeout: timeoutMs };
+  const { path, body, signal } = request;
+  const agent = { ...settings.agent, first_byte_timeout: INQUIRY_MS, idle_timeout: INQUIRY_MS };
   try {
     const sent = { path, headers: bearer(server), body: JSON.stringify(body), signal };
     return (await json(await exchange(server, sent, { ...settings, agent }))) as Answer;

@@ -1,5 +1,5 @@
 import type { AssistantMessage, Message } from "../../core/message.js";
-import type { ModelName } from "../../core/model.js";
+import type { ModelName, ModelRequest } from "../../core/model.js";
 
 /** Stands in for empty text, which most vendors refuse. */
 export const NOTHING = "(empty)";
@@ -8,14 +8,24 @@ export function orNothing(text: string): string {
   return text.trim() ? text : NOTHING;
 }
 
-/** Serialises each message once, as JSON values with commas between them, however often it is sent. */
-export function serialiseOnce<M extends Message>(encode: (message: M) => object[]): (message: M) => string {
-  const known = new WeakMap<M, string>();
+/** Anthropic has no JSON mode, and OpenAI refuses its own unless a message asks for JSON too. */
+export function systemPrompt({ system, json }: ModelRequest): string {
+  return json ? `${system}\n\nReply with one JSON object and nothing else.`.trim() : system;
+}
+
+/** Messages never change, so what is made from one is kept for as long as the message is. */
+export function oncePerMessage<M extends Message, Made>(make: (message: M) => Made): (message: M) => Made {
+  const known = new WeakMap<M, Made>();
   return (message) => {
-    const json = known.get(message) ?? JSON.stringify(encode(message)).slice(1, -1);
-    known.set(message, json);
-    return json;
+    const made = known.get(message) ?? make(message);
+    known.set(message, made);
+    return made;
   };
+}
+
+/** Serialises a message as JSON values with commas between them. */
+export function serialiseOnce<M extends Message>(encode: (message: M) => object[]): (message: M) => string {
+  return oncePerMessage((message) => JSON.stringify(encode(message)).slice(1, -1));
 }
 
 /** A JSON object that ends with a list of values that are serialised already. */

@@ -29,7 +29,7 @@ export function createWireModel<Chunk>(endpoint: Endpoint, dialect: Dialect<Chun
     async send(request, listener) {
       const { path, headers } = dialect;
       const sent = { path, headers, body: dialect.encode(request), signal: listener.signal };
-      const draft = new Draft(listener);
+      const draft = new Draft(request, listener);
       let response: IncomingMessage | undefined;
       try {
         response = await exchange(endpoint, sent, settings);
@@ -63,7 +63,8 @@ async function receive<Chunk>(
       return;
     }
     for (const chunk of parseChunks(payload, endpoint)) {
-      if (chunk.error || chunk.object === "error") throw refusalError(endpoint, { body: JSON.stringify(chunk) });
+      if (chunk.error || (chunk.object ?? chunk.type) === "error")
+        throw refusalError(endpoint, { body: JSON.stringify(chunk) });
       decode(chunk as Chunk);
     }
   }
@@ -72,7 +73,7 @@ async function receive<Chunk>(
   }
 }
 
-function parseChunks(payload: string, { backend }: Endpoint): { error?: unknown; object?: unknown }[] {
+function parseChunks(payload: string, { backend }: Endpoint): Record<string, unknown>[] {
   try {
     return [JSON.parse(payload) ?? []].flat();
   } catch {

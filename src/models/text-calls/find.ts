@@ -1,0 +1,61 @@
+import type { CallRequest } from "../../core/tool.js";
+import { Cursor } from "./cursor.js";
+import { readJsonCalls } from "./json.js";
+import { MARKUP_START, PREFIX, RESULT, WRAPPER } from "./tags.js";
+import { readXmlCall } from "./xml.js";
+
+const FENCED = /^[ \t]*(?<fence>`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^[ \t]*\k<fence>|(?![\s\S]))/;
+const INLINE_CODE = /(?<ticks>`{1,3})[^`\n]+\k<ticks>/;
+/** Code is matched only to be passed over: a call in it is an example. */
+const NEXT = new RegExp(`${FENCED.source}|${INLINE_CODE.source}|(?<markup>${MARKUP_START.source})`, "gim");
+const OPENING_TAGS = new RegExp(String.raw`(?:<${PREFIX}${WRAPPER}(?:\s[^<>]*)?>\s*)+`, "iy");
+/** Models misspell closing tags, and leave off their ends. */
+const CLOSING_TAGS = new RegExp(String.raw`(?:\s*<\\?/${PREFIX}(?:tool|func|invoke)\w*>?)*\s*`, "iy");
+const INVENTED = new RegExp(String.raw`<${PREFIX}${RESULT}[\s>].*?(?:</${PREFIX}${RESULT}>\s*|$)`, "isy");
+
+export interface Found {
+  /** Without the markup. */
+  text: string;
+  calls: CallRequest[];
+  /** The model wrote a tool's result itself. */
+  invented: boolean;
+}
+
+/** Takes the calls of known tools out of a reply. Markup that names no known tool stays text. */
+export function findCalls(text: string, isTool: (name: string) => boolean, allowBareJson: boolean): Found {
+  const areKnown = (calls: CallRequest[]): boolean => calls.length > 0 && calls.every(({ name }) => isTool(name));
+  const whole = new Cursor(text.trim());
+  const bare = allowBareJson ? readJsonCalls(whole, { needArguments: true }) : [];
+  if (areKnown(bare) && whole.take(CLOSING_TAGS) && whole.at === whole.text.length) {
+    return { text: "", calls: bare, invented: false };
+  }
+
+  const found: Found = { text: "", calls: [], invented: false };
+  const cursor = new Cursor(text);
+  let copied = 0;
+  for (let match = cursor.take(NEXT); match; match = cursor.take(NEXT)) {
+    if (!match.groups?.markup) continue;
+    const block = new Cursor(text, match.index);
+    const isInvented = block.take(INVENTED) !== undefined;
+    const calls = isInvented ? [] : readCalls(block);
+    // Even an unknown call is passed over whole, since its arguments may quote another.
+    if (isInvented || calls.length > 0) cursor.at = block.at;
+    if (!isInvented && !areKnown(calls)) continue;
+
+    found.text += text.slice(copied, match.index);
+    found.calls.push(...calls);
+    found.invented ||= isInvented;
+    copied = block.at;
+    // What follows a made-up result of a call rests on it.
+    if (isInvented && found.calls.length > 0) return { ...found, text: found.text.trimEnd() };
+  }
+  return copied === 0 ? { ...found, text } : { ...found, text: (found.text + text.slice(copied)).trimEnd() };
+}
+
+function readCalls(cursor: Cursor): CallRequest[] {
+  const isWrapped = cursor.take(OPENING_TAGS) !== undefined;
+  const call = readXmlCall(cursor);
+  const calls = call ? [call] : isWrapped ? readJsonCalls(cursor, { needArguments: false }) : [];
+  cursor.take(CLOSING_TAGS);
+  return calls;
+}

@@ -1,0 +1,111 @@
+import { ModelError } from "../../core/errors.js";
+import { warning } from "../../core/event.js";
+import type { Message } from "../../core/message.js";
+import type { ModelRequest } from "../../core/model.js";
+import { callsAsText, toolsAsText } from "../text-calls/write.js";
+import { oncePerMessage, systemPrompt } from "../wire/history.js";
+import type { Send } from "./send.js";
+
+/** Something that a request can do without. */
+interface Concession {
+  what: string;
+  /** The words in a refusal that blame it. */
+  blame: RegExp;
+  isIn(request: ModelRequest): boolean;
+  /** Gets the refused request, and gives the change to make to it and to later ones. */
+  make(refused: ModelRequest): (request: ModelRequest) => ModelRequest;
+}
+
+const REFUSAL = /support|invalid|unknown|unrecogni[sz]ed|not (allowed|permitted)|not a |deprecated|must|require/i;
+
+const CONCESSIONS: Concession[] = [
+  {
+    // Signatures are bound to the history before them, which compaction or a new tool changes.
+    what: "its earlier reasoning",
+    blame: /signature|encrypted.content/i,
+    isIn: ({ messages }) => messages.some((message) => "replay" in message && message.replay),
+    make({ messages }) {
+      const stale = new WeakSet(messages);
+      return rewriting((message) => (stale.has(message) ? { ...message, replay: undefined } : message));
+    },
+  },
+  {
+    what: "a temperature",
+    blame: /temperature/i,
+    isIn: ({ temperature }) => temperature !== undefined,
+    make: () => (request) => ({ ...request, temperature: undefined }),
+  },
+  {
+    what: "that thinking level",
+    blame: /think|reasoning|effort/i,
+    isIn: ({ thinking }) => thinking !== "auto",
+    make: (refused) => (request) =>
+      request.thinking === refused.thinking ? { ...request, thinking: "auto" } : request,
+  },
+  {
+    what: "JSON mode",
+    blame: /response_format|json.mode/i,
+    isIn: ({ json }) => json === true,
+    make: () => (request) => (request.json ? { ...request, json: false, system: systemPrompt(request) } : request),
+  },
+  {
+    what: "images",
+    blame: /image|vision|multi-?modal/i,
+    isIn: ({ messages }) => messages.some(hasImages),
+    make: () =>
+      rewriting((message) =>
+        hasImages(message)
+          ? { ...message, images: undefined, text: `${message.text}\n[You cannot see this image.]` }
+          : message,
+      ),
+  },
+  {
+    what: "native tool calls",
+    blame: /support tool|tools? (use |calling |param )?(is |are )?(not supported|requires)|tool.choice requires/i,
+    isIn: ({ tools }) => tools.length > 0,
+    make() {
+      const rewrite = rewriting(callsAsText);
+      return (request) => ({ ...rewrite(request), system: toolsAsText(request), tools: [] });
+    },
+  },
+];
+
+/**
+ * No table can say what every model takes, and an image in the history would fail every later request.
+ * So a refusal that blames something dispensable is answered by doing without it, for good if that helps.
+ */
+export function withConcessions(send: Send, model: string): Send {
+  let kept: ReturnType<Concession["make"]>[] = [];
+  return async (original, listener) => {
+    const changes = [...kept];
+    const tried: Concession[] = [];
+    for (;;) {
+      const request = changes.reduce((changed, change) => change(changed), original);
+      try {
+        const reply = await send(request, listener);
+        if (tried.length > 0) kept = changes;
+        for (const { what } of tried) listener.emit(warning(`${model} refused ${what}, so requests go without.`));
+        return reply;
+      } catch (error) {
+        if (!(error instanceof ModelError) || error.fault === "overflow") throw error;
+        const words = error.message.replaceAll(model, "");
+        const concession = CONCESSIONS.find(
+          (next) => !tried.includes(next) && next.blame.test(words) && next.isIn(request),
+        );
+        if (!concession || !REFUSAL.test(words)) throw error;
+        tried.push(concession);
+        changes.push(concession.make(request));
+      }
+    }
+  };
+}
+
+function hasImages(message: Message): boolean {
+  return message.role !== "assistant" && Boolean(message.images?.length);
+}
+
+/** Rewrites each message once, so that what is serialised stays cached. */
+function rewriting(change: (message: Message) => Message): (request: ModelRequest) => ModelRequest {
+  const changeOnce = oncePerMessage(change);
+  return (request) => ({ ...request, messages: request.messages.map(changeOnce) });
+}

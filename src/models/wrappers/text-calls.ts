@@ -1,0 +1,41 @@
+import { warning } from "../../core/event.js";
+import { JSON_START, MARKUP_START } from "../text-calls/tags.js";
+import { interceptText, type Send } from "./send.js";
+
+/** The end of a chunk that the next one could turn into markup. */
+const UNFINISHED_TAG = /<[^<>\s]{0,30}$/;
+
+/** Recovers calls that a model wrote as text. From the first sign of one, text is held back until the reply ends. */
+export function withTextCalls(send: Send): Send {
+  return async (request, listener) => {
+    const { isTool } = request;
+    if (!isTool) return send(request, listener);
+    const opensJsonCall = (text: string): boolean => !request.json && JSON_START.test(text);
+    let shown = 0;
+    let held = "";
+    let isHolding = false;
+
+    function onText(text: string): void {
+      if (isHolding) return;
+      held += text;
+      if (shown === 0 && !held.trim()) return;
+      const markup = shown === 0 && opensJsonCall(held) ? 0 : held.search(MARKUP_START);
+      isHolding = markup >= 0;
+      const safe = isHolding ? held.slice(0, markup) : held.replace(UNFINISHED_TAG, "");
+      if (safe) listener.emit({ type: "text", text: safe });
+      shown += safe.length;
+      held = held.slice(safe.length);
+    }
+
+    let reply = await send(request, interceptText(listener, onText));
+    let invented = false;
+    if (opensJsonCall(reply.text) || MARKUP_START.test(reply.text)) {
+      const found = (await import("../text-calls/find.js")).findCalls(reply.text, isTool, !request.json);
+      reply = { ...reply, text: found.text, calls: reply.calls.length > 0 ? reply.calls : found.calls };
+      invented = found.invented;
+    }
+    if (reply.text.length > shown) listener.emit({ type: "text", text: reply.text.slice(shown) });
+    if (invented) listener.emit(warning("The model made up a tool's result, which was removed."));
+    return reply;
+  };
+}

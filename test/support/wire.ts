@@ -1,0 +1,45 @@
+import { text as readText } from "node:stream/consumers";
+import { openModel } from "../../src/models/open.js";
+import { scratch } from "./scratch.js";
+import { serve } from "./server.js";
+
+export const sse = (chunks) => chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`);
+
+/** A chat completions stream of these deltas. */
+export const deltas = (list, finish_reason = "stop") =>
+  sse([...list.map((delta) => ({ choices: [{ delta }] })), { choices: [{ delta: {}, finish_reason }] }]);
+
+export const refuse =
+  (status, body, headers = {}) =>
+  (res) =>
+    res.writeHead(status, headers).end(typeof body === "string" ? body : JSON.stringify(body));
+
+export function recorder(signal = new AbortController().signal) {
+  const events = [];
+  const all = (type) => events.filter((event) => event.type === type).map(({ text }) => text);
+  return { signal, events, emit: (event) => events.push(event), all };
+}
+
+/**
+ * Opens a model on a loopback server that gives these replies in order, the last one for ever.
+ * A reply is a list of pieces to write, or a function that answers by itself.
+ */
+export async function wired(replies, { backend = "openai", model = "m", path = "", agent = "", env, show = {} } = {}) {
+  const requests = [];
+  const origin = await serve(async (req, res) => {
+    const raw = await readText(req);
+    if (req.url === "/api/show") return res.end(JSON.stringify(show));
+    requests.push({ url: req.url, headers: req.headers, raw, body: JSON.parse(raw) });
+    const reply = replies[requests.length - 1] ?? replies.at(-1);
+    if (typeof reply === "function") return reply(res);
+    for (const piece of reply) res.write(piece);
+    res.end();
+  });
+  const box = scratch({}, env);
+  box.configure(`[agent]\n${agent}`);
+  const listener = recorder();
+  const opened = await openModel(await box.settings({ backend, model, baseUrl: origin + path }), listener);
+  const base = { system: "Be brief.", messages: [{ role: "user", text: "Hi" }], tools: [], thinking: "auto" };
+  const send = (request = {}, to = listener) => opened.send({ ...base, ...request }, to);
+  return { model: opened, requests, send, all: listener.all };
+}
