@@ -5,6 +5,8 @@ import type { Launcher } from "./launcher.js";
 import { quote } from "./quote.js";
 
 const TIMEOUT_MS = 2000;
+/** Each costs a process, which a long script would feel. */
+const MAX_REWRITES = 16;
 /** 3 is rtk's own "ask", which is also what it says when it has no rules. The gate has decided already. */
 const CARRIES_REWRITE = [0, 3];
 /** The word `rtk` as the program, after any assignments. */
@@ -15,10 +17,14 @@ export function createRtk(settings: Settings, launcher: Launcher): (command: str
   const rtk = settings.tools.bash.rtk ? launcher.findTrusted("rtk") : undefined;
   if (!rtk) return async (command) => command;
 
+  let isWedged = false;
+
   const rewrite = async (command: string): Promise<string | undefined> => {
+    if (isWedged) return undefined;
     const request = { argv: [rtk, "rewrite", command], timeoutMs: TIMEOUT_MS, confined: false };
     const answer = await capture(launcher, request, { signal: new AbortController().signal }).catch(() => undefined);
-    const text = answer && !answer.timedOut && CARRIES_REWRITE.includes(answer.code) ? answer.stdout.trim() : "";
+    if (answer?.timedOut) isWedged = true;
+    const text = answer && CARRIES_REWRITE.includes(answer.code) && !answer.timedOut ? answer.stdout.trim() : "";
     // By its path, so that the rtk that was verified is the one that runs.
     return INVOKES_RTK.test(text) ? text.replace(INVOKES_RTK, (_, before) => before + quote(rtk)) : undefined;
   };
@@ -26,7 +32,15 @@ export function createRtk(settings: Settings, launcher: Launcher): (command: str
   const isReal = lazy(async () => !!(await rewrite("git status")));
 
   return async (command) => {
-    if (!/^[\w ./=-]+$/.test(command) || !(await isReal())) return command;
-    return (await rewrite(command)) ?? command;
+    const { visibleCommands } = await import("./analysis/rewrite-points.js");
+    const ranges = visibleCommands(command).slice(0, MAX_REWRITES);
+    if (ranges.length === 0 || !(await isReal())) return command;
+    let text = command;
+    // From the end, so that the earlier ranges stay true.
+    for (const { start, end } of ranges.toReversed()) {
+      const part = command.slice(start, end);
+      text = text.slice(0, start) + ((await rewrite(part)) ?? part) + text.slice(end);
+    }
+    return text;
   };
 }

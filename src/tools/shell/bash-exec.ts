@@ -1,11 +1,13 @@
 import { ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
+import type { Paths } from "../../host/files/paths.js";
 import type { Shell } from "../../host/shell/shell.js";
 import type { Settings } from "../../settings/settings.js";
+import { analyseIn, decodeCommand } from "./command.js";
 import { BLOCKED, lines } from "./wording.js";
 
-export const bashExec = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+export const bashExec = (host: { settings: Settings; paths: Paths; shell: Shell }): Tool =>
   defineTool({
     name: "bash_exec",
     aliases: "bash sh shell exec execute run run_command command cmd terminal console zsh system".split(" "),
@@ -29,9 +31,9 @@ export const bashExec = ({ settings, shell }: { settings: Settings; shell: Shell
     },
     clearance: "exec",
     annotations: { openWorld: true },
-    available: settings.tools.bash.enabled,
+    available: host.settings.tools.bash.enabled,
     advertised: true,
-
+    mend: decodeCommand,
     access: ({ command, cwd, unconfined }) => ({
       command: { text: command, cwd },
       unconfined: unconfined ? "the model asks to run it outside the sandbox" : undefined,
@@ -39,8 +41,10 @@ export const bashExec = ({ settings, shell }: { settings: Settings; shell: Shell
 
     async run({ command, timeout_ms: timeoutMs = 0, cwd, background, unconfined }, call) {
       if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf to make one.");
-      const request = { command, cwd, timeoutMs, background, unconfined };
-      const { status, code, logs, jobId, blocked } = await shell.run(request, call);
+      // The gate has asked about either reason to leave the sandbox.
+      const leaves = unconfined || !!(await analyseIn(host, command, cwd)).unconfined;
+      const request = { command, cwd, timeoutMs, background, unconfined: leaves };
+      const { status, code, logs, jobId, blocked } = await host.shell.run(request, call);
       const details = { status, code, job_id: jobId };
       if (status === "backgrounded") return { text: JSON.stringify({ status, job_id: jobId }), details };
 

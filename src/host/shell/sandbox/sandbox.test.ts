@@ -85,7 +85,7 @@ test("a workspace inside the state folder is writable, and the rest stays hidden
 });
 
 test("files closed by a rule cannot be read, those made later too", async (context) => {
-  const box = scratch({ "a/private.txt": "x", "a/open.txt": "x", "vault/k": "x", "../home/notes/n.md": "x" });
+  const box = scratch({ "a/private.txt": "x", "a/open.txt": "x", "a/vault/k": "x", "../home/notes/n.md": "x" });
   const { run } = await openSandbox(context, box, { closed: ["private.txt", "vault/", "~/notes/*.md"] });
   expect((await run("grep -rl x . ~/notes")).stdout).toBe("./a/open.txt\n");
   box.put({ "b/private.txt": "x" });

@@ -1,0 +1,20 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Paths } from "../../host/files/paths.js";
+import type { Settings } from "../../settings/settings.js";
+import { analyseIn, decodeCommand } from "./command.js";
+
+export const bashp = (host: { settings: Settings; paths: Paths }): Tool =>
+  defineTool({
+    name: "bashp",
+    description: "Analyse a bash command without running it: its parts, whether it only reads, and what would ask.",
+    parameters: { type: "object", properties: { command: { type: "string" } }, required: ["command"] },
+    synonyms: { command: ["cmd", "script", "code", "input"] },
+    clearance: "none",
+    mend: decodeCommand,
+
+    async run({ command }) {
+      const { understood, readOnly, parts, reads, writes, hardstop, unconfined } = await analyseIn(host, command);
+      const shown = parts.map((part) => ({ command: part.text, read_only: part.readOnly }));
+      return JSON.stringify({ understood, read_only: readOnly, parts: shown, reads, writes, hardstop, unconfined });
+    },
+  });

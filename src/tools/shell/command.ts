@@ -1,0 +1,18 @@
+import type { Paths } from "../../host/files/paths.js";
+import type { Analysis } from "../../host/shell/analysis/analyse.js";
+import type { Settings } from "../../settings/settings.js";
+
+export async function decodeCommand<Args extends { command: string }>(args: Args): Promise<Args> {
+  const { decodeEntities } = await import("../../host/shell/analysis/entities.js");
+  return { ...args, command: decodeEntities(args.command) };
+}
+
+/** The command as the gate sees it. */
+export async function analyseIn(
+  { settings, paths }: { settings: Settings; paths: Paths },
+  command: string,
+  cwd = ".",
+): Promise<Analysis> {
+  const { analyse } = await import("../../host/shell/analysis/analyse.js");
+  return analyse(command, { cwd: paths.resolve(cwd), home: settings.userHome });
+}
