@@ -42,7 +42,8 @@ const MIGRATIONS = [
   CREATE TABLE folders (
     workspace TEXT NOT NULL REFERENCES trees ON DELETE CASCADE,
     path TEXT NOT NULL,
-    listing TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    entries TEXT NOT NULL,
     PRIMARY KEY (workspace, path)
   );
   `,

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { lazy } from "../../../core/lazy.js";
 import { formatBytes } from "../../../core/text.js";
 import type { Sqlite } from "../../store/sqlite.js";
 import type { Limits } from "./limits.js";
@@ -9,6 +10,7 @@ import { compareTrees, type Tree } from "./tree.js";
 export interface Checkpoint {
   /** Since the checkpoint before. Empty unless a command was running. */
   changes: Change[];
+  /** The folders that were left out, now or when the running command began. */
   unlisted: string[];
   /** When the checkpoint before was taken. */
   since: number;
@@ -18,8 +20,8 @@ export interface Checkpoint {
 export interface Checkpoints {
   ofTree(isRunning: boolean): Promise<Checkpoint>;
   ofPath(path: string): State;
-  /** Makes the copies and the tree durable. Call it inside a transaction. */
-  store(): void;
+  /** Stores the copies and the tree, in one transaction with whatever refers to them. */
+  store(alongside?: () => void): void;
 }
 
 export interface Scope {
@@ -40,6 +42,7 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
   let stored = tree;
   let edition: string | undefined;
   let takenAt = 0;
+  let unlisted: string[] = [];
 
   function save(bytes: Buffer): string {
     const hash = hashOf(bytes);
@@ -51,12 +54,25 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
   function storeContents(): void {
     for (const [hash, bytes] of pending)
       db.run("INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))", hash, bytes);
-    pending.clear();
-    pendingBytes = 0;
+  }
+
+  function write(...steps: ((() => void) | undefined)[]): void {
+    try {
+      db.transaction(() => {
+        for (const step of steps) step?.();
+      });
+    } catch (error) {
+      // The tree in memory now refers to copies that were never stored.
+      edition = undefined;
+      throw error;
+    } finally {
+      pending.clear();
+      pendingBytes = 0;
+    }
   }
 
   function relieve(): void {
-    if (pendingBytes > BATCH_BYTES) db.transaction(storeContents);
+    if (pendingBytes > BATCH_BYTES) write(storeContents);
   }
 
   /** Pruning starts a new edition, since it may have dropped copies that only a tree in memory refers to. */
@@ -66,16 +82,22 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
       ...[workspace, randomUUID(), Date.now()],
     );
     if (current?.edition === edition) return;
-    const rows = db.all<{ path: string; listing: string }>("SELECT * FROM folders WHERE workspace = ?", workspace);
-    tree = new Map(rows.map((row) => [row.path, JSON.parse(row.listing)]));
+    type Row = Record<"path" | "summary" | "entries", string>;
+    tree = new Map();
+    for (const { path, summary, entries } of db.all<Row>("SELECT * FROM folders WHERE workspace = ?", workspace)) {
+      tree.set(path, { ...JSON.parse(summary), entries: lazy(() => JSON.parse(entries)) });
+    }
     stored = tree;
     edition = current?.edition;
   }
 
   function storeTree(): void {
+    if (tree === stored) return;
     for (const [path, folder] of tree) {
       if (folder === stored.get(path)) continue;
-      db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", workspace, path, JSON.stringify(folder));
+      const { entries, ...summary } = folder;
+      const columns = [JSON.stringify(summary), JSON.stringify(entries())];
+      db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?)", workspace, path, ...columns);
     }
     for (const path of stored.keys()) {
       if (!tree.has(path)) db.run("DELETE FROM folders WHERE workspace = ? AND path = ?", workspace, path);
@@ -90,7 +112,8 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
       const scanned = await scanTree({ ...scope, old, isRunning, save, relieve });
       tree = scanned.tree;
       takenAt = startedAt;
-      return { changes: isRunning ? compareTrees(old, tree) : [], unlisted: scanned.unlisted, since };
+      unlisted = [...new Set([...(isRunning ? unlisted : []), ...scanned.unlisted])];
+      return { changes: isRunning ? compareTrees(old, tree) : [], unlisted, since };
     },
 
     ofPath(path) {
@@ -102,9 +125,6 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
       return stateOf(path, stats, save);
     },
 
-    store() {
-      storeContents();
-      if (tree !== stored) storeTree();
-    },
+    store: (alongside) => write(storeContents, storeTree, alongside),
   };
 }

@@ -38,7 +38,7 @@ function dropUntil(db: Sqlite, at: number): void {
       SELECT hash FROM contents
       EXCEPT SELECT before ->> 'hash' FROM changes
       EXCEPT SELECT after ->> 'hash' FROM changes
-      EXCEPT SELECT value ->> 'hash' FROM folders, json_each(listing, '$.entries')
+      EXCEPT SELECT value ->> 'hash' FROM folders, json_each(entries)
     )`);
 }
 

@@ -57,7 +57,6 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
   }
 
   function file(found: Map<Call, Change[]>): void {
-    checkpoints.store();
     for (const [{ turn, isCommand }, all] of found) {
       const changes = all.filter(({ before }) => before.kind !== "unsaved");
       const gaps = [...describeUnsaved(all, show), ...describeUnlisted(isCommand ? unlisted : [], show)];
@@ -96,9 +95,9 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
       db.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", ...row);
       try {
         const found = await gather(newestCommand() ?? (call.isCommand ? call : undefined));
-        db.transaction(() => file(found));
+        checkpoints.store(() => file(found));
         for (const path of files ?? []) name(call, path);
-        if (files) db.transaction(checkpoints.store);
+        if (files) checkpoints.store();
       } catch (error) {
         release(call);
         unregister(call);
@@ -112,7 +111,7 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
     async end(call) {
       try {
         const found = await gather(call.isCommand ? call : newestCommand());
-        db.transaction(() => {
+        checkpoints.store(() => {
           file(found);
           unregister(call);
         });
@@ -127,7 +126,7 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
 
     async aside(work) {
       const found = await gather(newestCommand());
-      db.transaction(() => file(found));
+      checkpoints.store(() => file(found));
       try {
         return await work();
       } finally {

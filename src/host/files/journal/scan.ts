@@ -1,9 +1,10 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { formatBytes } from "../../../core/text.js";
 import { type Rules, rulesAbove, rulesIn } from "./ignore-rules.js";
 import type { Limits } from "./limits.js";
-import { hasStamp, isSame, type Save, type State, stampOf, stateOf, statsAt, unsaved } from "./state.js";
+import { hasStamp, type Save, type State, stateOf, statsAt, unsaved } from "./state.js";
 import type { Entry, Folder, Tree } from "./tree.js";
 
 export interface ScanOptions {
@@ -30,12 +31,13 @@ interface Scan extends ScanOptions {
 
 const MARKERS = [".git", ".gitignore"];
 const BREATHE_EVERY_MS = 30;
+const MAY_BE_ABSENT = { throwIfNoEntry: false };
 
 /** Lists the roots and saves every file that is new or changed. `unlisted` are the folders that it had to leave out. */
 export async function scanTree(options: ScanOptions): Promise<{ tree: Tree; unlisted: string[] }> {
   const scan: Scan = { ...options, startedAt: Date.now(), entries: 0, bytes: 0, queue: [] };
   for (const folder of scan.old.values()) {
-    scan.entries += folder.entries.length;
+    scan.entries += folder.names.length;
     scan.bytes += folder.bytes;
   }
   for (const path of scan.roots) {
@@ -60,52 +62,74 @@ export async function scanTree(options: ScanOptions): Promise<{ tree: Tree; unli
 function scanFolder(scan: Scan, path: string, stats: Stats, inherited: Rules): Folder | undefined {
   const old = scan.old.get(path);
   if (!old && (scan.entries >= scan.limits.treeEntries || isLate(scan))) return undefined;
-  const isListed = old && !old.racy && hasStamp(old, stats);
-  const names = isListed ? old.entries.map((entry) => entry.name) : listNames(path);
-  if (!names || names.length > scan.limits.treeEntries) return undefined;
-
-  const markers = isListed ? old.markers : MARKERS.filter((name) => names.includes(name));
-  const rules = rulesIn(path, markers, inherited);
-  const isJudged = isListed && old.rules === rules.key;
-  const byName = new Map(isListed ? [] : old?.entries.map((entry) => [entry.name, entry]));
-  const prefix = path === "/" ? path : `${path}/`;
-  const entries: Entry[] = [];
-  for (const [index, name] of names.entries()) {
-    const known = isListed ? old.entries[index] : byName.get(name);
-    const isStillIgnored = isJudged && known?.kind === "ignored";
-    const entry = isStillIgnored ? known : scanEntry(scan, prefix + name, name, known, rules, old?.rules === rules.key);
-    if (entry) entries.push(entry);
+  const prefix = join(path, "/");
+  if (old?.ctime === stats.ctimeMs && old.ino === stats.ino) {
+    const rules = rulesIn(path, old.markers, inherited);
+    if (rules.key === old.rules && isUnchanged(scan, prefix, old, rules)) return old;
   }
-  if (isJudged && old.entries.every((entry, index) => entry === entries[index])) return old;
 
-  scan.entries += entries.length - (old?.entries.length ?? 0);
-  const bytes = entries.reduce((sum, entry) => sum + (entry.kind === "file" ? entry.size : 0), 0);
-  // Entries that were spared new rules must face them in the next scan.
-  const key = scan.isRunning && old && old.rules !== rules.key ? "" : rules.key;
-  return { ...stampOf(stats), racy: isRacy(scan, stats), rules: key, markers, entries, bytes };
+  const listing = list(prefix, scan.limits.treeEntries);
+  return listing && readFolder(scan, path, stats, listing, inherited);
 }
 
-function scanEntry(
-  scan: Scan,
-  path: string,
-  name: string,
-  known: Entry | undefined,
-  rules: Rules,
-  hasSameRules: boolean,
-): Entry | undefined {
-  const stats = lstat(path);
-  if (stats === "unreachable") return { name, kind: "ignored" };
-  if (!stats) return undefined;
-  const staysCovered = known && known.kind !== "ignored" && (hasSameRules || scan.isRunning);
-  if (!staysCovered && (name === ".git" || rules.ignores(path, stats.isDirectory()) || scan.isPrivate(path))) {
-    return { name, kind: "ignored" };
+function readFolder(scan: Scan, path: string, stats: Stats, listing: Map<string, Stats>, inherited: Rules): Folder {
+  const old = scan.old.get(path);
+  const prefix = join(path, "/");
+  const markers = MARKERS.filter((name) => listing.has(name));
+  const rules = rulesIn(path, markers, inherited);
+  const hasNewRules = !!old && old.rules !== rules.key;
+  const oldEntries = new Map(old?.entries().map((entry) => [entry.name, entry]));
+  const entries: Entry[] = [];
+  const folder: Folder = {
+    entries: () => entries,
+    ctime: isRacy(scan, stats) ? 0 : stats.ctimeMs,
+    ino: stats.ino,
+    names: [],
+    ctimes: [],
+    // Entries that are spared new rules must face them in the next scan.
+    rules: hasNewRules && scan.isRunning ? "" : rules.key,
+    markers,
+    bytes: 0,
+  };
+  for (const [name, found] of listing) {
+    const [file, known] = [prefix + name, oldEntries.get(name)];
+    const staysCovered = known && known.kind !== "ignored" && (scan.isRunning || !hasNewRules);
+    if (!staysCovered && isIgnored(scan, file, found, rules)) {
+      entries.push({ name, kind: "ignored" });
+      continue;
+    }
+    const entry = readEntry(scan, file, name, found, known);
+    entries.push(entry);
+    folder.names.push(name);
+    folder.ctimes.push(isRacy(scan, found) || entry.kind === "unsaved" ? 0 : found.ctimeMs);
+    if (entry.kind === "file") folder.bytes += entry.size;
+    if (entry.kind === "folder") scan.queue.push({ path: file, stats: found, inherited: rules });
   }
-  if (known?.kind === "file" && !known.racy && hasStamp(known, stats)) return known;
-  if (stats.isDirectory()) scan.queue.push({ path, stats, inherited: rules });
+  scan.entries += folder.names.length - (old?.names.length ?? 0);
+  return folder;
+}
 
+/** Nearly all of a checkpoint's time is spent here, on one system call a file. */
+function isUnchanged(scan: Scan, prefix: string, { names, ctimes }: Folder, rules: Rules): boolean {
+  const subfolders: Scan["queue"] = [];
+  for (let index = 0; index < names.length; index++) {
+    const path = prefix + names[index];
+    const stats = lstat(path);
+    if (!stats || stats.ctimeMs !== ctimes[index]) return false;
+    if (stats.isDirectory()) subfolders.push({ path, stats, inherited: rules });
+  }
+  for (const subfolder of subfolders) scan.queue.push(subfolder);
+  return true;
+}
+
+function isIgnored(scan: Scan, path: string, stats: Stats, rules: Rules): boolean {
+  return path.endsWith("/.git") || rules.ignores(path, stats.isDirectory()) || scan.isPrivate(path);
+}
+
+function readEntry(scan: Scan, path: string, name: string, stats: Stats, known?: Entry): Entry {
+  if (known?.kind === "file" && !known.racy && hasStamp(known, stats)) return known;
   const state = readState(scan, path, stats, known?.kind === "file" ? known.size : undefined);
-  if (state.kind === "file") return { name, ...state, racy: isRacy(scan, stats) };
-  return known?.kind === state.kind && isSame(known, state) ? known : { name, ...state };
+  return { name, ...state, racy: state.kind === "file" ? isRacy(scan, stats) : undefined };
 }
 
 function readState(scan: Scan, path: string, stats: Stats, savedSize: number | undefined): State {
@@ -135,20 +159,26 @@ function isLate(scan: Scan): boolean {
   return Date.now() - scan.startedAt > scan.limits.scanMs;
 }
 
-function listNames(folder: string): string[] | undefined {
+/** Undefined for a folder that cannot be read, or holds more than `most` names. */
+function list(prefix: string, most: number): Map<string, Stats> | undefined {
   try {
-    return readdirSync(folder);
+    const names = readdirSync(prefix);
+    if (names.length > most) return undefined;
+    const listing = new Map<string, Stats>();
+    for (const name of names) {
+      const stats = lstatSync(prefix + name, MAY_BE_ABSENT);
+      if (stats) listing.set(name, stats);
+    }
+    return listing;
   } catch {
     return undefined;
   }
 }
 
-const MAY_BE_ABSENT = { throwIfNoEntry: false };
-
-function lstat(path: string): Stats | "unreachable" | undefined {
+function lstat(path: string): Stats | undefined {
   try {
     return lstatSync(path, MAY_BE_ABSENT);
   } catch {
-    return "unreachable";
+    return undefined;
   }
 }

@@ -1,18 +1,26 @@
 import { join } from "node:path";
-import { ABSENT, type Change, isSame, type Stamp, type State } from "./state.js";
+import { ABSENT, type Change, isSame, type State } from "./state.js";
 
-/** Ignored names are kept too: one that stops being ignored must not look as if it had just been created. */
+/**
+ * Ignored names are kept too: one that stops being ignored must not look as if it had just been created.
+ * A file is `racy` when its stamp was so new that a further change could have left it the same.
+ */
 export type Entry = (State | { kind: "ignored" }) & { name: string; racy?: true };
 
 /** A folder's listing. Never changed once made, so two trees share the folders in which they agree. */
-export interface Folder extends Stamp {
-  /** Set, here and on an entry, when the stamp was so new that a further change could have left it the same. */
-  racy?: true;
+export interface Folder {
+  /** Parsed on first use. The other fields are enough to tell that nothing changed. */
+  entries(): Entry[];
+  /** Zero, here and in `ctimes`, where the time cannot vouch for what was read. */
+  ctime: number;
+  ino: number;
+  /** The entries that are not ignored, and their times. */
+  names: string[];
+  ctimes: number[];
   /** The key of the rules that the entries were judged by. */
   rules: string;
   /** Which of `.git` and `.gitignore` it holds. */
   markers: string[];
-  entries: Entry[];
   /** The size of its saved files. */
   bytes: number;
 }
@@ -37,13 +45,13 @@ export function compareTrees(old: Tree, now: Tree): Change[] {
   function note(path: string, before: Entry | State, after: Entry | State): void {
     if (before.kind === "ignored" || after.kind === "ignored" || isSame(before, after)) return;
     changes.push({ path, before, after });
-    if (before.kind === "folder" && after.kind !== "folder") compare(path, old.get(path)?.entries ?? [], []);
-    if (before.kind !== "folder" && after.kind === "folder") compare(path, [], now.get(path)?.entries ?? []);
+    if (before.kind === "folder" && after.kind !== "folder") compare(path, old.get(path)?.entries() ?? [], []);
+    if (before.kind !== "folder" && after.kind === "folder") compare(path, [], now.get(path)?.entries() ?? []);
   }
 
   for (const [path, folder] of now) {
     const before = old.get(path);
-    if (before && before.entries !== folder.entries) compare(path, before.entries, folder.entries);
+    if (before && before !== folder) compare(path, before.entries(), folder.entries());
   }
   return changes;
 }
