@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import type { Environment } from "../../settings/settings.js";
+
+const ENV_FILE = /^\.env|\.env$/i;
+const SAMPLE = /example|sample|template|\.dist$/i;
+const SKIPPED_FOLDER = /^(\.|(node_modules|vendor|venv|target|dist|build|__pycache__)$)/;
+const MAX_DEPTH = 2;
+const MAX_FOLDERS = 100;
+const MAX_BYTES = 1_000_000;
+/** File times move in ticks, so a second change within this long of the first may leave them as they were. */
+const TICK_MS = 20;
+
+/** Returns a function that gives every `.env` file's variables, or none if no file or folder changed since it last did. */
+export function watchEnvFiles(roots: string[]): () => Environment[] {
+  let stamps: [path: string, stamp: number | undefined][] | undefined;
+
+  return () => {
+    if (stamps?.every(([path, stamp]) => stamp === changedAt(path))) return [];
+    const seen: NonNullable<typeof stamps> = [];
+    const files: Environment[] = [];
+    const watch = (path: string): void => {
+      const stamp = changedAt(path);
+      seen.push([path, Math.abs(Date.now() - stamp) < TICK_MS ? undefined : stamp]);
+    };
+    const folders = roots.map((path) => ({ path, depth: 0 }));
+    for (const { path, depth } of folders) {
+      watch(path);
+      for (const entry of attempt(() => readdirSync(path, { withFileTypes: true })) ?? []) {
+        if (entry.isDirectory()) {
+          const hasRoom = depth < MAX_DEPTH && folders.length < MAX_FOLDERS;
+          if (hasRoom && !SKIPPED_FOLDER.test(entry.name))
+            folders.push({ path: join(path, entry.name), depth: depth + 1 });
+        } else if (ENV_FILE.test(entry.name) && !SAMPLE.test(entry.name)) {
+          watch(join(path, entry.name));
+          files.push(...(attempt(() => readVariables(join(path, entry.name))) ?? []));
+        }
+      }
+    }
+    stamps = seen;
+    return files;
+  };
+}
+
+function readVariables(path: string): Environment[] {
+  const stats = statSync(path);
+  // Some password managers serve `.env` as a pipe, and reading that would block.
+  if (!stats.isFile() || stats.size > MAX_BYTES) return [];
+  const text = new TextDecoder().decode(readFileSync(path));
+  // Line by line as well: a value that is commented out, or set again further down, is still a secret.
+  const lines = text.split("\n").map((line) => line.replace(/^[\s#]+/, ""));
+  return [text, ...lines].map((source) =>
+    Object.fromEntries(Object.entries(parseEnv(source)).filter(([name]) => /^[\w.-]+$/.test(name))),
+  );
+}
+
+function changedAt(path: string): number {
+  return attempt(() => statSync(path, { throwIfNoEntry: false })?.ctimeMs) ?? 0;
+}
+
+/** What cannot be read here cannot be shown by a tool either. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,106 @@
+import { lazy } from "../../core/lazy.js";
+import type { Settings } from "../../settings/settings.js";
+import { watchEnvFiles } from "./env-files.js";
+import { PRIVATE_KEYS } from "./private-keys.js";
+import { type Pass, type RedactingStream, scanner } from "./scanner.js";
+import { shapePass } from "./shapes.js";
+import { type Secret, secretsOfSettings, secretsOfVariables } from "./sources.js";
+import { valuePass } from "./values.js";
+
+export interface Secrets {
+  /** Puts `[redacted:NAME]` for each known value and each key of a well-known shape. Doing it twice changes nothing. */
+  redact(text: string): string;
+  /** A copy with every string in its arrays and plain objects redacted. */
+  redactDeep<T>(value: T): T;
+  /** Gives what `redact` would for the whole text, and holds back only what could be the start of a secret. */
+  stream(): RedactingStream;
+  /** The names of the known values, sorted. */
+  names(): string[];
+  /** Learns from `.env` files that are new or changed. A value once known stays known. */
+  refresh(): void;
+  /** The mask that a file's new text holds in place of a secret of its old text. */
+  lostSecret(before: string, after: string): string | undefined;
+}
+
+const MASK = /\[redacted:[^\s[\]]+\]/g;
+
+/** Nothing is read until the first use. */
+export function createSecrets(settings: Settings): Secrets {
+  const knowledge = lazy(() => createKnowledge(settings));
+  const shapes = lazy(() => shapePass((value) => knowledge().ignored.has(value)));
+  const passes = [() => knowledge().pass(), () => PRIVATE_KEYS, shapes];
+
+  function redact(text: string): string {
+    return passes.reduce((rest, pass) => rest.replace(pass().pattern, pass().replace), text);
+  }
+
+  function redactDeep(value: unknown): unknown {
+    if (typeof value === "string") return redact(value);
+    if (Array.isArray(value)) return value.map(redactDeep);
+    if (!value || ![Object.prototype, null].includes(Object.getPrototypeOf(value))) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [redact(key), redactDeep(inner)]));
+  }
+
+  function stream(): RedactingStream {
+    const scanners = passes.map(scanner);
+    return {
+      push: (chunk) => scanners.reduce((text, each) => each.push(text), chunk),
+      flush: () => scanners.reduce((text, each) => each.push(text) + each.flush(), ""),
+    };
+  }
+
+  function lostSecret(before: string, after: string): string | undefined {
+    const written = countMasks(after);
+    if (written.size === 0) return undefined;
+    const [literal, shown] = [countMasks(before), countMasks(redact(before))];
+    return [...written.keys()].find((mask) =>
+      [written, shown].every((counts) => (counts.get(mask) ?? 0) > (literal.get(mask) ?? 0)),
+    );
+  }
+
+  return {
+    redact,
+    redactDeep: <T>(value: T): T => redactDeep(value) as T,
+    stream,
+    names: () => [...knowledge().names].sort(),
+    refresh: () => knowledge().refresh(),
+    lostSecret,
+  };
+}
+
+interface Knowledge {
+  names: Set<string>;
+  /** The values of the names in `[secrets] ignore`. */
+  ignored: Set<string>;
+  pass(): Pass;
+  refresh(): void;
+}
+
+function createKnowledge(settings: Settings): Knowledge {
+  const ignoredNames = new Set(settings.secrets.ignore.map((name) => name.toUpperCase()));
+  const changedFiles = watchEnvFiles(settings.workspace);
+  const known = new Map<string, string>();
+  const names = new Set<string>();
+  const ignored = new Set<string>();
+  let pass: Pass | undefined;
+
+  function learn(secrets: Secret[]): void {
+    for (const [name, value] of secrets) if (ignoredNames.has(name.toUpperCase())) ignored.add(value);
+    for (const [name, value] of secrets.filter(([, value]) => !ignored.has(value))) {
+      names.add(name);
+      if (known.has(value)) continue;
+      known.set(value, name);
+      pass = undefined;
+    }
+  }
+
+  const refresh = (): void => learn(changedFiles().flatMap(secretsOfVariables));
+  learn([...secretsOfSettings(settings), ...changedFiles().flatMap(secretsOfVariables)]);
+  return { names, ignored, refresh, pass: () => (pass ??= valuePass(known)) };
+}
+
+function countMasks(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const [mask] of text.matchAll(MASK)) counts.set(mask, (counts.get(mask) ?? 0) + 1);
+  return counts;
+}
