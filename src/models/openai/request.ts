@@ -20,6 +20,9 @@ export function encoder(endpoint: Endpoint): (request: ModelRequest) => string {
       [limitField]: request.maxOutputTokens,
       response_format: request.json ? { type: "json_object" } : undefined,
       ...thinkingFields(endpoint.backend, request.thinking),
+      // Claude caches only when asked, also through OpenRouter.
+      cache_control:
+        endpoint.backend === "openrouter" && endpoint.name.includes("claude") ? { type: "ephemeral" } : undefined,
       tools: functionTools(request.tools),
     };
     const system = systemPrompt(request);

@@ -11,7 +11,8 @@ const NEXT = new RegExp(`${FENCED.source}|${INLINE_CODE.source}|(?<markup>${MARK
 const OPENING_TAGS = new RegExp(String.raw`(?:<${PREFIX}${WRAPPER}(?:\s[^<>]*)?>\s*)+`, "iy");
 /** Models misspell closing tags, and leave off their ends. */
 const CLOSING_TAGS = new RegExp(String.raw`(?:\s*<\\?/${PREFIX}(?:tool|func|invoke)\w*>?)*\s*`, "iy");
-const INVENTED = new RegExp(String.raw`<${PREFIX}${RESULT}[\s>].*?(?:</${PREFIX}${RESULT}>\s*|$)`, "isy");
+const RESULT_START = new RegExp(`<${PREFIX}${RESULT}`, "iy");
+const INVENTED = new RegExp(String.raw`<${PREFIX}${RESULT}[\s>].*?</${PREFIX}${RESULT}>\s*`, "isy");
 
 export interface Found {
   /** Without the markup. */
@@ -36,6 +37,10 @@ export function findCalls(text: string, isTool: (name: string) => boolean, allow
   for (let match = cursor.take(NEXT); match; match = cursor.take(NEXT)) {
     if (!match.groups?.markup) continue;
     const block = new Cursor(text, match.index);
+    if (found.calls.length > 0 && block.take(RESULT_START)) {
+      // All that follows a call's made-up result rests on it.
+      return { ...found, text: (found.text + text.slice(copied, match.index)).trimEnd(), invented: true };
+    }
     const isInvented = block.take(INVENTED) !== undefined;
     const calls = isInvented ? [] : readCalls(block);
     // Even an unknown call is passed over whole, since its arguments may quote another.
@@ -46,8 +51,6 @@ export function findCalls(text: string, isTool: (name: string) => boolean, allow
     found.calls.push(...calls);
     found.invented ||= isInvented;
     copied = block.at;
-    // What follows a made-up result of a call rests on it.
-    if (isInvented && found.calls.length > 0) return { ...found, text: found.text.trimEnd() };
   }
   return copied === 0 ? { ...found, text } : { ...found, text: (found.text + text.slice(copied)).trimEnd() };
 }

@@ -6,6 +6,8 @@ import { callsAsText, toolsAsText } from "../text-calls/write.js";
 import { oncePerMessage, systemPrompt } from "../wire/history.js";
 import type { Send } from "./send.js";
 
+type Change = (request: ModelRequest) => ModelRequest;
+
 /** Something that a request can do without. */
 interface Concession {
   what: string;
@@ -13,7 +15,7 @@ interface Concession {
   blame: RegExp;
   isIn(request: ModelRequest): boolean;
   /** Gets the refused request, and gives the change to make to it and to later ones. */
-  make(refused: ModelRequest): (request: ModelRequest) => ModelRequest;
+  make(refused: ModelRequest): Change;
 }
 
 const REFUSAL = /support|invalid|unknown|unrecogni[sz]ed|not (allowed|permitted)|not a |deprecated|must|require/i;
@@ -24,10 +26,7 @@ const CONCESSIONS: Concession[] = [
     what: "its earlier reasoning",
     blame: /signature|encrypted.content/i,
     isIn: ({ messages }) => messages.some((message) => "replay" in message && message.replay),
-    make({ messages }) {
-      const stale = new WeakSet(messages);
-      return rewriting((message) => (stale.has(message) ? { ...message, replay: undefined } : message));
-    },
+    make: (refused) => rewritingOld(refused, (message) => ({ ...message, replay: undefined })),
   },
   {
     what: "a temperature",
@@ -49,15 +48,11 @@ const CONCESSIONS: Concession[] = [
     make: () => (request) => (request.json ? { ...request, json: false, system: systemPrompt(request) } : request),
   },
   {
-    what: "images",
+    what: "an image",
     blame: /image|vision|multi-?modal/i,
     isIn: ({ messages }) => messages.some(hasImages),
-    make: () =>
-      rewriting((message) =>
-        hasImages(message)
-          ? { ...message, images: undefined, text: `${message.text}\n[You cannot see this image.]` }
-          : message,
-      ),
+    // Later images are tried again, since the fault may lie with one file.
+    make: (refused) => rewritingOld(refused, withoutImages),
   },
   {
     what: "native tool calls",
@@ -72,10 +67,10 @@ const CONCESSIONS: Concession[] = [
 
 /**
  * No table can say what every model takes, and an image in the history would fail every later request.
- * So a refusal that blames something dispensable is answered by doing without it, for good if that helps.
+ * So a refusal that blames something dispensable is answered by doing without it, from then on if that helps.
  */
 export function withConcessions(send: Send, model: string): Send {
-  let kept: ReturnType<Concession["make"]>[] = [];
+  let kept: Change[] = [];
   return async (original, listener) => {
     const changes = [...kept];
     const tried: Concession[] = [];
@@ -84,15 +79,15 @@ export function withConcessions(send: Send, model: string): Send {
       try {
         const reply = await send(request, listener);
         if (tried.length > 0) kept = changes;
-        for (const { what } of tried) listener.emit(warning(`${model} refused ${what}, so requests go without.`));
+        for (const { what } of tried) listener.emit(warning(`${model} refused ${what}, and goes on without.`));
         return reply;
       } catch (error) {
         if (!(error instanceof ModelError) || error.fault === "overflow") throw error;
-        const words = error.message.replaceAll(model, "");
+        const { message } = error;
         const concession = CONCESSIONS.find(
-          (next) => !tried.includes(next) && next.blame.test(words) && next.isIn(request),
+          (next) => !tried.includes(next) && next.blame.test(message) && next.isIn(request),
         );
-        if (!concession || !REFUSAL.test(words)) throw error;
+        if (!concession || !REFUSAL.test(message)) throw error;
         tried.push(concession);
         changes.push(concession.make(request));
       }
@@ -104,8 +99,19 @@ function hasImages(message: Message): boolean {
   return message.role !== "assistant" && Boolean(message.images?.length);
 }
 
+function withoutImages(message: Message): Message {
+  if (message.role === "assistant" || !hasImages(message)) return message;
+  return { ...message, images: undefined, text: `${message.text}\n[You cannot see this image.]` };
+}
+
+/** Rewrites only the messages that the refused request held. */
+function rewritingOld(refused: ModelRequest, change: (message: Message) => Message): Change {
+  const old = new WeakSet(refused.messages);
+  return rewriting((message) => (old.has(message) ? change(message) : message));
+}
+
 /** Rewrites each message once, so that what is serialised stays cached. */
-function rewriting(change: (message: Message) => Message): (request: ModelRequest) => ModelRequest {
+function rewriting(change: (message: Message) => Message): Change {
   const changeOnce = oncePerMessage(change);
   return (request) => ({ ...request, messages: request.messages.map(changeOnce) });
 }
