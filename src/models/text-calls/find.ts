@@ -8,7 +8,7 @@ const FENCED = /^[ \t]*(?<fence>`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^[ \t]*\k<fence>|
 const INLINE_CODE = /(?<ticks>`{1,3})[^`\n]+\k<ticks>/;
 /** Code is matched only to be passed over: a call in it is an example. */
 const NEXT = new RegExp(`${FENCED.source}|${INLINE_CODE.source}|(?<markup>${MARKUP_START.source})`, "gim");
-const OPENING_TAGS = new RegExp(String.raw`(?:<${PREFIX}${WRAPPER}(?:\s[^<>]*)?>\s*)+`, "iy");
+const OPENING_TAGS = new RegExp(String.raw`(?:<${PREFIX}${WRAPPER}(?:\s[^<>]*)?>\s*){1,3}`, "iy");
 /** Models misspell closing tags, and leave off their ends. */
 const CLOSING_TAGS = new RegExp(String.raw`(?:\s*<\\?/${PREFIX}(?:tool|func|invoke)\w*>?)*\s*`, "iy");
 const RESULT_START = new RegExp(`<${PREFIX}${RESULT}`, "iy");
