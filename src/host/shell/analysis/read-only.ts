@@ -21,7 +21,7 @@ const UNLESS: Record<string, string> = {
   fd: "-x -X -l --exec --exec-batch --list-details",
 };
 
-const VERSIONED = names("node npm python python3 ruby perl gcc clang make java rustc tsc bash");
+const VERSIONED = names("node python python3 ruby perl gcc clang make java bash");
 const FIND_ACTIONS = /^-(delete|fprint.*|fls|ok|okdir|execdir)$/;
 
 const sedText = (end: string): string => String.raw`(?:\\.|\[(?!\^?\])[^\][\\\n${end}]+\]|[^\\\n[${end}])*`;
