@@ -1,0 +1,112 @@
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, symlink, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { isDeepStrictEqual, promisify } from "node:util";
+import type { Settings } from "../../settings/settings.js";
+import { writeAtomically } from "../files/atomic.js";
+import { createPaths, realPath } from "../files/paths.js";
+import { findProgram } from "../programs.js";
+import { locateRepository } from "./locate.js";
+import { runsProgram } from "./program-keys.js";
+import { type Entry, entryAt, isWorktreeData, type Survey, survey } from "./survey.js";
+
+const NONE: Entry = { kind: "none" };
+const WORKTREE_POINTER: Entry = { kind: "file", bytes: Buffer.from("../..\n") };
+
+/** Takes back what would make git run a program, and names each key or file. */
+export async function putBack(before: Survey, settings: Settings): Promise<string[]> {
+  const { show } = createPaths(settings);
+  const named: string[] = [];
+  // Pointers first, since they decide which configs and hooks there are.
+  for (const [path, old] of before.pointers) if (await restorePointer(path, old)) named.push(show(path));
+  for (const path of survey(settings.workspace).pointers.keys()) {
+    if (before.pointers.has(path) || basename(path) !== "commondir") continue;
+    if (await restorePointer(path, isWorktreeData(path) ? WORKTREE_POINTER : NONE)) named.push(show(path));
+  }
+  const after = survey(settings.workspace);
+  for (const [path, bytes] of after.configs) {
+    const old = before.configs.get(path) ?? Buffer.alloc(0);
+    if (!old.equals(bytes)) named.push(...((await restoreConfig(path, old, bytes, settings)) ?? [show(path)]));
+  }
+  for (const [path, entry] of after.hookFolders) {
+    if (!isDeepStrictEqual(entry, before.hookFolders.get(path)))
+      named.push(...(await disableHooks(path, entry)).map(show));
+  }
+  return named;
+}
+
+async function restorePointer(path: string, old: Entry): Promise<boolean> {
+  const now = entryAt(path);
+  if (now.kind === "none" || now.kind === "folder" || isDeepStrictEqual(now, old)) return false;
+  const target = locateRepository(dirname(path))?.gitDir;
+  await rm(path);
+  if (old.kind === "file") await writeAtomically(path, old.bytes);
+  else if (old.kind === "link") await symlink(old.target, path);
+  else if (old.kind === "folder" && target && isDeepStrictEqual(entryAt(target), old)) await rename(target, path);
+  return true;
+}
+
+/** Hooks are renamed, so that nothing is lost. A link in place of the folder is removed, never followed. */
+async function disableHooks(folder: string, { kind }: Entry): Promise<string[]> {
+  if (kind === "link") await rm(folder);
+  if (kind !== "folder") return kind === "link" ? [folder] : [];
+  const hooks = (await readdir(folder)).filter((name) => !name.includes(".")).map((name) => join(folder, name));
+  for (const hook of hooks) {
+    await rm(`${hook}.disabled`, { recursive: true, force: true });
+    await rename(hook, `${hook}.disabled`);
+  }
+  return hooks;
+}
+
+/** Gives the keys that it put back; or nothing, when git could not read the file and all of it was put back. */
+async function restoreConfig(
+  path: string,
+  old: Buffer,
+  now: Buffer,
+  settings: Settings,
+): Promise<string[] | undefined> {
+  const mended = await mendConfig(old, now, settings).catch(() => undefined);
+  if (mended?.keys.length === 0) return [];
+  // The file may have become a link to one of the user's, which must not be written.
+  if (entryAt(path).kind === "link") await rm(path);
+  await writeAtomically(path, mended?.bytes ?? old);
+  return mended?.keys;
+}
+
+/** Git itself reads and edits a private copy, so no spelling means one thing here and another to git. */
+async function mendConfig(old: Buffer, now: Buffer, settings: Settings): Promise<{ keys: string[]; bytes: Buffer }> {
+  const { isWritable } = createPaths(settings);
+  const git = findProgram("git", settings.env, (path) => isWritable(realPath(path)));
+  if (!git) throw new Error("git is not installed");
+  await mkdir(settings.home, { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(join(settings.home, "git-config-"));
+  const copy = join(folder, "config");
+  const config = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)(git, ["config", "--file", copy, ...args], { cwd: "/", env: {} })).stdout;
+  const list = async (bytes: Buffer): Promise<Map<string, string[]>> => {
+    await writeFile(copy, bytes);
+    return parseList(await config("--list", "--null"));
+  };
+  try {
+    const was = await list(old).catch(() => parseList(""));
+    const keys = [...(await list(now))]
+      .filter(([key, values]) => values.some((value) => runsProgram(key, value) && !was.get(key)?.includes(value)))
+      .map(([key]) => key);
+    for (const key of keys) {
+      await config("--unset-all", "--", key);
+      for (const value of was.get(key) ?? []) await config("--add", "--", key, value);
+    }
+    return { keys, bytes: await readFile(copy) };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function parseList(output: string): Map<string, string[]> {
+  const entries = new Map<string, string[]>();
+  for (const entry of output.split("\0").filter(Boolean)) {
+    const [key = "", ...lines] = entry.split("\n");
+    entries.set(key, [...(entries.get(key) ?? []), lines.length > 0 ? lines.join("\n") : "true"]);
+  }
+  return entries;
+}
