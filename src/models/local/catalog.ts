@@ -26,7 +26,7 @@ export const LOCAL_MODELS: readonly LocalModel[] = [
     downloadBytes: 271e6,
     memoryBytes: 0,
     converted: true,
-    replyTokens: 256,
+    replyTokens: 1024,
   },
 ];
 

@@ -9,22 +9,28 @@ const CALL_CLOSING = "</tool_call>";
 /** Small models copy what they are shown far better than they follow what they are told. */
 const EXAMPLES = [
   {
+    question: "Which files are here?",
+    call: { name: "list_files", arguments: { path: "." } },
+    result: ".env\nMakefile\nlib/\nmain.c\nnotes.txt",
+    answer: "The folder holds:\n.env\nMakefile\nlib/\nmain.c\nnotes.txt",
+  },
+  {
     question: "What does notes.txt say?",
     call: { name: "read_file", arguments: { file_path: "notes.txt" } },
     result: "Buy milk.",
-    answer: "notes.txt says: Buy milk.",
+    answer: "It says: Buy milk.",
   },
   {
-    question: "Which files are in docs?",
-    call: { name: "list_files", arguments: { path: "docs" } },
-    result: "guide.md\nlogo.png",
-    answer: "It holds guide.md and logo.png.",
+    question: "List the files in lib.",
+    call: { name: "list_files", arguments: { path: "lib" } },
+    result: "queue.c\nstack.c",
+    answer: "The folder holds:\nqueue.c\nstack.c",
   },
   {
     question: "Show me the files here.",
     call: { name: "list_files", arguments: { path: "." } },
-    result: "docs/\nmain.c\nnotes.txt",
-    answer: "It holds docs/, main.c and notes.txt.",
+    result: "Makefile\nmain.c\nnotes.txt",
+    answer: "The folder holds:\nMakefile\nmain.c\nnotes.txt",
   },
 ];
 
@@ -54,7 +60,7 @@ export function writeCall({ name, arguments: args }: ToolCall): string {
 }
 
 export function writeResult(text: string): string {
-  return `<tool_response>\n${text}\n</tool_response>`;
+  return `Result:\n${text}`;
 }
 
 const JSON_RULES = String.raw`
