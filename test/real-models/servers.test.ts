@@ -6,7 +6,7 @@ import { openLocalModel } from "../../src/models/local/open.js";
 import { recorder } from "../support/hub.js";
 import { needProgram } from "../support/programs.js";
 import { scratch } from "../support/scratch.js";
-import { GGUF, prepared, runTurn, SLOW, startServer } from "./support.js";
+import { GGUF, prepared, runTurn, SLOW, startServer, startTurn } from "./support.js";
 
 const QUESTION = "What is the capital of France?";
 
@@ -64,6 +64,15 @@ test("Ollama completes a turn", SLOW, async (context) => {
 test("a llamafile completes a turn, and ends with the command", SLOW, async (context) => {
   const { box, origin } = await withLlamafile(context);
   expectAnswer(await runTurn(box, QUESTION, ["--backend", "llamafile", "--model", "tiny.llamafile"]));
+  await expect.poll(() => fetch(origin()).catch((error) => error.cause.code)).toBe("ECONNREFUSED");
+});
+
+test("a llamafile ends when the command is killed", SLOW, async (context) => {
+  const { box, origin } = await withLlamafile(context);
+  const running = startTurn(box, QUESTION, ["--backend", "llamafile", "--model", "tiny.llamafile"]);
+  await expect.poll(async () => (await fetch(`${origin()}/health`)).status).toBe(200);
+  running.child.kill("SIGKILL");
+  await expect(running).rejects.toMatchObject({ signal: "SIGKILL" });
   await expect.poll(() => fetch(origin()).catch((error) => error.cause.code)).toBe("ECONNREFUSED");
 });
 

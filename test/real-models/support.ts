@@ -24,13 +24,18 @@ export async function prepared(context, files = {}) {
   return box;
 }
 
-/** The events of one turn of the built command. Rejects unless it exits with 0. */
-export async function runTurn({ cwd, env }, prompt, flags = []) {
+/** Starts one turn of the built command. The promise has the process as `child`, and rejects unless it exits with 0. */
+export function startTurn({ cwd, env }, prompt, flags = []) {
   const args = [resolve("dist/handloom.js"), "-p", prompt, "--output", "jsonl", ...flags];
   const running = promisify(execFile)(process.execPath, args, { cwd, env });
   onTestFinished(() => running.child.kill());
   running.child.stdin.end();
-  const { stdout } = await running;
+  return running;
+}
+
+/** The events of one turn. */
+export async function runTurn(box, prompt, flags = []) {
+  const { stdout } = await startTurn(box, prompt, flags);
   return stdout
     .trim()
     .split("\n")

@@ -19,7 +19,8 @@ export interface ChatFormat {
 /** Lays a request out with the chat template that came with the model. */
 export function chatFormat(source: string, specials: { bos_token: string; eos_token: string }): ChatFormat {
   const template = new Template(source);
-  const knowsTools = source.includes(CALL_OPENING);
+  // GLM opens a call with the same tag, and goes on in a form of its own.
+  const knowsTools = source.includes(CALL_OPENING) && !source.includes("<arg_key>");
 
   function render(request: ModelRequest, protect: (text: string) => string): string {
     // Reasoning takes minutes on a processor, so it is off unless asked for.
