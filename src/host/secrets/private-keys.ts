@@ -11,7 +11,7 @@ const MAX_GAP = 160;
 const MIN_LINE = 40;
 const BASE64 = "[A-Za-z0-9+/=]";
 const GAP = `(?:(?!-----)[^]){0,${MAX_GAP}}?`;
-const BLOCK = new RegExp(`(?:${anyOf(HEADERS)})(?:${GAP}${BASE64}{${MIN_LINE},8192}){0,400}(?:${GAP}-----END)?`, "g");
+const BLOCK = new RegExp(`(?:${anyOf(HEADERS)})(?:${GAP}${BASE64}{${MIN_LINE},512}){0,400}(?:${GAP}-----END)?`, "g");
 const LINE = new RegExp(String.raw`(?<!\\)${BASE64}{${MIN_LINE},}`, "g");
 const LAST_LINE = new RegExp(
   String.raw`(?<=\\[rn]|[^\\\w+/=])(?!\d+\b)${BASE64}{4,}(?=(?:\\[rn]|[^A-Za-z]){1,40}-----END$)`,

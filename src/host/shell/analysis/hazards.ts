@@ -37,7 +37,7 @@ export function hardstopOfCall(call: Call, home: string): string | undefined {
     return "shutting down or restarting the machine";
   }
   if (runsDownload(call)) return "running downloaded code";
-  const removed = pathsOf(removedTrees(call), cwd).map((path) => path.replace(/(\/\.?\*+)+$/, "") || "/");
+  const removed = pathsOf(removedTrees(call), cwd).map(withoutStars);
   if (removed.some((path) => path === "/" || SYSTEM_FOLDER.test(path))) return "deleting the root or a system folder";
   return removed.some((path) => holds(path, home)) ? "deleting the home folder" : undefined;
 }
@@ -73,6 +73,13 @@ function removedTrees({ program, argv }: Call): Arg[] {
   if (!args.every(({ text }) => !text.startsWith("-") || FIND_WITHOUT_FILTER.test(text))) return [];
   const expression = args.findIndex(({ text }) => /^-[a-z]/.test(text));
   return expression === 0 ? [{ ...(args[0] as Arg), value: "." }] : args.slice(0, expression);
+}
+
+/** To delete `a/*` is as good as deleting `a`. */
+function withoutStars(path: string): string {
+  const segments = path.split("/");
+  const last = segments.findLastIndex((segment) => !/^\.?\*+$/.test(segment));
+  return segments.slice(0, last + 1).join("/") || "/";
 }
 
 function holds(folder: string, path: string): boolean {

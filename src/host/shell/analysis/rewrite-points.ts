@@ -1,5 +1,8 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 
+/** A longer command is a script being written, and is left as it is. */
+const MAX_CHARACTERS = 10_000;
+
 export interface Range {
   start: number;
   end: number;
@@ -10,6 +13,7 @@ export interface Range {
  * order. A range runs from the first assignment to the last argument, so a trailing `2>&1` stays outside it.
  */
 export function visibleCommands(command: string): Range[] {
+  if (command.length > MAX_CHARACTERS) return [];
   const script = parse(command);
   return script.errors?.length || redirectsShell(script) ? [] : visibleIn(script);
 }

@@ -35,6 +35,7 @@ interface Scope {
 const MAX_CHARACTERS = 1_000_000;
 const MAX_CALLS = 2000;
 const MAX_DEPTH = 16;
+const MAX_PATH = 4096;
 const DECLARATIONS = names("export declare typeset local readonly");
 
 const cwdOf = ({ variables }: Scope): string => variables.get("PWD") ?? "/";
@@ -182,6 +183,7 @@ function changeScope({ program, argv, prefix, cwd }: Call, { variables }: Scope)
     const [target] = parseArguments(argv.slice(1)).operands;
     const isBack = program === "popd" || target?.text === "-";
     const folder = isBack ? variables.get("OLDPWD") : target ? target.value : variables.get("HOME");
+    if (cwd.length > MAX_PATH) throw new RangeError("The folder is too deep");
     variables.set("OLDPWD", cwd).set("PWD", resolve(cwd, folder ?? "."));
   }
 }

@@ -55,7 +55,7 @@ export function toArg(word: Word | Assignment, variables: Variables): Arg {
 export function expandBraces(word: Word | Assignment, room = MAX_ALTERNATIVES): (Word | Assignment)[] {
   const brace = word.type === "Word" ? word.parts?.find(({ type }) => type === "BraceExpansion") : undefined;
   const choices = brace?.text.match(/^\{([\w~$/.*,=+-]+)\}$/)?.[1]?.split(",") ?? [];
-  if (!brace || choices.length < 2 || choices.length > room) return [word];
+  if (!brace || choices.length < 2 || choices.length > room || word.text.length > MAX_VALUE) return [word];
   const [before, after] = [word.text.slice(0, brace.pos - word.pos), word.text.slice(brace.end - word.pos)];
   if (`${before}${brace.text}`.replaceAll("$HOME", "").includes("$") || after.startsWith("#")) return [word];
   const command = parse(`: ${choices.map((choice) => before + choice + after).join(" ")}`).commands[0]?.command;
