@@ -8,7 +8,8 @@ import { missing } from "./programs.js";
 /** A shell in a scratch folder. Its jobs are killed when the test ends. */
 export async function openShell(box, { mode = () => "workspace-write", closed = [], withheld = [], ...options } = {}) {
   const settings = await box.settings(options);
-  const shell = createShell({ settings, paths: createPaths(settings, () => closed), mode, withheld });
+  const paths = createPaths(settings, () => closed);
+  const shell = createShell({ settings, paths, mode, withheld });
   onTestFinished(async () => {
     for (const job of await shell.jobs.list()) await shell.jobs.kill(job.id);
     await shell.close();
@@ -18,6 +19,8 @@ export async function openShell(box, { mode = () => "workspace-write", closed = 
     return { ...result, stdout, stderr };
   };
   return {
+    settings,
+    paths,
     shell,
     run: async (command, request = {}, call = bareCall()) => withOutput(await shell.run({ command, ...request }, call)),
     wait: async (id, timeoutMs) => withOutput(await shell.jobs.wait(id, bareCall(), timeoutMs)),

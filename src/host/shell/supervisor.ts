@@ -69,14 +69,16 @@ export async function supervise(launch: Launch): Promise<Supervised> {
 
   const report = child.stdio[3] as Readable;
   const closed = new Promise<"closed">((resolve) => child.once("close", () => resolve("closed")));
+  const isClosed = async (): Promise<boolean> => (await race(closed, { late: DRAIN_MS })) === "closed";
   return {
     child,
     exited: new Promise((resolve) => {
       report.once("data", (code) => resolve(Number(code))).once("close", () => resolve(KILLED));
     }),
     async drain() {
-      const outcome = await race(closed, { late: DRAIN_MS });
-      return (outcome === "closed" && launch.isContained) || !liveMarks().has(mark);
+      if (await isClosed()) return launch.isContained || !liveMarks().has(mark);
+      // On a busy machine the time can run out with the last output still unread.
+      return !liveMarks().has(mark) && isClosed();
     },
     letGo() {
       report.destroy();
