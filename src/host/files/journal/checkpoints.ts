@@ -82,10 +82,12 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
       ...[workspace, randomUUID(), Date.now()],
     );
     if (current?.edition === edition) return;
-    type Row = Record<"path" | "summary" | "entries", string>;
+    type Row = { path: string; summary: string; entries: Uint8Array };
+    // As bytes, the entries stay out of the garbage collector's way. Few are ever parsed.
+    const query = "SELECT path, summary, CAST(entries AS BLOB) AS entries FROM folders WHERE workspace = ?";
     tree = new Map();
-    for (const { path, summary, entries } of db.all<Row>("SELECT * FROM folders WHERE workspace = ?", workspace)) {
-      tree.set(path, { ...JSON.parse(summary), entries: lazy(() => JSON.parse(entries)) });
+    for (const { path, summary, entries } of db.all<Row>(query, workspace)) {
+      tree.set(path, { ...JSON.parse(summary), entries: lazy(() => JSON.parse(Buffer.from(entries).toString())) });
     }
     stored = tree;
     edition = current?.edition;
