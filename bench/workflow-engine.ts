@@ -1,0 +1,59 @@
+// The engine's own time for each resource that only evaluates expressions, in a chain and side by side.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { loadSettings } from "../src/settings/load.js";
+import { createRequest } from "../src/workflow/engine/request.js";
+import { runWorkflow } from "../src/workflow/engine/run.js";
+import { loadCatalog } from "../src/workflow/format/catalog.js";
+
+const TARGET_MICROSECONDS = 50;
+const MOST_GROWTH = 2;
+const RUNS = 101;
+
+const folder = mkdtempSync(join(tmpdir(), "handloom-bench-"));
+const settings = await loadSettings({ cwd: folder, env: { HOME: folder } });
+
+function resourcesOf(shape, count) {
+  const ids = Array.from({ length: count }, (_, index) => `r${index}`);
+  return ids.map((actionId, index) => {
+    const fanIn = index === count - 1 ? ids.slice(0, -1) : [];
+    return {
+      actionId,
+      requires: shape === "chain" ? ids.slice(Math.max(index - 1, 0), index) : fanIn,
+      before: ["set('total', get('total', 0) + get('step'))"],
+      apiResponse: { response: "{{ get('total') }}" },
+    };
+  });
+}
+
+/** The median of many runs. */
+async function microsecondsEach(shape, count) {
+  const metadata = { name: "bench", targetActionId: `r${count - 1}` };
+  const manifest = { apiVersion: "kdeps.io/v1", kind: "Workflow", metadata, resources: resourcesOf(shape, count) };
+  writeFileSync(join(folder, "workflow.yaml"), JSON.stringify(manifest));
+  const [workflow] = (await loadCatalog(folder, settings)).workflows;
+  const call = { signal: new AbortController().signal, progress() {} };
+  const options = { services: { env: {} }, call, request: createRequest({ body: { step: 1 } }) };
+  const times = [];
+  for (let run = 0; run < RUNS; run++) {
+    const start = performance.now();
+    const { data } = await runWorkflow(workflow, options);
+    times.push(performance.now() - start);
+    if (data !== count) throw new Error(`${data} of ${count} resources ran.`);
+  }
+  return (times.sort((a, b) => a - b)[Math.floor(RUNS / 2)] * 1000) / count;
+}
+
+try {
+  for (const shape of ["chain", "fan"]) {
+    const [large, small] = [await microsecondsEach(shape, 1000), await microsecondsEach(shape, 100)];
+    const growth = large / small;
+    console.log(
+      `${shape}: ${small.toFixed(1)} µs a resource at 100, ${large.toFixed(1)} µs at 1,000 (×${growth.toFixed(2)})`,
+    );
+    if (Math.max(small, large) > TARGET_MICROSECONDS || growth > MOST_GROWTH) process.exitCode = 1;
+  }
+} finally {
+  rmSync(folder, { recursive: true });
+}

@@ -1,0 +1,93 @@
+// The ways in which a field of a resource can be evaluated. Each compiles at load and returns a function of the scope.
+import { ExprError } from "../../expr/errors.js";
+import { parseDuration, SECOND } from "../../expr/time.js";
+import { isMap, textOf } from "../../expr/values.js";
+import type { Field } from "../format/field.js";
+import { compileExpression, compileTemplate, type Evaluate, render, tryExpression } from "./template.js";
+
+/** The longest that a timer can wait. */
+export const MAX_WAIT = 2 ** 31 - 1;
+
+const MEDIA_TYPE = /^[a-z][\w-]*\/(\d|[a-z][\w.+-]*(;|$))/i;
+const CALL = /(get|set|file|info|len|env)\(/;
+const OPERATOR = /[=!<>]=|&&|\|\||\w ?[+*/] ?\w|\s[-+*/<>]\s|\[[^[\n]*\]/;
+const MEMBER = /^[a-z_]\w*\.[a-z_]/i;
+
+/** Text with blocks. An absent field gives "". */
+export function compileText(field: Field): Evaluate<string> {
+  const template = compileTemplate(field);
+  return (scope) => render(template, scope);
+}
+
+/** Data whose strings may have blocks, at any depth. A string that is one block keeps its value's type. */
+export function compileData(field: Field): Evaluate {
+  return compileDeep(field, compileBlocks);
+}
+
+/** As `compileData`, and a string that looks like an expression, such as `get('a')`, is one. */
+export function compileValue(field: Field): Evaluate {
+  return compileDeep(field, compileAuto);
+}
+
+/** Always an expression, with or without braces. */
+export function compileStatement(field: Field): Evaluate {
+  const source = textOf(field.value).trim();
+  return source.startsWith("{{") ? compileBlocks(field) : compileExpression(source, field).evaluate;
+}
+
+/** False, nil, "" and 0 are false. */
+export function compileCondition(field: Field): Evaluate<boolean> {
+  const source = textOf(field.value).trim();
+  const inside = source.startsWith("{{") && source.endsWith("}}") ? source.slice(2, -2) : source;
+  // Not as a template: text around a block would make any condition true.
+  const { evaluate } = compileExpression(inside.trim(), field);
+  return (scope) => Boolean(evaluate(scope));
+}
+
+/** The milliseconds of a duration such as `1m30s`. A bare number is seconds. */
+export function millisecondsOf(text: string): number | undefined {
+  const ms = /^\d+(\.\d+)?$/.test(text) ? Number(text) * SECOND : parseDuration(text);
+  return ms === undefined || ms < 0 || ms > MAX_WAIT ? undefined : ms;
+}
+
+/** Undefined for an absent field. */
+export function compileDuration(field: Field): Evaluate<number | undefined> {
+  const text = compileText(field);
+  const complain = (written: string): string =>
+    `${written} is not a duration. Write one such as 30s or 1h30m, up to 596h.`;
+  const fixed = textOf(field.value);
+  if (fixed && !fixed.includes("{{") && millisecondsOf(fixed) === undefined) field.report("fatal", complain(fixed));
+  return (scope) => {
+    const written = text(scope);
+    const ms = millisecondsOf(written);
+    if (written && ms === undefined) throw new Error(complain(written));
+    return ms;
+  };
+}
+
+function compileDeep(field: Field, compileString: (field: Field) => Evaluate): Evaluate {
+  const { value } = field;
+  if (typeof value === "string") return compileString(field);
+  if (Array.isArray(value)) {
+    const items = field.items().map((item) => compileDeep(item, compileString));
+    return (scope) => items.map((item) => item(scope));
+  }
+  if (!isMap(value)) return () => value;
+  const entries = field.entries().map(([key, inner]) => [key, compileDeep(inner, compileString)] as const);
+  return (scope) => Object.fromEntries(entries.map(([key, inner]) => [key, inner(scope)]));
+}
+
+function compileBlocks(field: Field): Evaluate {
+  const template = compileTemplate(field);
+  return template.whole?.evaluate ?? ((scope) => render(template, scope));
+}
+
+function compileAuto(field: Field): Evaluate {
+  const text = textOf(field.value);
+  if (text.includes("{{")) return compileBlocks(field);
+  if (MEDIA_TYPE.test(text) || ![CALL, OPERATOR, MEMBER].some((sign) => sign.test(text))) return () => text;
+  const block = tryExpression(text, field);
+  if (!(block instanceof ExprError)) return block.evaluate;
+  if (CALL.exec(text)?.index === 0) field.report("warning", `This is taken as text. ${block.message}`);
+  return () => text;
+}

@@ -1,0 +1,79 @@
+import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
+import type { Action } from "../definitions.js";
+import type { Field } from "../format/field.js";
+import { compileCondition, compileDuration, compileValue, MAX_WAIT } from "./fields.js";
+import type { Scope } from "./scope.js";
+
+const DEFAULT_PASSES = 1000;
+const PASSES_BETWEEN_YIELDS = 64;
+
+/** Runs the action once for each item, in order. The output is the results that are not nil. */
+export function withItems(action: Action, field: Field): Action {
+  if (field.items().length === 0) return action;
+  const list = compileValue(field);
+  return async (scope) => {
+    const all = (list(scope) as unknown[]).flat();
+    const values = new Map<string, unknown>();
+    const results: unknown[] = [];
+    for (const index of all.keys()) {
+      await beginPass(index, scope);
+      results.push(await action({ ...scope, item: { index, all, values } }));
+    }
+    return results.filter((result) => result !== null && result !== undefined);
+  };
+}
+
+/** The output is the one pass's result, or else the array of results. */
+export function withLoop(action: Action, field: Field): Action {
+  if (field.value === null) return action;
+  const holds = field.at("while").value === null ? () => true : compileCondition(field.at("while"));
+  const every = compileDuration(field.at("every"));
+  const times = field.at("at").items().map(checkTime);
+  if (times.length > 0 && field.at("every").value)
+    field.report("fatal", "A loop has every or at, not both. Remove one.");
+  const passes = Math.min(Number(field.at("maxIterations").value) || DEFAULT_PASSES, times.length || Infinity);
+
+  return async (outer) => {
+    const results: unknown[] = [];
+    const values = new Map<string, unknown>();
+    for (let index = 0; index < passes; index++) {
+      const scope = { ...outer, loop: { index, results, values } };
+      await beginPass(index, scope);
+      if (!holds(scope)) break;
+      const time = times[index];
+      if (time) await waitUntil(instantOf(time), scope);
+      else if (index > 0) await waitUntil(Date.now() + (every(scope) ?? 0), scope);
+      results.push(await action(scope));
+    }
+    return results.length === 1 ? results[0] : results;
+  };
+}
+
+/** Passes of pure expressions never wait, and would keep a cancellation from being noticed. */
+export async function beginPass(index: number, { call }: Scope): Promise<void> {
+  if ((index + 1) % PASSES_BETWEEN_YIELDS === 0) await yieldToEvents();
+  call.signal.throwIfAborted();
+}
+
+async function waitUntil(instant: number, { call: { signal } }: Scope): Promise<void> {
+  while (Date.now() < instant) await sleep(Math.min(instant - Date.now(), MAX_WAIT), undefined, { signal });
+}
+
+function checkTime(field: Field): string {
+  const text = String(field.value);
+  if (Number.isNaN(instantOf(text)))
+    field.report("fatal", `${text} is not a time. Write HH:MM, YYYY-MM-DD or RFC 3339.`);
+  return text;
+}
+
+/** A time of day is the next one to come, and a date is its midnight, both on this machine's clock. */
+function instantOf(text: string): number {
+  const [, hours, minutes, seconds = 0] = /^([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?$/.exec(text) ?? [];
+  if (hours === undefined) {
+    if (!/^\d{4}-\d\d-\d\d(T|$)/.test(text)) return Number.NaN;
+    return Date.parse(text.includes("T") ? text : `${text}T00:00`);
+  }
+  const next = new Date();
+  next.setHours(Number(hours), Number(minutes), Number(seconds), 0);
+  return next.getTime() < Date.now() ? next.setDate(next.getDate() + 1) : next.getTime();
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { messageOf, PermissionError, ToolError } from "../../core/errors.js";
+import type { Call } from "../../core/tool.js";
+import { isMap } from "../../expr/values.js";
+import type { Resource, Workflow } from "../definitions.js";
+import { WorkflowError } from "./errors.js";
+import type { Run, Scope } from "./scope.js";
+
+const MAX_DEPTH = 32;
+
+export interface RunOptions extends Pick<Run, "services" | "workflow" | "agency" | "request"> {
+  call: Call;
+  /** Without one, session values last for this run. */
+  session?: Run["session"];
+  depth?: number;
+}
+
+export interface Result {
+  /** The target's output, or its `data` if it is a response. */
+  data: unknown;
+  success: boolean;
+  statusCode?: number;
+  headers?: Record<string, string>;
+}
+
+/** Runs the target and all that it requires. It rejects with a WorkflowError, a denial or the signal's reason. */
+export async function runWorkflow(workflow: Workflow, options: RunOptions): Promise<Result> {
+  const target = workflow.plan.at(-1);
+  if (!target) throw new ToolError(`${workflow.name} only serves web routes. Start it with \`handloom run\`.`);
+  const scope = startScope({ ...options, workflow });
+  await runPlan(workflow.plan, scope);
+  const output = scope.run.outputs.get(target.id);
+  if (output !== undefined && output !== null) return resultOf(output);
+  const cause = output === undefined ? "Its validations skipped it" : "It gave nil";
+  throw new WorkflowError(`The target resource ${target.id} produced no output. ${cause}.`, target.id);
+}
+
+export function startScope({ call, depth = 0, session, ...given }: RunOptions): Scope {
+  const run: Run = {
+    ...given,
+    session: session ?? { id: randomUUID(), values: new Map() },
+    memory: new Map(),
+    outputs: new Map(),
+  };
+  return { run, call, depth, id: "" };
+}
+
+export function resultOf(output: unknown): Result {
+  if (!isMap(output) || !("success" in output && "data" in output)) return { data: output, success: true };
+  const { statusCode, headers } = (output._meta ?? {}) as Partial<Result>;
+  return { data: output.data, success: output.success !== false, statusCode, headers };
+}
+
+/** The depth of a component or an agent called from here. */
+export function deeper({ depth }: Scope): number {
+  if (depth < MAX_DEPTH) return depth + 1;
+  throw new ToolError(
+    `Components and agents call each other more than ${MAX_DEPTH} deep. Look for one that calls itself.`,
+  );
+}
+
+/** Starts each resource once its requirements are done. The first failure stops the rest, and all have ended on return. */
+async function runPlan(plan: Resource[], outer: Scope): Promise<void> {
+  const stop = new AbortController();
+  const { signal } = stop;
+  const cancel = (): void => stop.abort(outer.call.signal.reason);
+  outer.call.signal.throwIfAborted();
+  outer.call.signal.addEventListener("abort", cancel);
+  setMaxListeners(0, signal);
+  const scope = { ...outer, call: { ...outer.call, signal } };
+
+  const ends = new Map<string, Promise<void>>();
+  async function runWhenReady(resource: Resource): Promise<void> {
+    for (const id of resource.requires) await ends.get(id);
+    if (!signal.aborted) await runResource(resource, scope).catch((error) => stop.abort(error));
+  }
+  for (const resource of plan) ends.set(resource.id, runWhenReady(resource));
+  await Promise.all(ends.values());
+  outer.call.signal.removeEventListener("abort", cancel);
+  signal.throwIfAborted();
+}
+
+async function runResource({ id, run }: Resource, scope: Scope): Promise<void> {
+  const tell = (status: string): void =>
+    scope.call.progress({ text: `${id}: ${status}\n`, details: { resource: id, status } });
+  tell("running");
+  try {
+    const output = await run(scope);
+    if (output !== undefined) scope.run.outputs.set(id, output);
+    tell(output === undefined ? "skipped" : "done");
+  } catch (error) {
+    tell(scope.call.signal.aborted ? "cancelled" : "failed");
+    if (error instanceof WorkflowError || error instanceof PermissionError) throw error;
+    throw new WorkflowError(`Resource ${id} failed: ${messageOf(error)}`, id);
+  }
+}

@@ -1,0 +1,75 @@
+import { messageOf } from "../../core/errors.js";
+import { Budget } from "../../expr/budget.js";
+import { matches } from "../../expr/pattern.js";
+import type { Field } from "../format/field.js";
+import type { ValidationsSpec } from "../format/schemas.js";
+import { type Violation, WorkflowError } from "./errors.js";
+import { compileCondition, compileText } from "./fields.js";
+import { headerOf, matchesRoute, paramOf, type Request } from "./request.js";
+import { findViolations, rulesOf } from "./rules.js";
+import type { Scope } from "./scope.js";
+import type { Evaluate } from "./template.js";
+
+/** The result says whether the resource runs or is skipped. It throws if the request is refused. */
+export function compileValidations(spec: ValidationsSpec, field: Field): Evaluate<boolean> {
+  const conditions = (key: string): { holds: Evaluate<boolean>; text: string }[] =>
+    field
+      .at(key)
+      .items()
+      .map((item) => ({ holds: compileCondition(item), text: String(item.value) }));
+  const [skips, checks, customs] = [conditions("skip"), conditions("check"), conditions("expr")];
+  const errorMessage = compileText(field.at("error").at("message"));
+  checkPatterns(spec, field);
+
+  return (scope) => {
+    if (skips.some(({ holds }) => holds(scope)) || !accepts(spec, scope.run.request)) return false;
+    const failed = checks.find(({ holds }) => !holds(scope));
+    if (failed && !spec.error) throw new WorkflowError(`A check of ${scope.id} failed: ${failed.text}`, scope.id);
+    if (failed) {
+      const message = errorMessage(scope) || `A check of ${scope.id} failed.`;
+      throw new WorkflowError(message, scope.id, {
+        status: spec.error?.code ?? 400,
+        code: "PREFLIGHT_FAILED",
+        message,
+      });
+    }
+    // In the order of `get`, so that the value that is checked is the value that is used.
+    refuse(
+      "Input validation failed",
+      findViolations(spec, (name) => paramOf(scope, name) ?? headerOf(scope, name)),
+      scope,
+    );
+    const unmet = customs.filter(({ holds }) => !holds(scope));
+    refuse(
+      "Custom validation failed",
+      unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold` })),
+      scope,
+    );
+    return true;
+  };
+}
+
+function accepts({ methods = [], routes = [] }: ValidationsSpec, request: Request | undefined): boolean {
+  if (!request) return true;
+  const hasMethod = methods.length === 0 || methods.some((method) => method.toUpperCase() === request.method);
+  // A request with no path came from another agent or a tool call, not by a route.
+  return (
+    hasMethod && (routes.length === 0 || !request.path || routes.some((route) => matchesRoute(route, request.path)))
+  );
+}
+
+function refuse(message: string, errors: Violation[], { id }: Scope): void {
+  if (errors.length === 0) return;
+  const told = `${message}: ${errors.map((error) => error.message).join("; ")}.`;
+  throw new WorkflowError(told, id, { status: 400, code: "VALIDATION_ERROR", message, details: { errors } });
+}
+
+function checkPatterns(spec: ValidationsSpec, field: Field): void {
+  for (const [name, { pattern }] of rulesOf(spec)) {
+    try {
+      if (pattern) matches("", pattern, new Budget());
+    } catch (error) {
+      field.report("fatal", `Correct the pattern for ${name}. ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import type { TLocalizedValidationError } from "typebox/error";
+import { Check, Errors, type XStatic } from "typebox/schema";
+import { Settings } from "typebox/system";
+import { isRecord, type Schema } from "../../core/schema.js";
+import { didYouMean } from "../../core/suggest.js";
+import { memberOf, typeOf } from "../../expr/values.js";
+import type { Field } from "./field.js";
+
+const MAX_FAULTS = 200;
+
+/** The field's value if it fits the schema. Otherwise each misfit is reported at its line. */
+export function check<const Shape extends object>(schema: Shape, field: Field): XStatic<Shape> | undefined {
+  tidy(schema, field);
+  if (Check(schema, field.value)) return field.value as XStatic<Shape>;
+  for (const error of allErrors(schema, field.value)) {
+    const keys = error.instancePath.split("/").slice(1);
+    const at = keys.reduce((parent, key) => parent.at(Array.isArray(parent.value) ? Number(key) : key), field);
+    for (const message of explain(error, at)) at.report("fatal", message);
+  }
+  return undefined;
+}
+
+/** Reads a file as kdeps does, in place: an empty key is absent, and a number or a flag where text belongs is text. */
+function tidy(schema: Schema, field: Field): void {
+  const holder = field.value;
+  if (!isRecord(holder) && !Array.isArray(holder)) return;
+  const { properties, additionalProperties, items } = schema;
+  const children: [string | number, Field][] = Array.isArray(holder) ? [...field.items().entries()] : field.entries();
+  for (const [key, child] of children) {
+    const inner = typeof key === "number" ? items : (memberOf(properties, key) ?? additionalProperties);
+    if (inner === undefined && properties && typeof key === "string") {
+      child.report(
+        "warning",
+        `Unknown key ${key} is ignored.${didYouMean(key, Object.keys(properties)) || " Remove it."}`,
+      );
+    }
+    if (!isRecord(inner)) continue;
+    const isScalar = typeof child.value === "number" || typeof child.value === "boolean";
+    if (child.value === null && typeof key === "string") Reflect.deleteProperty(holder, key);
+    else if (isScalar && inner.type === "string")
+      Reflect.set(holder, key, child.source.spellingOf(child.path) ?? String(child.value));
+    else tidy(inner, child);
+  }
+}
+
+function allErrors(schema: object, value: unknown): TLocalizedValidationError[] {
+  const { maxErrors } = Settings.Get();
+  Settings.Set({ maxErrors: MAX_FAULTS });
+  const [, errors] = Errors(schema, value);
+  Settings.Set({ maxErrors });
+  return errors;
+}
+
+function explain(error: TLocalizedValidationError, { path, value }: Field): string[] {
+  const name = path.join(".") || "The file";
+  switch (error.keyword) {
+    case "required":
+      return error.params.requiredProperties.map((key) => `${[...path, key].join(".")} is missing. Add it.`);
+    case "enum": {
+      const choices = error.params.allowedValues.map(String);
+      return [`${name} cannot be ${JSON.stringify(value)}. Use ${choices.join(" or ")}.`];
+    }
+    case "type":
+      return [
+        `${name} is of type ${typeOf(value)}. Make it ${[error.params.type].flat().map(inYamlWords).join(" or ")}.`,
+      ];
+    // The misfit inside such a map has an error of its own.
+    case "additionalProperties":
+      return [];
+    default:
+      return [`${name} ${error.message}. Change it.`];
+  }
+}
+
+function inYamlWords(type: string): string {
+  const words = { array: "a list, as in [a, b]", object: "a map of keys", string: "text", boolean: "true or false" };
+  return String(memberOf(words, type) ?? `a plain ${type}`);
+}

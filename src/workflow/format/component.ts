@@ -1,0 +1,72 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import util from "node:util";
+import { messageOf } from "../../core/errors.js";
+import { variable } from "../../settings/settings.js";
+import type { Component } from "../definitions.js";
+import { check } from "./check.js";
+import { inOrder } from "./graph.js";
+import {
+  ARCHIVE_ENDINGS,
+  findManifest,
+  type Loader,
+  manifestIn,
+  pathsIn,
+  readDefinition,
+  refuse,
+  watchFaults,
+} from "./loader.js";
+import { loadResources } from "./resources.js";
+import { COMPONENT } from "./schemas.js";
+import { readText } from "./yaml.js";
+
+/** The user's components, then those in a workflow's `components` folder, which replace any of the same name. */
+export async function loadComponentsFor(folder: string, loader: Loader): Promise<Map<string, Component>> {
+  const { env, userHome, cwd } = loader.settings;
+  const shared = resolve(cwd, variable(env, "COMPONENT_DIR") ?? join(userHome, ".kdeps", "components"));
+  const components = new Map<string, Component>();
+  for (const path of [...pathsIn(shared, loader), ...pathsIn(join(folder, "components"), loader)]) {
+    if (!path.endsWith(ARCHIVE_ENDINGS.component) && !manifestIn(path, "component")) continue;
+    const component = await loadComponent(path, loader);
+    if (component) components.set(component.name, component);
+  }
+  return components;
+}
+
+export async function loadComponent(path: string, loader: Loader): Promise<Component | undefined> {
+  if (!loader.components.has(path)) loader.components.set(path, await readComponent(path, loader));
+  return loader.components.get(path);
+}
+
+async function readComponent(path: string, loader: Loader): Promise<Component | undefined> {
+  const hasFailed = watchFaults(loader);
+  const file = await findManifest(path, "component", loader);
+  const manifest = file && (await readDefinition(file, loader));
+  if (!manifest) return undefined;
+  const spec = check(COMPONENT, manifest);
+  const byId = await loadResources(manifest, loader);
+  const env = readEnvFile(join(dirname(file), ".env"), loader);
+  if (!spec || hasFailed()) return undefined;
+  if (spec.setup?.osPackages?.length) {
+    manifest
+      .at("setup")
+      .at("osPackages")
+      .report("warning", "Handloom installs no system packages. Install these yourself.");
+  }
+
+  const resources = [...byId.values()];
+  const inline = resources.filter(({ field }) => field.source === manifest.source);
+  const plan = inline.length > 0 ? inline : inOrder(resources, byId);
+  const { name, description, version } = spec.metadata;
+  const { setup, teardown } = spec;
+  const inputs = spec.interface?.inputs ?? [];
+  return { name, description, version, file, manifest: spec, inputs, setup, teardown, resources, plan, env };
+}
+
+function readEnvFile(file: string, loader: Loader): Component["env"] {
+  try {
+    return existsSync(file) ? { ...util.parseEnv(readText(file)) } : {};
+  } catch (error) {
+    return refuse(file, messageOf(error), loader) ?? {};
+  }
+}

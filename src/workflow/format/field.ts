@@ -1,0 +1,62 @@
+import { memberOf } from "../../expr/values.js";
+import type { Findings } from "../definitions.js";
+
+/** `fatal` keeps a definition from loading. With an `error` it loads, and fails if a run gets there. */
+export type Severity = "fatal" | "error" | "warning";
+
+export interface Fault {
+  severity: Severity;
+  file: string;
+  line: number;
+  /** What is wrong, then what to do about it. */
+  message: string;
+}
+
+export function formatFault({ file, line, severity, message }: Fault): string {
+  return `${file}:${line}: ${severity === "warning" ? "warning" : "error"}: ${message}`;
+}
+
+export type Path = (string | number)[];
+
+/** A parsed file. */
+export interface Source {
+  file: string;
+  faults: Fault[];
+  /** The line of the value at a path, or else of the nearest one above it. */
+  lineOf(path: Path): number;
+  /** A scalar as it was typed: `1.0`, where its value is 1. */
+  spellingOf(path: Path): string | undefined;
+}
+
+/** A value of a YAML file that knows where it stands. A key that is absent is a field whose value is null. */
+export class Field {
+  constructor(
+    readonly value: unknown,
+    readonly source: Source,
+    readonly path: Path = [],
+    /** Shared with every field below this one. */
+    readonly findings: Findings = { expressions: [], references: [] },
+  ) {}
+
+  at(key: string | number): Field {
+    return new Field(memberOf(this.value, key), this.source, [...this.path, key], this.findings);
+  }
+
+  items(): Field[] {
+    return Array.isArray(this.value) ? this.value.map((_, index) => this.at(index)) : [];
+  }
+
+  entries(): [string, Field][] {
+    return Object.keys(this.value ?? {}).map((key) => [key, this.at(key)]);
+  }
+
+  /** The same field, with findings of its own. */
+  apart(): Field {
+    return new Field(this.value, this.source, this.path);
+  }
+
+  report(severity: Severity, message: string): void {
+    const { file, faults } = this.source;
+    faults.push({ severity, file, line: this.source.lineOf(this.path), message });
+  }
+}

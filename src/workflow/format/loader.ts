@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../core/errors.js";
+import type { Settings } from "../../settings/settings.js";
+import type { Component } from "../definitions.js";
+import type { Fault, Field } from "./field.js";
+import { parseYaml, readText } from "./yaml.js";
+
+/** What the steps of one load share. */
+export interface Loader {
+  settings: Settings;
+  faults: Fault[];
+  /** kdeps' config.yaml. */
+  config: unknown;
+  /** By path, so that a shared component is read, and its faults told, once. */
+  components: Map<string, Component | undefined>;
+}
+
+export type ManifestKind = "agency" | "workflow" | "component";
+
+export const ARCHIVE_ENDINGS = { agency: ".kagency", workflow: ".kdeps", component: ".komponent" };
+const MANIFEST_ENDINGS = [".yaml", ".yaml.j2", ".yml", ".yml.j2", ".j2"];
+
+export function manifestIn(folder: string, kind: ManifestKind): string | undefined {
+  return MANIFEST_ENDINGS.map((ending) => join(folder, kind + ending)).find(existsSync);
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+/** The paths in a folder, in name order, without hidden ones. None if there is no such folder. */
+export function pathsIn(folder: string, loader: Loader): string[] {
+  try {
+    const names = isFolder(folder) ? readdirSync(folder).sort() : [];
+    return names.filter((name) => !name.startsWith(".")).map((name) => join(folder, name));
+  } catch (error) {
+    refuse(folder, `${messageOf(error)}. Make the folder readable.`, loader);
+    return [];
+  }
+}
+
+export function refuse(file: string, message: string, { faults }: Pick<Loader, "faults">, line = 1): undefined {
+  faults.push({ severity: "fatal", file, line, message });
+}
+
+/** Returns a function that tells whether a fatal fault was found since this call. */
+export function watchFaults({ faults }: Loader): () => boolean {
+  const start = faults.length;
+  return () => faults.slice(start).some(({ severity }) => severity === "fatal");
+}
+
+/** The manifest that a folder or an archive holds. Any other file is taken for the manifest itself. */
+export async function findManifest(path: string, kind: ManifestKind, loader: Loader): Promise<string | undefined> {
+  const isArchive = path.endsWith(ARCHIVE_ENDINGS[kind]) && !isFolder(path);
+  if (!isArchive && !isFolder(path)) return path;
+  try {
+    const folder = isArchive ? (await import("./archive.js")).unpack(path, loader.settings.home) : path;
+    return manifestIn(folder, kind) ?? refuse(path, `There is no ${kind}.yaml at its top. Add one.`, loader);
+  } catch (error) {
+    return refuse(path, `Cannot unpack the archive: ${messageOf(error)}. Pack it again.`, loader);
+  }
+}
+
+/** Reads a manifest or a resource, rendering it first if it is a Jinja2 template. */
+export async function readDefinition(file: string, loader: Loader): Promise<Field | undefined> {
+  try {
+    const text = readText(file);
+    // An opening mark alone is more likely `${#list}` or the predicate `{# > 1}`.
+    const hasMarks = (text.includes("{%") && text.includes("%}")) || (text.includes("{#") && text.includes("#}"));
+    if (!hasMarks && !file.endsWith(".j2")) return parseYaml(text, file, loader.faults);
+    const { renderJinja } = await import("./jinja.js");
+    return parseYaml(renderJinja(text, loader.settings.env), file, loader.faults);
+  } catch (error) {
+    const [message = ""] = messageOf(error).split("\n");
+    const [, reason, line] = /^(.*) \(in <string>:(\d+)\)/.exec(message) ?? [];
+    if (!line) return refuse(file, message, loader);
+    return refuse(file, `Jinja2: ${reason}. Put what is not Jinja2 in {% raw %}…{% endraw %}.`, loader, Number(line));
+  }
+}

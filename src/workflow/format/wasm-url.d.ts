@@ -1,0 +1,4 @@
+declare module "*.wasm?url" {
+  const path: string;
+  export default path;
+}

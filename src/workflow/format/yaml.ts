@@ -1,0 +1,101 @@
+import { readFileSync, statSync } from "node:fs";
+import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { HandloomError, messageOf } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import { Budget } from "../../expr/budget.js";
+import { type Fault, Field, type Path } from "./field.js";
+
+const MAX_BYTES = 2_000_000;
+const MAX_NESTING = 100;
+const MAX_ALIASES = 1000;
+
+export function readText(file: string): string {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new HandloomError("This is not a plain file. Remove or rename it.");
+  if (stats.size > MAX_BYTES) throw new HandloomError(`The file is over ${formatBytes(MAX_BYTES)}. Split it.`);
+  const text = new TextDecoder().decode(readFileSync(file));
+  if (text.includes("\0")) throw new HandloomError("The file is not UTF-8 text. Save it as UTF-8.");
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** Undefined if the text has faults, which are then added to `faults`. */
+export function parseYaml(text: string, file: string, faults: Fault[]): Field | undefined {
+  const lineCounter = new LineCounter();
+  const refuse = (line: number, message: string): undefined => {
+    faults.push({ severity: "fatal", file, line, message });
+  };
+  const tooDeepAt = findDeepNesting(text);
+  if (tooDeepAt !== undefined) {
+    const line = text.slice(0, tooDeepAt).split("\n").length;
+    return refuse(line, `The YAML nests more than ${MAX_NESTING} levels deep. Flatten it.`);
+  }
+
+  // The library's own check for repeated keys takes quadratic time.
+  const document = parseDocument(text, {
+    lineCounter,
+    merge: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+    logLevel: "error",
+  });
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const slips = [
+    ...document.errors.map(({ pos, message }): Slip => [pos[0], `${message}. Check the indentation and quotes.`]),
+    ...findSlips(document),
+  ];
+  for (const [offset, message] of slips) refuse(lineAt(offset), message);
+  if (slips.length > 0) return undefined;
+
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
+    new Budget().spendOnWhole(value);
+    const spellingOf = (path: Path): string | undefined => {
+      const node = document.getIn(path, true);
+      return isScalar(node) ? node.source : undefined;
+    };
+    return new Field(value, { file, faults, lineOf: (path) => lineAt(offsetOf(document, path)), spellingOf });
+  } catch (error) {
+    return refuse(1, `The YAML's aliases cannot be expanded (${messageOf(error)}). Write the values out.`);
+  }
+}
+
+/** Stops at the first level too many, before anything recurses over it. */
+function findDeepNesting(text: string): number | undefined {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_NESTING) return parser.offset;
+  }
+  return undefined;
+}
+
+type Slip = [offset: number, message: string];
+
+function findSlips(document: Document): Slip[] {
+  const slips: Slip[] = [];
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        const offset = (isNode(key) && key.range?.[0]) || 0;
+        if (isMap(key)) slips.push([offset, 'YAML reads a bare {{ }} as a map. Put it in quotes: "{{ … }}".']);
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) slips.push([offset, `The key ${key.value} appears twice. Remove one.`]);
+        seen.add(key.value);
+      }
+    },
+  });
+  return slips;
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const key of path) {
+    const pair = isMap(node) ? node.items.find((item) => String(item.key) === String(key)) : undefined;
+    node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}

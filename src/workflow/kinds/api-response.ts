@@ -1,0 +1,44 @@
+import { toBoolean } from "../../core/schema.js";
+import { textOf } from "../../expr/values.js";
+import { compileText, compileValue } from "../engine/fields.js";
+import { TEXT, TEXT_MAP } from "../format/schemas.js";
+import { defineKind } from "./kind.js";
+
+export const apiResponse = defineKind({
+  key: "apiResponse",
+  schema: {
+    type: "object",
+    description: "The answer to the caller. It may stand alone or beside an action.",
+    properties: {
+      success: { type: ["boolean", "string"] },
+      response: {},
+      headers: TEXT_MAP,
+      statusCode: { type: ["integer", "string"] },
+      model: TEXT,
+      backend: TEXT,
+    },
+  },
+  compile(spec, field) {
+    const success = spec.success === undefined ? () => true : compileValue(field.at("success"));
+    const response = compileValue(field.at("response"));
+    const headers = field
+      .at("headers")
+      .entries()
+      .map(([name, value]) => [name, compileValue(value)] as const);
+    const statusCode = compileValue(field.at("statusCode"));
+    const [model, backend] = [compileText(field.at("model")), compileText(field.at("backend"))];
+    const hasMeta = spec.headers ?? spec.statusCode ?? spec.model ?? spec.backend;
+
+    return (scope) => {
+      const output = { success: toBoolean(success(scope)) ?? false, data: response(scope) };
+      if (!hasMeta) return output;
+      const _meta = {
+        headers: Object.fromEntries(headers.map(([name, value]) => [name, textOf(value(scope))])),
+        statusCode: Number(statusCode(scope)) || undefined,
+        model: model(scope) || undefined,
+        backend: backend(scope) || undefined,
+      };
+      return { ...output, _meta };
+    };
+  },
+});

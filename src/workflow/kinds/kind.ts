@@ -1,0 +1,22 @@
+import type { XStatic } from "typebox/schema";
+import type { ObjectSchema } from "../../core/tool.js";
+import type { Action } from "../definitions.js";
+import type { Field } from "../format/field.js";
+
+export interface Kind<Spec = unknown> {
+  /** The key that holds the action in a resource. */
+  key: string;
+  /** It validates files and is published for editors. `timeout` is added to it. */
+  schema: ObjectSchema & { description: string; additionalProperties?: boolean };
+  /** The limit for an action that states none. `variable` is named without `HANDLOOM_`. */
+  timeout?: { ms: number; variable?: string };
+  /** Called at load, with the same value twice: typed, and as a field to compile and to report faults at. */
+  compile(spec: Spec, field: Field): Action;
+}
+
+/** Types a kind's fields from its schema. */
+export function defineKind<const Schema extends Kind["schema"]>(
+  kind: Kind<XStatic<Schema>> & { schema: Schema },
+): Kind {
+  return kind as Kind;
+}

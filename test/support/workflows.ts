@@ -1,0 +1,68 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import { stringify } from "yaml";
+import { createRequest } from "../../src/workflow/engine/request.js";
+import { runWorkflow } from "../../src/workflow/engine/run.js";
+import { loadCatalog } from "../../src/workflow/format/catalog.js";
+import { bareCall } from "./call.js";
+import { scratch } from "./scratch.js";
+
+export const respond = (response, requires = []) => ({ requires, apiResponse: { response } });
+
+export function manifest(kind, metadata, rest = {}) {
+  return stringify({ apiVersion: "kdeps.io/v1", kind, metadata, ...rest });
+}
+
+export function inline(resources) {
+  return Object.entries(resources).map(([actionId, body]) => ({ actionId, ...body }));
+}
+
+/** A workflow named after its folder, with a file for each resource. The last one is the target. */
+export function workflowFiles(folder, resources, settings = {}) {
+  const metadata = { name: folder.split("/").at(-1), targetActionId: Object.keys(resources).at(-1) };
+  const files = inline(resources).map((resource) => [
+    `${folder}/resources/${resource.actionId}.yaml`,
+    stringify(resource),
+  ]);
+  return { [`${folder}/workflow.yaml`]: manifest("Workflow", metadata, { settings }), ...Object.fromEntries(files) };
+}
+
+/** Loads files from a scratch folder. `run` runs its first agency or workflow, with services that nothing guards. */
+export async function loadFiles(files, { env, path = "." } = {}) {
+  const box = scratch(files, env);
+  const catalog = await loadCatalog(path, await box.settings());
+  const services = {
+    env: box.env,
+    async runCommand({ text, env }) {
+      const ended = spawnSync("sh", ["-c", text], { cwd: box.cwd, env: { ...box.env, ...env }, encoding: "utf8" });
+      return { exitCode: ended.status, stdout: ended.stdout, stderr: ended.stderr };
+    },
+    files: {
+      read: (name) => (existsSync(box.path(name)) && statSync(box.path(name)).isFile() ? box.read(name) : undefined),
+      list: (pattern) =>
+        readdirSync(box.path(pattern.replace("/*", ""))).map((name) => `${pattern.replace("/*", "")}/${name}`),
+      mimeType: (name) => (name.endsWith(".txt") ? "text/plain" : "application/octet-stream"),
+    },
+  };
+  const [agency] = catalog.agencies;
+  function run(body = {}, { request, reply, ...options } = {}) {
+    return runWorkflow(agency?.entry ?? catalog.workflows[0], {
+      agency,
+      services: { ...services, reply },
+      call: bareCall(),
+      request: createRequest({ body, ...request }),
+      ...options,
+    });
+  }
+  const faults = catalog.faults.map(
+    ({ severity, file, line, message }) => `${severity} ${relative(box.cwd, file)}:${line} ${message}`,
+  );
+  return { box, catalog, faults, services, run };
+}
+
+export async function runResources(resources, body, options) {
+  const { run, faults, catalog } = await loadFiles(workflowFiles("w", resources));
+  if (catalog.workflows.length === 0) throw new Error(faults.join("\n"));
+  return (await run(body, options)).data;
+}
