@@ -23,9 +23,8 @@ test("a template that knows no tools gets our prompt, with calls and results as 
       "<s>[system]Be brief.\n",
       'To use a tool, reply with <tool_call>{"name":"...","arguments":{...}}</tool_call> and wait for its result. The tools:',
       "- count(to?): Counts.[user]Go.",
-      '[An image was left out: this model reads only text.][assistant]<tool_call>{"name":"count","arguments":{"to":2}}</tool_call>[user]<tool_response>',
-      "1 2",
-      "</tool_response>\n",
+      '[An image was left out: this model reads only text.][assistant]<tool_call>{"name":"count","arguments":{"to":2}}</tool_call>[user]Result:',
+      "1 2\n",
       "Thanks.",
     ].join("\n"),
   );
