@@ -55,3 +55,5 @@ export function info(text: string): Notice {
 export function warning(text: string): Notice {
   return { type: "notice", level: "warning", text };
 }
+
+export const NO_USAGE: Readonly<Usage> = { input_tokens: 0, output_tokens: 0, cached_tokens: 0 };

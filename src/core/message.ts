@@ -22,6 +22,8 @@ export interface Replay {
 export interface UserMessage {
   role: "user";
   text: string;
+  /** Written by the runtime, such as a reminder or a summary, and not typed by the user. */
+  injected?: boolean;
   images?: Image[];
 }
 

@@ -85,6 +85,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   variants?: Record<string, (args: Arguments) => Arguments>;
   /** For each parameter, the other keys that models use for it. */
   synonyms?: Record<string, string[]>;
+  /** Brings a shape that synonyms cannot describe to the schema's, before validation. */
+  reshape?(args: Arguments): Arguments;
   /** Undoes a known corruption of valid arguments. The gate sees the result. */
   mend?(args: Args): Args | Promise<Args>;
   /** The most that any call needs. */
@@ -102,6 +104,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
     waits?: boolean;
     /** Adjacent calls of it run together although they are not reads. */
     parallel?: boolean;
+    /** It changes files only through the file service, if at all, so undo need not watch the workspace. */
+    unwatched?: boolean;
   };
   /** For how long an identical call is answered without running. */
   memo?: "turn" | "process";

@@ -14,6 +14,8 @@ const MAX_FILE_BYTES = 1024 * 1024;
 
 type AgentLayer = Partial<FileSettings["agent"]>;
 
+type Place = Pick<Settings, "cwd" | "home" | "userHome">;
+
 export interface SettingsFile {
   path: string;
   text: string;
@@ -31,7 +33,7 @@ export async function loadSettings(options: Options = {}): Promise<Settings> {
   const userFile = readSettingsFile(join(home, "config.toml"));
   let layers = userFile ? forAgent(await parseFile(userFile, { env, warn })) : {};
 
-  const projectFile = findProjectFile(cwd, [home, join(userHome, ".handloom")]);
+  const projectFile = findProjectFile({ cwd, home, userHome });
   if (projectFile && (options.trust || isTrusted(home, projectFile.path, projectFile.text))) {
     layers = merge(layers, forAgent(await parseFile(projectFile, { env, warn })));
   } else if (projectFile) {
@@ -58,7 +60,7 @@ export async function loadSettings(options: Options = {}): Promise<Settings> {
   };
 }
 
-export function locate({ cwd = ".", env = process.env }: Options): Pick<Settings, "cwd" | "home" | "userHome"> {
+export function locate({ cwd = ".", env = process.env }: Options): Place {
   const userHome = env.HOME || homedir();
   return { cwd: realFolder(resolve(cwd), "--cwd"), home: homeOf(env, userHome), userHome };
 }
@@ -73,14 +75,15 @@ function realFolder(path: string, flag: string): string {
   return realpathSync(path);
 }
 
-/** The nearest `.handloom/config.toml` at or above `folder` that is not the user's own. */
-export function findProjectFile(folder: string, homes: string[]): SettingsFile | undefined {
+/** The nearest `.handloom/config.toml` at or above the working folder that is not the user's own. */
+export function findProjectFile(place: Place, folder = place.cwd): SettingsFile | undefined {
   const candidate = join(folder, ".handloom");
-  const file = homes.includes(candidate) ? undefined : readSettingsFile(join(candidate, "config.toml"));
-  return file ?? (dirname(folder) === folder ? undefined : findProjectFile(dirname(folder), homes));
+  const isUsers = candidate === place.home || folder === place.userHome;
+  const file = isUsers ? undefined : readSettingsFile(join(candidate, "config.toml"));
+  return file ?? (dirname(folder) === folder ? undefined : findProjectFile(place, dirname(folder)));
 }
 
-function readSettingsFile(path: string): SettingsFile | undefined {
+export function readSettingsFile(path: string): SettingsFile | undefined {
   try {
     const stats = statSync(path);
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) throw new Error("it must be a plain file of at most 1 MiB");

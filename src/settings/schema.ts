@@ -23,7 +23,7 @@ const MINUTE = 60 * SECOND;
 const isOff = (value: boolean): boolean => !value;
 const isOn = (value: boolean): boolean => value;
 /** A slash can name a backend and a dotted ending a program, and either decides where the project's code goes. */
-const isPlainModelName = (name = ""): boolean => !/\/|\.(gguf|llamafile)$/i.test(name);
+const isPlainModelName = (name = ""): boolean => !/\/|\.(gguf|llamafile)/i.test(name);
 
 const agent = {
   backend: text("The provider. With none set, one is chosen from what this machine has."),

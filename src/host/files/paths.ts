@@ -78,7 +78,7 @@ export function createPaths(settings: Settings, closedPatterns: () => string[] =
     const { base, glob: rest } = picomatch.scan(glob, { unescape: true });
     const quote = (folder: string): string => folder.replace(/[^\w/.-]/g, "\\$&");
     const rooted = workspace.map((root) => join(quote(realPath(resolve(root, base))), rest));
-    const globs = isAnywhere ? [`/**/${glob}`] : rooted;
+    const globs = isAnywhere ? [`**/${glob}`] : rooted;
     // A bare name is not matched against the folders above the workspace, or it could cover all of it.
     const isMatch = picomatch([...globs, ...globs.map((each) => `${each}/**`)], { dot: true });
     return (path) => {

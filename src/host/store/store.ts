@@ -7,7 +7,7 @@ import { openSqlite } from "./sqlite.js";
 /** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
 export interface Store {
   sessions: Sessions;
-  records<Value>(kind: "ledger" | "plan" | "grant" | "preference"): Records<Value>;
+  records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder"): Records<Value>;
   close(): Promise<void>;
 }
 

@@ -28,6 +28,8 @@ export interface Analysis {
   /** Absolute paths that the command visibly reads. Links are not followed, and globs stay globs. */
   reads: string[];
   writes: string[];
+  /** The writes that no part's text shows. */
+  redirects: string[];
   /** Why it must be asked about in every mode, such as "deleting the home folder". */
   hardstop?: string;
   /** Why a sandbox cannot hold it, such as "installing system packages". */
@@ -48,6 +50,7 @@ export function analyse(command: string, where: { cwd: string; home: string }): 
     readOnly: understood && parts.every((part) => part.readOnly),
     reads,
     writes,
+    redirects: unique(redirected.writes),
     hardstop: forkBomb ? "a fork bomb" : hardstops.find(Boolean),
     unconfined: calls.map(unconfinedOf).find(Boolean),
   };

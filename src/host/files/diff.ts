@@ -1,0 +1,32 @@
+import { structuredPatch } from "diff";
+import { plural } from "../../core/text.js";
+
+const MAX_LINES = 120;
+
+/** What a screen shows of a change. It travels in a result's `details.diffs`. */
+export interface FileDiff {
+  path: string;
+  /** Unified hunks with two lines of context and no file header. */
+  diff: string;
+  added: number;
+  removed: number;
+}
+
+export function diffOf(path: string, before: string, after: string): FileDiff {
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 500 });
+  const hunks = patch?.hunks ?? [replacedWhole(before, after)];
+  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: body }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...body.filter((line) => !line.startsWith("\\")),
+  ]);
+  const shown = lines.slice(0, MAX_LINES);
+  if (lines.length > MAX_LINES) shown.push(`… ${plural(lines.length - MAX_LINES, "more line")}`);
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  return { path, diff: shown.join("\n"), added: count("+"), removed: count("-") };
+}
+
+function replacedWhole(before: string, after: string): ReturnType<typeof structuredPatch>["hunks"][number] {
+  const [old, fresh] = [before.split("\n"), after.split("\n")];
+  const lines = [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+  return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines };
+}

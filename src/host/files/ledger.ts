@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import type { Store } from "../store/store.js";
+
+/** What each session last saw of each file. It compares content, so `touch` or a checkout of the same bytes is no change. */
+export interface Ledger {
+  enter(session: string, path: string, bytes: Buffer): Promise<void>;
+  check(session: string, path: string, bytes: Buffer): Promise<"current" | "unread" | "changed">;
+}
+
+export function createLedger(store: Store): Ledger {
+  const hashes = store.records<string>("ledger");
+  const hash = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("base64");
+  return {
+    enter: (session, path, bytes) => hashes.set(session, path, hash(bytes)),
+    async check(session, path, bytes) {
+      const seen = await hashes.get(session, path);
+      if (seen === undefined) return "unread";
+      return seen === hash(bytes) ? "current" : "changed";
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { codeOf, ToolError } from "../../core/errors.js";
+import { didYouMean } from "../../core/suggest.js";
+import type { Source } from "./lines.js";
+
+/** The largest file that is loaded whole, and so the largest that can be edited. */
+export const MAX_EDIT_BYTES = 32 * 1024 * 1024;
+export const SAMPLE_BYTES = 256 * 1024;
+
+/** Opens a regular file, whole if it has at most `wholeUpTo` bytes. A pipe or a device would block, and is refused. */
+export function readRegular(path: string, name: string, wholeUpTo: number): Source | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  if (stats.isDirectory()) throw new ToolError(`${name} is a folder. Use list_files to see what is in it.`);
+  if (!stats.isFile()) throw new ToolError(`${name} is a pipe, socket or device, not a regular file.`);
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+  try {
+    const { size } = fstatSync(file);
+    if (size <= wholeUpTo) {
+      const start = readFileSync(file);
+      return { path, size: start.length, start };
+    }
+    const sample = Buffer.alloc(SAMPLE_BYTES);
+    return { path, size, start: sample.subarray(0, readSync(file, sample)) };
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function notFound(path: string, name: string): ToolError {
+  let siblings: string[] = [];
+  try {
+    siblings = readdirSync(dirname(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT")
+      return new ToolError(`${name} does not exist, nor does its folder. Try list_files.`);
+  }
+  return new ToolError(`${name} does not exist.${didYouMean(basename(path), siblings) || " Try list_files."}`);
+}

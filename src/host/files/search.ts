@@ -1,0 +1,96 @@
+import { statSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import picomatch from "picomatch";
+import { ToolError } from "../../core/errors.js";
+import { headOf } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
+import type { Settings } from "../../settings/settings.js";
+import type { Files } from "./files.js";
+import type { Paths } from "./paths.js";
+import { notFound } from "./regular.js";
+import { ripgrep } from "./ripgrep.js";
+import { isSpill } from "./spills.js";
+
+/** How much of a line ripgrep hands over, and how much stays around a hit that lies beyond that. */
+const MAX_COLUMNS = 16_384;
+const HIT_FORMAT = [
+  "--with-filename",
+  "--column",
+  "--byte-offset",
+  `--max-columns=${MAX_COLUMNS}`,
+  "--max-columns-preview",
+];
+
+export interface Hit {
+  /** As the model should spell it. */
+  file: string;
+  line: number;
+  /** Where the match starts in `text`. */
+  column: number;
+  text: string;
+}
+
+export interface Scope {
+  path?: string;
+  /** With no slash it matches names at any depth. */
+  glob?: string;
+}
+
+/** Walks folders by their ignore rules, and passes over whatever is closed to reading. */
+export interface Search {
+  /** `flags` go to ripgrep, such as `--ignore-case`. */
+  lines(query: string, scope: Scope & { flags?: string[] }, call: Call): AsyncGenerator<Hit>;
+  /** Resolved paths. */
+  files(scope: Scope, call: Call): AsyncGenerator<string>;
+}
+
+export function createSearch({ settings, paths, files }: { settings: Settings; paths: Paths; files: Files }): Search {
+  async function* walk({ path = ".", glob }: Scope, args: string[], call: Call): AsyncGenerator<[string, string]> {
+    const root = await files.locate(path, call);
+    const stats = statSync(root, { throwIfNoEntry: false });
+    if (!stats) throw notFound(root, path);
+    if (!stats.isDirectory() && !stats.isFile()) throw new ToolError(`${path} is neither a folder nor a regular file.`);
+    const [cwd, target] = stats.isFile() ? [dirname(root), `./${basename(root)}`] : [root, "."];
+    // Not ripgrep's --glob, which would override the ignore rules.
+    const isWanted = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
+    const separator = args.includes("--files") ? "\0" : "\n";
+    const run = { args: ["--null", ...args, "--", target], cwd, userHome: settings.userHome, signal: call.signal };
+    for await (const record of ripgrep({ ...run, separator })) {
+      const [, name = "", rest = ""] = /^\.\/([^\0]*)\0?(.*)$/s.exec(record) ?? [];
+      const file = join(cwd, name);
+      const isOpen = stats.isFile() || !paths.isClosed(file);
+      if (name && isOpen && (isWanted(name) || isWanted(paths.show(file)))) yield [file, rest];
+    }
+  }
+
+  return {
+    async *files(scope, call) {
+      for await (const [file] of walk(scope, ["--files"], call)) yield file;
+    },
+    async *lines(query, scope, call) {
+      const args = [...HIT_FORMAT, "--crlf", ...(scope.flags ?? []), `--regexp=${query}`];
+      for await (const [file, rest] of walk(scope, args, call)) {
+        const [, line, column, lineStart, text] = /^(\d+):(\d+):(\d+):(.*?)\r?$/s.exec(rest) ?? [];
+        if (text === undefined) continue;
+        const offset = Number(column) - 1;
+        const isShown = offset < MAX_COLUMNS / 2;
+        const near = isShown
+          ? { text, column: headOf(text, offset).length }
+          : await readAround(file, Number(lineStart) + offset);
+        yield { file: scope.path && isSpill(scope.path) ? scope.path : paths.show(file), line: Number(line), ...near };
+      }
+    },
+  };
+}
+
+/** The neighbourhood of a hit that lies far into a huge line. */
+async function readAround(path: string, offset: number): Promise<Pick<Hit, "text" | "column">> {
+  const reach = MAX_COLUMNS / 2;
+  const file = await open(path);
+  const { buffer, bytesRead } = await file
+    .read(Buffer.alloc(MAX_COLUMNS), 0, MAX_COLUMNS, offset - reach)
+    .finally(() => file.close());
+  const before = buffer.toString("utf8", 0, reach);
+  return { text: before + buffer.toString("utf8", reach, bytesRead).split("\n")[0], column: before.length };
+}

@@ -1,0 +1,57 @@
+import { randomBytes } from "node:crypto";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
+import { appendFile, chmod, mkdir, readdir, rename, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { ToolError } from "../../core/errors.js";
+
+const SCHEME = "spill://";
+const MAX_AGE_MS = 7 * 24 * 3_600_000;
+const MAX_TOTAL_BYTES = 1024 ** 3;
+
+/** Private files that hold the whole of a capped result. */
+export interface Spills {
+  /** Joins the log files, which it takes over, and the text. Returns the `spill://` address. */
+  save(logs: string[], text: string): Promise<string>;
+  pathOf(address: string): string;
+}
+
+export function isSpill(path: string): boolean {
+  return path.startsWith(SCHEME);
+}
+
+export function createSpills(home: string): Spills {
+  const folder = join(home, "spills");
+  return {
+    async save([first, ...rest], text) {
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      await prune(folder);
+      const id = randomBytes(6).toString("hex");
+      const path = join(folder, id);
+      if (first) await rename(first, path);
+      for (const log of rest) await pipeline(createReadStream(log), createWriteStream(path, { flags: "a" }));
+      await appendFile(path, text, { mode: 0o600 });
+      await chmod(path, 0o600);
+      return SCHEME + id;
+    },
+    pathOf(address) {
+      const id = address.slice(SCHEME.length);
+      if (/^\w+$/.test(id) && existsSync(join(folder, id))) return join(folder, id);
+      throw new ToolError(`${address} does not exist, or is over a week old. Run the call again.`);
+    },
+  };
+}
+
+async function prune(folder: string): Promise<void> {
+  const entries = (await readdir(folder)).map(async (name) => {
+    const path = join(folder, name);
+    // Another process may be pruning too.
+    const { size, mtimeMs } = await stat(path).catch(() => ({ size: 0, mtimeMs: 0 }));
+    return { path, size, mtimeMs };
+  });
+  let total = 0;
+  for (const { path, size, mtimeMs } of (await Promise.all(entries)).sort((a, b) => b.mtimeMs - a.mtimeMs)) {
+    total += size;
+    if (total > MAX_TOTAL_BYTES || Date.now() - mtimeMs > MAX_AGE_MS) await rm(path, { force: true });
+  }
+}

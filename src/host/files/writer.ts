@@ -1,0 +1,137 @@
+import { accessSync, constants, lstatSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
+import { writeAtomically } from "./atomic.js";
+import { diffOf, type FileDiff } from "./diff.js";
+import type { Edit, Files, FilesParts } from "./files.js";
+import type { Ledger } from "./ledger.js";
+import { MAX_EDIT_BYTES, readRegular } from "./regular.js";
+import { parseTextFile } from "./text-file.js";
+
+/** One file's bytes before and after. Undefined means no file. */
+interface Step {
+  path: string;
+  before?: Buffer;
+  after?: Buffer;
+  mode?: number;
+  /** Whether the model knows the whole result. */
+  isKnown: boolean;
+  diff: FileDiff;
+}
+
+/** Writes wait for each other, so that of two edits to one file neither is lost. */
+let queue: Promise<unknown> = Promise.resolve();
+
+export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files, "write" | "preview"> {
+  const { paths, ledger, secrets, journal } = parts;
+
+  async function plan({ path: name, change, blind, moveTo }: Edit, session?: string): Promise<Step[]> {
+    const path = paths.resolve(name);
+    const before = readWhole(path, name);
+    const seen = before && session ? await ledger.check(session, path, before) : "current";
+    if (!blind && seen === "unread")
+      throw new ToolError(`${name} exists and you have not read it. Call read_file first.`);
+    if (!blind && seen === "changed")
+      throw new ToolError(`${name} has changed since you read it. Read it again first.`);
+
+    const file = await parseTextFile(before ?? Buffer.alloc(0), name);
+    const text = change(before && file.text);
+    const mask = text && secrets.lostSecret(file.text, text);
+    if (mask) {
+      throw new ToolError(
+        `${mask} stands for a secret, and must not be saved over it. Use edit_file on the other lines.`,
+      );
+    }
+    const after = text === undefined ? undefined : file.encode(text);
+    if (after && after.length > MAX_EDIT_BYTES) throw tooLarge(name);
+    const oldMode = before && statSync(path).mode;
+    const step = { path, before, after, mode: modeFor(oldMode, file.text, text), isKnown: seen === "current" };
+    const diff = diffOf(paths.show(paths.resolve(moveTo ?? name)), file.text, text ?? "");
+    if (text === undefined || moveTo) refuseLink(name);
+    if (!moveTo || paths.resolve(moveTo) === path) return [{ ...step, diff }];
+
+    if (readWhole(paths.resolve(moveTo), moveTo))
+      throw new ToolError(`${moveTo} exists. Delete it first, or pick another name.`);
+    return [
+      { ...step, path: paths.resolve(moveTo), before: undefined, diff },
+      { ...step, after: undefined, diff: diffOf(paths.show(path), file.text, "") },
+    ];
+  }
+
+  function refuseLink(name: string): void {
+    if (!lstatSync(join(paths.resolve(dirname(name)), basename(name)), { throwIfNoEntry: false })?.isSymbolicLink())
+      return;
+    throw new ToolError(`${name} is a link. Use rm or mv in the shell, so that its target stays.`);
+  }
+
+  async function planAll(edits: Edit[], session?: string): Promise<Step[]> {
+    const steps = (await Promise.all(edits.map((edit) => plan(edit, session)))).flat();
+    const twice = steps.find((step, index) => steps.findIndex(({ path }) => path === step.path) < index);
+    if (twice) throw new ToolError(`${paths.show(twice.path)} is changed twice. Put all its changes in one section.`);
+    return steps;
+  }
+
+  async function commit(edits: Edit[], allowed: string[], call: Call): Promise<FileDiff[]> {
+    const steps = await planAll(edits, call.turn.session);
+    if (steps.some(({ path }) => !allowed.includes(path)))
+      throw new ToolError("A link changed during the call. Try again.");
+    const changed = steps.filter(({ before, after }) => !(before && after?.equals(before)));
+    call.signal.throwIfAborted();
+    await (await journal()).track(call.turn, allowed, () => applyAll(changed));
+    for (const { path, after, isKnown } of steps) {
+      if (after && isKnown) await ledger.enter(call.turn.session, path, after);
+    }
+    return steps.map(({ diff }) => diff);
+  }
+
+  return {
+    async write(edits, call) {
+      const writes = edits
+        .flatMap(({ path, moveTo }) => (moveTo ? [path, moveTo] : [path]))
+        .map((name) => paths.resolve(name));
+      await call.authorize({ writes });
+      const done = queue.then(() => commit(edits, writes, call));
+      queue = done.catch(() => {});
+      return done;
+    },
+    preview: async (edits) => (await planAll(edits)).map(({ diff }) => `${diff.path}\n${diff.diff}`).join("\n"),
+  };
+}
+
+function readWhole(path: string, name: string): Buffer | undefined {
+  const source = readRegular(path, name, MAX_EDIT_BYTES);
+  if (source && source.size > MAX_EDIT_BYTES) throw tooLarge(name);
+  return source?.start;
+}
+
+function tooLarge(name: string): ToolError {
+  return new ToolError(
+    `${name} is over the ${formatBytes(MAX_EDIT_BYTES)} that the file tools can write. Use the shell.`,
+  );
+}
+
+/** Gaining a shebang earns the run bit, for whoever may read the file. */
+function modeFor(old: number | undefined, before: string, after = ""): number | undefined {
+  if (!after.startsWith("#!") || after.startsWith("#![") || before.startsWith("#!")) return old;
+  return old === undefined ? 0o755 : old | ((old & 0o444) >> 2);
+}
+
+async function applyAll(steps: Step[]): Promise<void> {
+  const put = (path: string, bytes?: Buffer, mode?: number): Promise<void> =>
+    bytes ? writeAtomically(path, bytes, mode) : rm(path, { force: true });
+  // A rename would replace a read-only file without complaint.
+  for (const { path, before } of steps) if (before) accessSync(path, constants.W_OK);
+  const done: Step[] = [];
+  try {
+    for (const step of steps) {
+      await put(step.path, step.after, step.mode);
+      done.push(step);
+    }
+  } catch (error) {
+    for (const { path, before, mode } of done.reverse()) await put(path, before, mode);
+    throw error;
+  }
+}

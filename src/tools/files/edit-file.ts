@@ -1,0 +1,63 @@
+import { ToolError } from "../../core/errors.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Edit } from "../../host/files/files.js";
+import type { Host } from "../../host/host.js";
+import { PATH_SYNONYMS } from "./shared.js";
+
+interface Args {
+  file_path?: string;
+  old_string?: string;
+  new_string?: string;
+  replace_all?: boolean;
+  patch?: string;
+}
+
+export const editFile = ({ files }: Host): Tool =>
+  defineTool({
+    name: "edit_file",
+    description:
+      "Change a file you have read: replace old_string, which must match exactly and once, or apply a patch.",
+    parameters: {
+      type: "object",
+      properties: {
+        file_path: { type: "string" },
+        old_string: { type: "string", description: "Without the line numbers" },
+        new_string: { type: "string" },
+        replace_all: { type: "boolean" },
+        patch: { type: "string", description: "A unified diff, in place of the two strings" },
+      },
+    },
+    aliases: [
+      ...["edit", "str_replace", "str_replace_editor", "replace", "replace_in_file", "apply_patch", "patch"],
+      ...["modify", "modify_file", "update_file", "sed"],
+    ],
+    synonyms: {
+      file_path: PATH_SYNONYMS,
+      old_string: ["old", "old_str", "old_text", "search", "find"],
+      new_string: ["new", "new_str", "new_text", "replace", "replacement"],
+      patch: ["diff", "input", "patch_text"],
+    },
+    clearance: "write",
+    access: async (args) => ({
+      writes: (await editsFor(args)).flatMap(({ path, moveTo }) => (moveTo ? [path, moveTo] : [path])),
+    }),
+    preview: async (args) => files.preview(await editsFor(args)),
+    annotations: { unwatched: true },
+    advertised: true,
+    lean: true,
+
+    async run(args, call) {
+      const diffs = await files.write(await editsFor(args), call);
+      const summary = diffs.map(({ path, added, removed }) => `${path} (+${added} -${removed})`).join(", ");
+      return { text: `Edited ${summary}.`, details: { diffs } };
+    },
+  });
+
+async function editsFor({ file_path, old_string, new_string, replace_all = false, patch }: Args): Promise<Edit[]> {
+  if (patch && !old_string) return (await import("./patch/edits.js")).editsFromPatch(patch, file_path);
+  if (!file_path || old_string === undefined || new_string === undefined) {
+    throw new ToolError("Give file_path, old_string and new_string; or file_path and patch.");
+  }
+  const { replaceText } = await import("./replace.js");
+  return [{ path: file_path, change: (text) => replaceText(file_path, text, old_string, new_string, replace_all) }];
+}

@@ -1,0 +1,55 @@
+import { ToolError } from "../../../core/errors.js";
+import { explainMiss } from "../miss.js";
+import type { Hunk } from "./parse.js";
+
+type Same = (a: string, b: string) => boolean;
+
+/** From strict to lenient. Context is copied from the file, so a lenient match changes nothing by itself. */
+const COMPARISONS: Same[] = [(a, b) => a === b, (a, b) => a.trimEnd() === b.trimEnd()];
+
+export function applyHunks(name: string, text: string, hunks: Hunk[]): string {
+  let isTerminated = text === "" || text.endsWith("\n");
+  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+  const pieces: string[][] = [];
+  let cursor = 0;
+  for (const [index, hunk] of hunks.entries()) {
+    const body = withoutStrayBlanks(hunk.lines);
+    const old = body.filter((line) => line[0] !== "+").map((line) => line.slice(1));
+    const start = locate(lines, old, hunk, cursor, `Hunk ${index + 1} for ${name}`);
+    pieces.push(lines.slice(cursor, start));
+    cursor = start;
+    for (const line of body) {
+      if (line[0] !== "-") pieces.push(line[0] === "+" ? [line.slice(1)] : lines.slice(cursor, cursor + 1));
+      if (line[0] !== "+") cursor++;
+    }
+    if (hunk.unterminated.has("+") || hunk.unterminated.has(" ")) isTerminated = false;
+    else if (hunk.unterminated.has("-")) isTerminated = true;
+  }
+  const result = [...pieces.flat(), ...lines.slice(cursor)];
+  return result.join("\n") + (isTerminated && result.length > 0 ? "\n" : "");
+}
+
+/** Empty lines after a hunk's last change may only part it from the next hunk. */
+function withoutStrayBlanks(lines: string[]): string[] {
+  return lines.slice(0, lines.findLastIndex((line) => line !== " ") + 1);
+}
+
+function locate(lines: string[], old: string[], { hint, after, atEnd }: Hunk, cursor: number, label: string): number {
+  const anchor = after ? lines.findIndex((line, index) => index >= cursor && line.trim().startsWith(after)) : -1;
+  const from = Math.max(anchor, cursor);
+  if (old.length === 0)
+    return Math.max(anchor >= 0 ? anchor + 1 : Math.min(hint ?? lines.length, lines.length), cursor);
+
+  for (const same of COMPARISONS) {
+    const starts: number[] = [];
+    for (let start = from; start + old.length <= lines.length; start++) {
+      if (old.every((line, offset) => same(lines[start + offset] ?? "", line))) starts.push(start);
+    }
+    if (hint !== undefined) starts.sort((a, b) => Math.abs(a + 1 - hint) - Math.abs(b + 1 - hint));
+    const chosen = atEnd ? starts.at(-1) : starts[0];
+    if (chosen === undefined) continue;
+    if (starts.length === 1 || atEnd || hint !== undefined || anchor >= 0) return chosen;
+    throw new ToolError(`${label} fits in ${starts.length} places. Give it more lines of context.`);
+  }
+  throw new ToolError(`${label} does not fit, so nothing was changed. ${explainMiss(lines, old)}`);
+}

@@ -1,0 +1,39 @@
+import { formatBytes } from "../../core/text.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Edit } from "../../host/files/files.js";
+import type { Host } from "../../host/host.js";
+import { PATH_SYNONYMS } from "./shared.js";
+
+export const writeFile = ({ files }: Host): Tool =>
+  defineTool({
+    name: "write_file",
+    description: "Create a file, or replace one you have read. Parent folders are made.",
+    parameters: {
+      type: "object",
+      properties: {
+        file_path: { type: "string", minLength: 1 },
+        content: { type: "string" },
+        append: { type: "boolean" },
+      },
+      required: ["file_path", "content"],
+    },
+    aliases: ["write", "create", "create_file", "new_file", "save", "save_file", "put", "tee", "file_write"],
+    variants: { touch: (args) => ({ ...args, content: args.content ?? "", append: !args.content }) },
+    synonyms: { file_path: PATH_SYNONYMS, content: ["text", "data", "contents", "body", "file_text"] },
+    clearance: "write",
+    access: ({ file_path }) => ({ writes: [file_path] }),
+    preview: (args) => files.preview([editFor(args)]),
+    annotations: { unwatched: true },
+    advertised: true,
+    lean: true,
+
+    async run(args, call) {
+      const diffs = await files.write([editFor(args)], call);
+      const size = formatBytes(Buffer.byteLength(args.content));
+      return { text: `${args.append ? "Appended" : "Wrote"} ${size} to ${args.file_path}.`, details: { diffs } };
+    },
+  });
+
+function editFor({ file_path, content, append }: { file_path: string; content: string; append?: boolean }): Edit {
+  return { path: file_path, blind: append, change: (old = "") => (append ? old + content : content) };
+}
