@@ -1,0 +1,109 @@
+import type { PermissionMode, Rule } from "../../core/permission.js";
+import type { Clearance } from "../../core/tool.js";
+import type { Paths } from "../../host/files/paths.js";
+import { describeSubject, type Footprint, matches, type Subject } from "./subjects.js";
+
+export interface Case extends Footprint {
+  mode: PermissionMode;
+  clearance: Clearance;
+  /** The rules that name this tool. */
+  rules: Rule[];
+  /** The file tools' rules: a path closed to them is closed to every tool. */
+  pathRules: Record<"read" | "write", Rule[]>;
+  /** Whether the user has approved a subject before or, given none, the whole tool. */
+  isGranted(subject?: Subject): boolean;
+}
+
+export type Verdict =
+  | { verdict: "allow" }
+  | { verdict: "deny"; reason: string }
+  /** `grantable` lists what an answer may approve for longer; empty means the whole tool, absent means once only. */
+  | { verdict: "ask"; reason: string; grantable?: Subject[] };
+
+/** The first of these to speak decides. */
+export function judge(call: Case, paths: Paths): Verdict {
+  return (
+    readOnlyDenial(call) ?? denyRule(call, paths) ?? alarm(call, paths) ?? askRule(call, paths) ?? byMode(call, paths)
+  );
+}
+
+function readOnlyDenial({ mode, clearance }: Case): Verdict | undefined {
+  if (mode !== "read-only" || clearance === "none" || clearance === "read") return undefined;
+  return { verdict: "deny", reason: "the mode is read-only, so nothing may be written or run" };
+}
+
+function denyRule(call: Case, paths: Paths): Verdict | undefined {
+  if (coversTool(call, "deny")) return { verdict: "deny", reason: "a rule denies this tool" };
+  const denied = call.subjects.find((subject) => isCaught(subject, "deny", call, paths));
+  return denied && { verdict: "deny", reason: `a rule denies ${describeSubject(denied, paths)}` };
+}
+
+/** What asks in every mode, whatever the rules allow. */
+function alarm(call: Case, paths: Paths): Verdict | undefined {
+  const leavesSandbox = call.unconfined && call.mode !== "danger-full-access";
+  const reasons = [
+    call.alarm ?? protectedPath(call, paths) ?? hiddenProgram(call),
+    leavesSandbox && `it would run outside the sandbox (${call.unconfined})`,
+  ].filter(Boolean);
+  return reasons.length > 0 ? { verdict: "ask", reason: reasons.join(", and ") } : undefined;
+}
+
+function protectedPath({ subjects }: Case, paths: Paths): string | undefined {
+  for (const { kind, text } of subjects) {
+    const what = (kind === "read" || kind === "write") && paths.protection(text, kind);
+    if (what) return `${paths.show(text)} is protected (${what})`;
+  }
+  return undefined;
+}
+
+function hiddenProgram({ subjects, rules }: Case): string | undefined {
+  const opaque = rules.some(({ verdict }) => verdict !== "allow") && subjects.find(({ isOpaque }) => isOpaque);
+  return opaque ? `the rules cannot tell which program \`${opaque.text}\` runs` : undefined;
+}
+
+function askRule(call: Case, paths: Paths): Verdict | undefined {
+  const caught = call.subjects.filter((subject) => isCaught(subject, "ask", call, paths) && !call.isGranted(subject));
+  if (caught[0])
+    return { verdict: "ask", reason: `a rule asks before ${describeSubject(caught[0], paths)}`, grantable: caught };
+  return coversTool(call, "ask") ? askAbout(call, call.subjects, "a rule asks before this tool runs") : undefined;
+}
+
+/** Allow rules, then the mode: each subject needs the consent of one of them. */
+function byMode(call: Case, paths: Paths): Verdict {
+  const { mode, clearance, subjects, rules } = call;
+  const isFree = mode === "danger-full-access" || clearance === "none" || clearance === "read" || call.onlyReads;
+  if (isFree || coversTool(call, "allow")) return { verdict: "allow" };
+
+  const isAllowed = (subject: Subject): boolean =>
+    rules.some(({ verdict, pattern }) => verdict === "allow" && pattern && matches(pattern, subject, paths));
+  const needy = subjects.filter(({ kind, isIncidental }) => kind !== "read" && !isIncidental);
+  const open = needy.filter((subject) => !isAllowed(subject));
+  if (needy.length > 0 && open.length === 0) return { verdict: "allow" };
+  if (mode === "ask") return askAbout(call, open, "the mode is ask") ?? { verdict: "allow" };
+
+  // A command's writes are the sandbox's business.
+  const outside = open.filter(({ kind, text }) => kind === "write" && clearance === "write" && !paths.isWritable(text));
+  return (outside[0] && askAbout(call, outside, `${outside[0].text} is outside the workspace`)) ?? { verdict: "allow" };
+}
+
+function askAbout({ isGranted }: Case, subjects: Subject[], reason: string): Verdict | undefined {
+  const ungranted = subjects.filter((subject) => !isGranted(subject));
+  const isSettled = subjects.length > 0 ? ungranted.length === 0 : isGranted();
+  return isSettled ? undefined : { verdict: "ask", reason, grantable: ungranted };
+}
+
+function coversTool({ rules }: Case, wanted: Rule["verdict"]): boolean {
+  return rules.some(({ verdict, pattern = "*" }) => verdict === wanted && pattern === "*");
+}
+
+function isCaught(subject: Subject, wanted: Rule["verdict"], { rules, pathRules }: Case, paths: Paths): boolean {
+  const { kind, text, forms = [] } = subject;
+  const isPath = kind === "read" || kind === "write";
+  // A shell rule's pattern is about commands: `rm` must not catch a file of that name.
+  const own = isPath && subject.isIncidental ? [] : rules;
+  return [...own, ...(isPath ? pathRules[kind] : [])].some(({ verdict, pattern }) => {
+    return (
+      verdict === wanted && pattern && [text, ...forms].some((form) => matches(pattern, { kind, text: form }, paths))
+    );
+  });
+}

@@ -1,0 +1,75 @@
+import type { Access } from "../../core/tool.js";
+import { matchesWildcard } from "../../core/wildcard.js";
+import type { Paths } from "../../host/files/paths.js";
+import type { Host } from "../../host/host.js";
+import type { Analysis } from "../../host/shell/analysis/analyse.js";
+
+/** One thing that a call touches. Rules and grants speak about these one at a time. */
+export interface Subject {
+  kind: "read" | "write" | "command" | "domain";
+  /** A resolved path, one simple command, or a host name. */
+  text: string;
+  /** Other spellings of a command, which can deny it but never allow it. */
+  forms?: string[];
+  /** A command that only reads, or a path that is covered by the verdict on its command. */
+  isIncidental?: boolean;
+  /** A command whose program is not known before it runs. */
+  isOpaque?: boolean;
+}
+
+export interface Footprint {
+  subjects: Subject[];
+  /** Why the call asks in every mode. */
+  alarm?: string;
+  /** Why the sandbox cannot hold it. */
+  unconfined?: string;
+  /** It is a command, and known only to read. */
+  onlyReads: boolean;
+}
+
+export async function footprintOf(access: Access, { paths, settings }: Host): Promise<Footprint> {
+  const files = (kind: "read" | "write", names: string[] = []): Subject[] =>
+    names.map((name) => ({ kind, text: paths.resolve(name) }));
+  const subjects = [...files("read", access.reads), ...files("write", access.writes), ...domainOf(access.url)];
+  if (!access.command) return { subjects, unconfined: access.unconfined, onlyReads: false };
+
+  const { analyse } = await import("../../host/shell/analysis/analyse.js");
+  const where = { cwd: paths.resolve(access.command.cwd ?? "."), home: settings.userHome };
+  const analysis = analyse(access.command.text, where);
+  const commands = analysis.parts.map(({ text, forms, readOnly, exact }): Subject => {
+    return { kind: "command", text, forms, isIncidental: readOnly, isOpaque: !exact };
+  });
+  const operands = [...files("read", analysis.reads), ...files("write", analysis.writes)];
+  return {
+    subjects: [
+      ...subjects,
+      ...commands,
+      ...files("write", analysis.redirects),
+      ...operands.map((subject) => ({ ...subject, isIncidental: true })),
+    ],
+    alarm: alarmOf(analysis),
+    unconfined: access.unconfined ?? analysis.unconfined,
+    onlyReads: analysis.readOnly,
+  };
+}
+
+function alarmOf({ hardstop, understood }: Analysis): string | undefined {
+  if (hardstop) return `the command amounts to ${hardstop}`;
+  return understood ? undefined : "the command cannot be parsed as bash, so it is not known to be safe";
+}
+
+function domainOf(url?: string): Subject[] {
+  return url && URL.canParse(url) ? [{ kind: "domain", text: new URL(url).hostname.replace(/\.$/, "") }] : [];
+}
+
+/** `git push` and `git push *` both match that command, with any arguments or none. `*.x.com` also matches `x.com`. */
+export function matches(pattern: string, { kind, text }: Pick<Subject, "kind" | "text">, paths: Paths): boolean {
+  if (kind === "command") return matchesWildcard(`${pattern.replace(/ \*$/, "")} *`, `${text} `);
+  if (kind === "domain") return matchesWildcard(pattern.toLowerCase(), text) || pattern.toLowerCase() === `*.${text}`;
+  return paths.matches(pattern, text);
+}
+
+export function describeSubject({ kind, text }: Subject, paths: Paths): string {
+  if (kind === "command") return `running \`${text}\``;
+  return kind === "domain" ? `reaching ${text}` : `${kind === "read" ? "reading" : "writing"} ${paths.show(text)}`;
+}

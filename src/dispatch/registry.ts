@@ -1,0 +1,85 @@
+import type { Catalog } from "../core/dispatcher.js";
+import { ToolError } from "../core/errors.js";
+import type { Arguments } from "../core/message.js";
+import type { ToolSet } from "../core/permission.js";
+import { foldName } from "../core/schema.js";
+import { nearest } from "../core/suggest.js";
+import type { Tool } from "../core/tool.js";
+import type { Turn } from "../core/turn.js";
+import { matchesWildcard } from "../core/wildcard.js";
+
+export interface Resolved {
+  tool: Tool;
+  /** Gives an alias its own meaning. */
+  variant?(args: Arguments): Arguments;
+}
+
+export interface Registry extends Catalog {
+  find(name: string): Resolved | undefined;
+  /** As `find`, with an error that names the nearest tool. */
+  resolve(name: string): Resolved;
+  /** Whether a rule's or a hook's `tool`, which is a name, an alias or a glob, means this tool. */
+  means(pattern: string, tool: Tool): boolean;
+  advertised(turn: Turn): Promise<Tool[]>;
+}
+
+const namesOf = (tool: Tool): string[] => [tool.name, tool.label ?? tool.name];
+const aliasesOf = (tool: Tool): string[] => [...(tool.aliases ?? []), ...Object.keys(tool.variants ?? {})];
+
+/** Both arguments are asked afresh each time: the user switches sets, and servers change their tools. */
+export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): Registry {
+  const shownBySession = new Map<string, Set<string>>();
+  const list = (): Tool[] =>
+    allTools().filter((tool) => tool.available !== false && (tool.lean || toolSet() !== "lean"));
+
+  function find(name: string): Resolved | undefined {
+    const tools = list();
+    const exact = tools.find((tool) => namesOf(tool).includes(name));
+    if (exact) return { tool: exact };
+    // Some models put their API's namespace before the name.
+    const folded = foldName(name.replace(/^(functions|default_api)[.:]/, ""));
+    const isSame = (other: string): boolean => foldName(other) === folded;
+    const real = tools.find((tool) => namesOf(tool).some(isSame));
+    if (real) return { tool: real };
+    const tool = tools.find((each) => aliasesOf(each).some(isSame));
+    return tool && { tool, variant: Object.entries(tool.variants ?? {}).find(([alias]) => isSame(alias))?.[1] };
+  }
+
+  function shownIn({ session }: Turn): Set<string> {
+    const shown = shownBySession.get(session) ?? new Set();
+    shownBySession.set(session, shown);
+    return shown;
+  }
+
+  return {
+    list,
+    find,
+    resolve(name) {
+      const resolved = find(name);
+      if (resolved) return resolved;
+      const guess = nearest(
+        name,
+        list().map((tool) => tool.name),
+      );
+      const otherwise = find("tool_search") ? "Use tool_search to find one." : "Use one of the listed tools.";
+      throw new ToolError(`There is no tool named ${name}. ${guess ? `Did you mean ${guess}?` : otherwise}`);
+    },
+    means(pattern, tool) {
+      if (namesOf(tool).some((name) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()))) return true;
+      return !pattern.includes("*") && find(pattern)?.tool === tool;
+    },
+    reveal(turn, tools) {
+      for (const { name } of tools) shownIn(turn).add(name);
+    },
+    async advertised(turn) {
+      const tools = list();
+      if (toolSet() !== "auto") return tools;
+      const shown = shownIn(turn);
+      for (const { name, advertised } of tools) {
+        if (!shown.has(name) && (typeof advertised === "function" ? await advertised(turn) : advertised))
+          shown.add(name);
+      }
+      return [...shown].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
+    },
+  };
+}
