@@ -1,4 +1,25 @@
 #!/usr/bin/env node
-import { VERSION } from "../../core/version.js";
+import { CommanderError } from "commander";
+import { HandloomError, messageOf, UsageError } from "../../core/errors.js";
+import { complain, flushed } from "./output.js";
+import { buildProgram } from "./program.js";
 
-process.stdout.write(`${VERSION}\n`);
+function exitCodeFor(error: unknown): number {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const isDebugging = process.argv.includes("--debug");
+  const hint = error instanceof HandloomError || isDebugging ? "" : " Run it again with --debug to see where.";
+  complain(`${(isDebugging && error instanceof Error && error.stack) || messageOf(error)}${hint}`);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+process.on("uncaughtException", (error) => process.exit(exitCodeFor(error)));
+
+try {
+  await buildProgram().parseAsync();
+} catch (error) {
+  process.exitCode = exitCodeFor(error);
+}
+// An open stdin or a kept-alive socket must not hold the process.
+await flushed();
+process.exit();

@@ -2,8 +2,12 @@ import { agent } from "./agent.js";
 import { apiResponse } from "./api-response.js";
 import { botReply } from "./bot-reply.js";
 import { component } from "./component.js";
+import { httpClient } from "./http-client.js";
 import type { Kind } from "./kind.js";
 import { lacking } from "./lacking.js";
+import { scraper } from "./scraper.js";
+import { searchWeb } from "./search-web.js";
+import { sql } from "./sql.js";
 
 /** Every kind of the format. After a change, `npx vitest run src/workflow/format -u` writes the published schema. */
 export const KINDS: Kind[] = [
@@ -19,13 +23,13 @@ export const KINDS: Kind[] = [
   lacking("exec"),
   lacking("file"),
   lacking("git"),
-  lacking("httpClient"),
+  httpClient,
   lacking("loader"),
   lacking("python"),
-  lacking("scraper"),
+  scraper,
   lacking("searchLocal"),
-  lacking("searchWeb"),
-  lacking("sql"),
+  searchWeb,
+  sql,
   lacking("telephony"),
   lacking("transcribe"),
   lacking("vectorStore"),

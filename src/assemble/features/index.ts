@@ -1,0 +1,14 @@
+import type { FeatureMaker } from "../types.js";
+import { basics } from "./basics.js";
+import { compute } from "./compute.js";
+import { custom } from "./custom.js";
+import { mcp } from "./mcp.js";
+import { skills } from "./skills.js";
+import { state } from "./state.js";
+import { subagents } from "./subagents.js";
+import { undo } from "./undo.js";
+import { web } from "./web.js";
+import { workflows } from "./workflows.js";
+
+/** Tools named by the user come last, so that they can see which names are taken. */
+export const FEATURES: FeatureMaker[] = [basics, undo, state, compute, web, subagents, skills, custom, workflows, mcp];

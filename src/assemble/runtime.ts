@@ -1,0 +1,90 @@
+import { randomUUID } from "node:crypto";
+import { finishTurn } from "../agent/agent.js";
+import { NO_USAGE } from "../core/event.js";
+import type { Feature } from "../core/feature.js";
+import type { ToolResult } from "../core/tool.js";
+import type { Turn } from "../core/turn.js";
+import { createDispatcher } from "../dispatch/dispatcher.js";
+import { pathRulesFor } from "../dispatch/gate/gate.js";
+import { createHooks } from "../dispatch/hooks.js";
+import { createRegistry } from "../dispatch/registry.js";
+import { createHost } from "../host/host.js";
+import { providerKeyNames } from "../models/backends.js";
+import { loadSettings } from "../settings/load.js";
+import { redacting } from "./events.js";
+import { FEATURES } from "./features/index.js";
+import type { CallOptions, Runtime, RuntimeOptions } from "./types.js";
+
+export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
+  const settings = await loadSettings(options);
+  const features: Feature[] = [];
+  const registry = createRegistry(
+    () => features.flatMap((feature) => feature.tools ?? []),
+    () => runtime.toolSet,
+  );
+  const host = createHost(settings, {
+    mode: () => runtime.mode,
+    closedPatterns: () => pathRulesFor(["read_file"], settings.rules, registry).flatMap(({ pattern }) => pattern ?? []),
+    withheld: providerKeyNames(settings),
+  });
+  const hooks = createHooks(host, registry);
+  const dispatcher = createDispatcher(host, registry, hooks);
+
+  function beginTurn({
+    emit = () => {},
+    signal = new AbortController().signal,
+    ...facts
+  }: Parameters<Runtime["beginTurn"]>[0]): Turn {
+    host.secrets.refresh();
+    const turn: Turn = {
+      id: randomUUID(),
+      ...facts,
+      title: host.secrets.redact(facts.title),
+      signal,
+      emit: redacting(host.secrets, (event) => {
+        for (const feature of features) feature.observe?.(event, turn);
+        emit(event);
+      }),
+    };
+    return turn;
+  }
+
+  async function call(
+    name: string,
+    args: unknown,
+    { ask = options.onAsk, ...listeners }: CallOptions = {},
+  ): Promise<ToolResult> {
+    const turn = beginTurn({ session: `calls in ${settings.cwd}`, title: name, ask, ...listeners });
+    if (!dispatcher.has(name)) await runtime.ready(turn.emit);
+    const result = await dispatcher.call({ id: turn.id, name, arguments: args }, turn);
+    await finishTurn(features, turn, { type: "turn_end", answer: result.text, stop_reason: "done", usage: NO_USAGE });
+    return result;
+  }
+
+  const runtime: Runtime = {
+    options,
+    host,
+    registry,
+    dispatcher,
+    features,
+    mode: settings.agent.permission,
+    toolSet: settings.agent.tools,
+    beginTurn,
+    call,
+    ready: async (emit) => void (await Promise.all(features.map((feature) => feature.ready?.(emit)))),
+    openAnother: openRuntime,
+    async close() {
+      await Promise.allSettled(features.map((feature) => feature.close?.()));
+      await host.close();
+    },
+  };
+
+  try {
+    features.push({ afterTurn: hooks.turnEnd });
+    for (const make of FEATURES) features.push(await make(runtime));
+    return runtime;
+  } catch (error) {
+    await runtime.close();
+    throw error;
+  }
+}

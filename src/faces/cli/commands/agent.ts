@@ -1,0 +1,13 @@
+import { UsageError } from "../../../core/errors.js";
+import { type Flags, toOptions } from "../flags.js";
+import { type HeadlessOptions, runHeadless } from "../headless.js";
+import { withRuntime } from "../lifetime.js";
+
+export function run(path: string | undefined, flags: Flags & Partial<HeadlessOptions>): Promise<number> {
+  const { prompt } = flags;
+  if (prompt === undefined && flags.output) throw new UsageError("--output goes with -p. Give a prompt too.");
+  return withRuntime(toOptions(flags, path), async (runtime) => {
+    if (prompt !== undefined) return runHeadless(runtime, { ...flags, prompt });
+    return (await import("../../terminal/terminal.js")).runTerminal(runtime, flags);
+  });
+}
