@@ -30,5 +30,13 @@ export const MIGRATIONS: readonly string[] = [
     value TEXT NOT NULL,
     PRIMARY KEY (kind, scope, key)
   ) WITHOUT ROWID;
+
+  CREATE TABLE workflow_sessions (
+    workflow TEXT NOT NULL,
+    id TEXT NOT NULL,
+    value TEXT NOT NULL,
+    expires_at INTEGER NOT NULL,
+    PRIMARY KEY (workflow, id)
+  );
   `,
 ];

@@ -3,10 +3,12 @@ import { lazy } from "../../core/lazy.js";
 import { createRecords, type Records } from "./records.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite } from "./sqlite.js";
+import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessions.js";
 
 /** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
 export interface Store {
   sessions: Sessions;
+  workflowSessions: WorkflowSessions;
   records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder"): Records<Value>;
   close(): Promise<void>;
 }
@@ -15,6 +17,7 @@ export function createStore(home: string): Store {
   const open = lazy(() => openSqlite(join(home, "handloom.db")));
   return {
     sessions: createSessions(open),
+    workflowSessions: createWorkflowSessions(open),
     records: (kind) => createRecords(open, kind),
     async close() {
       const db = await open.made?.catch(() => undefined);
