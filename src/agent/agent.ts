@@ -34,8 +34,8 @@ export interface Mind {
 export interface Agent {
   /** Emits everything from `turn_start` to `turn_end` on the turn, and never rejects. */
   run(prompt: Prompt, mind: Mind, turn: Turn): Promise<TurnEnd>;
-  /** Queues a message for the next round. */
-  steer(text: string): void;
+  /** Queues a message for the next round. The function that it gives withdraws the message, and says if it was still queued. */
+  steer(text: string, images?: Image[]): () => boolean;
   compact(mind: Mind, turn: Turn): Promise<boolean>;
   measure(turn: Turn): Promise<ContextUse>;
   /** Of every turn so far. */
@@ -52,7 +52,7 @@ const STOPS: Partial<Record<StopReason, string>> = {
 
 export function createAgent({ conversation, dispatcher, features, system, maxRounds, log }: AgentParts): Agent {
   const exchanger = createExchanger(conversation, dispatcher, log);
-  const steering: string[] = [];
+  const steering = new Set<Prompt>();
   const total = { ...NO_USAGE };
 
   async function remind(turn: Turn, moment: { prompt?: string; isFresh: boolean }): Promise<void> {
@@ -81,7 +81,10 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
       turn.signal.throwIfAborted();
       if (!isFirst) await remind(turn, { isFresh: false });
       isFirst = false;
-      for (const text of steering.splice(0)) await conversation.add({ role: "user", text });
+      for (const message of steering) {
+        steering.delete(message);
+        await conversation.add({ role: "user", ...message });
+      }
       const reply = await exchanger.exchange(setting);
       end.answer = reply.text;
       for (const feature of features) await feature.afterReply?.(reply.text, turn);
@@ -98,7 +101,7 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
         dispatcher,
         maxRounds,
         askModel,
-        isSteered: () => steering.length > 0,
+        isSteered: () => steering.size > 0,
       });
       end.error = STOPS[end.stop_reason];
     } catch (error) {
@@ -114,7 +117,11 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
   return {
     run,
     usage: total,
-    steer: (text) => void steering.push(text),
+    steer(text, images) {
+      const message = { text, images };
+      steering.add(message);
+      return () => steering.delete(message);
+    },
     compact: (mind, turn) => exchanger.compact(settingFor(mind, turn, { ...NO_USAGE })),
     measure: (turn) => exchanger.measure({ system, turn }),
   };

@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { finishTurn } from "../agent/agent.js";
 import { NO_USAGE } from "../core/event.js";
 import type { Feature } from "../core/feature.js";
+import { lazy } from "../core/lazy.js";
+import type { Rule, ToolSet } from "../core/permission.js";
 import type { ToolResult } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
-import { pathRulesFor } from "../dispatch/gate/gate.js";
 import { createHooks } from "../dispatch/hooks.js";
 import { createRegistry } from "../dispatch/registry.js";
-import { createHost } from "../host/host.js";
+import { createHost, type Host } from "../host/host.js";
 import { providerKeyNames } from "../models/backends.js";
 import { loadSettings } from "../settings/load.js";
 import { redacting } from "./events.js";
@@ -22,13 +23,22 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
     () => features.flatMap((feature) => feature.tools ?? []),
     () => runtime.toolSet,
   );
+  const pathRules = lazy(() => {
+    const rulesFor = (...names: string[]): Rule[] =>
+      settings.rules.filter(({ tool, pattern, verdict }) => {
+        return (
+          verdict !== "allow" && pattern && names.some((name) => registry.means(tool, registry.resolve(name).tool))
+        );
+      });
+    return { read: rulesFor("read_file"), write: rulesFor("write_file", "edit_file") };
+  });
   const host = createHost(settings, {
     mode: () => runtime.mode,
-    closedPatterns: () => pathRulesFor(["read_file"], settings.rules, registry).flatMap(({ pattern }) => pattern ?? []),
+    pathRules: (action) => pathRules()[action],
     withheld: providerKeyNames(settings),
   });
   const hooks = createHooks(host, registry);
-  const dispatcher = createDispatcher(host, registry, hooks);
+  const dispatcher = createDispatcher(host, registry, hooks, (emit) => runtime.ready(emit));
 
   function beginTurn({
     emit = () => {},
@@ -55,7 +65,6 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
     { ask = options.onAsk, ...listeners }: CallOptions = {},
   ): Promise<ToolResult> {
     const turn = beginTurn({ session: `calls in ${settings.cwd}`, title: name, ask, ...listeners });
-    if (!dispatcher.has(name)) await runtime.ready(turn.emit);
     const result = await dispatcher.call({ id: turn.id, name, arguments: args }, turn);
     await finishTurn(features, turn, { type: "turn_end", answer: result.text, stop_reason: "done", usage: NO_USAGE });
     return result;
@@ -80,6 +89,7 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
   };
 
   try {
+    if (!settings.toolsPinned) runtime.toolSet = (await rememberedToolSet(host)) ?? runtime.toolSet;
     features.push({ afterTurn: hooks.turnEnd });
     for (const make of FEATURES) features.push(await make(runtime));
     return runtime;
@@ -87,4 +97,12 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
     await runtime.close();
     throw error;
   }
+}
+
+/** The last choice made with `/tools`. A store that cannot open is reported by whatever needs it next. */
+function rememberedToolSet({ store }: Host): Promise<ToolSet | undefined> {
+  return store
+    .records<ToolSet>("preference")
+    .get("user", "tools")
+    .catch(() => undefined);
 }

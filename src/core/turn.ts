@@ -1,5 +1,5 @@
 import type { Emit } from "./event.js";
-import type { ModelName } from "./model.js";
+import type { Model } from "./model.js";
 import type { Asker } from "./question.js";
 
 /** One prompt and its rounds, or one call made with no model. The memo and undo both count in turns. */
@@ -13,5 +13,6 @@ export interface Turn {
   emit: Emit;
   /** Absent when nobody can answer. */
   ask?: Asker;
-  model?: ModelName & { contextTokens: number };
+  /** Absent for a call made with no model. */
+  model?: Model;
 }

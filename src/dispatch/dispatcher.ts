@@ -1,5 +1,6 @@
 import type { Dispatcher } from "../core/dispatcher.js";
-import type { ToolResult } from "../core/tool.js";
+import type { Emit } from "../core/event.js";
+import type { CallRequest, ToolResult } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import type { Hooks } from "./hooks.js";
@@ -8,12 +9,23 @@ import { type Controls, createRoad, type Prepared } from "./road.js";
 
 const SKIPPED = "Skipped: the user cancelled an earlier call.";
 
-export function createDispatcher(host: Host, registry: Registry, hooks: Hooks): Dispatcher {
+/** `whenReady` waits for tools that are still on their way, before a name is called unknown. */
+export function createDispatcher(
+  host: Host,
+  registry: Registry,
+  hooks: Hooks,
+  whenReady?: (emit: Emit) => Promise<void>,
+): Dispatcher {
   const road = createRoad(host, registry, hooks);
   const running = new Map<Controls, Turn>();
   const interrupted = new WeakSet<Turn>();
   const callsOf = (turn: Turn): Controls[] =>
     [...running].filter(([, owner]) => owner === turn).map(([controls]) => controls);
+
+  async function prepare(request: CallRequest, turn: Turn): Promise<Prepared> {
+    if (!registry.find(request.name)) await whenReady?.(turn.emit);
+    return road.prepare(request);
+  }
 
   async function start(prepared: Prepared, turn: Turn): Promise<ToolResult> {
     const controls = { stop: new AbortController(), detach: new AbortController() };
@@ -33,11 +45,11 @@ export function createDispatcher(host: Host, registry: Registry, hooks: Hooks): 
     has: (name) => registry.find(name) !== undefined,
     advertised: async (turn) =>
       (await registry.advertised(turn)).map(({ name, description, parameters }) => ({ name, description, parameters })),
-    call: async (request, turn) => start(await road.prepare(request), turn),
+    call: async (request, turn) => start(await prepare(request, turn), turn),
 
     async *runRound(requests, turn) {
       interrupted.delete(turn);
-      for (const batch of inBatches(await Promise.all(requests.map(road.prepare)))) {
+      for (const batch of inBatches(await Promise.all(requests.map((request) => prepare(request, turn))))) {
         const isSkipped = interrupted.has(turn) || turn.signal.aborted;
         const results = batch.map((prepared) => ({
           request: prepared.request,

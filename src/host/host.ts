@@ -1,5 +1,5 @@
 import { lazy } from "../core/lazy.js";
-import type { PermissionMode } from "../core/permission.js";
+import type { PermissionMode, Rule } from "../core/permission.js";
 import type { Settings } from "../settings/settings.js";
 import { createFiles, type Files } from "./files/files.js";
 import type { Journal } from "./files/journal/journal.js";
@@ -17,6 +17,8 @@ export interface Host {
   settings: Settings;
   /** The user can change it between calls. */
   mode(): PermissionMode;
+  /** The rules that deny the file tools a path, or make them ask. They bind every other tool too. */
+  pathRules(action: "read" | "write"): Rule[];
   paths: Paths;
   files: Files;
   search: Search;
@@ -30,15 +32,13 @@ export interface Host {
   close(): Promise<void>;
 }
 
-export interface Policy {
-  mode(): PermissionMode;
-  closedPatterns(): string[];
+export interface Policy extends Pick<Host, "mode" | "pathRules"> {
   /** Variables that no command gets. */
   withheld: string[];
 }
 
-export function createHost(settings: Settings, { mode, closedPatterns, withheld }: Policy): Host {
-  const paths = createPaths(settings, closedPatterns);
+export function createHost(settings: Settings, { mode, pathRules, withheld }: Policy): Host {
+  const paths = createPaths(settings, () => pathRules("read").flatMap(({ pattern }) => pattern ?? []));
   const store = createStore(settings.home);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
@@ -48,6 +48,7 @@ export function createHost(settings: Settings, { mode, closedPatterns, withheld 
   return {
     settings,
     mode,
+    pathRules,
     paths,
     files,
     search: createSearch({ settings, paths, files }),

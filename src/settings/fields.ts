@@ -40,6 +40,10 @@ export function texts(description: string): Field<string[]> {
   return { type: "array", items: { type: "string" }, description, default: [] };
 }
 
+export function flagOrTexts(description: string): Field<boolean | string[]> {
+  return { type: ["boolean", "array"], description, default: false };
+}
+
 /** Lists add up across files, the nearest file first. */
 export function list<Item>(items: Field<Item>): Field<Item[]> {
   return { type: "array", items, default: [] };

@@ -1,7 +1,7 @@
 import type { Thinking } from "../core/model.js";
 import type { PermissionMode, Rule, ToolSet } from "../core/permission.js";
 import { toBoolean } from "../core/schema.js";
-import type { PRESETS } from "./schema.js";
+import type { McpServerSettings, PRESETS } from "./schema.js";
 import type { Environment } from "./settings.js";
 
 /** The command's flags, which are also the library's options. */
@@ -23,6 +23,8 @@ export interface Options {
   /** Rules as `TOOL` or `TOOL:PATTERN`. */
   allow?: string[];
   deny?: string[];
+  /** More `[mcp.servers]`. */
+  mcpServers?: Record<string, Partial<Omit<McpServerSettings, "timeout">> & { timeout?: string }>;
   /** Count the project's settings as trusted for this run. */
   trust?: boolean;
   debug?: boolean;
@@ -71,7 +73,8 @@ export function flagOverrides(options: Options): Override[] {
   const rules = (["allow", "deny"] as const).flatMap((verdict) =>
     (options[verdict] ?? []).map((text): Override => [`--${verdict}`, { rules: [parseRule(text, verdict)] }]),
   );
-  return [...values, ...rules];
+  const servers: Override[] = options.mcpServers ? [["mcpServers", { mcp: { servers: options.mcpServers } }]] : [];
+  return [...values, ...rules, ...servers];
 }
 
 function parseRule(text: string, verdict: Rule["verdict"]): Rule {

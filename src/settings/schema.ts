@@ -7,6 +7,7 @@ import {
   duration,
   type Field,
   flag,
+  flagOrTexts,
   harmless,
   type Loaded,
   list,
@@ -111,6 +112,20 @@ const kv = table({
 
 const strings = (description: string): Field<Record<string, string>> => named(text(description, ""));
 
+const mcpServer = table({
+  command: text("A program that speaks MCP on stdio."),
+  args: texts("Its arguments."),
+  env: strings("Variables for it."),
+  url: text("A Streamable HTTP endpoint, in place of a command."),
+  headers: strings("Headers for every request."),
+  enabled: flag("Whether the server is used.", true),
+  tools: texts("The only tools to take from it; empty is all."),
+  idempotent: flagOrTexts("Whether identical calls in a turn run once: true, or the names of such tools."),
+  timeout: duration("The wait for it to connect.", 10 * SECOND),
+});
+
+export type McpServerSettings = Loaded<typeof mcpServer>;
+
 export const SCHEMA = table({
   agent: table(agent),
   agents: named(table({ ...agent, identity })),
@@ -161,6 +176,7 @@ export const SCHEMA = table({
   ),
   script,
   kv,
+  mcp: table({ servers: named(mcpServer) }),
   connections: table({
     sql: named(table({ url: text("A `postgres://`, `mysql://` or `sqlite://` URL.") }, ["url"])),
     http: named(

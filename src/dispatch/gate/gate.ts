@@ -26,14 +26,6 @@ export interface Pass {
 
 export type Gate = (request: GateRequest) => Promise<Pass>;
 
-/** The deny and ask rules on paths that name these file tools. */
-export function pathRulesFor(names: string[], rules: Rule[], registry: Registry): Rule[] {
-  const tools = registry.list().filter(({ name }) => names.includes(name));
-  return rules.filter(
-    (rule) => rule.verdict !== "allow" && rule.pattern && tools.some((tool) => registry.means(rule.tool, tool)),
-  );
-}
-
 export function createGate(host: Host, registry: Registry): Gate {
   const { settings, paths } = host;
   const grants = createGrants(host);
@@ -44,11 +36,14 @@ export function createGate(host: Host, registry: Registry): Gate {
     clearance: Clearance,
     rules: Rule[],
   ): Promise<void> {
-    const pathRules = {
-      read: pathRulesFor(["read_file"], settings.rules, registry),
-      write: pathRulesFor(["write_file", "edit_file"], settings.rules, registry),
+    const call: Case = {
+      ...footprint,
+      mode: host.mode(),
+      clearance,
+      rules,
+      pathRules: host.pathRules,
+      isGranted: () => false,
     };
-    const call: Case = { ...footprint, mode: host.mode(), clearance, rules, pathRules, isGranted: () => false };
     // Grants are looked up only for a call that would ask.
     let verdict = judge(call, paths);
     if (verdict.verdict === "ask")

@@ -9,7 +9,7 @@ export interface Case extends Footprint {
   /** The rules that name this tool. */
   rules: Rule[];
   /** The file tools' rules: a path closed to them is closed to every tool. */
-  pathRules: Record<"read" | "write", Rule[]>;
+  pathRules(action: "read" | "write"): Rule[];
   /** Whether the user has approved a subject before or, given none, the whole tool. */
   isGranted(subject?: Subject): boolean;
 }
@@ -101,7 +101,7 @@ function isCaught(subject: Subject, wanted: Rule["verdict"], { rules, pathRules 
   const isPath = kind === "read" || kind === "write";
   // A shell rule's pattern is about commands: `rm` must not catch a file of that name.
   const own = isPath && subject.isIncidental ? [] : rules;
-  return [...own, ...(isPath ? pathRules[kind] : [])].some(({ verdict, pattern }) => {
+  return [...own, ...(isPath ? pathRules(kind) : [])].some(({ verdict, pattern }) => {
     return (
       verdict === wanted && pattern && [text, ...forms].some((form) => matches(pattern, { kind, text: form }, paths))
     );
