@@ -1,12 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { stringify } from "yaml";
+import { createWorkflowServices } from "../../src/assemble/workflow-services.js";
 import { createRequest } from "../../src/workflow/engine/request.js";
 import { runWorkflow } from "../../src/workflow/engine/run.js";
 import { loadCatalog } from "../../src/workflow/format/catalog.js";
 import { bareCall } from "./call.js";
-import { scratch } from "./scratch.js";
+import { workspace } from "./toolbox.js";
 
 export const respond = (response, requires = []) => ({ requires, apiResponse: { response } });
 
@@ -28,23 +27,11 @@ export function workflowFiles(folder, resources, settings = {}) {
   return { [`${folder}/workflow.yaml`]: manifest("Workflow", metadata, { settings }), ...Object.fromEntries(files) };
 }
 
-/** Loads files from a scratch folder. `run` runs its first agency or workflow, with services that nothing guards. */
-export async function loadFiles(files, { env, path = "." } = {}) {
-  const box = scratch(files, env);
-  const catalog = await loadCatalog(path, await box.settings());
-  const services = {
-    env: box.env,
-    async runCommand({ text, env }) {
-      const ended = spawnSync("sh", ["-c", text], { cwd: box.cwd, env: { ...box.env, ...env }, encoding: "utf8" });
-      return { exitCode: ended.status, stdout: ended.stdout, stderr: ended.stderr };
-    },
-    files: {
-      read: (name) => (existsSync(box.path(name)) && statSync(box.path(name)).isFile() ? box.read(name) : undefined),
-      list: (pattern) =>
-        readdirSync(box.path(pattern.replace("/*", ""))).map((name) => `${pattern.replace("/*", "")}/${name}`),
-      mimeType: (name) => (name.endsWith(".txt") ? "text/plain" : "application/octet-stream"),
-    },
-  };
+/** Loads files from a scratch folder. `run` runs its first agency or workflow, with a call that the gate does not judge. */
+export async function loadFiles(files, { env, path = ".", ...options } = {}) {
+  const box = await workspace({ files, env, ...options });
+  const catalog = await loadCatalog(path, box.runtime.host.settings);
+  const services = createWorkflowServices(box.runtime);
   const [agency] = catalog.agencies;
   function run(body = {}, { request, reply, ...options } = {}) {
     return runWorkflow(agency?.entry ?? catalog.workflows[0], {

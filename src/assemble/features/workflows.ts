@@ -1,3 +1,26 @@
 import type { FeatureMaker } from "../types.js";
 
-export const workflows: FeatureMaker = () => ({});
+/** The workflows, agencies and components under the path that the user named. Without one, none of their code loads. */
+export const workflows: FeatureMaker = async (runtime) => {
+  const { workflows: path } = runtime.options;
+  if (path === undefined) return {};
+  const [{ loadCatalog }, { formatFault }, { catalogTools }, { createWorkflowServices }] = await Promise.all([
+    import("../../workflow/format/catalog.js"),
+    import("../../workflow/format/field.js"),
+    import("../../workflow/tools/catalog.js"),
+    import("../workflow-services.js"),
+  ]);
+  const { settings } = runtime.host;
+  const catalog = await loadCatalog(path, settings);
+  const taken = runtime.features.flatMap(({ tools = [] }) => tools.map(({ name }) => name));
+  const { tools, warnings } = catalogTools(catalog, createWorkflowServices(runtime), taken);
+
+  // Mere warnings are left to `handloom validate`, or each start would repeat them.
+  const errors = catalog.faults.filter(({ severity }) => severity !== "warning");
+  settings.warnings.push(...errors.map(formatFault), ...warnings);
+  if (tools.length === 0)
+    settings.warnings.push(
+      `${path} gives no tools. Name a folder with a workflow.yaml, agency.yaml or component.yaml.`,
+    );
+  return { tools };
+};
