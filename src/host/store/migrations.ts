@@ -38,5 +38,47 @@ export const MIGRATIONS: readonly string[] = [
     expires_at INTEGER NOT NULL,
     PRIMARY KEY (workflow, id)
   );
+
+  CREATE TABLE tallies (
+    kind TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    PRIMARY KEY (kind, scope)
+  ) WITHOUT ROWID;
+
+  -- A changed fact is deleted and inserted again, so ids give the order of changes.
+  CREATE TABLE memory (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    session TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    folded TEXT NOT NULL,
+    UNIQUE (project, key)
+  );
+  CREATE INDEX memory_by_project ON memory (project);
+  CREATE VIRTUAL TABLE memory_text USING fts5 (
+    folded, content = memory, content_rowid = id, columnsize = 0, tokenize = 'trigram case_sensitive 1'
+  );
+  CREATE TRIGGER memory_added AFTER INSERT ON memory BEGIN
+    INSERT INTO memory_text (rowid, folded) VALUES (new.id, new.folded);
+  END;
+  CREATE TRIGGER memory_removed AFTER DELETE ON memory BEGIN
+    INSERT INTO memory_text (memory_text, rowid, folded) VALUES ('delete', old.id, old.folded);
+  END;
+
+  -- A value is a JSON string, since the driver cuts plain text at a NUL.
+  CREATE TABLE kv (
+    agent TEXT NOT NULL,
+    key TEXT NOT NULL,
+    updated_at INTEGER NOT NULL,
+    expires_at INTEGER,
+    value TEXT NOT NULL,
+    PRIMARY KEY (agent, key)
+  );
+  CREATE INDEX kv_by_expiry ON kv (agent, expires_at) WHERE expires_at IS NOT NULL;
   `,
 ];

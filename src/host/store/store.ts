@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { lazy } from "../../core/lazy.js";
+import { createKv, type Kv } from "./kv.js";
+import { createMemory, type Memory } from "./memory.js";
 import { createRecords, type Records } from "./records.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite } from "./sqlite.js";
@@ -9,6 +11,8 @@ import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessio
 export interface Store {
   sessions: Sessions;
   workflowSessions: WorkflowSessions;
+  memory(project: string): Memory;
+  kv(agent: string): Kv;
   records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder"): Records<Value>;
   close(): Promise<void>;
 }
@@ -18,6 +22,8 @@ export function createStore(home: string): Store {
   return {
     sessions: createSessions(open),
     workflowSessions: createWorkflowSessions(open),
+    memory: (project) => createMemory(open, project),
+    kv: (agent) => createKv(open, agent),
     records: (kind) => createRecords(open, kind),
     async close() {
       const db = await open.made?.catch(() => undefined);
