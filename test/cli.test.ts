@@ -1,0 +1,179 @@
+import { spawnSync } from "node:child_process";
+import { describe, expect, test } from "vitest";
+import manifest from "../package.json" with { type: "json" };
+import { cli, launch } from "./support/cli.js";
+import { scratch } from "./support/scratch.js";
+import { calling, scriptedModel } from "./support/scripted-model.js";
+import { serve } from "./support/server.js";
+
+const eventsIn = (stdout) =>
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+describe("-p", () => {
+  test("prints the answer alone, and piped text joins the prompt", async () => {
+    const model = await scriptedModel([{ text: "Looking.", calls: [["list_files", {}]] }, "forty-two"]);
+    const result = await cli(scratch(), ["-p", "Sum:", ...model.flags], { input: "\uFEFF40 + 2\n" });
+    expect([result, model.requests[0].messages.at(-1).content]).toEqual([
+      { code: 0, stdout: "forty-two\n", stderr: "" },
+      "Sum:\n\n40 + 2",
+    ]);
+  });
+
+  test("does not hang on a pipe that stays silent", async () => {
+    const model = await scriptedModel();
+    expect(await launch(scratch(), ["-p", "Go.", ...model.flags], { stdin: "pipe" }).done).toMatchObject({
+      code: 0,
+      stdout: "done\n",
+    });
+  });
+
+  test("exits with 1 when the rounds run out", async () => {
+    const model = await scriptedModel([calling("list_files")]);
+    const result = await cli(scratch(), ["-p", "Go.", "--max-rounds", "1", ...model.flags]);
+    expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining("ran out of rounds") });
+  });
+
+  test("in jsonl, stdin answers questions until it ends", async () => {
+    const question = calling("ask", { question: "Which?", options: ["red", "blue"] });
+    const model = await scriptedModel([question, calling("write", { path: "f", content: "x" }), question]);
+    const flags = ["-p", "Go.", "--output", "jsonl", "--permission", "ask", ...model.flags];
+    const { code, stdout } = await cli(scratch(), flags, { input: '2\r\n\r\n{"answer":"once"}\n' });
+    expect(model.results()).toEqual([
+      "The user answered: blue",
+      "Wrote 1 byte to f.",
+      expect.stringMatching(/^Nobody is there/),
+    ]);
+    expect(eventsIn(stdout).find(({ type }) => type === "ask")).toEqual({
+      type: "ask",
+      id: expect.any(String),
+      question: "Which?",
+      options: ["red", "blue"],
+    });
+    expect([code, model.advertised().includes("ask")]).toEqual([0, true]);
+  });
+
+  test.each(["SIGKILL", "SIGINT"])(
+    "after %s in a call, the session resumes with every call answered",
+    async (signal) => {
+      const space = scratch({ a: "alpha" });
+      const calls = [
+        ["read_file", { file_path: "a" }],
+        ["bash_exec", { command: "touch begun; sleep 60" }],
+        ["list_files", {}],
+      ];
+      const model = await scriptedModel([{ calls }]);
+      const { child, done } = launch(space, ["-p", "Go.", "--output", "jsonl", ...model.flags]);
+      await expect.poll(() => space.has("begun")).toBe(true);
+      child.kill(signal);
+      const { session } = eventsIn((await done).stdout)[0];
+      expect((await cli(space, ["-p", "Again.", "--resume", session.slice(0, 6), ...model.flags])).code).toBe(0);
+      expect(model.results()).toEqual([
+        "1| alpha",
+        expect.stringMatching(/Interrupted|Cancelled/),
+        expect.stringMatching(/Interrupted|Skipped/),
+      ]);
+    },
+  );
+});
+
+test("calls share a ledger, and undo takes each back in turn", async () => {
+  const space = scratch({ f: "one" });
+  const call = (name, args) => cli(space, ["call", name, JSON.stringify(args)]);
+  const edit = { path: "f", old: "one", new: "two" };
+  expect((await call("edit", edit)).code).toBe(1);
+  expect(await call("cat", { path: "f" })).toEqual({ code: 0, stdout: "1| one\n", stderr: "" });
+  await call("edit", edit);
+  await call("bash", { command: "rm f" });
+  const states = [];
+  for (let n = 0; n < 3; n++) states.push([(await cli(space, ["undo"])).code, space.read("f")]);
+  expect(states).toEqual([
+    [0, "two"],
+    [0, "one"],
+    [1, "one"],
+  ]);
+});
+
+test("trust shows the settings, with nothing hidden, and makes them count", async () => {
+  const space = scratch({
+    ".handloom/config.toml": '# \u202Eevil\n[[rules]]\ntool = "write_file"\nverdict = "allow"\n',
+  });
+  const write = () => cli(space, ["call", "write_file", '{"file_path":"f","content":"x"}', "--permission", "ask"]);
+  expect(await write()).toMatchObject({ code: 1, stderr: expect.stringContaining("handloom trust") });
+  expect((await cli(space, ["trust"])).stdout).toContain("# \\u{202e}evil\n[[rules]]");
+  expect(await write()).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("tools lists schemas, and a preset registers only lean tools", async () => {
+  const list = async (...flags) => JSON.parse((await cli(scratch(), ["tools", "--json", ...flags])).stdout);
+  expect((await list()).find(({ name }) => name === "bash_exec")).toEqual({
+    name: "bash_exec",
+    description: expect.any(String),
+    clearance: "exec",
+    parameters: expect.any(Object),
+  });
+  expect((await list("--preset", "audit")).map(({ name }) => name).sort()).toEqual([
+    "calculator",
+    "edit_file",
+    "list_files",
+    "read_file",
+    "search_local",
+    "write_file",
+  ]);
+});
+
+test("doctor says what is missing and how to get it", async () => {
+  const OLLAMA_HOST = await serve((_, response) => response.end('{"models":[]}'));
+  const { code, stdout } = await cli(scratch(), ["doctor"], { env: { PATH: "", OLLAMA_HOST } });
+  expect(stdout).toMatch(/^ok +store .*^ok +models .*^fail +bash +not found\. Install/ms);
+  expect(code).toBe(1);
+});
+
+test("--debug logs requests and verdicts", async () => {
+  const space = scratch();
+  await cli(space, ["-p", "Go.", "--debug", ...(await scriptedModel([calling("list_files")])).flags]);
+  expect(eventsIn(space.read("../home/.handloom/debug.log")).map(({ what }) => what)).toEqual([
+    "request",
+    "reply",
+    "verdict",
+    "request",
+    "reply",
+  ]);
+});
+
+test("--version and --help", async () => {
+  expect(await cli(scratch(), ["--version"])).toEqual({ code: 0, stdout: `${manifest.version}\n`, stderr: "" });
+  expect(await cli(scratch(), ["--help"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("--permission <mode>"),
+  });
+});
+
+test.each([
+  [["fix the bug"], /does not exist\. To send it as a prompt, use: handloom -p "fix the bug"/],
+  [["--modle", "x"], /unknown option '--modle'.*--model/s],
+  [["-p", " "], /The prompt is empty/],
+  [["-p", "x", "--backend", "nope"], /There is no backend "nope"/],
+  [["-p", "x", "--continue"], /no session to continue/],
+  [["-p", "x", "--resume", "zz"], /There is no session zz/],
+  [["tools", "--permission", "raed-only"], /must be one of read-only/],
+  [["--cwd", "absent", "tools"], /absent is not a folder/],
+  [["trust"], /nothing to trust/],
+])("%j exits with 2 and no stack trace", async (args, message) => {
+  const { code, stdout, stderr } = await cli(scratch(), args);
+  expect([code, stdout, stderr, /^\s+at /m.test(stderr)]).toEqual([2, "", expect.stringMatching(message), false]);
+});
+
+test("the layer check fails on an import from a neighbour or from above", () => {
+  const space = scratch({
+    "tools/a.ts": 'import "../agent/b.js";\nimport "../core/c.js";',
+    "core/c.ts": 'await import("../host/d.js");',
+  });
+  const { status, stdout } = spawnSync(process.execPath, ["scripts/check-layers.mjs", space.cwd], { encoding: "utf8" });
+  expect([status, stdout.match(/\w+ may not import \S+/g).sort()]).toEqual([
+    1,
+    ["core may not import host/d.js", "tools may not import agent/b.js"],
+  ]);
+});
