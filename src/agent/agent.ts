@@ -75,6 +75,7 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
   async function run(prompt: Prompt, mind: Mind, turn: Turn): Promise<TurnEnd> {
     const end: TurnEnd = { type: "turn_end", answer: "", stop_reason: "done", usage: { ...NO_USAGE } };
     const setting = settingFor(mind, turn, end.usage);
+    turn.spend = setting.spend;
     let isFirst = true;
 
     async function askModel(): Promise<ModelReply> {
@@ -84,6 +85,7 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
       for (const message of steering) {
         steering.delete(message);
         await conversation.add({ role: "user", ...message });
+        turn.emit({ type: "steered", text: message.text });
       }
       const reply = await exchanger.exchange(setting);
       end.answer = reply.text;

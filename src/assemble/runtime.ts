@@ -12,12 +12,16 @@ import { createRegistry } from "../dispatch/registry.js";
 import { createHost, type Host } from "../host/host.js";
 import { providerKeyNames } from "../models/backends.js";
 import { loadSettings } from "../settings/load.js";
+import type { Settings } from "../settings/settings.js";
 import { redacting } from "./events.js";
 import { FEATURES } from "./features/index.js";
 import type { CallOptions, Runtime, RuntimeOptions } from "./types.js";
 
 export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
-  const settings = await loadSettings(options);
+  return assemble(options, await loadSettings(options));
+}
+
+async function assemble(options: RuntimeOptions, settings: Settings, parent?: Runtime): Promise<Runtime> {
   const features: Feature[] = [];
   const registry = createRegistry(
     () => features.flatMap((feature) => feature.tools ?? []),
@@ -33,7 +37,7 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
     return { read: rulesFor("read_file"), write: rulesFor("write_file", "edit_file") };
   });
   const host = createHost(settings, {
-    mode: () => runtime.mode,
+    mode: () => parent?.host.mode() ?? runtime.mode,
     pathRules: (action) => pathRules()[action],
     withheld: providerKeyNames(settings),
   });
@@ -77,11 +81,11 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
     dispatcher,
     features,
     mode: settings.agent.permission,
-    toolSet: settings.agent.tools,
+    toolSet: parent?.toolSet ?? settings.agent.tools,
     beginTurn,
     call,
     ready: async (emit) => void (await Promise.all(features.map((feature) => feature.ready?.(emit)))),
-    openAnother: openRuntime,
+    openAnother: (other) => assemble(options, other, runtime),
     async close() {
       await Promise.allSettled(features.map((feature) => feature.close?.()));
       await host.close();
@@ -89,7 +93,7 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
   };
 
   try {
-    if (!settings.toolsPinned) runtime.toolSet = (await rememberedToolSet(host)) ?? runtime.toolSet;
+    if (!parent && !settings.toolsPinned) runtime.toolSet = (await rememberedToolSet(host)) ?? runtime.toolSet;
     features.push({ afterTurn: hooks.turnEnd });
     for (const make of FEATURES) features.push(await make(runtime));
     return runtime;

@@ -8,6 +8,7 @@ import type { Turn } from "../core/turn.js";
 import type { Registry } from "../dispatch/registry.js";
 import type { Host } from "../host/host.js";
 import type { Options } from "../settings/overrides.js";
+import type { Settings } from "../settings/settings.js";
 
 export interface RuntimeOptions extends Options {
   /** Answers the gate's and the model's questions. Without it, whatever would ask is denied. */
@@ -38,8 +39,8 @@ export interface Runtime {
   ready(emit: Emit): Promise<void>;
   /** One call with no model, as a turn of its own. */
   call(name: string, args: unknown, options?: CallOptions): Promise<ToolResult>;
-  /** For a feature that needs a second workspace. The caller closes it. */
-  openAnother(options: RuntimeOptions): Promise<Runtime>;
+  /** A runtime for a second workspace, whose mode follows this one's. The caller closes it. */
+  openAnother(settings: Settings): Promise<Runtime>;
   close(): Promise<void>;
 }
 

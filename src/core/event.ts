@@ -39,6 +39,8 @@ export type AgentEvent = (
   | { type: "tool_progress"; id: string; text?: string; details?: Details }
   | { type: "tool_end"; id: string; name: string; ok: boolean; text: string; details: Details; duration: number }
   | ({ type: "ask" } & Question)
+  /** A message that was typed during the turn has joined the history. */
+  | { type: "steered"; text: string }
   | Notice
   | TurnEnd
 ) & {

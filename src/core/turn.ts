@@ -1,4 +1,4 @@
-import type { Emit } from "./event.js";
+import type { Emit, Usage } from "./event.js";
 import type { Model } from "./model.js";
 import type { Asker } from "./question.js";
 
@@ -15,4 +15,6 @@ export interface Turn {
   ask?: Asker;
   /** Absent for a call made with no model. */
   model?: Model;
+  /** Counts tokens that were spent on this turn's behalf, as by a subagent. */
+  spend?(usage: Usage): void;
 }

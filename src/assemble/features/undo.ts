@@ -44,7 +44,7 @@ async function commitChanges({ journal, settings, shell }: Host, turn: Turn): Pr
   const outcome = await autoCommit(settings, changes, {
     title: turn.title,
     trailer: trailerFor(settings, turn.model),
-    git: (args) => shell.capture({ argv: ["git", ...args] }, { signal: turn.signal }),
+    git: (args) => shell.capture({ argv: ["git", ...args] }, { signal: turn.signal, turn }),
   });
   if (outcome) turn.emit(info(outcome));
 }

@@ -1,6 +1,7 @@
 import { openSession, type SessionOptions } from "../../assemble/session.js";
 import type { Runtime } from "../../assemble/types.js";
 import { UsageError } from "../../core/errors.js";
+import { info } from "../../core/event.js";
 import { stopSignal } from "./lifetime.js";
 import { complain, print, showNotice } from "./output.js";
 import { readPiped, stdinAsker } from "./stdin.js";
@@ -13,14 +14,27 @@ export interface HeadlessOptions extends SessionOptions {
 /** One turn. Stdout gets the answer alone, or every event as a line of JSON. */
 export async function runHeadless(runtime: Runtime, options: HeadlessOptions): Promise<number> {
   const isJsonl = options.output === "jsonl";
-  const prompt = [options.prompt, isJsonl ? "" : await readPiped()].filter((part) => part.trim()).join("\n\n");
-  if (!prompt) throw new UsageError('The prompt is empty. Give one, as in: handloom -p "What is in this folder?"');
+  const typed = [options.prompt, isJsonl ? "" : await readPiped()].filter((part) => part.trim()).join("\n\n");
+  if (!typed) throw new UsageError('The prompt is empty. Give one, as in: handloom -p "What is in this folder?"');
 
   await runtime.ready(showNotice);
+  const [, name, input = ""] = /^\/(\S+)\s*(.*)/s.exec(typed) ?? [];
+  const command = runtime.features.flatMap(({ commands = [] }) => commands).find((each) => each.name === name);
+  const outcome = (await command?.run(input)) ?? { prompt: typed };
+  if ("prompt" in outcome) return runTurn(runtime, { ...options, prompt: outcome.prompt });
+  print(isJsonl ? JSON.stringify(info(outcome.text)) : outcome.text);
+  return 0;
+}
+
+async function runTurn(runtime: Runtime, options: HeadlessOptions): Promise<number> {
+  const isJsonl = options.output === "jsonl";
   const session = await openSession(runtime, options);
   let isDone = false;
   try {
-    for await (const event of session.run(prompt, { signal: stopSignal(), ask: isJsonl ? stdinAsker() : undefined })) {
+    for await (const event of session.run(options.prompt, {
+      signal: stopSignal(),
+      ask: isJsonl ? stdinAsker() : undefined,
+    })) {
       if (isJsonl) print(JSON.stringify(event));
       if (!isJsonl || (event.type === "notice" && event.level === "warning")) showNotice(event);
       if (event.type !== "turn_end") continue;

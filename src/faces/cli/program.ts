@@ -48,7 +48,12 @@ export function buildProgram(): Command {
   add(
     "run <path>",
     "run a workflow once, or serve it",
-    [new Option("--input <json>", "run once with this input"), port(), ...allFlags()],
+    [
+      new Option("--input <json>", "run once with this input"),
+      new Option("--file <path>", "the file for a workflow whose input is a file"),
+      port(),
+      ...allFlags(),
+    ],
     () => import("./commands/run.js"),
   );
   add("validate <path>", "check workflow files", placeFlags(), () => import("./commands/validate.js"));

@@ -21,16 +21,24 @@ export interface Edit {
   moveTo?: string;
 }
 
+/** One file's exact bytes, as a merge gives them. It is refused if the file no longer holds `before`. */
+export interface Swap {
+  path: string;
+  before?: Buffer;
+  after?: Buffer;
+  mode?: number;
+}
+
 /** The guarded way to files. Every path goes through the gate, whether or not the tool declared it. */
 export interface Files {
   /** Resolves a path or a `spill://` address for reading. */
-  locate(path: string, call: Call): Promise<string>;
+  locate(path: string, call: Pick<Call, "authorize">): Promise<string>;
   /** Opens a regular file without loading it. */
   peek(path: string, call: Call): Promise<Source>;
   /** Opens a regular file for the model to read, which then may edit it. */
   read(path: string, call: Call): Promise<Source>;
   /** Applies all the edits or none, where undo can take them back. */
-  write(edits: Edit[], call: Call): Promise<FileDiff[]>;
+  write(edits: (Edit | Swap)[], call: Call): Promise<FileDiff[]>;
   /** The diff that `write` would make. */
   preview(edits: Edit[]): Promise<string>;
 }
@@ -48,7 +56,7 @@ export function createFiles(parts: FilesParts): Files {
   const ledger = createLedger(parts.store);
   const writer = lazy(async () => (await import("./writer.js")).createWriter({ ...parts, ledger }));
 
-  async function locate(path: string, call: Call): Promise<string> {
+  async function locate(path: string, call: Pick<Call, "authorize">): Promise<string> {
     if (isSpill(path)) return spills.pathOf(path);
     const resolved = paths.resolve(path);
     await call.authorize({ reads: [resolved] });

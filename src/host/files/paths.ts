@@ -63,7 +63,8 @@ export function createPaths(settings: Settings, closedPatterns: () => string[] =
     const isPublicKey = basename(dirname(path)) === ".ssh" && PUBLIC_SSH_FILE.test(basename(path));
     const isPublicState = isUnder(PUBLIC_STATE.map((name) => join(state, name)));
     // A subagent's worktree lies inside the state folder, and is its workspace.
-    const isState = isUnder([state]) && !(cwd !== state && isWithin(state, cwd) && isWithin(cwd, path));
+    const worktrees = workspace.filter((root) => root !== state && isWithin(state, root));
+    const isState = isUnder([state]) && !worktrees.some((root) => isWithin(root, path));
     if (isUnder(keys) && !(action === "read" && isPublicKey)) return "private keys or cloud credentials";
     if (isState && !(action === "read" && isPublicState)) return "Handloom's own settings and state";
     if (action === "read") return undefined;

@@ -37,16 +37,22 @@ export interface Scope {
   glob?: string;
 }
 
+type SearchCall = Pick<Call, "signal" | "authorize">;
+
 /** Walks folders by their ignore rules, and passes over whatever is closed to reading. */
 export interface Search {
   /** `flags` go to ripgrep, such as `--ignore-case`. */
-  lines(query: string, scope: Scope & { flags?: string[] }, call: Call): AsyncGenerator<Hit>;
+  lines(query: string, scope: Scope & { flags?: string[] }, call: SearchCall): AsyncGenerator<Hit>;
   /** Resolved paths. */
-  files(scope: Scope, call: Call): AsyncGenerator<string>;
+  files(scope: Scope, call: SearchCall): AsyncGenerator<string>;
 }
 
 export function createSearch({ settings, paths, files }: { settings: Settings; paths: Paths; files: Files }): Search {
-  async function* walk({ path = ".", glob }: Scope, args: string[], call: Call): AsyncGenerator<[string, string]> {
+  async function* walk(
+    { path = ".", glob }: Scope,
+    args: string[],
+    call: SearchCall,
+  ): AsyncGenerator<[string, string]> {
     const root = await files.locate(path, call);
     const stats = statSync(root, { throwIfNoEntry: false });
     if (!stats) throw notFound(root, path);

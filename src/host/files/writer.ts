@@ -6,7 +6,7 @@ import { formatBytes } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import { writeAtomically } from "./atomic.js";
 import { diffOf, type FileDiff } from "./diff.js";
-import type { Edit, Files, FilesParts } from "./files.js";
+import type { Edit, Files, FilesParts, Swap } from "./files.js";
 import type { Ledger } from "./ledger.js";
 import { MAX_EDIT_BYTES, readRegular } from "./regular.js";
 import { parseTextFile } from "./text-file.js";
@@ -61,24 +61,37 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
     ];
   }
 
+  function planSwap({ path: name, before, after, mode }: Swap): Step[] {
+    const path = paths.resolve(name);
+    if (!isSame(readWhole(path, name), before))
+      throw new ToolError(`${name} has changed meanwhile, so nothing was written.`);
+    if (!after) refuseLink(name);
+    const [from, to] = [before, after].map((bytes) => (bytes?.includes(0) ? "" : bytes?.toString()));
+    return [{ path, before, after, mode, isKnown: false, diff: diffOf(paths.show(path), from ?? "", to ?? "") }];
+  }
+
   function refuseLink(name: string): void {
     if (!lstatSync(join(paths.resolve(dirname(name)), basename(name)), { throwIfNoEntry: false })?.isSymbolicLink())
       return;
     throw new ToolError(`${name} is a link. Use rm or mv in the shell, so that its target stays.`);
   }
 
-  async function planAll(edits: Edit[], session?: string): Promise<Step[]> {
-    const steps = (await Promise.all(edits.map((edit) => plan(edit, session)))).flat();
+  async function planAll(edits: (Edit | Swap)[], session?: string): Promise<Step[]> {
+    const steps = (
+      await Promise.all(edits.map(async (edit) => ("change" in edit ? plan(edit, session) : planSwap(edit))))
+    ).flat();
     const twice = steps.find((step, index) => steps.findIndex(({ path }) => path === step.path) < index);
     if (twice) throw new ToolError(`${paths.show(twice.path)} is changed twice. Put all its changes in one section.`);
     return steps;
   }
 
-  async function commit(edits: Edit[], allowed: string[], call: Call): Promise<FileDiff[]> {
+  async function commit(edits: (Edit | Swap)[], allowed: string[], call: Call): Promise<FileDiff[]> {
     const steps = await planAll(edits, call.turn.session);
     if (steps.some(({ path }) => !allowed.includes(path)))
       throw new ToolError("A link changed during the call. Try again.");
-    const changed = steps.filter(({ before, after }) => !(before && after?.equals(before)));
+    const changed = steps.filter(
+      ({ path, before, after, mode }) => !isSame(before, after) || (before && mode !== statSync(path).mode),
+    );
     call.signal.throwIfAborted();
     await (await journal()).track(call.turn, allowed, () => applyAll(changed));
     for (const { path, after, isKnown } of steps) {
@@ -90,7 +103,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
   return {
     async write(edits, call) {
       const writes = edits
-        .flatMap(({ path, moveTo }) => (moveTo ? [path, moveTo] : [path]))
+        .flatMap((edit) => ("moveTo" in edit && edit.moveTo ? [edit.path, edit.moveTo] : [edit.path]))
         .map((name) => paths.resolve(name));
       await call.authorize({ writes });
       const done = queue.then(() => commit(edits, writes, call));
@@ -99,6 +112,10 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
     },
     preview: async (edits) => (await planAll(edits)).map(({ diff }) => `${diff.path}\n${diff.diff}`).join("\n"),
   };
+}
+
+function isSame(one?: Buffer, other?: Buffer): boolean {
+  return one && other ? one.equals(other) : one === other;
 }
 
 function readWhole(path: string, name: string): Buffer | undefined {

@@ -66,9 +66,9 @@ function excerpt({ text, column }: Hit, mask: (text: string) => string): string 
 }
 
 function teach(complaint: string): string {
-  if (complaint.includes("backreferences"))
+  if (complaint.includes("error: backreferences"))
     return "Backreferences are not supported. Spell out the repeated text, as in (aa|bb).";
-  if (complaint.includes("look-around"))
+  if (complaint.includes("error: look-around"))
     return "Look-around is not supported. Match the neighbouring text itself, or use \\b.";
   if (complaint.includes("not allowed in a regex"))
     return "A match cannot span lines. Search for one line of it, then read the file there.";
