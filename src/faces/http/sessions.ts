@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import { parse, serialize } from "cookie";
+import { UsageError } from "../../core/errors.js";
+import { createMemorySessions } from "../../host/store/workflow-sessions.js";
+import { millisecondsOf } from "../../workflow/engine/fields.js";
+import type { Session } from "../../workflow/engine/scope.js";
+import type { Exchange } from "./exchange.js";
+import type { Site } from "./site.js";
+
+export type WithSession = <T>(exchange: Exchange, work: (session: Session) => Promise<T>) => Promise<T>;
+
+const COOKIE = "kdeps_session_id";
+const ID = /^[\w-]{1,128}$/;
+const HOUR_SECONDS = 3600;
+
+/** Loads the caller's session around a run. What the run set is kept even if it then fails, as a count of tries must be. */
+export function createSessions({ host, runner }: Site): WithSession {
+  // By file, since a browser sends one cookie to every port and two projects may share a name.
+  const { file, settings } = runner.workflow;
+  const { type, ttl = "30m" } = settings.session ?? {};
+  const ttlMs = millisecondsOf(ttl);
+  if (!ttlMs) throw new UsageError(`${file}: session.ttl cannot be ${ttl}. Write one such as 30m, up to 596h.`);
+  const store = type === "memory" ? createMemorySessions() : host.store.workflowSessions;
+  const attributes = { path: "/", httpOnly: true, sameSite: "lax" } as const;
+  const maxAge = Math.max(HOUR_SECONDS, Math.ceil(ttlMs / 1000));
+
+  return async ({ request, response }, work) => {
+    const given = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
+    const id = ID.test(given) ? given : randomUUID();
+    const stored = new Map(id === given ? Object.entries((await store.load(file, id)) ?? {}) : []);
+    const values = new Map(stored);
+    response.setHeader("set-cookie", serialize(COOKIE, id, { ...attributes, maxAge }));
+    try {
+      return await work({ id, values });
+    } finally {
+      const changes = [...values].filter(([key, value]) => stored.get(key) !== value);
+      if (values.size > 0) await store.update(file, id, Object.fromEntries(changes), Date.now() + ttlMs);
+    }
+  };
+}
