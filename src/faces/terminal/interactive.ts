@@ -1,0 +1,98 @@
+import { matchesKey } from "@earendil-works/pi-tui";
+import type { SessionOptions } from "../../assemble/session.js";
+import type { Runtime } from "../../assemble/types.js";
+import { messageOf } from "../../core/errors.js";
+import { type AgentEvent, warning } from "../../core/event.js";
+import { openChat } from "./chat.js";
+import { createDialogs } from "./input/dialogs.js";
+import { createDraft } from "./input/draft.js";
+import { ensureModel } from "./models.js";
+import { createQueue } from "./queue.js";
+import { createTty } from "./tty.js";
+import { banner, queuedRows, statusRow } from "./view/chrome.js";
+import { createFooter } from "./view/footer.js";
+import { replay } from "./view/replay.js";
+import { createTranscript } from "./view/transcript.js";
+
+const TICK_MS = 100;
+/** Below this, rows are laid out for this width and clipped. */
+const MIN_WIDTH = 12;
+
+/** The full terminal: a transcript in the scrollback, and below it what is running, the draft and the footer. */
+export async function runInteractive(runtime: Runtime, options: SessionOptions): Promise<number> {
+  const leaving = new AbortController();
+  const exit = (): void => leaving.abort();
+  const tty = createTty({ liveRows, onKey, onHangUp: exit });
+  const { screen, terminal } = tty;
+  const width = (): number => Math.max(terminal.columns, MIN_WIDTH);
+  const transcript = createTranscript(screen.print, width);
+  const dialogs = createDialogs({ transcript, terminal, refresh: screen.refresh, isTyping: () => draft.isInUse() });
+  const chat = await openChat(runtime, options, {
+    isInteractive: true,
+    show,
+    say: transcript.say,
+    replay: (messages) => replay(messages, transcript),
+    pick: dialogs.pick,
+    ask: dialogs.ask,
+    exit,
+  });
+  const footer = createFooter(chat, screen.refresh);
+  const draft = await createDraft(chat, tty, (text) => queue.submit(text));
+  const queue = createQueue(chat, { onEntered: transcript.echo, onReturned: draft.restore, onChange: footer.update });
+  let isAboutToExit = false;
+
+  async function show(event: AgentEvent): Promise<void> {
+    if (event.type === "steered") return void (event.task === undefined && queue.steered(event.text));
+    await transcript.show(event);
+    if (event.type === "tool_end" || event.type === "turn_start") footer.update();
+    screen.refresh();
+  }
+
+  function liveRows(): string[] {
+    const dialog = dialogs.rows(width());
+    if (dialog) return ["", ...dialog];
+    const since = queue.busySince();
+    const work = since === undefined ? [] : [...transcript.liveRows(), "", statusRow(transcript.activity(), since)];
+    const below = isAboutToExit ? ["  Press Ctrl+C again to exit."] : footer.rows(width());
+    return [...work, ...queuedRows(queue.waiting()), "", ...draft.rows(width(), since === undefined), "", ...below];
+  }
+
+  function onKey(key: string): void {
+    const isBusy = queue.busySince() !== undefined;
+    const wasAboutToExit = isAboutToExit;
+    isAboutToExit = false;
+    if (dialogs.take(key)) return;
+    if (matchesKey(key, "ctrl+c")) {
+      if (isBusy) void (chat.interrupt() || queue.cancel());
+      else if (!draft.isEmpty()) draft.clear();
+      else if (wasAboutToExit) exit();
+      else isAboutToExit = true;
+    } else if (matchesKey(key, "ctrl+z")) {
+      if (isBusy) chat.detach();
+      else void tty.suspend();
+    } else if (matchesKey(key, "escape") && isBusy) void queue.cancel();
+    else if (matchesKey(key, "ctrl+d") && draft.isEmpty()) exit();
+    else if (matchesKey(key, "up") && draft.isEmpty() && queue.waiting().length > 0) draft.restore(queue.recall());
+    else draft.press(key);
+  }
+
+  tty.open();
+  transcript.say(banner(runtime.host.settings));
+  queue.start(async (signal) => {
+    await chat.display.replay(chat.session.conversation.messages());
+    return ensureModel(chat, signal).catch(async (error) => {
+      if (!signal.aborted) await show(warning(`${messageOf(error)} /model chooses another.`));
+      return false;
+    });
+  });
+  const ticker = setInterval(() => queue.busySince() !== undefined && screen.refresh(), TICK_MS);
+
+  await new Promise((resolve) => leaving.signal.addEventListener("abort", resolve));
+  await queue.cancel();
+  clearInterval(ticker);
+  footer.close();
+  const { conversation } = chat.session;
+  if (conversation.messages().length > 0) transcript.say(`To go on later: handloom --resume ${conversation.id}`);
+  await tty.close();
+  return 0;
+}

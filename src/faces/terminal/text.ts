@@ -1,0 +1,52 @@
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { cleanOutput } from "../../core/output.js";
+import { summarise } from "../../core/text.js";
+import { dim } from "./style.js";
+
+/** Text from outside, safe to style and measure. */
+export function clean(text: string): string {
+  return cleanOutput(text).replaceAll("\t", "    ");
+}
+
+export function oneLine(text: string, length = 300): string {
+  return summarise(clean(text.slice(0, length * 8)), length);
+}
+
+/** For what the user approves: a control character is spelled out, since dropping it could hide part of a command. */
+export function spelledOut(text: string): string {
+  const spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  return text.replaceAll("\t", "    ").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, spell);
+}
+
+export function clip(line: string, width: number): string {
+  return visibleWidth(line) <= width ? line : truncateToWidth(line, Math.max(width, 1), "…");
+}
+
+/** Wraps text beside a mark. The rows after the first get `rest`, by default as many spaces. */
+export function hang(mark: string, text: string, width: number, rest = " ".repeat(visibleWidth(mark))): string[] {
+  const rows = wrapTextWithAnsi(text, Math.max(width - visibleWidth(mark), 2));
+  return rows.map((row, index) => (index === 0 ? mark : rest) + row);
+}
+
+/** Names in a column, each with a dimmed note. */
+export function table(rows: [name: string, note: string][]): string {
+  const width = Math.max(...rows.map(([name]) => visibleWidth(name)));
+  return rows.map(([name, note]) => name + " ".repeat(width - visibleWidth(name) + 2) + dim(note)).join("\n");
+}
+
+export function bar(share: number, cells = 20): string {
+  const full = Math.round(Math.min(share, 1) * cells);
+  return "━".repeat(full) + dim("─".repeat(cells - full));
+}
+
+export function formatCount(count: number): string {
+  if (count < 1000) return String(count);
+  const [scaled, unit] = count < 999_500 ? [count / 1000, "k"] : [count / 1_000_000, "M"];
+  return `${Number(scaled.toFixed(scaled < 10 ? 1 : 0))}${unit}`;
+}
+
+/** In whole seconds, for a figure that is counting up. */
+export function formatElapsed(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
