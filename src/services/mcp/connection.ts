@@ -1,9 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   Client,
   ProtocolError,
   ProtocolErrorCode,
   type RequestOptions,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
   type VersionNegotiationMode,
 } from "@modelcontextprotocol/client";
 import { messageOf, ToolError } from "../../core/errors.js";
@@ -11,6 +13,7 @@ import { lazy } from "../../core/lazy.js";
 import type { Arguments } from "../../core/message.js";
 import type { Call, ToolOutput } from "../../core/tool.js";
 import { VERSION } from "../../core/version.js";
+import { race } from "../../host/shell/waiting.js";
 import type { Settings } from "../../settings/settings.js";
 import { toOutput } from "./content.js";
 import { httpLink } from "./http.js";
@@ -78,8 +81,7 @@ async function connect(
 
   const close = lazy(async () => {
     isOpen = false;
-    const goodbye = link.leave().catch(() => {});
-    await Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
+    await race(link.leave(), { late: GOODBYE_MS }).catch(() => {});
     await Promise.all([client.close(), link.end?.()]);
   });
 
@@ -90,14 +92,13 @@ async function connect(
     onLost?.(loss);
   }
 
-  /** An error that the server sent leaves the connection whole; any other does not. */
   async function attempt<T>(work: Promise<T>, cancel?: AbortSignal): Promise<T> {
     try {
       return await work;
     } catch (error) {
       cancel?.throwIfAborted();
       if (error instanceof ProtocolError) throw new ToolError(messageOf(error));
-      lose(error);
+      if (!isPassing(error)) lose(error);
       throw loss ?? failure(error);
     }
   }
@@ -132,4 +133,10 @@ async function connect(
 function refusesHandshake(error: unknown): boolean {
   const code = ProtocolErrorCode.UnsupportedProtocolVersion;
   return error instanceof ProtocolError ? error.code === code : messageOf(error).includes(String(code));
+}
+
+/** A busy server or one bad answer is no reason to give up the session and its state. */
+function isPassing(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return error.status >= 429;
+  return error instanceof SdkError && error.code === SdkErrorCode.InvalidResult;
 }

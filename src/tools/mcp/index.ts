@@ -1,0 +1,34 @@
+import type { Tool } from "../../core/tool.js";
+import { isLoopback } from "../../host/net/proxy.js";
+import type { McpTool } from "../../services/mcp/listing.js";
+import { safeName, withDigest } from "../../services/mcp/names.js";
+import type { McpServer } from "../../services/mcp/server.js";
+
+/** Every server's tools, under names that none of `others` has. */
+export function mcpTools(servers: McpServer[], others: Tool[]): Tool[] {
+  const taken = new Set(others.map(({ name }) => name));
+  return servers.flatMap((server) =>
+    server.tools.map((tool) => {
+      const label = `${server.name}.${tool.name}`;
+      const plain = safeName(`${server.name}__${tool.name}`);
+      const name = taken.has(plain) ? withDigest(plain, label) : plain;
+      taken.add(name);
+      return { name, label, ...behaviourOf(server, tool) };
+    }),
+  );
+}
+
+/** What a server says of its own tools, such as that one only reads, is never believed. */
+function behaviourOf(server: McpServer, tool: McpTool): Omit<Tool, "name"> {
+  const { url, idempotent } = server.config;
+  const isIdempotent = Array.isArray(idempotent) ? idempotent.includes(tool.name) : idempotent;
+  const isElsewhere = url ? !isLoopback(new URL(url)) : false;
+  return {
+    description: tool.description,
+    parameters: tool.parameters,
+    clearance: "exec",
+    annotations: { idempotent: isIdempotent, openWorld: true, unwatched: isElsewhere },
+    memo: isIdempotent ? "turn" : undefined,
+    run: (args, call) => server.call(tool, args, call),
+  };
+}
