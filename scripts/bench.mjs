@@ -1,0 +1,17 @@
+// Bundles and runs the benchmarks in bench/: those that are named, or all.
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { build } from "esbuild";
+
+const all = readdirSync("bench").flatMap((file) => /^(.+)\.ts$/.exec(file)?.[1] ?? []);
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
+
+for (const name of wanted) {
+  if (!all.includes(name)) throw new Error(`There is no benchmark ${name}. Choose from: ${all.join(", ")}`);
+  // Beside the product's own bundle, where it finds the workers and the packages.
+  const outfile = `dist/bench-${name}.js`;
+  const options = { bundle: true, packages: "external", platform: "node", format: "esm", logLevel: "error" };
+  await build({ ...options, entryPoints: [`bench/${name}.ts`], outfile });
+  console.log(`\n== ${name}`);
+  if (spawnSync(process.execPath, [outfile], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
+}
