@@ -57,7 +57,7 @@ async function openBackend(selection: Selection, settings: Settings, listener: M
   const endpoint = { ...server, name, contextTokens: settings.agent.context_tokens || contextTokensOf(name) };
   switch (known.format) {
     case "openai":
-      if (speaksResponses(server))
+      if (speaksResponses(server, baseUrl))
         return (await import("./responses/model.js")).createResponsesModel(endpoint, settings);
       return (await import("./openai/model.js")).createOpenAiModel(endpoint, settings);
     case "anthropic":
@@ -67,8 +67,8 @@ async function openBackend(selection: Selection, settings: Settings, listener: M
   }
 }
 
-/** Over chat completions, OpenAI's newer models take tools only with their reasoning off. */
-function speaksResponses({ baseUrl }: Server): boolean {
-  const { hostname, pathname } = new URL(baseUrl);
-  return `.${hostname}`.endsWith(".api.openai.com") || pathname.endsWith("/responses");
+/** Over chat completions, OpenAI's newer models take tools only with their reasoning off. A base URL says which is meant. */
+function speaksResponses(server: Server, baseUrl?: string): boolean {
+  const { hostname, pathname } = new URL(server.baseUrl);
+  return pathname.endsWith("/responses") || (!baseUrl && hostname === "api.openai.com");
 }

@@ -1,13 +1,11 @@
 import { ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
-import type { Paths } from "../../host/files/paths.js";
-import type { Shell } from "../../host/shell/shell.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import { analyseIn, decodeCommand } from "./command.js";
 import { BLOCKED, lines } from "./wording.js";
 
-export const bashExec = (host: { settings: Settings; paths: Paths; shell: Shell }): Tool =>
+export const bashExec = (host: Host): Tool =>
   defineTool({
     name: "bash_exec",
     aliases: "bash sh shell exec execute run run_command command cmd terminal console zsh system".split(" "),

@@ -1,9 +1,8 @@
 import { defineTool, type Tool } from "../../core/tool.js";
-import type { Shell } from "../../host/shell/shell.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import { describeJob } from "./wording.js";
 
-export const bashJobKill = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+export const bashJobKill = ({ settings, shell }: Host): Tool =>
   defineTool({
     name: "bash_job_kill",
     description: "Stop a background job and everything that it started.",

@@ -1,10 +1,9 @@
 import { ToolError } from "../../core/errors.js";
 import { defineTool, type Tool } from "../../core/tool.js";
-import type { Shell } from "../../host/shell/shell.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import { describeJob } from "./wording.js";
 
-export const bashJobList = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+export const bashJobList = ({ settings, shell }: Host): Tool =>
   defineTool({
     name: "bash_job_list",
     description: "List background jobs: running, done or failed, with elapsed time and command.",

@@ -1,9 +1,8 @@
 import { defineTool, type Tool } from "../../core/tool.js";
-import type { Shell } from "../../host/shell/shell.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import { BLOCKED, describeJob, lines } from "./wording.js";
 
-export const bashJobWait = ({ settings, shell }: { settings: Settings; shell: Shell }): Tool =>
+export const bashJobWait = ({ settings, shell }: Host): Tool =>
   defineTool({
     name: "bash_job_wait",
     description: "Wait for a background job to end, and get its output.",

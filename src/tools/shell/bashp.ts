@@ -1,9 +1,8 @@
 import { defineTool, type Tool } from "../../core/tool.js";
-import type { Paths } from "../../host/files/paths.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import { analyseIn, decodeCommand } from "./command.js";
 
-export const bashp = (host: { settings: Settings; paths: Paths }): Tool =>
+export const bashp = (host: Host): Tool =>
   defineTool({
     name: "bashp",
     description: "Analyse a bash command without running it: its parts, whether it only reads, and what would ask.",

@@ -1,6 +1,5 @@
-import type { Paths } from "../../host/files/paths.js";
+import type { Host } from "../../host/host.js";
 import type { Analysis } from "../../host/shell/analysis/analyse.js";
-import type { Settings } from "../../settings/settings.js";
 
 export async function decodeCommand<Args extends { command: string }>(args: Args): Promise<Args> {
   const { decodeEntities } = await import("../../host/shell/analysis/entities.js");
@@ -8,11 +7,7 @@ export async function decodeCommand<Args extends { command: string }>(args: Args
 }
 
 /** The command as the gate sees it. */
-export async function analyseIn(
-  { settings, paths }: { settings: Settings; paths: Paths },
-  command: string,
-  cwd = ".",
-): Promise<Analysis> {
+export async function analyseIn({ settings, paths }: Host, command: string, cwd = "."): Promise<Analysis> {
   const { analyse } = await import("../../host/shell/analysis/analyse.js");
   return analyse(command, { cwd: paths.resolve(cwd), home: settings.userHome });
 }

@@ -1,11 +1,9 @@
 import { join } from "node:path";
 import { PermissionError, ToolError } from "../../core/errors.js";
 import type { Call } from "../../core/tool.js";
-import type { Paths } from "../../host/files/paths.js";
 import { locateRepository } from "../../host/git/locate.js";
+import type { Host } from "../../host/host.js";
 import { findProgram } from "../../host/programs.js";
-import type { Shell } from "../../host/shell/shell.js";
-import type { Settings } from "../../settings/settings.js";
 import { lines } from "./wording.js";
 
 interface Query {
@@ -19,7 +17,7 @@ const PLAIN = ["core.fsmonitor=false", "log.showSignature=false", "color.ui=fals
 const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short"];
 
 export async function queryGit(
-  { settings, paths, shell }: { settings: Settings; paths: Paths; shell: Shell },
+  { settings, paths, shell }: Host,
   { action, ref = "", path }: Query,
   call: Call,
 ): Promise<string> {

@@ -1,9 +1,7 @@
 import { defineTool, type Tool } from "../../core/tool.js";
-import type { Paths } from "../../host/files/paths.js";
-import type { Shell } from "../../host/shell/shell.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 
-export const git = (host: { settings: Settings; paths: Paths; shell: Shell }): Tool =>
+export const git = (host: Host): Tool =>
   defineTool({
     name: "git",
     description: "Read a git repository: status, diff, log, show or blame. It changes nothing.",
