@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { finishTurn } from "../agent/agent.js";
 import { NO_USAGE } from "../core/event.js";
 import type { Feature } from "../core/feature.js";
-import { lazy } from "../core/lazy.js";
-import type { Rule, ToolSet } from "../core/permission.js";
-import type { ToolResult } from "../core/tool.js";
+import type { ToolSet } from "../core/permission.js";
+import type { Tool, ToolResult } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
+import { shareRules } from "../dispatch/gate/rules.js";
 import { createHooks } from "../dispatch/hooks.js";
 import { createRegistry } from "../dispatch/registry.js";
 import { createHost, type Host } from "../host/host.js";
@@ -23,25 +23,14 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
 
 async function assemble(options: RuntimeOptions, settings: Settings, parent?: Runtime): Promise<Runtime> {
   const features: Feature[] = [];
-  const registry = createRegistry(
-    () => features.flatMap((feature) => feature.tools ?? []),
-    () => runtime.toolSet,
-  );
-  const pathRules = lazy(() => {
-    const rulesFor = (...names: string[]): Rule[] =>
-      settings.rules.filter(({ tool, pattern, verdict }) => {
-        return (
-          verdict !== "allow" && pattern && names.some((name) => registry.means(tool, registry.resolve(name).tool))
-        );
-      });
-    return { read: rulesFor("read_file"), write: rulesFor("write_file", "edit_file") };
-  });
+  const allTools = (): Tool[] => features.flatMap((feature) => feature.tools ?? []);
+  const registry = createRegistry(allTools, () => runtime.toolSet);
   const host = createHost(settings, {
     mode: () => parent?.host.mode() ?? runtime.mode,
-    pathRules: (action) => pathRules()[action],
+    sharedRules: shareRules(settings.rules, allTools),
     withheld: providerKeyNames(settings),
   });
-  const hooks = createHooks(host, registry);
+  const hooks = createHooks(host);
   const dispatcher = createDispatcher(host, registry, hooks, (emit) => runtime.ready(emit));
 
   function beginTurn({

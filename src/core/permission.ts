@@ -12,3 +12,6 @@ export interface Rule {
   pattern?: string;
   verdict: "allow" | "ask" | "deny";
 }
+
+/** What a rule's pattern can be about. */
+export type SubjectKind = "read" | "write" | "command" | "domain";

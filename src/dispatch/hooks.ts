@@ -6,7 +6,7 @@ import type { Tool, ToolOutput } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import type { Settings } from "../settings/settings.js";
-import type { Registry } from "./registry.js";
+import { means } from "./registry.js";
 
 const BLOCK = 2;
 const MAX_OUTPUT_BYTES = 16_384;
@@ -21,14 +21,14 @@ export interface Hooks {
   turnEnd(turn: Turn, end: TurnEnd): Promise<void>;
 }
 
-export function createHooks({ settings, shell, secrets, journal }: Host, registry: Registry): Hooks {
+export function createHooks({ settings, shell, secrets, journal }: Host): Hooks {
   async function* failures(
     on: Hook["on"],
     tool: Tool | undefined,
     facts: object,
     turn: Turn,
   ): AsyncGenerator<{ code: number; text: string }> {
-    for (const hook of settings.hooks.filter((each) => each.on === on && (!tool || registry.means(each.tool, tool)))) {
+    for (const hook of settings.hooks.filter((each) => each.on === on && (!tool || means(each.tool, tool)))) {
       const input = {
         event: on,
         session: turn.session,

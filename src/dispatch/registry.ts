@@ -18,13 +18,18 @@ export interface Registry extends Catalog {
   find(name: string): Resolved | undefined;
   /** As `find`, with an error that names the nearest tool. */
   resolve(name: string): Resolved;
-  /** Whether a rule's or a hook's `tool`, which is a name, an alias or a glob, means this tool. */
-  means(pattern: string, tool: Tool): boolean;
   advertised(turn: Turn): Promise<Tool[]>;
 }
 
 const namesOf = (tool: Tool): string[] => [tool.name, tool.label ?? tool.name];
 const aliasesOf = (tool: Tool): string[] => [...(tool.aliases ?? []), ...Object.keys(tool.variants ?? {})];
+
+/** Whether a rule's or a hook's `tool`, which is a name, an alias or a glob, means this tool. */
+export function means(pattern: string, tool: Tool): boolean {
+  if (!pattern.includes("*"))
+    return [...namesOf(tool), ...aliasesOf(tool)].some((name) => foldName(name) === foldName(pattern));
+  return namesOf(tool).some((name) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()));
+}
 
 /** Both arguments are asked afresh each time: the user switches sets, and servers change their tools. */
 export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): Registry {
@@ -63,10 +68,6 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
       );
       const otherwise = find("tool_search") ? "Use tool_search to find one." : "Use one of the listed tools.";
       throw new ToolError(`There is no tool named ${name}. ${guess ? `Did you mean ${guess}?` : otherwise}`);
-    },
-    means(pattern, tool) {
-      if (namesOf(tool).some((name) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()))) return true;
-      return !pattern.includes("*") && find(pattern)?.tool === tool;
     },
     reveal(turn, tools) {
       for (const { name } of tools) shownIn(turn).add(name);

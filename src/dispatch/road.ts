@@ -30,7 +30,7 @@ export interface Road {
 
 /** resolve alias → repair arguments → validate → gate → hooks → memo → run → redact → cap and spill */
 export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
-  const gate = createGate(host, registry);
+  const gate = createGate(host);
   const memo = createMemo();
 
   async function prepare(request: CallRequest): Promise<Prepared> {

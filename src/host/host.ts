@@ -1,5 +1,5 @@
 import { lazy } from "../core/lazy.js";
-import type { PermissionMode, Rule } from "../core/permission.js";
+import type { PermissionMode, Rule, SubjectKind } from "../core/permission.js";
 import type { Settings } from "../settings/settings.js";
 import { createFiles, type Files } from "./files/files.js";
 import type { Journal } from "./files/journal/journal.js";
@@ -17,8 +17,8 @@ export interface Host {
   settings: Settings;
   /** The user can change it between calls. */
   mode(): PermissionMode;
-  /** The rules that deny the file tools a path, or make them ask. They bind every other tool too. */
-  pathRules(action: "read" | "write"): Rule[];
+  /** The rules that close a path, command or domain to its usual tool. They bind every other tool too. */
+  sharedRules(kind: SubjectKind): Rule[];
   paths: Paths;
   files: Files;
   search: Search;
@@ -32,13 +32,13 @@ export interface Host {
   close(): Promise<void>;
 }
 
-export interface Policy extends Pick<Host, "mode" | "pathRules"> {
+export interface Policy extends Pick<Host, "mode" | "sharedRules"> {
   /** Variables that no command gets. */
   withheld: string[];
 }
 
-export function createHost(settings: Settings, { mode, pathRules, withheld }: Policy): Host {
-  const paths = createPaths(settings, () => pathRules("read").flatMap(({ pattern }) => pattern ?? []));
+export function createHost(settings: Settings, { mode, sharedRules, withheld }: Policy): Host {
+  const paths = createPaths(settings, () => sharedRules("read").flatMap(({ pattern }) => pattern ?? []));
   const store = createStore(settings.home);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
@@ -48,7 +48,7 @@ export function createHost(settings: Settings, { mode, pathRules, withheld }: Po
   return {
     settings,
     mode,
-    pathRules,
+    sharedRules,
     paths,
     files,
     search: createSearch({ settings, paths, files }),

@@ -17,10 +17,7 @@ async function verdictOn({ runtime }, name, args) {
     return "once";
   };
   const { tool } = runtime.registry.resolve(name);
-  return createGate(
-    runtime.host,
-    runtime.registry,
-  )({ tool, args, ask }).then(
+  return createGate(runtime.host)({ tool, args, ask }).then(
     () => verdict,
     () => "deny",
   );
@@ -178,6 +175,13 @@ test("a rule on a domain covers its subdomains", async () => {
   const ws = await workspace({ tools: [visit], deny: ["visit_page:*.example.com"] });
   const urls = ["https://EXAMPLE.com./a", "https://a.example.com", "https://notexample.com"];
   expect(await Promise.all(urls.map((url) => verdictOn(ws, "visit_page", { url })))).toEqual(["deny", "deny", "allow"]);
+});
+
+test("a rule on a command binds a tool that comes to run one, also where there is no shell tool", async () => {
+  const run = (_, call) => call.authorize({ command: { text: "git push -f" } }).then(() => "ran");
+  const tools = [defineTool({ name: "bash", description: "", parameters: { type: "object" }, clearance: "exec", run })];
+  const ws = await workspace({ tools, toolSet: "lean", deny: ["bash_exec:git push *"] });
+  expect(await ws.text("bash")).toBe("permission denied: a rule denies running `git push -f`.");
 });
 
 describe("questions", () => {

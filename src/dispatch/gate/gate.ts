@@ -4,7 +4,7 @@ import type { Rule } from "../../core/permission.js";
 import type { Question } from "../../core/question.js";
 import type { Access, Clearance, Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import type { Registry } from "../registry.js";
+import { means } from "../registry.js";
 import { createGrants } from "./grants.js";
 import { type Case, judge, type Verdict } from "./judge.js";
 import { describeSubject, type Footprint, footprintOf, type Subject } from "./subjects.js";
@@ -26,7 +26,7 @@ export interface Pass {
 
 export type Gate = (request: GateRequest) => Promise<Pass>;
 
-export function createGate(host: Host, registry: Registry): Gate {
+export function createGate(host: Host, _registry?: unknown): Gate {
   const { settings, paths } = host;
   const grants = createGrants(host);
 
@@ -41,7 +41,7 @@ export function createGate(host: Host, registry: Registry): Gate {
       mode: host.mode(),
       clearance,
       rules,
-      pathRules: host.pathRules,
+      sharedRules: host.sharedRules,
       isGranted: () => false,
     };
     // Grants are looked up only for a call that would ask.
@@ -79,7 +79,7 @@ export function createGate(host: Host, registry: Registry): Gate {
 
   return async (request) => {
     const { tool, args } = request;
-    const rules = settings.rules.filter((rule) => registry.means(rule.tool, tool));
+    const rules = settings.rules.filter((rule) => means(rule.tool, tool));
     const clearance = tool.clearanceFor?.(args) ?? tool.clearance;
     const footprint = await footprintOf((await tool.access?.(args)) ?? {}, host);
     await decide(request, footprint, clearance, rules);

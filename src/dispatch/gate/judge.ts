@@ -1,4 +1,4 @@
-import type { PermissionMode, Rule } from "../../core/permission.js";
+import type { PermissionMode, Rule, SubjectKind } from "../../core/permission.js";
 import type { Clearance } from "../../core/tool.js";
 import type { Paths } from "../../host/files/paths.js";
 import { describeSubject, type Footprint, matches, type Subject } from "./subjects.js";
@@ -8,8 +8,8 @@ export interface Case extends Footprint {
   clearance: Clearance;
   /** The rules that name this tool. */
   rules: Rule[];
-  /** The file tools' rules: a path closed to them is closed to every tool. */
-  pathRules(action: "read" | "write"): Rule[];
+  /** What is closed to its usual tool is closed to every tool. */
+  sharedRules(kind: SubjectKind): Rule[];
   /** Whether the user has approved a subject before or, given none, the whole tool. */
   isGranted(subject?: Subject): boolean;
 }
@@ -56,8 +56,8 @@ function protectedPath({ subjects }: Case, paths: Paths): string | undefined {
   return undefined;
 }
 
-function hiddenProgram({ subjects, rules }: Case): string | undefined {
-  const opaque = rules.some(({ verdict }) => verdict !== "allow") && subjects.find(({ isOpaque }) => isOpaque);
+function hiddenProgram({ subjects, sharedRules }: Case): string | undefined {
+  const opaque = sharedRules("command").length > 0 && subjects.find(({ isOpaque }) => isOpaque);
   return opaque ? `the rules cannot tell which program \`${opaque.text}\` runs` : undefined;
 }
 
@@ -96,12 +96,12 @@ function coversTool({ rules }: Case, wanted: Rule["verdict"]): boolean {
   return rules.some(({ verdict, pattern = "*" }) => verdict === wanted && pattern === "*");
 }
 
-function isCaught(subject: Subject, wanted: Rule["verdict"], { rules, pathRules }: Case, paths: Paths): boolean {
+function isCaught(subject: Subject, wanted: Rule["verdict"], { rules, sharedRules }: Case, paths: Paths): boolean {
   const { kind, text, forms = [] } = subject;
   const isPath = kind === "read" || kind === "write";
   // A shell rule's pattern is about commands: `rm` must not catch a file of that name.
   const own = isPath && subject.isIncidental ? [] : rules;
-  return [...own, ...(isPath ? pathRules(kind) : [])].some(({ verdict, pattern }) => {
+  return [...own, ...sharedRules(kind)].some(({ verdict, pattern }) => {
     return (
       verdict === wanted && pattern && [text, ...forms].some((form) => matches(pattern, { kind, text: form }, paths))
     );

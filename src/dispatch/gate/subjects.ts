@@ -1,3 +1,4 @@
+import type { SubjectKind } from "../../core/permission.js";
 import type { Access } from "../../core/tool.js";
 import { matchesWildcard } from "../../core/wildcard.js";
 import type { Paths } from "../../host/files/paths.js";
@@ -6,7 +7,7 @@ import type { Analysis } from "../../host/shell/analysis/analyse.js";
 
 /** One thing that a call touches. Rules and grants speak about these one at a time. */
 export interface Subject {
-  kind: "read" | "write" | "command" | "domain";
+  kind: SubjectKind;
   /** A resolved path, one simple command, or a host name. */
   text: string;
   /** Other spellings of a command, which can deny it but never allow it. */
