@@ -30,7 +30,7 @@ async function assemble(options: RuntimeOptions, settings: Settings, parent?: Ru
     sharedRules: shareRules(settings.rules, allTools),
     withheld: providerKeyNames(settings),
   });
-  const hooks = createHooks(host);
+  const hooks = createHooks(host, features);
   const dispatcher = createDispatcher(host, registry, hooks, (emit) => runtime.ready(emit));
 
   function beginTurn({

@@ -1,5 +1,5 @@
 import type { AgentEvent, Emit, TurnEnd } from "./event.js";
-import type { Tool } from "./tool.js";
+import type { Call, Tool, ToolOutput } from "./tool.js";
 import type { Turn } from "./turn.js";
 
 /** A `/name` that the user types. It gives text to show, or a prompt to send in its place. */
@@ -25,6 +25,8 @@ export interface Feature {
   remind?(turn: Turn, moment: { prompt?: string; isFresh: boolean }): Promise<string | undefined>;
   /** Sees every event, already redacted. */
   observe?(event: AgentEvent, turn: Turn): void;
+  /** Text to add to a call's output, such as the diagnostics after an edit. It never makes the call fail. */
+  annotate?(output: ToolOutput, call: Call): Promise<string | undefined>;
   /** Runs after each reply of the model, with its text. */
   afterReply?(text: string, turn: Turn): Promise<void>;
   /** Runs before `turn_end` is emitted, and after a call made with no model. */

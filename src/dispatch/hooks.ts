@@ -1,8 +1,9 @@
 import { PermissionError } from "../core/errors.js";
 import { type TurnEnd, warning } from "../core/event.js";
+import type { Feature } from "../core/feature.js";
 import type { Arguments } from "../core/message.js";
 import { summarise } from "../core/text.js";
-import type { Tool, ToolOutput } from "../core/tool.js";
+import type { Call, Tool, ToolOutput } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import type { Settings } from "../settings/settings.js";
@@ -16,12 +17,12 @@ type Hook = Settings["hooks"][number];
 /** The user's own commands around calls and turns. They are not sandboxed, and undo covers what they change. */
 export interface Hooks {
   before(tool: Tool, args: Arguments, turn: Turn): Promise<void>;
-  /** Adds a failing hook's complaint to the output, so that the model can act on it. */
-  after(tool: Tool, args: Arguments, output: ToolOutput, turn: Turn): Promise<ToolOutput>;
+  /** Adds a failing hook's complaint, and then the features' notes, to the output. */
+  after(tool: Tool, args: Arguments, output: ToolOutput, call: Call): Promise<ToolOutput>;
   turnEnd(turn: Turn, end: TurnEnd): Promise<void>;
 }
 
-export function createHooks({ settings, shell, secrets, journal }: Host): Hooks {
+export function createHooks({ settings, shell, secrets, journal }: Host, features: Feature[]): Hooks {
   async function* failures(
     on: Hook["on"],
     tool: Tool | undefined,
@@ -62,10 +63,15 @@ export function createHooks({ settings, shell, secrets, journal }: Host): Hooks 
         turn.emit(warning(text));
       }
     },
-    async after(tool, args, output, turn) {
+    async after(tool, args, output, call) {
       let { text } = output;
       const facts = { arguments: args, ok: output.ok ?? true, text };
-      for await (const failure of failures("after_tool", tool, facts, turn)) text += `\n[Afterwards ${failure.text}]`;
+      for await (const failure of failures("after_tool", tool, facts, call.turn))
+        text += `\n[Afterwards ${failure.text}]`;
+      for (const feature of features) {
+        const note = await feature.annotate?.(output, call).catch(() => undefined);
+        if (note) text += `\n${note}`;
+      }
       return { ...output, text };
     },
     async turnEnd(turn, { answer, stop_reason }) {

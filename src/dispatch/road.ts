@@ -77,7 +77,7 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     }
     const supervised = (): Promise<ToolOutput> => runUntilStopped(run, signal).finally(stall.end);
     const output = await memo(tool, args, turn, () => safeguard(host, tool, pass, turn, supervised));
-    return hooks.after(tool, args, output, turn);
+    return hooks.after(tool, args, output, call);
   }
 
   async function travel(prepared: Prepared, turn: Turn, controls: Controls): Promise<ToolResult> {

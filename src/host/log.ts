@@ -11,7 +11,7 @@ export function logFile({ home }: Settings): string {
 
 /** With `--debug`, one redacted line of JSON for each entry. */
 export function createLog(settings: Settings, secrets: Secrets): Log {
-  if (!settings.debug) return () => {};
+  if (!settings.logging) return () => {};
   mkdirSync(settings.home, { recursive: true, mode: 0o700 });
   return (what, facts) => {
     const entry = { at: new Date().toISOString(), what, ...facts };

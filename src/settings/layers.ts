@@ -12,7 +12,9 @@ function fieldAt(table: Field<unknown>, key: string): Field<unknown> {
 export function merge(under: Layer, over: Layer): Layer {
   const entries = Object.entries(over).map(([key, value]) => {
     const below = under[key];
-    if (isRecord(value) && isRecord(below)) return [key, merge(below, value)];
+    // A server is replaced whole, or two files' arguments would run together.
+    if (isRecord(value) && isRecord(below))
+      return [key, key === "servers" ? { ...below, ...value } : merge(below, value)];
     return [key, Array.isArray(value) && Array.isArray(below) ? [...value, ...below] : value];
   });
   return { ...under, ...Object.fromEntries(entries) };

@@ -40,6 +40,13 @@ test("an agent's name selects its overrides, declared or not", async () => {
   expect(await load({ user, agent: "c" })).toMatchObject({ agent: { model: "a" }, agentName: "c" });
 });
 
+test("rules add up across files, and a server is replaced whole", async () => {
+  const file = (name) =>
+    `[[rules]]\ntool = "${name}"\nverdict = "deny"\n[mcp.servers.shop]\ncommand = "x"\nargs = ["${name}"]`;
+  const { rules, mcp } = await load({ user: file("user"), project: file("project"), trust: true });
+  expect([rules.map(({ tool }) => tool), mcp.servers.shop.args]).toEqual([["project", "user"], ["project"]]);
+});
+
 test("a file as people type it loads like a clean one", async () => {
   const user =
     '\uFEFF\r\n[Agent]\r\nPermission = "Read_Only"\r\nmax-rounds = "7"\r\n\r\nstall_timeout = "1m 30s"\r\n[sandbox]\r\nwritable = "~/x"\r\n';

@@ -55,7 +55,7 @@ export async function loadSettings(options: Options = {}): Promise<Settings> {
     env,
     agentName,
     toolsPinned: agentOf(overrides).tools !== undefined,
-    debug: options.debug ?? false,
+    logging: options.debug ?? false,
     warnings,
   };
 }

@@ -16,6 +16,8 @@ import {
   text,
   texts,
 } from "./fields.js";
+import { debug } from "./sections/debug.js";
+import { lsp } from "./sections/lsp.js";
 
 export const PRESETS = { audit: "read-only", explain: "read-only", implement: "workspace-write" } as const;
 
@@ -176,6 +178,8 @@ export const SCHEMA = table({
   ),
   script,
   kv,
+  lsp,
+  debug,
   mcp: table({ servers: named(mcpServer) }),
   connections: table({
     sql: named(table({ url: text("A `postgres://`, `mysql://` or `sqlite://` URL.") }, ["url"])),

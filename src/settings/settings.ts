@@ -18,7 +18,8 @@ export interface Settings extends Omit<FileSettings, "agents"> {
   agentName: string;
   /** Whether a flag or the environment chose the tool set, which then beats a remembered choice. */
   toolsPinned: boolean;
-  debug: boolean;
+  /** `--debug`. */
+  logging: boolean;
   /** Faults in the files that did not stop the start. */
   warnings: string[];
 }

@@ -1,7 +1,9 @@
 import type { FeatureMaker } from "../types.js";
 import { basics } from "./basics.js";
+import { code } from "./code.js";
 import { compute } from "./compute.js";
 import { custom } from "./custom.js";
+import { debugging } from "./debugging.js";
 import { mcp } from "./mcp.js";
 import { skills } from "./skills.js";
 import { state } from "./state.js";
@@ -11,4 +13,17 @@ import { web } from "./web.js";
 import { workflows } from "./workflows.js";
 
 /** Tools named by the user come last, so that they can see which names are taken. */
-export const FEATURES: FeatureMaker[] = [basics, undo, state, compute, web, subagents, skills, custom, workflows, mcp];
+export const FEATURES: FeatureMaker[] = [
+  basics,
+  undo,
+  state,
+  compute,
+  web,
+  code,
+  debugging,
+  subagents,
+  skills,
+  custom,
+  workflows,
+  mcp,
+];

@@ -19,7 +19,7 @@ export async function withRuntime<T>(options: RuntimeOptions, work: (runtime: Ru
   const runtime = await openRuntime(options);
   const { settings } = runtime.host;
   for (const warning of settings.warnings) complain(`warning: ${warning}`);
-  if (settings.debug) complain(`logging to ${logFile(settings)}`);
+  if (settings.logging) complain(`logging to ${logFile(settings)}`);
   try {
     return await work(runtime);
   } finally {
