@@ -33,15 +33,27 @@ const LOOK_UP = `SELECT ${COLUMNS} FROM memory_text CROSS JOIN memory ON id = me
 
 /** The index holds every project's facts, so a project with fewer than this is quicker to read whole. */
 const MIN_FACTS_FOR_INDEX = 500;
-const TRIGRAM = /.{3}/su;
+const GAP = "\x1f";
 
 /** SQLite's own folding stops at ASCII. Upper case makes one letter of σ and ς, which lower case does not. */
-const fold = (text: string): string => text.toUpperCase().normalize();
+const fold = (text: string): string => text.replaceAll(GAP, "").replaceAll("\0", "").toUpperCase().normalize();
+
+/** The index finds nothing under three characters, so it also holds each text with gaps around its characters. */
+const spaced = (text: string): string => ["", ...text, ""].join(GAP);
+
+function phraseFor(folded: string): string {
+  const text = [...folded].length < 3 ? spaced(folded) : folded;
+  return `"${text.replaceAll('"', '""')}"`;
+}
 
 export function createMemory(open: () => Promise<Sqlite>, project: string): Memory {
   const find = (db: Sqlite, key: string): Fact | undefined => db.get(`${SELECT} AND key = ?`, project, key);
-  const remove = (db: Sqlite, key: string): number =>
-    db.run("DELETE FROM memory WHERE project = ? AND key = ?", project, key);
+
+  function remove(db: Sqlite, { id }: Fact): void {
+    db.run("DELETE FROM memory WHERE id = ?", id);
+    db.run("DELETE FROM memory_text WHERE rowid = ?", id);
+    tallyWrite(db, "memory", project, -1);
+  }
 
   return {
     async save({ key, value, session }) {
@@ -49,28 +61,30 @@ export function createMemory(open: () => Promise<Sqlite>, project: string): Memo
       db.transaction(() => {
         const old = find(db, key);
         if (old?.value === value) return;
-        if (old) remove(db, key);
+        if (old) remove(db, old);
         const now = Date.now();
+        const folded = fold(`${key}\n${value}`);
         const sql = "INSERT INTO memory VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)";
-        db.run(sql, project, key, value, session, old?.createdAt ?? now, now, fold(`${key}\n${value}`));
-        tallyWrite(db, "memory", project, old ? 0 : 1);
+        db.run(sql, project, key, value, session, old?.createdAt ?? now, now, folded);
+        db.run("INSERT INTO memory_text (rowid, text) VALUES (last_insert_rowid(), ?)", folded + spaced(folded));
+        tallyWrite(db, "memory", project, 1);
       });
     },
     async delete(key) {
       const db = await open();
       return db.transaction(() => {
-        const existed = remove(db, key) > 0;
-        if (existed) tallyWrite(db, "memory", project, -1);
-        return existed;
+        const fact = find(db, key);
+        if (fact) remove(db, fact);
+        return fact !== undefined;
       });
     },
     async search(text, limit) {
       const db = await open();
       const folded = fold(text);
-      if (!TRIGRAM.test(folded) || readTally(db, "memory", project).count < MIN_FACTS_FOR_INDEX) {
+      if (!folded || readTally(db, "memory", project).count < MIN_FACTS_FOR_INDEX) {
         return db.all(SCAN, project, folded, limit);
       }
-      return db.all(LOOK_UP, project, `"${folded.replaceAll('"', '""')}"`, limit);
+      return db.all(LOOK_UP, project, phraseFor(folded), limit);
     },
     get: async (key) => find(await open(), key),
     list: async (limit, offset = 0) =>

@@ -61,14 +61,8 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX memory_by_project ON memory (project);
   CREATE VIRTUAL TABLE memory_text USING fts5 (
-    folded, content = memory, content_rowid = id, columnsize = 0, tokenize = 'trigram case_sensitive 1'
+    text, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1'
   );
-  CREATE TRIGGER memory_added AFTER INSERT ON memory BEGIN
-    INSERT INTO memory_text (rowid, folded) VALUES (new.id, new.folded);
-  END;
-  CREATE TRIGGER memory_removed AFTER DELETE ON memory BEGIN
-    INSERT INTO memory_text (memory_text, rowid, folded) VALUES ('delete', old.id, old.folded);
-  END;
 
   -- A value is a JSON string, since the driver cuts plain text at a NUL.
   CREATE TABLE kv (

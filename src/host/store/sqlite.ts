@@ -32,11 +32,14 @@ export async function openSqlite(file: string, migrations = MIGRATIONS): Promise
     return wrap(connection, file);
   } catch (error) {
     connection?.close();
-    if (error instanceof HandloomError) throw error;
-    throw new HandloomError(
-      `Cannot open ${file} (${messageOf(error)}). Fix it, or point HANDLOOM_HOME at another folder.`,
-    );
+    throw explain(error, `Cannot open ${file}`);
   }
+}
+
+function explain(error: unknown, what: string): HandloomError {
+  if (error instanceof HandloomError) return error;
+  const nextStep = "Check the file and its disk, or point HANDLOOM_HOME at another folder.";
+  return new HandloomError(`${what} (${messageOf(error)}). ${nextStep}`, { cause: error });
 }
 
 /** Never opens a file that exists: closing it would drop the locks of this process's other connections. */
@@ -85,24 +88,50 @@ function inTransaction<T>(connection: DatabaseSyncInstance, work: () => T): T {
   }
 }
 
+/** The driver cannot finalise statements, so SQLite never sees a last connection close, and would keep its log. */
+function close(connection: DatabaseSyncInstance): void {
+  try {
+    connection.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+  } catch {
+    // The writes are safe in the log, and a later process moves them.
+  }
+  connection.close();
+}
+
+/** The driver takes twice as long to build the objects itself. */
+function rowsOf<Row>(statement: StatementSyncInstance, parameters: Parameter[]): Row[] {
+  statement.setReturnArrays(true);
+  const rows: unknown[][] = statement.all(...parameters);
+  const names = statement.columns().map(({ name }) => name);
+  return rows.map((values) => {
+    const row: Record<string, unknown> = {};
+    for (const [index, name] of names.entries()) row[name] = values[index];
+    return row as Row;
+  });
+}
+
 function wrap(connection: DatabaseSyncInstance, file: string): Sqlite {
   const statements = new Map<string, StatementSyncInstance>();
-  function use<T>(sql: string, work: (statement: StatementSyncInstance) => T): T {
+  function explained<T>(work: () => T): T {
     try {
+      return work();
+    } catch (error) {
+      throw explain(error, `Cannot use ${file}`);
+    }
+  }
+  function use<T>(sql: string, work: (statement: StatementSyncInstance) => T): T {
+    return explained(() => {
       const statement = statements.get(sql) ?? connection.prepare(sql);
       statements.set(sql, statement);
       return work(statement);
-    } catch (error) {
-      throw new HandloomError(`Cannot use ${file} (${messageOf(error)}). Check its disk and permissions.`, {
-        cause: error,
-      });
-    }
+    });
   }
   return {
     run: (sql, ...parameters) => use(sql, (statement) => Number(statement.run(...parameters).changes)),
-    get: (sql, ...parameters) => use(sql, (statement) => statement.get(...parameters)),
-    all: (sql, ...parameters) => use(sql, (statement) => statement.all(...parameters)),
-    transaction: (work) => inTransaction(connection, work),
-    close: () => connection.close(),
+    get: <Row>(sql: string, ...parameters: Parameter[]) =>
+      use(sql, (statement) => rowsOf<Row>(statement, parameters)[0]),
+    all: (sql, ...parameters) => use(sql, (statement) => rowsOf(statement, parameters)),
+    transaction: (work) => explained(() => inTransaction(connection, work)),
+    close: () => close(connection),
   };
 }

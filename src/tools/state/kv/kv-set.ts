@@ -7,7 +7,7 @@ import { checkKey, checkSize } from "../limits.js";
 import { KEY, KEY_SYNONYMS, kvOf } from "./shared.js";
 
 const MAX_TTL_MS = 100 * 365.25 * 24 * 3600 * 1000;
-const DURATION = /^(\d*\.?\d+ ?[a-z]+ ?)+$/i;
+const AMOUNT_WITH_UNIT = /^\d*\.?\d+ ?[a-z]+$/i;
 
 const COMMON = {
   parameters: {
@@ -75,7 +75,10 @@ function writer(
 
 /** A bare number is seconds, as in Redis. Nothing, or zero, is no end. */
 function parseTtl(ttl: string): number | undefined {
-  const ms = DURATION.test(ttl) ? (parseDuration(ttl) ?? Number.NaN) : Number(ttl) * 1000;
+  // Part by part, since the parser skips what it does not know.
+  const msOf = (part: string): number => (AMOUNT_WITH_UNIT.test(part) ? parseDuration(part) : null) ?? Number.NaN;
+  const parts = ttl.split(/(?<=[a-z]) *(?=\d)/i);
+  const ms = /[a-z]/i.test(ttl) ? parts.reduce((sum, part) => sum + msOf(part), 0) : Number(ttl) * 1000;
   if (ms >= 0 && ms <= MAX_TTL_MS) return Math.ceil(ms) || undefined;
   throw new ToolError(`The ttl "${ttl}" is not a duration of up to 100 years. Write it as "30s", "5m", "24h" or "7d".`);
 }

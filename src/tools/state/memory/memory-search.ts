@@ -15,7 +15,7 @@ export const memorySearch = (host: Host): Tool =>
     clearance: "read",
 
     async run({ query }, { pageBytes }) {
-      const hits = await memoryOf(host).search(query.replaceAll("\0", "").trim(), MAX_HITS + 1);
+      const hits = await memoryOf(host).search(query.trim(), MAX_HITS + 1);
       if (hits.length === 0) return "No fact matches. Try one word, or memory_list.";
       const lines = firstThatFit(hits.slice(0, MAX_HITS).map(lineOf), pageBytes, String);
       if (lines.length < hits.length) lines.push("[Older facts match too. Narrow the query.]");

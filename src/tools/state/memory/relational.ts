@@ -5,6 +5,8 @@ import { isMap, memberOf } from "../../../expr/values.js";
 
 type Row = Record<string, unknown>;
 
+const STEPS_A_COLUMN = 10;
+
 /** Runs an expression in which `join` and `union` work on rows. */
 export function runQuery(source: string, relations: Record<string, object[]>): unknown {
   return evaluate(source, relations, { join, union });
@@ -21,12 +23,16 @@ function join(args: Args): unknown {
     partners.get(value)?.push(row);
   }
   partners.delete("null");
-  return rowsAt(args, 0).flatMap((left) =>
-    (partners.get(JSON.stringify(memberOf(left, leftField))) ?? []).map((right) => {
-      const row = Object.fromEntries([...prefixed("left_", left), ...prefixed("right_", right)]);
-      args.budget.spendOnWhole(row);
-      return row;
-    }),
+  const matches = rowsAt(args, 0).map((left) => ({
+    left,
+    rights: partners.get(JSON.stringify(memberOf(left, leftField))) ?? [],
+  }));
+  // Paid for before anything is built, so that a huge product is refused at once.
+  for (const { left, rights } of matches)
+    for (const right of rights)
+      args.budget.spend(STEPS_A_COLUMN * (Object.keys(left).length + Object.keys(right).length));
+  return matches.flatMap(({ left, rights }) =>
+    rights.map((right) => Object.fromEntries([...prefixed("left_", left), ...prefixed("right_", right)])),
   );
 }
 
