@@ -7,7 +7,7 @@ import { memoryQuery } from "../../tools/state/memory/memory-query.js";
 import { remindOfFacts } from "../../tools/state/memory/reminder.js";
 import type { FeatureMaker } from "../types.js";
 
-const MARKER_LESSON = "To remember a lasting fact without a call, write `[MEMORY: key] value` on a line of its own.";
+const MARKER_LESSON = "In a reply to the user, `[MEMORY: key] value` on a line of its own saves a lasting fact.";
 
 /** Memory, the key-value store and the agent's identity. */
 export const state: FeatureMaker = ({ host, dispatcher }) => {
