@@ -19,6 +19,11 @@ test("serves on loopback, with an envelope and an open /health", async () => {
   });
 });
 
+test("a repeated header gives its first value", async () => {
+  const { send } = await serve({ out: respond("{{ get('X-Shop') }}") });
+  expect((await send("/run", { headers: { "X-SHOP": ["a", "b"] } })).body.data).toBe("a");
+});
+
 test("reads a body as people send it", async () => {
   const { send } = await serve(ECHO);
   const read = async (type, body) => {

@@ -67,8 +67,12 @@ function bestFirst({ routes = [] }: ApiSettings): Route[] {
     .sort((a, b) => rank(b.path) - rank(a.path));
 }
 
-function firstHeaders({ headersDistinct }: IncomingMessage): Record<string, string> {
-  return Object.fromEntries(Object.entries(headersDistinct).map(([name, values]) => [name, values?.[0] ?? ""]));
+/** Node's own `headers` joins the values of a repeated name. */
+function firstHeaders({ rawHeaders }: IncomingMessage): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (let at = rawHeaders.length - 2; at >= 0; at -= 2)
+    headers[String(rawHeaders[at]).toLowerCase()] = String(rawHeaders[at + 1]);
+  return headers;
 }
 
 const hangUps = new WeakMap<Socket, AbortSignal>();

@@ -28,6 +28,7 @@ export async function startServer(parts: Omit<Site, "checkToken">, port?: number
       "The server needs a token for its routes. Set HANDLOOM_API_AUTH_TOKEN, or mark each route `public: true`.",
     );
   }
+  if (settings.certFile) parts.report("warning: certFile is ignored, so this is plain HTTP. Put a TLS proxy in front.");
   const site = { ...parts, checkToken: createTokenCheck(token) };
   const bindHost = variable(site.host.settings.env, "BIND_HOST");
   const listeners: Listener[] = [];

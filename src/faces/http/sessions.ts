@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { parse, serialize } from "cookie";
+import { parse } from "cookie";
 import { UsageError } from "../../core/errors.js";
 import { createMemorySessions } from "../../host/store/workflow-sessions.js";
 import { millisecondsOf } from "../../workflow/engine/fields.js";
@@ -21,7 +21,6 @@ export function createSessions({ host, runner }: Site): WithSession {
   const ttlMs = millisecondsOf(ttl);
   if (!ttlMs) throw new UsageError(`${file}: session.ttl cannot be ${ttl}. Write one such as 30m, up to 596h.`);
   const store = type === "memory" ? createMemorySessions() : host.store.workflowSessions;
-  const attributes = { path: "/", httpOnly: true, sameSite: "lax" } as const;
   const maxAge = Math.max(HOUR_SECONDS, Math.ceil(ttlMs / 1000));
 
   return async ({ request, response }, work) => {
@@ -29,7 +28,7 @@ export function createSessions({ host, runner }: Site): WithSession {
     const id = ID.test(given) ? given : randomUUID();
     const stored = new Map(id === given ? Object.entries((await store.load(file, id)) ?? {}) : []);
     const values = new Map(stored);
-    response.setHeader("set-cookie", serialize(COOKIE, id, { ...attributes, maxAge }));
+    response.setHeader("set-cookie", `${COOKIE}=${id}; Max-Age=${maxAge}; Path=/; HttpOnly; SameSite=Lax`);
     try {
       return await work({ id, values });
     } finally {
