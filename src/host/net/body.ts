@@ -1,0 +1,25 @@
+import type { IncomingMessage } from "node:http";
+import { pipeline, type Readable, type Transform } from "node:stream";
+import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
+
+/** Reads and decompresses a body up to `maxBytes`, and then hangs up. */
+export async function readBody(response: IncomingMessage, maxBytes: number): Promise<{ body: Buffer; isCut: boolean }> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of decompressed(response)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  return { body: Buffer.concat(chunks, Math.min(size, maxBytes)), isCut: size > maxBytes };
+}
+
+function decompressed(response: IncomingMessage): Readable {
+  const encoding = response.headers["content-encoding"]?.toLowerCase();
+  // The reader meets any error on the last stream, so the callback has nothing to do.
+  const through = (decoder: Transform): Readable => pipeline(response, decoder, () => {});
+  // Flushing at the end lets an empty body, such as a HEAD's, name an encoding.
+  if (encoding === "br") return through(createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH }));
+  const isZipped = encoding === "gzip" || encoding === "x-gzip" || encoding === "deflate";
+  return isZipped ? through(createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })) : response;
+}

@@ -1,0 +1,70 @@
+import { messageOf, ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { NetworkError, request, type WebResponse } from "../../host/net/request.js";
+import { createCache } from "./cache.js";
+import { bodyText, isHtml, isText, typeOf } from "./content.js";
+import { markdownOf } from "./html.js";
+import { jinaMaySee, readWithJina } from "./jina.js";
+import { createRobotsCheck } from "./robots.js";
+
+const CACHE_CHARACTERS = 16_000_000;
+/** With less text than this, a page is taken to be a shell that scripts would fill. */
+const SHELL_CHARACTERS = 100;
+const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
+
+/** Gives the whole text at a URL, redacted. It is kept, so that all of its pages come from one download. */
+export type PageReader = (url: string, call: Call) => Promise<string>;
+
+export function createPageReader({ settings, secrets }: Host): PageReader {
+  const { timeout, respect_robots_txt, jina } = settings.web.fetch;
+  const texts = createCache<string>(CACHE_CHARACTERS);
+  const checkRobots = createRobotsCheck(settings);
+
+  async function download(url: string, call: Call): Promise<Download> {
+    const check = respect_robots_txt ? (each: URL) => checkRobots(each, call) : undefined;
+    const response = await request({ url, headers: { accept: ACCEPT }, timeoutMs: timeout, check }, settings, call);
+    if (response.status >= 300) throw new NetworkError(`${response.url.href} answered ${response.statusLine}.`);
+    const text = await textOf(response, call);
+    const cut = response.isCut ? `\n\n[The download was cut at ${formatBytes(response.body.length)}.]` : "";
+    return { text: text + cut, isShell: isHtml(response) && text.length < SHELL_CHARACTERS };
+  }
+
+  async function downloadOrAskJina(url: string, call: Call): Promise<string> {
+    const mayAsk = async (): Promise<boolean> => jina.enabled && jinaMaySee(new URL(url), settings);
+    const askJina = (): Promise<string> => readWithJina(new URL(url), settings, call);
+    try {
+      const { text, isShell } = await download(url, call);
+      return isShell && (await mayAsk()) ? await askJina().catch(() => text) : text;
+    } catch (error) {
+      // Any other error is a refusal of ours, which Jina must not undo.
+      if (!(error instanceof NetworkError && (await mayAsk()))) throw error;
+      return askJina().catch((second) => {
+        throw new ToolError(`${error.message} ${messageOf(second)}`);
+      });
+    }
+  }
+
+  return async (url, call) => {
+    const known = texts.get(url);
+    if (known) return known;
+    // A secret that the end of a page had cut in two would no longer be recognised.
+    const text = secrets.redact(await downloadOrAskJina(url, call));
+    call.signal.throwIfAborted();
+    if (text.trim()) texts.set(url, text, { size: text.length });
+    return text;
+  };
+}
+
+interface Download {
+  text: string;
+  isShell: boolean;
+}
+
+/** Each type that can be read has its line here. */
+async function textOf(response: WebResponse, call: Call): Promise<string> {
+  if (isHtml(response)) return markdownOf(bodyText(response), response.url, call.signal);
+  if (isText(response)) return bodyText(response);
+  throw new ToolError(`${response.url.href} is ${typeOf(response)}, which is not text. Download it with the shell.`);
+}
