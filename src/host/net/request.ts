@@ -101,7 +101,8 @@ async function sendInTime(
   const timer = timeoutMs ? setTimeout(() => stop.abort(), Math.max(timeoutMs - spentMs, 1)) : undefined;
   const signal = AbortSignal.any([call.signal, stop.signal]);
   // Resolving a name cannot be cancelled, only left behind.
-  const stopped = once(signal, "abort").then(() => Promise.reject(signal.reason));
+  const done = new AbortController();
+  const stopped = once(signal, "abort", done).then(() => Promise.reject(signal.reason));
   try {
     return await Promise.race([send(url, hop, settings, signal), stopped]);
   } catch (error) {
@@ -112,7 +113,7 @@ async function sendInTime(
     throw new NetworkError(`The request to ${url.host} failed (${cause}). Check the address, or try again later.`);
   } finally {
     clearTimeout(timer);
-    stop.abort();
+    done.abort();
   }
 }
 

@@ -4,6 +4,8 @@ import { decodeHTML } from "entities";
 import { messageOf, ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
 
+/** Node cannot run the worker's source, so tests use the built one too. */
+const WORKER = new URL(`${import.meta.url.endsWith(".ts") ? "../../../dist" : "."}/html.worker.js`, import.meta.url);
 const LIMIT_MS = 10_000;
 const MAX_HEAP_MB = 512;
 
@@ -30,8 +32,9 @@ export function select(html: string, selector: string, signal: AbortSignal): Pro
 
 /** Only a thread can be stopped in the middle of parsing, and it keeps the terminal alive meanwhile. */
 async function inWorker(job: Job, signal: AbortSignal, limitMs: number): Promise<string> {
-  const worker = new Worker(new URL("./html.worker.js", import.meta.url), {
+  const worker = new Worker(WORKER, {
     workerData: job,
+    execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
     // The converter logs what it cannot parse.
     stdout: true,

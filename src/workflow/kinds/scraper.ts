@@ -1,3 +1,40 @@
-import { lacking } from "./lacking.js";
+import { ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import { request } from "../../host/net/request.js";
+import { compileText } from "../engine/fields.js";
+import { TEXT } from "../format/schemas.js";
+import { compileUrl } from "./http-client-url.js";
+import { defineKind } from "./kind.js";
 
-export const scraper = lacking("scraper");
+export const scraper = defineKind({
+  key: "scraper",
+  schema: {
+    type: "object",
+    description: "Fetches a page's source, or the text that a CSS selector matches in it.",
+    properties: { url: TEXT, selector: TEXT },
+    required: ["url"],
+  },
+  timeout: { ms: 30_000 },
+
+  compile(_, field) {
+    const target = compileUrl(field.at("url"));
+    const chosen = compileText(field.at("selector"));
+
+    return async (scope) => {
+      const { call, run } = scope;
+      const { url, isTrusted } = target(scope);
+      const selector = chosen(scope).trim();
+      const response = await request({ url, isTrusted }, run.services.host.settings, call);
+      if (response.isCut)
+        throw new ToolError(
+          `The page is larger than ${formatBytes(response.body.length)}. Raise [web.fetch] max_size_bytes.`,
+        );
+
+      const html = (await import("../../services/web/content.js")).bodyText(response);
+      const { select } = await import("../../services/web/html.js");
+      const content = selector ? await select(html, selector, call.signal) : html;
+      const output = { content, url, status: response.status };
+      return { ...output, json: JSON.stringify(output) };
+    };
+  },
+});
