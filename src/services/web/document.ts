@@ -9,10 +9,13 @@ export interface Element {
 }
 
 export function parseDocument(html: string): Element {
-  // HTML may leave these tags out, and linkedom does not supply them.
   const isWhole = /<html[\s>]/i.test(html) && /<body[\s>]/i.test(html);
-  const body = isWhole
-    ? html
-    : `<html><body>${html.replace(/<!doctype html>|<\/?(html|head|body)\b[^<>]*>/gi, "")}</body></html>`;
-  return parseHTML(body).document;
+  return parseHTML(isWhole ? html : completed(html)).document;
+}
+
+/** HTML may leave its outer tags out, and linkedom does not supply them. */
+function completed(html: string): string {
+  const [title = ""] = /<title>[^<]*<\/title>/i.exec(html) ?? [];
+  const body = html.replace(title, "").replace(/<(!doctype|\/?html|\/?head|\/?body)(\s[^<>]*)?>/gi, "");
+  return `<html><head>${title}</head><body>${body}</body></html>`;
 }

@@ -14,12 +14,18 @@ const CACHE_CHARACTERS = 16_000_000;
 const SHELL_CHARACTERS = 100;
 const ACCEPT = "text/markdown, text/html;q=0.9, */*;q=0.8";
 
+interface Download {
+  text: string;
+  isShell: boolean;
+}
+
 /** Gives the whole text at a URL, redacted. It is kept, so that all of its pages come from one download. */
 export type PageReader = (url: string, call: Call) => Promise<string>;
 
 export function createPageReader({ settings, secrets }: Host): PageReader {
   const { timeout, respect_robots_txt, jina } = settings.web.fetch;
   const texts = createCache<string>(CACHE_CHARACTERS);
+  const loading = new Map<string, Promise<string>>();
   const checkRobots = createRobotsCheck(settings);
 
   async function download(url: string, call: Call): Promise<Download> {
@@ -46,20 +52,22 @@ export function createPageReader({ settings, secrets }: Host): PageReader {
     }
   }
 
-  return async (url, call) => {
-    const known = texts.get(url);
-    if (known) return known;
+  async function load(url: string, call: Call): Promise<string> {
     // A secret that the end of a page had cut in two would no longer be recognised.
     const text = secrets.redact(await downloadOrAskJina(url, call));
     call.signal.throwIfAborted();
     if (text.trim()) texts.set(url, text, { size: text.length });
     return text;
-  };
-}
+  }
 
-interface Download {
-  text: string;
-  isShell: boolean;
+  return async (url, call) => {
+    // Calls of one round run together, and may ask for several pages of one URL.
+    const text = texts.get(url) ?? loading.get(url);
+    if (text) return text;
+    const loaded = load(url, call).finally(() => loading.delete(url));
+    loading.set(url, loaded);
+    return loaded;
+  };
 }
 
 /** Each type that can be read has its line here. */

@@ -35,7 +35,7 @@ export function listHits(hits: Hit[], redact: (text: string) => string): ToolOut
 /** Models leave the scheme out. */
 export function withScheme<Args extends { url: string }>(args: Args): Args {
   const url = args.url.trim();
-  if (/^[a-z][a-z\d+.-]*:(?!\d)|^[./](?!\/)/i.test(url)) return { ...args, url };
+  if (/^[a-z][a-z\d+.-]*:(?!\d)|^\.|^\/(?!\/)/i.test(url)) return { ...args, url };
   const scheme = /^(localhost|127\.0\.0\.1)([:/]|$)/i.test(url) ? "http" : "https";
   return { ...args, url: `${scheme}://${url.replace(/^\/\//, "")}` };
 }
