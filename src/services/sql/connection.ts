@@ -1,0 +1,63 @@
+import { codeOf, messageOf, ToolError } from "../../core/errors.js";
+import type { Member } from "../workers/pool.js";
+import type { Database } from "./database.js";
+
+/** Whatever a number would round is text: large integers and decimals. So are dates, and blobs, in hexadecimal. */
+export type Cell = string | number | boolean | null;
+
+/** Values are bound by the engine, and never become part of the text. */
+export interface Statement {
+  text: string;
+  values: Cell[];
+}
+
+export interface Result {
+  /** Empty for a statement that gives no rows. */
+  columns: string[];
+  rows: Cell[][];
+  /** There were more rows than the limits let through. */
+  isCut: boolean;
+  rowsAffected: number;
+  lastInsertId: Cell;
+}
+
+export interface Connection extends Member {
+  run(statement: Statement, maxRows: number): Promise<Result>;
+  /** Ends a use, and rolls back what it left uncommitted. */
+  reset(): Promise<void>;
+}
+
+export interface ConnectOptions {
+  readOnly: boolean;
+  connectMs: number;
+}
+
+export type Connect = (database: Database, options: ConnectOptions) => Connection;
+
+export const MAX_RESULT_BYTES = 16_000_000;
+/** For the second connection that stops a server's query. */
+export const CANCEL_MS = 2000;
+
+/** A result, and the way to add rows to it. `add` says false once the limits are reached, and keeps no more. */
+export function collect(maxRows: number): { result: Result; add(row: unknown[]): boolean } {
+  const result: Result = { columns: [], rows: [], isCut: false, rowsAffected: 0, lastInsertId: 0 };
+  let bytes = 0;
+  function add(row: unknown[]): boolean {
+    if (result.isCut) return false;
+    for (const value of row) bytes += typeof value === "string" || value instanceof Uint8Array ? value.length : 8;
+    result.isCut = result.rows.length >= maxRows || bytes > MAX_RESULT_BYTES;
+    if (!result.isCut) result.rows.push(row.map(cellOf));
+    return !result.isCut;
+  }
+  return { result, add };
+}
+
+export function cellOf(value: unknown): Cell {
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Uint8Array) return `0x${Buffer.from(value).toString("hex")}`;
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : (value as Cell);
+}
+
+export function cannotConnect({ name }: Database, error: unknown): ToolError {
+  return new ToolError(`Cannot connect to ${name}: ${messageOf(error) || codeOf(error)}. Check its URL and its server.`);
+}

@@ -1,0 +1,59 @@
+import type { Host } from "../../host/host.js";
+import { type Environment, variable } from "../../settings/settings.js";
+import { borrow, FOREVER_MS } from "../workers/pool.js";
+import { type Connect, type Connection, cannotConnect } from "./connection.js";
+import type { Database, Engine } from "./database.js";
+
+export interface Use {
+  database: Database;
+  readOnly: boolean;
+  signal: AbortSignal;
+  pool?: { size?: number; idleMs?: number; connectMs?: number };
+}
+
+export const QUERY_TIMEOUT = { ms: 30_000, variable: "SQL_TIMEOUT" };
+const MAX_ROWS = 1000;
+const CONNECT_MS = 10_000;
+const POOL_SIZES: Record<Engine, number> = { sqlite: 4, postgres: 10, mysql: 10 };
+
+const DRIVERS: Record<Engine, () => Promise<{ connect: Connect }>> = {
+  sqlite: () => import("./sqlite.js"),
+  postgres: () => import("./postgres.js"),
+  mysql: () => import("./mysql.js"),
+};
+
+export function defaultMaxRows(env: Environment): number {
+  const rows = Number(variable(env, "SQL_MAX_ROWS"));
+  return Number.isSafeInteger(rows) && rows > 0 ? rows : MAX_ROWS;
+}
+
+/** Gives `work` a connection to itself. Whatever it leaves uncommitted is rolled back. */
+export async function withConnection<T>(
+  host: Host,
+  { database, readOnly, signal, pool = {} }: Use,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  const { name, engine, url, file } = database;
+  const { connect } = await DRIVERS[engine]();
+  function open(): Connection {
+    try {
+      return connect(database, { readOnly, connectMs: pool.connectMs ?? CONNECT_MS });
+    } catch (error) {
+      throw cannotConnect(database, error);
+    }
+  }
+  // A database in memory lives in its one connection.
+  const isInMemory = engine === "sqlite" && !file;
+  const limits = isInMemory
+    ? { size: 1, idleMs: FOREVER_MS }
+    : { size: pool.size || POOL_SIZES[engine], idleMs: pool.idleMs };
+
+  const key = JSON.stringify([name, file ?? url, readOnly]);
+  return borrow(host, { key, open, ...limits }, signal, async (connection) => {
+    try {
+      return await work(connection);
+    } finally {
+      if (connection.isAlive()) await connection.reset().catch(connection.close);
+    }
+  });
+}

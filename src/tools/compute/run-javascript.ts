@@ -1,0 +1,54 @@
+import { ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { borrow } from "../../services/workers/pool.js";
+import { startWorker, type Worker } from "../../services/workers/worker.js";
+import type { Script } from "./javascript.worker.js";
+
+export const runJavascript = (host: Host): Tool => {
+  const { enabled, timeout, max_concurrent, max_input_bytes, max_output_chars, max_memory_mb } = host.settings.script;
+  const workers = {
+    key: "javascript",
+    open: (): Worker<Script, string> => startWorker("javascript"),
+    size: max_concurrent > 0 ? max_concurrent : Number.POSITIVE_INFINITY,
+  };
+
+  return defineTool({
+    name: "run_javascript",
+    description:
+      "Run JavaScript to compute, filter or reshape JSON data. Each call is a fresh VM with no files, network or modules.",
+    parameters: {
+      type: "object",
+      properties: {
+        code: { type: "string", minLength: 1, description: "A function body that returns the result" },
+        input: { description: "Any JSON value, given to the code as `input`" },
+      },
+      required: ["code"],
+    },
+    aliases: ["javascript", "js", "run_js"],
+    synonyms: { code: ["script", "source", "javascript", "js"], input: ["data"] },
+    clearance: "exec",
+    annotations: { unwatched: true, parallel: true },
+    preview: async ({ code }) => code,
+    get available() {
+      return enabled && host.mode() !== "read-only";
+    },
+
+    async run({ code, input = null }, call) {
+      const json = JSON.stringify(input);
+      if (Buffer.byteLength(json) > max_input_bytes) {
+        throw new ToolError(`The input is over ${formatBytes(max_input_bytes)} (max_input_bytes). Send less of it.`);
+      }
+      const script = { code, input: json, memoryMb: max_memory_mb };
+      const output = await borrow(host, workers, call.signal, (worker) => worker.ask(script, timeout));
+      // Masked first, since a secret cut in two would no longer be recognised.
+      return output.length > max_output_chars ? cut(host.secrets.redact(output), max_output_chars) : output;
+    },
+  });
+};
+
+function cut(text: string, length: number): string {
+  const head = text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "");
+  return `${head}\n[Cut at ${length} of ${text.length} characters (max_output_chars). Return less.]`;
+}
