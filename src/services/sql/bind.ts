@@ -9,6 +9,8 @@ import { outline, SLOT, statementsOf, type Token, tokenise } from "./tokens.js";
 export type Source = (string | { value: unknown })[];
 
 const ESCAPES: Record<string, string> = { 0: "\0", b: "\b", n: "\n", r: "\r", t: "\t" };
+/** Enough tokens to hold `NOT IN (` with its spaces. */
+const LOOK_BACK = 6;
 const TYPED_LITERAL = /\b(DATE|TIME|TIMESTAMP|TIMESTAMPTZ|INTERVAL)\s*$/i;
 
 /**
@@ -35,7 +37,12 @@ export function bind(source: Source, params: unknown[], engine: Engine): Stateme
     for (const [at, { kind, text: written }] of tokens.entries()) {
       const slot = written.split(SLOT)[1];
       if (kind === "parameter" && slot) {
-        text += markValue(valueAt(slot), outline(tokens.slice(Math.max(at - 6, 0), at)), mark);
+        const before = outline(tokens.slice(Math.max(at - LOOK_BACK, 0), at));
+        text += markValue(
+          valueAt(slot),
+          before,
+          (value) => mark(value) + (engine === "postgres" ? castFor(value) : ""),
+        );
       } else if (kind === "parameter") {
         // PostgreSQL infers a parameter's type from all of its uses, so they keep one number.
         const shared = engine === "postgres" ? marks.get(written) : undefined;
@@ -73,6 +80,14 @@ function markValue(value: unknown, before: string, mark: (value: unknown) => str
   return "NULL";
 }
 
+/** The type that PostgreSQL gives the same value as a literal. Left to itself, it would compare two numbers as text. */
+function castFor(value: unknown): string {
+  if (typeof value === "boolean") return "::boolean";
+  if (typeof value !== "number") return "";
+  if (!Number.isSafeInteger(value)) return "::numeric";
+  return Math.abs(value) < 2 ** 31 ? "::integer" : "::bigint";
+}
+
 /** What a quoted token says, with its slots filled. */
 function unquote(token: string, engine: Engine, fill: (index: string) => string): string {
   const [opening = ""] = /^(\$[^$]*\$|[eE]?.)/.exec(token) ?? [];
@@ -83,6 +98,9 @@ function unquote(token: string, engine: Engine, fill: (index: string) => string)
   function decode(text: string): string {
     if (!hasEscapes) return text.replaceAll(quote + quote, () => quote);
     return text.replace(new RegExp(String.raw`\\(.)|${quote}${quote}`, "gs"), (whole, letter: string = quote) => {
+      if (engine === "postgres" && /[\dfxuU]/.test(letter)) {
+        throw new ToolError(`A string that has a block cannot hold ${whole}. Join two strings with || instead.`);
+      }
       // MySQL keeps the backslash of \% and \_, for LIKE.
       return engine === "mysql" && "%_".includes(letter) ? whole : (ESCAPES[letter] ?? letter);
     });

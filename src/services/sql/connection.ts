@@ -58,6 +58,8 @@ export function cellOf(value: unknown): Cell {
   return typeof value === "object" && value !== null ? JSON.stringify(value) : (value as Cell);
 }
 
-export function cannotConnect({ name }: Database, error: unknown): ToolError {
-  return new ToolError(`Cannot connect to ${name}: ${messageOf(error) || codeOf(error)}. Check its URL and its server.`);
+export class ConnectError extends ToolError {
+  constructor({ name }: Database, cause: unknown) {
+    super(`Cannot connect to ${name}: ${messageOf(cause) || codeOf(cause)}. Check its URL and its server.`);
+  }
 }

@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { promisify } from "node:util";
 import mysql, { type FieldPacket, type ResultSetHeader } from "mysql2";
 import { ToolError } from "../../core/errors.js";
-import { CANCEL_MS, type Connect, cannotConnect, collect, type Result, type Statement } from "./connection.js";
+import { CANCEL_MS, type Connect, ConnectError, collect, type Result, type Statement } from "./connection.js";
 
 const OPTIONS: mysql.ConnectionOptions = {
   flags: ["-MULTI_STATEMENTS", "-LOCAL_FILES"],
@@ -36,7 +36,7 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
   });
   const started = start().catch((error) => {
     isAlive = false;
-    throw cannotConnect(database, error);
+    throw new ConnectError(database, error);
   });
 
   /** A read-only session still writes files for SELECT INTO. The server tells such a query by its lack of columns. */
@@ -93,7 +93,10 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
       if (readOnly && !DESCRIBES.test(statement.text)) await requireColumns(statement.text);
       return send(statement, maxRows);
     },
-    reset: async () => (readOnly ? close() : void (await client.promise().query("ROLLBACK"))),
+    async reset() {
+      await started;
+      await (readOnly ? close() : client.promise().query("ROLLBACK"));
+    },
     isAlive: () => isAlive,
     close,
   };

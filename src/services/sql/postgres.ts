@@ -5,7 +5,7 @@ import { formatBytes } from "../../core/text.js";
 import {
   CANCEL_MS,
   type Connect,
-  cannotConnect,
+  ConnectError,
   collect,
   MAX_RESULT_BYTES,
   type Result,
@@ -50,7 +50,7 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
   });
   const started = start().catch((error) => {
     isAlive = false;
-    throw cannotConnect(database, error);
+    throw new ConnectError(database, error);
   });
 
   function send({ text, values }: Statement, maxRows: number): Promise<Result> {
@@ -98,7 +98,11 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
       await send({ ...statement, text: `DECLARE found NO SCROLL CURSOR FOR ${statement.text}` }, 0);
       return send({ text: `FETCH ${maxRows + 1} FROM found`, values: [] }, maxRows);
     },
-    reset: async () => (readOnly ? close() : void (await client.query("ROLLBACK"))),
+    async reset() {
+      await started;
+      if (readOnly) await close();
+      else if (client.getTransactionStatus() !== "I") await client.query("ROLLBACK");
+    },
     isAlive: () => isAlive,
     close,
   };

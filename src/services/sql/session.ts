@@ -1,7 +1,7 @@
 import type { Host } from "../../host/host.js";
 import { type Environment, variable } from "../../settings/settings.js";
 import { borrow, FOREVER_MS } from "../workers/pool.js";
-import { type Connect, type Connection, cannotConnect } from "./connection.js";
+import { type Connect, ConnectError, type Connection } from "./connection.js";
 import type { Database, Engine } from "./database.js";
 
 export interface Use {
@@ -39,7 +39,7 @@ export async function withConnection<T>(
     try {
       return connect(database, { readOnly, connectMs: pool.connectMs ?? CONNECT_MS });
     } catch (error) {
-      throw cannotConnect(database, error);
+      throw new ConnectError(database, error);
     }
   }
   // A database in memory lives in its one connection.

@@ -44,7 +44,9 @@ export function startWorker<Request, Value>(name: string): Worker<Request, Value
   }
   child.on("message", (reply: Reply<Value>) => pending?.resolve(reply));
   child.on("error", stop);
-  child.on("exit", () => stop(new ToolError(`The ${name} worker ran out of memory or crashed. Try something smaller.`)));
+  child.on("exit", () =>
+    stop(new ToolError(`The ${name} worker ran out of memory or crashed. Try something smaller.`)),
+  );
   const ready = nextReply();
 
   return {

@@ -24,6 +24,14 @@ math.import({
   avg: (...values: BigNumber[]) => math.mean(...values),
 });
 
+const { mod } = math;
+math.import({ mod: soundRemainder }, { override: true });
+
+function soundRemainder(x: BigNumber, y: BigNumber): BigNumber {
+  if (x.e >= DIGITS.working) throw new Error("the number is too large for an exact remainder");
+  return mod(x, y);
+}
+
 /** `radians` and `degrees` are units too, so Python's functions of these names are put in only where they are called. */
 const ANGLES = new Map([
   ["radians", "pi / 180"],

@@ -11,6 +11,13 @@ export interface Script {
   /** As JSON. */
   input: string;
   memoryMb: number;
+  /** How much of the output is sent back. */
+  maxLength: number;
+}
+
+export interface Output {
+  head: string;
+  length: number;
 }
 
 const PAGES_PER_MB = 16;
@@ -20,7 +27,7 @@ const MEMORY_MB = { least: 16, most: 2048 };
 const STACK_BYTES = 256 * 1024;
 
 /** Runs inside the VM, so that nothing of the host's is ever handed in. It gives the printed lines, then the result. */
-const HARNESS = `async (script, input) => {
+const HARNESS = `async (script, input, maxLength) => {
   const plain = (_, value) =>
     typeof value === "bigint" ? String(value)
     : value instanceof Set ? [...value]
@@ -32,9 +39,10 @@ const HARNESS = `async (script, input) => {
   globalThis.console = { log, info: log, warn: log, error: log, debug: log };
   globalThis.input = JSON.parse(input);
   const result = await script();
-  if (result === undefined && lines.length === 0) return "The code returned nothing. End it with a return statement.";
+  if (result === undefined && lines.length === 0) log("The code returned nothing. End it with a return statement.");
   if (result !== undefined && result !== null) log(result);
-  return lines.join("\\n");
+  const text = lines.join("\\n");
+  return JSON.stringify({ head: text.slice(0, maxLength), length: text.length });
 }`;
 
 const wasmModule = new WebAssembly.Module(readFileSync(new URL(wasmPath, import.meta.url)));
@@ -43,31 +51,35 @@ const wasmModule = new WebAssembly.Module(readFileSync(new URL(wasmPath, import.
 async function createVm(memoryMb: number): Promise<QuickJSContext> {
   const maximum = Math.min(Math.max(memoryMb, MEMORY_MB.least), MEMORY_MB.most) * PAGES_PER_MB;
   const wasmMemory = new WebAssembly.Memory({ initial: MEMORY_MB.least * PAGES_PER_MB, maximum });
-  const instance = await newQuickJSWASMModuleFromVariant(newVariant(quickjs, { wasmModule, wasmMemory }));
+  // The package's types describe its CommonJS build.
+  const variant = newVariant(quickjs as unknown as typeof quickjs.default, { wasmModule, wasmMemory });
+  const instance = await newQuickJSWASMModuleFromVariant(variant);
   return instance.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext();
 }
 
 function explain(thrown: unknown, memoryMb: number): Error {
   // With no memory left to build an error in, QuickJS throws null.
-  if (!thrown || (isRecord(thrown) && thrown.message === "out of memory")) {
+  if (thrown === null || (isRecord(thrown) && thrown.message === "out of memory")) {
     return new Error(`The script ran out of memory (${memoryMb} MB, max_memory_mb). Keep less data at once.`);
   }
-  if (!isRecord(thrown) || !thrown.name) return new Error(`The script threw ${summarise(JSON.stringify(thrown), 2000)}`);
+  if (!isRecord(thrown) || !thrown.name)
+    return new Error(`The script threw ${summarise(String(JSON.stringify(thrown)), 2000)}`);
   const line = /script\.js:(\d+)/.exec(String(thrown.stack))?.[1];
   return new Error(`${thrown.name}${line ? ` on line ${line}` : ""}: ${summarise(String(thrown.message), 2000)}`);
 }
 
-serve(async ({ code, input, memoryMb }: Script): Promise<string> => {
+serve(async ({ code, input, memoryMb, maxLength }: Script): Promise<Output> => {
   const vm = await createVm(memoryMb);
   const script = vm.evalCode(`(async function () {${code}\n})`, "script.js", { type: "global" });
   if (script.error) throw explain(vm.dump(script.error), memoryMb);
 
-  const running = vm.callFunction(vm.evalCode(HARNESS).unwrap(), vm.undefined, script.value, vm.newString(input));
+  const args = [script.value, vm.newString(input), vm.newNumber(maxLength)];
+  const running = vm.callFunction(vm.evalCode(HARNESS).unwrap(), vm.undefined, args);
   const failure = running.error ?? vm.runtime.executePendingJobs().error;
   if (failure) throw explain(vm.dump(failure), memoryMb);
 
   const state = vm.getPromiseState(running.unwrap());
   if (state.type === "pending") throw new Error("The script awaits a promise that never settles. Return a value.");
   if (state.type === "rejected") throw explain(vm.dump(state.error), memoryMb);
-  return vm.getString(state.value);
+  return JSON.parse(vm.getString(state.value));
 });

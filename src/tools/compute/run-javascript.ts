@@ -4,13 +4,16 @@ import { defineTool, type Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
 import { borrow } from "../../services/workers/pool.js";
 import { startWorker, type Worker } from "../../services/workers/worker.js";
-import type { Script } from "./javascript.worker.js";
+import type { Output, Script } from "./javascript.worker.js";
+
+/** Output past the limit that is masked before the cut, since a secret cut in two would not be recognised. */
+const MARGIN = 8192;
 
 export const runJavascript = (host: Host): Tool => {
   const { enabled, timeout, max_concurrent, max_input_bytes, max_output_chars, max_memory_mb } = host.settings.script;
   const workers = {
     key: "javascript",
-    open: (): Worker<Script, string> => startWorker("javascript"),
+    open: (): Worker<Script, Output> => startWorker("javascript"),
     size: max_concurrent > 0 ? max_concurrent : Number.POSITIVE_INFINITY,
   };
 
@@ -40,15 +43,12 @@ export const runJavascript = (host: Host): Tool => {
       if (Buffer.byteLength(json) > max_input_bytes) {
         throw new ToolError(`The input is over ${formatBytes(max_input_bytes)} (max_input_bytes). Send less of it.`);
       }
-      const script = { code, input: json, memoryMb: max_memory_mb };
-      const output = await borrow(host, workers, call.signal, (worker) => worker.ask(script, timeout));
-      // Masked first, since a secret cut in two would no longer be recognised.
-      return output.length > max_output_chars ? cut(host.secrets.redact(output), max_output_chars) : output;
+      const script = { code, input: json, memoryMb: max_memory_mb, maxLength: max_output_chars + MARGIN };
+      const { head, length } = await borrow(host, workers, call.signal, (worker) => worker.ask(script, timeout));
+      if (length <= max_output_chars) return head;
+      const kept = host.secrets.redact(head).slice(0, max_output_chars);
+      const note = `[Cut at ${max_output_chars} of ${length} characters (max_output_chars). Return less.]`;
+      return `${kept.replace(/[\uD800-\uDBFF]$/, "")}\n${note}`;
     },
   });
 };
-
-function cut(text: string, length: number): string {
-  const head = text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "");
-  return `${head}\n[Cut at ${length} of ${text.length} characters (max_output_chars). Return less.]`;
-}

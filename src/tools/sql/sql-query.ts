@@ -8,7 +8,10 @@ export const sqlQuery = (host: Host): Tool =>
     description: "Run one read-only SQL statement, such as a SELECT, on a database. Rows are tab-separated.",
     parameters: {
       type: "object",
-      properties: { query: { type: "string", minLength: 1, maxLength: 100_000 }, connection: connectionParameter(host) },
+      properties: {
+        query: { type: "string", minLength: 1, maxLength: 100_000 },
+        connection: connectionParameter(host),
+      },
       required: ["query"],
     },
     aliases: ["sql", "query_sql", "db_query", "select"],
