@@ -1,0 +1,63 @@
+import { symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { workspace } from "../../../test/support/toolbox.js";
+import { findAgents } from "./definitions.js";
+
+const CLEAN = "---\ndescription: Use when: it is #1\ntools: Read, Bash\nsteps: 3\nisolate: true\n---\nOne.\nTwo.\n";
+
+async function found(files, before = (_space) => {}) {
+  return findAgents((await workspace({ files, before })).runtime.host);
+}
+
+test.each([
+  ["clean", CLEAN],
+  ["with a mark and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
+  ["in UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
+  ["with empty lines and trailing spaces", `\n\n${CLEAN.replace(/^(---|steps.*)$/gm, "$1  \n")}`],
+  ["in another letter case", CLEAN.replace("tools", "Tools").replace("isolate: true", "ISOLATE: Yes")],
+  ["with a list", CLEAN.replace("Read, Bash", "\n  - Read\n  - Bash")],
+  ["with other agents' keys", CLEAN.replace("steps", "maxTurns").replace("isolate: true", "isolation: worktree")],
+])("reads a file that is %s", async (_, text) => {
+  const agent = { name: "fixer", description: "Use when: it is #1", prompt: "One.\nTwo.", steps: 3, isolate: true };
+  expect(await found({ ".ka/agents/fixer.MD": text })).toEqual({
+    items: [{ ...agent, tools: ["Read", "Bash"], disallowedTools: [], isUsers: false }],
+    faults: [],
+  });
+});
+
+test.each([
+  ["tools: []", { tools: [] }],
+  ["tools: mcp__shop__buy mcp__mail", { tools: ["shop__buy", "mail__*"] }],
+  ["tools: { write: false, read: true }", { tools: undefined, disallowedTools: ["write"] }],
+  ["disallowedTools: Bash", { tools: undefined, disallowedTools: ["Bash"] }],
+  ["effort: High", { thinking: "high" }],
+  ["description: one\n  two", { description: "one two" }],
+])("understands %j", async (fields, expected) => {
+  expect((await found({ ".claude/agents/a.md": `---\n${fields}\n---` })).items).toMatchObject([expected]);
+});
+
+test.each([
+  ["---\ntools: Read\nBody", "no closing --- line"],
+  ["---\nname: a\ntools: [Read\n---\n", /not valid YAML .* line \d/],
+  ["---\nsteps: many\n---\n", 'steps must be a whole number from 1, not "many"'],
+  ["x".repeat(300_000), "larger than 256 KB"],
+])("passes over a faulty file, and says why (%#)", async (text, why) => {
+  expect(await found({ ".claude/agents/a.md": text })).toEqual({ items: [], faults: [expect.stringMatching(why)] });
+});
+
+test("the project's agent hides the user's, and a link to a private file is not read", async () => {
+  const files = {
+    ".handloom/agents/a.md": "Ours",
+    "../home/.claude/agents/A.md": "Hidden",
+    "../home/.handloom/agents/b.md": "Mine",
+    "../home/.netrc": "private",
+  };
+  const { items, faults } = await found(files, (space) =>
+    symlinkSync(`${space.home}/.netrc`, space.path(".handloom/agents/c.md")),
+  );
+  expect(items.map(({ prompt, isUsers }) => [prompt, isUsers])).toEqual([
+    ["Ours", false],
+    ["Mine", true],
+  ]);
+  expect(faults).toEqual([".handloom/agents/c.md is ignored: it links to a file that is not Markdown."]);
+});
