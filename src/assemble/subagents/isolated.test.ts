@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { cli } from "../../../test/support/cli.js";
+import { missing } from "../../../test/support/programs.js";
 import { calling } from "../../../test/support/scripted-model.js";
 import { team } from "../../../test/support/team.js";
 
@@ -112,6 +113,12 @@ test("the parent's rules, secrets and present mode bind in the worktree, on both
     expect.stringContaining("outside the workspace"),
     expect.stringContaining("read-only"),
   ]);
+});
+
+test("its commands write in the worktree, and not in the parent's checkout", async (context) => {
+  const t = await repository([() => bash(`echo in > b; echo out > ${t.path("b")}`)]);
+  if ((await t.runtime.host.shell.sandbox()).kind === "none") missing(context, "a working sandbox");
+  expect([await t.work(), t.has("b")]).toEqual([expect.stringContaining("Its changes to b"), false]);
 });
 
 test("works from a subfolder of a repository that has no commit yet", async () => {

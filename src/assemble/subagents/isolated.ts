@@ -19,6 +19,8 @@ export async function openIsolated(main: Runtime, worktree: Worktree, turn: Turn
     cwd,
     workspace: [...new Set([cwd, worktree.top])],
     rules: [...settings.rules, ...settings.rules.flatMap((rule) => forBothCheckouts(rule, worktree, main.host))],
+    // The new runtime adds to these two.
+    mcp: structuredClone(settings.mcp),
     warnings: [],
   });
   await runtime.ready(turn.emit);

@@ -17,6 +17,8 @@ const MAX_DEPTH = 2;
 const DELEGATING = ["delegate", "pathfinder"];
 /** These act on the whole session's work. */
 const MAIN_AGENT_ONLY = ["tasks", "snapshots"];
+/** The other features' instructions speak of things that only the main agent has. */
+const NEED_A_LIST = ["delegate", "load_skill"];
 const ROLE = "Another agent has handed you this task, and sees only your last message: put your whole result in it.";
 
 /** What an agent may do, which also bounds those that it starts. */
@@ -79,9 +81,10 @@ export function openRoster(main: Runtime): Roster {
   return createRoster(main.host, createWorktrees({ settings, mode, withheld: providerKeyNames(settings) }), start);
 }
 
-/** A feature's instructions are of use only with one of its advertised tools. */
 async function systemFor(agent: AgentDefinition, { host, features }: Runtime, { allows }: Standing): Promise<string> {
-  const usable = features.filter(({ tools = [] }) => tools.some((tool) => tool.advertised === true && allows(tool)));
+  const usable = features.filter(({ tools = [] }) =>
+    tools.some((tool) => NEED_A_LIST.includes(tool.name) && allows(tool)),
+  );
   const sections = await Promise.all([baseInstructions(host), ...usable.map((feature) => feature.instructions?.())]);
   return [...sections, ROLE, agent.prompt].filter(Boolean).join("\n\n");
 }

@@ -4,7 +4,7 @@ import { warning } from "../../core/event.js";
 import type { AgentDefinition } from "../../core/subagent.js";
 import type { CallRequest, Tool, ToolResult } from "../../core/tool.js";
 import type { Turn } from "../../core/turn.js";
-import type { Registry } from "../../dispatch/registry.js";
+import { means, type Registry } from "../../dispatch/registry.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
 import type { Runtime } from "../types.js";
 
@@ -12,9 +12,7 @@ import type { Runtime } from "../types.js";
 export function grantedBy(agent: AgentDefinition, registry: Registry): (tool: Tool) => boolean {
   // A limit such as `Bash(git log:*)` is not understood, so it grants nothing and forbids the whole tool.
   const forbidden = (agent.disallowedTools ?? []).map((name) => name.replace(/\(.*/s, ""));
-  // The tool may be its twin from a worktree's runtime, which an alias of this registry would not mean.
-  const isNamed = (names: string[], tool: Tool): boolean =>
-    names.some((name) => registry.means(name, registry.find(tool.name)?.tool ?? tool));
+  const isNamed = (names: string[], tool: Tool): boolean => names.some((name) => means(name, tool));
   return (tool) => {
     if (isNamed(forbidden, tool)) return false;
     if (agent.onlyReads)
@@ -28,7 +26,7 @@ export function grantedBy(agent: AgentDefinition, registry: Registry): (tool: To
 /** An agent that lists its tools is shown all of them from the start. */
 export function revealListed({ name: agent, tools = [] }: AgentDefinition, registry: Registry, turn: Turn): void {
   for (const name of tools.filter((each) => each !== "*")) {
-    const meant = registry.list().filter((tool) => registry.means(name, tool));
+    const meant = registry.list().filter((tool) => means(name, tool));
     if (meant.length === 0) turn.emit(warning(`The agent ${agent} lists ${name}, which is not a tool here.`));
     registry.reveal(turn, meant);
   }

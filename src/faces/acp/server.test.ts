@@ -3,6 +3,7 @@ import { Readable, Writable } from "node:stream";
 import { client, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
 import { expect, test, vi } from "vitest";
 import { launch } from "../../../test/support/cli.js";
+import { ODD_SERVER, oddServer } from "../../../test/support/mcp.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { calling, chunk, scriptedModel } from "../../../test/support/scripted-model.js";
 
@@ -180,4 +181,12 @@ test("keeps two sessions apart, each with its own folders", async () => {
   const [one, two] = [await open(), await open({ cwd: other, additionalDirectories: [extra] })];
   for (const session of [two, two, one]) await session.say("Write");
   expect(["a", "../other/a", "../extra/b", "../extra/c"].map(space.has)).toEqual([false, true, true, false]);
+});
+
+test("uses the MCP servers that the editor passes", async () => {
+  const model = await scriptedModel([calling("odd__env")]);
+  const { open } = await editor(scratch({ "odd.cjs": ODD_SERVER }), model);
+  const server = { name: "odd", ...oddServer(["env"]), env: [{ name: "COLOUR", value: "teal" }] };
+  await (await open({ mcpServers: [server] })).say("Look");
+  expect(model.results()).toEqual([expect.stringContaining('"COLOUR":"teal"')]);
 });
