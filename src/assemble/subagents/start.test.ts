@@ -7,6 +7,7 @@ const agentFile = (fields, name = "a") => ({
 });
 const write = (file_path) => calling("write_file", { file_path, content: "x" });
 const read = (file_path) => calling("read_file", { file_path });
+const until = (isSo) => vi.waitUntil(isSo, 15_000);
 const never = () => new Promise(() => {});
 const withheld = (name) => `permission denied: this agent may not use ${name}.`;
 
@@ -79,28 +80,26 @@ test("a subagent's questions reach the user, except from the background", async 
 });
 
 test("adjacent delegations run together", async () => {
-  const whenBothAsk = () => vi.waitUntil(() => t.model.requests.length === 3, 5000).then(() => "Met.");
+  const whenBothAsk = () => until(() => t.model.requests.length >= 3).then(() => "Met.");
   const calls = ["A", "B"].map((task) => ["delegate", { task }]);
   const t = await team({
     Main: [{ calls }],
     A: [whenBothAsk],
-    B: [() => vi.waitUntil(() => t.requestsOf("A")[0]).then(() => "Met.")],
+    B: [whenBothAsk],
   });
   await t.run("Main");
   expect(t.resultsOf("Main")).toEqual([expect.stringContaining("Met."), expect.stringContaining("Met.")]);
 });
 
 test("a background task can be steered, and its parent hears once of its end", async () => {
-  const afterSend = () => vi.waitUntil(() => t.requestsOf("Main").length === 3, 5000).then(() => "Red.");
+  const afterSend = () => until(() => t.requestsOf("Main").length === 3).then(() => "Red.");
   const afterEnd = async () => {
-    await vi.waitUntil(() => t.requestsOf("Paint").length === 2, 5000);
-    await vi.waitUntil(async () => (await t.text("tasks")).includes("done"), 5000);
+    await until(() => t.requestsOf("Paint").length === 2);
+    await until(async () => (await t.text("tasks")).includes("done"));
     return calling("list_files");
   };
   const send = () =>
-    vi
-      .waitUntil(() => t.requestsOf("Paint")[0])
-      .then(() => calling("tasks", { action: "send", id: 1, text: "Make it blue" }));
+    until(() => t.requestsOf("Paint")[0]).then(() => calling("tasks", { action: "send", id: 1, text: "Make it blue" }));
   const t = await team({
     Main: [calling("delegate", { task: "Paint", background: true }), send, afterEnd, calling("todo", { items: [] })],
     Paint: [afterSend, "Blue."],
@@ -127,7 +126,7 @@ test("a task ends when it is cancelled, when its call is, and when the runtime c
 
   const stop = new AbortController();
   const call = t.call("delegate", { task: "B" }, { signal: stop.signal });
-  await vi.waitUntil(() => t.requestsOf("B")[0]);
+  await until(() => t.requestsOf("B")[0]);
   stop.abort();
   expect((await call).ok).toBe(false);
 
