@@ -4,6 +4,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { formatBytes } from "../../../core/text.js";
 import { type Rules, rulesAbove, rulesIn } from "./ignore-rules.js";
 import type { Limits } from "./limits.js";
+import { lookAhead } from "./look-ahead.js";
 import { hasStamp, type Save, type State, stateOf, statsAt, unsaved } from "./state.js";
 import type { Entry, Folder, Tree } from "./tree.js";
 
@@ -22,6 +23,7 @@ export interface ScanOptions {
 
 interface Scan extends ScanOptions {
   startedAt: number;
+  isVouchedFor(folder: string): boolean;
   /** Both begin at the old tree's totals, so that what is covered keeps its place when a limit is reached. */
   entries: number;
   bytes: number;
@@ -35,7 +37,14 @@ const MAY_BE_ABSENT = { throwIfNoEntry: false };
 
 /** Lists the roots and saves every file that is new or changed. `unlisted` are the folders that it had to leave out. */
 export async function scanTree(options: ScanOptions): Promise<{ tree: Tree; unlisted: string[] }> {
-  const scan: Scan = { ...options, startedAt: Date.now(), entries: 0, bytes: 0, queue: [] };
+  const scan: Scan = {
+    ...options,
+    startedAt: Date.now(),
+    entries: 0,
+    bytes: 0,
+    queue: [],
+    isVouchedFor: lookAhead(options.old),
+  };
   for (const folder of scan.old.values()) {
     scan.entries += folder.names.length;
     scan.bytes += folder.bytes;
@@ -65,7 +74,7 @@ function scanFolder(scan: Scan, path: string, stats: Stats, inherited: Rules): F
   const prefix = join(path, "/");
   if (old?.ctime === stats.ctimeMs && old.ino === stats.ino) {
     const rules = rulesIn(path, old.markers, inherited);
-    if (rules.key === old.rules && isUnchanged(scan, prefix, old, rules)) return old;
+    if (rules.key === old.rules && (scan.isVouchedFor(path) || isUnchanged(scan, prefix, old, rules))) return old;
   }
 
   const listing = list(prefix, scan.limits.treeEntries);
