@@ -1,13 +1,12 @@
 import { openSession, type SessionOptions } from "../../assemble/session.js";
 import type { Runtime } from "../../assemble/types.js";
 import { messageOf, UsageError } from "../../core/errors.js";
+import { info, warning } from "../../core/event.js";
 import { didYouMean } from "../../core/suggest.js";
 import type { Turn } from "../../core/turn.js";
 import { commandsOf, parseCommand } from "./commands/index.js";
 import { readMentions } from "./mentions.js";
 import { ensureModel, useModel } from "./models.js";
-import { red } from "./style.js";
-import { clean } from "./text.js";
 import type { Chat, Display, Withdraw } from "./types.js";
 
 export async function openChat(runtime: Runtime, options: SessionOptions, display: Display): Promise<Chat> {
@@ -91,8 +90,10 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
     prepareSteering,
     isInTurn: () => isInTurn,
     enter: (line, signal) =>
-      perform(line, signal).catch((error) => {
-        display.say(signal.aborted ? "Cancelled." : red(clean(runtime.host.secrets.redact(messageOf(error)))));
+      perform(line, signal).catch(async (error) => {
+        await display.show(
+          signal.aborted ? info("Cancelled.") : warning(runtime.host.secrets.redact(messageOf(error))),
+        );
         return false;
       }),
     async switchTo(wanted, signal) {

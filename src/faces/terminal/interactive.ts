@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { matchesKey } from "@earendil-works/pi-tui";
 import type { SessionOptions } from "../../assemble/session.js";
 import type { Runtime } from "../../assemble/types.js";
@@ -15,14 +16,18 @@ import { replay } from "./view/replay.js";
 import { createTranscript } from "./view/transcript.js";
 
 const TICK_MS = 100;
+/** How long an exit waits for cancelled work to end. */
+const LAST_WORDS_MS = 5000;
 /** Below this, rows are laid out for this width and clipped. */
 const MIN_WIDTH = 12;
 
 /** The full terminal: a transcript in the scrollback, and below it what is running, the draft and the footer. */
 export async function runInteractive(runtime: Runtime, options: SessionOptions): Promise<number> {
-  const leaving = new AbortController();
-  const exit = (): void => leaving.abort();
-  const tty = createTty({ liveRows, onKey, onHangUp: exit });
+  let exit = (_code: number): void => {};
+  const exitCode = new Promise<number>((resolve) => {
+    exit = resolve;
+  });
+  const tty = createTty({ liveRows, onKey, onHangUp: () => exit(1) });
   const { screen, terminal } = tty;
   const width = (): number => Math.max(terminal.columns, MIN_WIDTH);
   const transcript = createTranscript(screen.print, width);
@@ -34,7 +39,7 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
     replay: (messages) => replay(messages, transcript),
     pick: dialogs.pick,
     ask: dialogs.ask,
-    exit,
+    exit: () => exit(0),
   });
   const footer = createFooter(chat, screen.refresh);
   const draft = await createDraft(chat, tty, (text) => queue.submit(text));
@@ -44,6 +49,7 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
   async function show(event: AgentEvent): Promise<void> {
     if (event.type === "steered") return void (event.task === undefined && queue.steered(event.text));
     await transcript.show(event);
+    if (event.type === "turn_start") queue.steer();
     if (event.type === "tool_end" || event.type === "turn_start") footer.update();
     screen.refresh();
   }
@@ -52,7 +58,10 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
     const dialog = dialogs.rows(width());
     if (dialog) return ["", ...dialog];
     const since = queue.busySince();
-    const work = since === undefined ? [] : [...transcript.liveRows(), "", statusRow(transcript.activity(), since)];
+    // A quick command is over before its status could be read.
+    const status =
+      since !== undefined && Date.now() - since > TICK_MS ? ["", statusRow(transcript.activity(), since)] : [];
+    const work = [...transcript.liveRows(), ...status];
     const below = isAboutToExit ? ["  Press Ctrl+C again to exit."] : footer.rows(width());
     return [...work, ...queuedRows(queue.waiting()), "", ...draft.rows(width(), since === undefined), "", ...below];
   }
@@ -65,19 +74,21 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
     if (matchesKey(key, "ctrl+c")) {
       if (isBusy) void (chat.interrupt() || queue.cancel());
       else if (!draft.isEmpty()) draft.clear();
-      else if (wasAboutToExit) exit();
+      else if (wasAboutToExit) exit(0);
       else isAboutToExit = true;
     } else if (matchesKey(key, "ctrl+z")) {
       if (isBusy) chat.detach();
       else void tty.suspend();
     } else if (matchesKey(key, "escape") && isBusy) void queue.cancel();
-    else if (matchesKey(key, "ctrl+d") && draft.isEmpty()) exit();
+    else if (matchesKey(key, "ctrl+d") && draft.isEmpty()) exit(0);
     else if (matchesKey(key, "up") && draft.isEmpty() && queue.waiting().length > 0) draft.restore(queue.recall());
     else draft.press(key);
   }
 
   tty.open();
   transcript.say(banner(runtime.host.settings));
+  // Tools that are still on their way do not hold up the prompt.
+  runtime.ready(show).catch((error) => show(warning(messageOf(error))));
   queue.start(async (signal) => {
     await chat.display.replay(chat.session.conversation.messages());
     return ensureModel(chat, signal).catch(async (error) => {
@@ -87,12 +98,12 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
   });
   const ticker = setInterval(() => queue.busySince() !== undefined && screen.refresh(), TICK_MS);
 
-  await new Promise((resolve) => leaving.signal.addEventListener("abort", resolve));
-  await queue.cancel();
+  const code = await exitCode;
+  await Promise.race([queue.cancel(), sleep(LAST_WORDS_MS)]);
   clearInterval(ticker);
   footer.close();
   const { conversation } = chat.session;
   if (conversation.messages().length > 0) transcript.say(`To go on later: handloom --resume ${conversation.id}`);
   await tty.close();
-  return 0;
+  return code;
 }

@@ -37,8 +37,12 @@ export async function runPlain(runtime: Runtime, options: SessionOptions): Promi
     show: createPrinter(),
     say: print,
     replay: async () => {},
-    pick: async (_title, choices) =>
-      void print(table(choices.map(({ value, note = "" }) => [clean(value), clean(note)]))),
+    async pick(_title, choices) {
+      print(
+        table(choices.map(({ value, label = "", note = "" }) => [clean(value), clean(`${note}  ${label}`.trim())])),
+      );
+      return undefined;
+    },
     // Piped lines were written before the question was known, so they cannot answer it.
     ask: process.stdin.isTTY ? ask : undefined,
     exit() {

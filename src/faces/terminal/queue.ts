@@ -23,6 +23,8 @@ export interface Queue {
   submit(text: string): void;
   /** Starts work that no line asked for. It gives false to hand back whatever is queued behind it. */
   start(work: (signal: AbortSignal) => Promise<boolean>): void;
+  /** Hands the waiting messages to the turn, if there is one. */
+  steer(): void;
   /** The session has sent this message. */
   steered(text: string): void;
   /** Takes back everything that is still waiting. */
@@ -33,6 +35,7 @@ export interface Queue {
 
 export function createQueue(chat: Chat, { onEntered, onReturned, onChange }: Listener): Queue {
   let entries: Entry[] = [];
+  let steering = Promise.resolve();
   let current: { since: number; stop: AbortController; ended: Promise<void> } | undefined;
 
   function start(work: (signal: AbortSignal) => Promise<boolean>): void {
@@ -57,20 +60,24 @@ export function createQueue(chat: Chat, { onEntered, onReturned, onChange }: Lis
       onEntered(text);
       void chat.enter(text, current.stop.signal).then(onChange);
     } else {
-      // A message never overtakes a line that waits before it.
-      const canSteer = chat.isInTurn() && entries.every(isMessage);
-      const entry = { text };
-      entries.push(entry);
-      if (canSteer && isMessage(entry)) steer(entry, current.stop.signal);
+      entries.push({ text });
+      steer();
     }
   }
 
-  let reading = Promise.resolve();
-  function steer(entry: Entry, signal: AbortSignal): void {
-    reading = reading.then(async () => {
-      // Only a cancellation fails, and that returns the entry to the draft.
-      const enqueue = await chat.prepareSteering(entry.text, signal).catch(() => undefined);
-      if (entries.includes(entry)) entry.withdraw = enqueue?.();
+  function steer(): void {
+    // One pass after another, since reading a message's files takes time and the order must hold.
+    steering = steering.then(async () => {
+      const signal = current?.stop.signal;
+      for (const entry of entries) {
+        // A message never overtakes a command that waits before it.
+        if (!signal || !chat.isInTurn() || !isMessage(entry)) return;
+        if (entry.withdraw) continue;
+        // Only a cancellation fails, and that returns the entry to the draft.
+        const enqueue = await chat.prepareSteering(entry.text, signal).catch(() => undefined);
+        if (!entries.includes(entry)) return;
+        entry.withdraw = enqueue?.();
+      }
     });
   }
 
@@ -83,6 +90,7 @@ export function createQueue(chat: Chat, { onEntered, onReturned, onChange }: Lis
   return {
     start,
     submit,
+    steer,
     recall,
     busySince: () => current?.since,
     waiting: () => entries.map(({ text }) => text),

@@ -18,8 +18,8 @@ export interface Screen {
   print(lines: string[]): void;
   /** Asks for a frame soon. */
   refresh(): void;
-  /** Writes what is waiting, and takes the live rows away. */
-  erase(): void;
+  /** Draws a frame now. */
+  draw(): void;
 }
 
 export function createScreen(terminal: Pick<Terminal, "write" | "columns" | "rows">, liveRows: () => string[]): Screen {
@@ -35,11 +35,11 @@ export function createScreen(terminal: Pick<Terminal, "write" | "columns" | "row
     return up(above + Math.floor(cursor.column / width));
   }
 
-  function draw(live: string[]): void {
+  function draw(): void {
     clearTimeout(timer);
     timer = undefined;
     const width = terminal.columns;
-    const visible = live.slice(-Math.max(terminal.rows - 1, 1));
+    const visible = liveRows().slice(-Math.max(terminal.rows - 1, 1));
     const rows = visible.map((row) => clip(onlyStyles(row.replace(CURSOR_MARKER, "")), width));
     const cursor = findCursor(visible, width);
     const isFresh = finished.length > 0 || width !== shown.width || rows.length < shown.rows.length;
@@ -57,12 +57,12 @@ export function createScreen(terminal: Pick<Terminal, "write" | "columns" | "row
   }
 
   function refresh(): void {
-    timer ??= setTimeout(() => draw(liveRows()), FRAME_MS);
+    timer ??= setTimeout(draw, FRAME_MS);
   }
 
   return {
     refresh,
-    erase: () => draw([]),
+    draw,
     print(lines) {
       for (const line of lines) finished.push(line);
       refresh();

@@ -36,8 +36,10 @@ export function createTty({ liveRows, onKey, onHangUp }: Listener): Tty {
   }
 
   function release(): void {
-    if (isTaken) screen.erase();
+    const wasTaken = isTaken;
     isTaken = false;
+    // With no live rows left, this writes what is waiting and erases the rest.
+    if (wasTaken) screen.draw();
     terminal.showCursor();
     terminal.stop();
   }

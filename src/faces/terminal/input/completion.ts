@@ -1,6 +1,5 @@
 import { type AutocompleteItem, type AutocompleteProvider, fuzzyFilter } from "@earendil-works/pi-tui";
 import type { Host } from "../../../host/host.js";
-import { oneLine } from "../text.js";
 import type { Chat } from "../types.js";
 
 const MAX_FILES = 20_000;
@@ -22,7 +21,7 @@ export function createCompletion(chat: Chat): Completion {
       if (!listing || Date.now() - listing.at > LISTING_MS)
         listing = { at: Date.now(), files: listFiles(chat.runtime.host) };
       const files = fuzzyFilter(await listing.files, word.replace(/^@"?/, ""), (file) => file);
-      return files.map((file) => ({ value: file.includes(" ") ? `@"${file}"` : `@${file}`, label: oneLine(file) }));
+      return files.map((file) => ({ value: file.includes(" ") ? `@"${file}"` : `@${file}`, label: file }));
     }
     if (!isFirstLine || !before.startsWith("/")) return [];
     if (word === before) {
@@ -65,5 +64,5 @@ async function listFiles({ search, paths, log }: Host): Promise<string[]> {
   } catch (error) {
     log("listing for completion stopped", { error });
   }
-  return files.sort((a, b) => a.length - b.length || a.localeCompare(b));
+  return files.filter((file) => !/\p{Cc}/u.test(file)).sort((a, b) => a.length - b.length || a.localeCompare(b));
 }

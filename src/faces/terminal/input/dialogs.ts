@@ -68,7 +68,7 @@ export function createDialogs({ transcript, terminal, refresh, isTyping }: Dialo
     // Keys that were meant for the draft must not answer it.
     do await sleep(100);
     while (isTyping());
-    // What does not fit goes to the scrollback whole: nothing is approved unseen.
+    // What does not fit goes to the scrollback, where all of it can be read.
     const whole = headingOf(question, terminal.columns);
     const fits = whole.length + MENU_ROWS <= terminal.rows;
     if (!fits) transcript.print(whole);
@@ -76,7 +76,10 @@ export function createDialogs({ transcript, terminal, refresh, isTyping }: Dialo
     const choices = options.map((value): Choice => ({ value, label: permission && PERMISSION_LABELS[value] }));
     const typed = permission ? "or type why not" : `${options.length > 0 ? "or " : ""}type an answer`;
     const hint = `${options.length > 0 ? "Enter chooses, " : ""}${typed} · Esc ends the turn`;
-    return open((width) => (fits ? headingOf(question, width) : []), { choices, typing: "answers", hint }, signal);
+    const heading = (width: number): string[] => (fits ? headingOf(question, width) : []);
+    const answer = await open(heading, { choices, typing: "answers", hint }, signal);
+    transcript.answered(question.id);
+    return answer;
   }
 
   return {

@@ -6,6 +6,7 @@ import type { Chat } from "../types.js";
 import { createCompletion } from "./completion.js";
 
 const HISTORY_LENGTH = 100;
+const MAX_REMEMBERED_CHARACTERS = 10_000;
 const PAUSE_MS = 1000;
 /** The editor turns tabs into spaces, which would break a pasted Makefile. This stands in for them until sent. */
 const TAB = "⇥";
@@ -42,6 +43,7 @@ export async function createDraft(chat: Chat, tty: Tty, onSubmit: (text: string)
   let pressedAt = 0;
 
   async function remember(text: string): Promise<void> {
+    if (text.length > MAX_REMEMBERED_CHARACTERS) return;
     await records.set(settings.cwd, "history", [...(await history()), secrets.redact(text)].slice(-HISTORY_LENGTH));
   }
 

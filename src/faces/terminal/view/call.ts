@@ -6,7 +6,6 @@ import type { FileDiff } from "../../../host/files/diff.js";
 import type { PlanItem } from "../../../tools/state/todo.js";
 import { accent, bold, dim, green, red, yellow } from "../style.js";
 import { clean, clip, formatElapsed, hang, oneLine } from "../text.js";
-import { spinner } from "./chrome.js";
 import { diffRows, diffTitle, diffTotals } from "./diff.js";
 
 const SILENCE_MS = 30_000;
@@ -25,6 +24,7 @@ export interface RunningCall {
   name: string;
   target: string;
   task?: number;
+  /** The wait for an approval does not count. */
   startedAt: number;
   heardAt: number;
   /** The end of its output so far. */
@@ -38,7 +38,8 @@ export function targetOf(args: Arguments): string {
   return oneLine(String(candidates.find((value) => typeof value === "string" || typeof value === "number") ?? ""));
 }
 
-export function runningRows(call: RunningCall, width: number, now = Date.now()): string[] {
+export function runningRows(call: RunningCall, width: number): string[] {
+  const now = Date.now();
   const facts = [
     now - call.startedAt >= 1000 && dim(formatElapsed(now - call.startedAt)),
     now - call.heardAt >= SILENCE_MS && yellow(`silent for ${formatElapsed(now - call.heardAt)}`),
@@ -46,16 +47,17 @@ export function runningRows(call: RunningCall, width: number, now = Date.now()):
   if (call.task !== undefined) return [header(`  ${dim(`task ${call.task}`)}`, call, facts, width)];
   const output = linesOf(call.output).map((line) => EDGE + dim(line));
   const body = call.resources.size > 0 ? resourceRows(call) : output;
-  return [header(accent(spinner(now)), call, facts, width), ...body.slice(-LIVE_LINES)];
+  return [header(accent("○"), call, facts, width), ...body.slice(-LIVE_LINES)];
 }
 
 export function finishedRows(call: RunningCall, end: ToolEnd, width: number): string[] {
   const { diffs = [], status, job_id } = end.details as { diffs?: FileDiff[]; status?: string; job_id?: number };
+  const elapsed = Date.now() - call.startedAt;
   const [only] = diffs.length === 1 ? diffs : [];
   const facts = [
     only && diffTotals(only),
     status === "backgrounded" && yellow(`goes on as job ${job_id}`),
-    end.duration >= 1000 && dim(formatDuration(end.duration)),
+    elapsed >= 1000 && dim(formatDuration(elapsed)),
   ];
   const body = bodyOf(call, end, width);
   const lines = linesOf(end.text);
@@ -74,6 +76,7 @@ function bodyOf(call: RunningCall, { ok, text, details }: ToolEnd, width: number
     return rows.map((row) => `    ${row}`);
   }
   if (details.status === "backgrounded") return [];
+  // The user's own `!command`.
   if (details.whole) return hang(EDGE, linesOf(text).join("\n"), width, EDGE);
   if (ok && call.resources.size > 0) return resourceRows(call);
   if (ok && !call.output && call.name !== "bash_exec" && call.name !== "ask") return undefined;

@@ -6,18 +6,16 @@ import { formatElapsed, oneLine } from "../text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
-export function spinner(now: number): string {
-  return SPINNER.charAt(Math.floor(now / 100) % SPINNER.length);
-}
-
 export function banner({ cwd, userHome }: Settings): string {
   const folder = isWithin(userHome, cwd) ? `~${cwd.slice(userHome.length)}` : cwd;
   const title = `${bold(accent("Handloom"))} ${dim(VERSION)}  ${oneLine(folder)}`;
   return `${title}\n${dim("/help for commands and keys · @ adds a file · ! runs a command")}`;
 }
 
-export function statusRow(activity: string, since: number, now = Date.now()): string {
-  return `${accent(spinner(now))} ${activity}${dim(` · ${formatElapsed(now - since)} · Esc to stop`)}`;
+export function statusRow(activity: string, since: number): string {
+  const elapsed = Date.now() - since;
+  const spinner = SPINNER.charAt(Math.floor(elapsed / 100) % SPINNER.length);
+  return `${accent(spinner)} ${activity}${dim(` · ${formatElapsed(elapsed)} · Esc to stop`)}`;
 }
 
 export function queuedRows(texts: string[]): string[] {

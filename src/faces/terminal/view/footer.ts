@@ -2,7 +2,7 @@ import { visibleWidth } from "@earendil-works/pi-tui";
 import { plural } from "../../../core/text.js";
 import { nameOf } from "../models.js";
 import { dim, red, yellow } from "../style.js";
-import { formatCount, oneLine } from "../text.js";
+import { formatCount, hang, oneLine } from "../text.js";
 import type { Chat } from "../types.js";
 
 const JOB_POLL_MS = 1000;
@@ -21,7 +21,7 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
 
   async function measure(): Promise<void> {
     const [use, jobs, sandbox] = await Promise.all([
-      chat.session.measure(chat.display.ask),
+      chat.isInTurn() ? { total: facts.tokens } : chat.session.measure(chat.display.ask),
       shell.jobs.countRunning(),
       shell.sandbox(),
     ]);
@@ -58,7 +58,7 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
         if (joined && visibleWidth(joined) <= width) rows[rows.length - 1] = joined;
         else rows.push(`  ${part}`);
       }
-      return facts.sandboxWarning ? [...rows, `  ${yellow(oneLine(facts.sandboxWarning))}`] : rows;
+      return facts.sandboxWarning ? [...rows, ...hang("  ", yellow(oneLine(facts.sandboxWarning)), width)] : rows;
     },
   };
 }

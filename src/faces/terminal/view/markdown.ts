@@ -7,9 +7,12 @@ const MARGIN = "  ";
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;
 /** How far back the highlighter looks for the start of a comment or a string. */
 const CODE_CONTEXT = 40;
-/** How much of an unfinished block is drawn, which bounds the cost of a frame. */
-const PREVIEW_LINES = 16;
+/** Of a longer unfinished block only the end is drawn, which bounds the cost of a frame. */
 const PREVIEW_CHARACTERS = 4000;
+/** The last rows of a paragraph may still change, as when a `**` is closed. */
+const UNSETTLED_ROWS = 2;
+/** How much of a line tells whether it starts a block. */
+const TELLING_CHARACTERS = 8;
 
 // A link shows its address, so that its text cannot pass for another.
 setCapabilities({ images: null, trueColor: false, hyperlinks: false });
@@ -42,11 +45,33 @@ export interface TextStream {
 export function markdownStream(width: () => number): TextStream {
   let partial = "";
   let block: string[] = [];
+  /** The rows of a long block that were given out before its end. The rest of it keeps their width. */
+  let given: { rows: string[]; width: number } | undefined;
   let code: { fence: string; language: string; context: string[] } | undefined;
 
+  /** If a row that was given out has changed after all, it comes again: a repeat is better than a lost word. */
+  function newRows(source: string): string[] {
+    const rows = renderBlock(source, given?.width ?? width());
+    const first = rows.findIndex((row, index) => row !== given?.rows[index]);
+    return first < 0 ? [] : rows.slice(first);
+  }
+
   function endBlock(): string[] {
-    const rows = renderBlock(block, width());
-    block = [];
+    const rows = [...newRows(block.join("\n")), ...(block.at(-1)?.trim() === "" ? [""] : [])];
+    [block, given] = [[], undefined];
+    return rows;
+  }
+
+  /** Keeps the live rows few, since a resize can push many of them out of reach. */
+  function settledRows(): string[] {
+    const source = [...block, partial].join("\n");
+    if (source.length < width() || source.length > PREVIEW_CHARACTERS || source.includes("|") || isOpen(source))
+      return [];
+    const rows = newRows(clean(source)).slice(0, -UNSETTLED_ROWS);
+    if (rows.length > 0) {
+      const blockWidth = given?.width ?? width();
+      given = { rows: renderBlock(clean(source), blockWidth).slice(0, -UNSETTLED_ROWS), width: blockWidth };
+    }
     return rows;
   }
 
@@ -81,32 +106,34 @@ export function markdownStream(width: () => number): TextStream {
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
       const rows = lines.flatMap((line) => take(clean(line)));
-      const start = partial.slice(0, 3);
-      const isSettled = !code && /^[\p{L}\d]/u.test(start) && startsBlock(start, block);
-      return isSettled ? [...rows, ...endBlock()] : rows;
+      if (code || partial.length < TELLING_CHARACTERS) return rows;
+      return [...rows, ...(startsBlock(partial, block) ? endBlock() : []), ...settledRows()];
     },
     preview() {
-      const last = clean(partial.slice(-PREVIEW_CHARACTERS));
-      if (code) return last ? [codeRow(last, code)] : [];
-      return renderBlock([...block.slice(-PREVIEW_LINES), ...(last ? [last] : [])], width());
+      if (code) return partial ? [codeRow(clean(partial.slice(0, width())), code)] : [];
+      const source = [...block, partial].join("\n");
+      if (source.length <= PREVIEW_CHARACTERS) return newRows(clean(source));
+      return renderBlock(clean(source.slice(-PREVIEW_CHARACTERS)), width()).slice(-UNSETTLED_ROWS);
     },
     end: () => [...(partial ? take(clean(partial)) : []), ...endBlock()],
   };
 }
 
-/** Reasoning is not Markdown to be admired: it is dimmed, and wrapped as it comes. */
+/** Reasoning is plain text, dimmed. */
 export function reasoningStream(width: () => number): TextStream {
-  let partial = "";
-  const rowsOf = (text: string): string[] =>
-    text.trim() ? hang(MARGIN, clean(text), width()).map((row) => dim(italic(row))) : [""];
-  const preview = (): string[] => (partial ? rowsOf(partial.slice(-PREVIEW_CHARACTERS)) : []);
+  let lastRow = "";
+  const paint = (row: string): string => (row.trim() ? MARGIN + dim(italic(row.trimEnd())) : "");
+  const preview = (): string[] => (lastRow ? [paint(lastRow)] : []);
   return {
     preview,
-    end: () => (partial ? rowsOf(partial) : []),
+    end: preview,
     push(text) {
-      const lines = (partial + text).split("\n");
-      partial = lines.pop() ?? "";
-      return lines.flatMap(rowsOf);
+      const pending = clean(lastRow + text);
+      const rows = hang("", pending, width() - MARGIN.length);
+      // Wrapping drops a space at the end, which the next word needs.
+      const end = / *$/.exec(pending.slice(-80))?.[0];
+      lastRow = `${rows.pop()?.trimEnd()}${end}`;
+      return rows.map(paint);
     },
   };
 }
@@ -119,16 +146,21 @@ function startsBlock(line: string, block: string[]): boolean {
   const isTable = previous.includes("|");
   const isUnderline = /^(=+|-+)\s*$/.test(line);
   const isQuote = line.startsWith(">") && previous.startsWith(">");
-  const isOpen = (mark: string): boolean => block.slice(-4).join("").split(mark).length % 2 === 0;
-  return !(isTable || isUnderline || isQuote || isOpen("**") || isOpen("`"));
+  return !(isTable || isUnderline || isQuote || isOpen(block.join("\n")));
 }
 
-function renderBlock(lines: string[], width: number): string[] {
-  const first = lines.findIndex((line) => line.trim());
-  if (first < 0) return lines.length > 0 ? [""] : [];
-  const source = lines.join("\n").trimEnd();
-  const rendered = new Markdown(source, 0, 0, THEME).render(width - MARGIN.length).map((row) => row.trimEnd());
+function isOpen(source: string): boolean {
+  return ["**", "`"].some((mark) => source.split(mark).length % 2 === 0);
+}
+
+function renderBlock(source: string, width: number): string[] {
+  if (!source.trim()) return [];
+  // What follows a code block in a list is indented, and must not be taken for code itself.
+  const indent = /^( *)\S/m.exec(source)?.[1] ?? "";
+  const text = source.replace(new RegExp(`^${indent}`, "gm"), "").trimEnd();
+  const room = Math.max(width - MARGIN.length - indent.length, 2);
+  const rendered = new Markdown(text, 0, 0, THEME).render(room).map((row) => row.trimEnd());
   // The library draws nothing for the definition of a link.
-  const rows = rendered.some(Boolean) ? rendered : [dim(source.trim().replaceAll("\n", " "))];
-  return [...rows.map((row) => row && MARGIN + row), ...(lines.at(-1)?.trim() ? [] : [""])];
+  const rows = rendered.some(Boolean) ? rendered : hang("", dim(text), room);
+  return rows.map((row) => row && MARGIN + indent + row);
 }

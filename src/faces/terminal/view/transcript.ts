@@ -16,6 +16,8 @@ export interface Transcript {
   say(text: string): void;
   /** Rows that are already laid out, as a paragraph of their own. */
   print(rows: string[]): void;
+  /** The user has answered this call's question, so its clock starts again. */
+  answered(id: string): void;
   liveRows(): string[];
   /** What is being done, in a few words. */
   activity(): string;
@@ -60,15 +62,17 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
 
   function notify(notice: Notice): void {
     const { level, text, progress } = notice;
-    download = progress && progress.done < progress.total ? notice : undefined;
-    if (download) return;
+    const isKnown = download?.text === text;
+    download = progress && notice;
+    if (isKnown) return;
     print(
       level === "warning" ? hang(yellow("! "), yellow(clean(text)), width()) : hang("  ", dim(clean(text)), width()),
     );
   }
 
   function track(event: Extract<AgentEvent, { id: string }>): void {
-    const key = `${event.task} ${event.id}`;
+    // A subagent has one row, which shows its newest call until the next.
+    const key = event.task === undefined ? event.id : `task ${event.task}`;
     const now = Date.now();
     if (event.type === "tool_start") {
       const facts = { name: event.name, target: targetOf(event.arguments), task: event.task };
@@ -82,9 +86,8 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
       if (typeof resource === "string") call.resources.set(resource, String(status));
       else call.output = (call.output + (event.text ?? "")).slice(-KEPT_OUTPUT);
     }
-    if (event.type !== "tool_end") return;
+    if (event.type !== "tool_end" || event.task !== undefined) return;
     calls.delete(key);
-    if (event.task !== undefined) return;
     const plan = event.details.plan as PlanItem[] | undefined;
     if (plan) step = plan.find(({ state }) => state === "in_progress")?.text;
     const rows = finishedRows(call, event, width());
@@ -96,8 +99,11 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
   async function show(event: AgentEvent): Promise<void> {
     const isOwn = event.task === undefined;
     if (isOwn && event.type === "tool_start") endSpeech();
+    // The call that waits for a subagent is not silent while that works.
+    if (!isOwn) for (const call of calls.values()) call.heardAt = Date.now();
+    if (!isOwn && event.type === "turn_end") calls.delete(`task ${event.task}`);
     if ("id" in event) return track(event);
-    // Of a subagent, only the running calls and the warnings are shown.
+    // Of a subagent, only the calls and the warnings are shown.
     if (event.type === "notice" && (isOwn || event.level === "warning")) return notify(event);
     if (!isOwn) return;
     if (event.type === "text" || event.type === "reasoning") return speak(event);
@@ -118,6 +124,10 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
       download = undefined;
       print(hang(bold(accent("› ")), bold(clean(text)), width()));
     },
+    answered(id) {
+      const call = calls.get(id);
+      if (call) call.startedAt = call.heardAt = Date.now();
+    },
     liveRows() {
       const spoken = speech?.stream.preview() ?? [];
       const running = [...calls.values()].flatMap((call) => runningRows(call, width()));
@@ -125,8 +135,8 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
       return rows.slice(0, rows.findLastIndex(Boolean) + 1);
     },
     activity() {
-      if (!download?.progress) return oneLine(step ?? (speech?.type === "reasoning" ? "Thinking" : "Working"), 50);
-      const { done, total } = download.progress;
+      const { done = 0, total = 0 } = download?.progress ?? {};
+      if (done >= total) return oneLine(step ?? (speech?.type === "reasoning" ? "Thinking" : "Working"), 50);
       return `${bar(done / total)} ${formatBytes(done)} of ${formatBytes(total)}`;
     },
   };

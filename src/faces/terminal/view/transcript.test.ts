@@ -1,0 +1,44 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createTranscript } from "./transcript.js";
+
+function open() {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const printed = [];
+  const transcript = createTranscript(
+    (lines) => printed.push(...lines),
+    () => 80,
+  );
+  return { printed, ...transcript };
+}
+
+test("a call warns while it is silent", async () => {
+  const { show, liveRows } = open();
+  await show({ type: "tool_start", id: "1", name: "bash_exec", arguments: { command: "make" } });
+  vi.advanceTimersByTime(65_000);
+  expect(liveRows()).toEqual(["", "○ bash_exec make · 1 min 5 s · silent for 1 min 5 s"]);
+  await show({ type: "tool_progress", id: "1", text: "10%\r20%" });
+  expect(liveRows()).toEqual(["", "○ bash_exec make · 1 min 5 s", "  │ 20%"]);
+});
+
+test("the wait for an approval is not the call's time", async () => {
+  const { show, answered, printed } = open();
+  await show({ type: "tool_start", id: "1", name: "kv_set", arguments: { key: "a" } });
+  vi.advanceTimersByTime(65_000);
+  answered("1");
+  await show({ type: "tool_end", id: "1", name: "kv_set", ok: true, text: "Set.", details: {}, duration: 65_000 });
+  expect(printed).toEqual(["", "● kv_set a · Set."]);
+});
+
+test("a subagent is one live row, and leaves nothing in the transcript", async () => {
+  const { show, liveRows, printed } = open();
+  await show({ type: "tool_start", id: "1", name: "delegate", arguments: { prompt: "look" } });
+  await show({ type: "text", text: "Looking.\n\nMore", task: 2 });
+  for (const file_path of ["a", "b"]) {
+    await show({ type: "tool_start", id: "1", name: "read_file", arguments: { file_path }, task: 2 });
+    await show({ type: "tool_end", id: "1", name: "read_file", ok: true, text: "", details: {}, task: 2 });
+  }
+  expect(liveRows()).toEqual(["", "○ delegate look", "  task 2 read_file b"]);
+  await show({ type: "turn_end", stop_reason: "done", task: 2 });
+  expect([liveRows(), printed]).toEqual([["", "○ delegate look"], []]);
+});
