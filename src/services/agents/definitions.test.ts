@@ -15,6 +15,7 @@ test.each([
   ["in UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
   ["with empty lines and trailing spaces", `\n\n${CLEAN.replace(/^(---|steps.*)$/gm, "$1  \n")}`],
   ["in another letter case", CLEAN.replace("tools", "Tools").replace("isolate: true", "ISOLATE: Yes")],
+  ["with no-break spaces", CLEAN.replaceAll(": ", ":\u00a0")],
   ["with a list", CLEAN.replace("Read, Bash", "\n  - Read\n  - Bash")],
   ["with other agents' keys", CLEAN.replace("steps", "maxTurns").replace("isolate: true", "isolation: worktree")],
 ])("reads a file that is %s", async (_, text) => {
@@ -40,6 +41,7 @@ test.each([
   ["---\ntools: Read\nBody", "no closing --- line"],
   ["---\nname: a\ntools: [Read\n---\n", /not valid YAML .* line \d/],
   ["---\nsteps: many\n---\n", 'steps must be a whole number from 1, not "many"'],
+  ["\n", "it is empty"],
   ["x".repeat(300_000), "larger than 256 KB"],
 ])("passes over a faulty file, and says why (%#)", async (text, why) => {
   expect(await found({ ".claude/agents/a.md": text })).toEqual({ items: [], faults: [expect.stringMatching(why)] });

@@ -81,6 +81,7 @@ export async function readDocument(path: string, { paths, secrets }: Host): Prom
   if (source.size > MAX_FILE_BYTES) throw new ToolError(`it is larger than ${formatBytes(MAX_FILE_BYTES)}.`);
 
   const text = (await decodeText(source.start)).replace(/\r\n?/g, "\n").trim();
+  if (!text) throw new ToolError("it is empty.");
   const { splitFrontMatter } = await import("./front-matter.js");
   return { path, ...secrets.redactDeep(splitFrontMatter(text)) };
 }

@@ -11,8 +11,12 @@ export function splitFrontMatter(text: string): { fields: Record<string, unknown
   const [head = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
   if (!head && text.startsWith("---")) throw new ToolError("its front matter has no closing --- line.");
 
+  // Text pasted from a page has no-break spaces, which YAML does not take for spaces.
+  const plain = yaml
+    .replaceAll("\u00a0", " ")
+    .replace(BARE_DESCRIPTION, (_, key, value) => key + JSON.stringify(value));
   // The first line stands for the opening dashes, so that line numbers are the file's.
-  const document = parseDocument(`\n${yaml.replace(BARE_DESCRIPTION, (_, key, value) => key + JSON.stringify(value))}`);
+  const document = parseDocument(`\n${plain}`);
   const [fault] = document.errors;
   if (fault) throw new ToolError(`its front matter is not valid YAML (${fault.message.split(":\n")[0]}).`);
   const fields: unknown = document.toJS() ?? {};

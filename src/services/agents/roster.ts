@@ -127,7 +127,6 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
     list: files.list,
     read,
     cancel,
-    send: async (id, text) => (await control(id).subagent).steer(text),
     close: async () => void (await Promise.all([...running.keys()].map(cancel))),
 
     async delegate(agent, prompt, call, isBackground) {
@@ -143,6 +142,13 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
       turn.ask = undefined;
       unreported.set(id, call.turn.session);
       return read(id);
+    },
+
+    async send(id, text) {
+      const { steer, ended } = await control(id).subagent;
+      // A task is still listed as running while its worktree is looked over.
+      if ((await race(ended, { running: 0 })) !== "running") throw new ToolError(`Task ${id} has ended.`);
+      steer(text);
     },
 
     async wait(id, call) {
