@@ -1,22 +1,25 @@
 import { expect, test } from "vitest";
+import { workspace } from "../../../test/support/toolbox.js";
 import { createCache } from "./cache.js";
 import { markdownOf } from "./html.js";
 
-const url = new URL("https://site.invalid/docs/");
-const { signal } = new AbortController();
+async function convert(html, { signal = new AbortController().signal, limitMs } = {}) {
+  const { runtime } = await workspace();
+  return markdownOf({ html, url: "https://site.invalid/docs/" }, runtime.host, signal, limitMs);
+}
 
 test("a page without html and body tags is still converted", async () => {
   const page = "<!DOCTYPE html><title>Note</title><p>See <a href=a>this</a> <b>now</b>.";
-  expect(await markdownOf(page, url, signal)).toBe("# Note\n\nSee [this](https://site.invalid/docs/a) **now**.");
+  expect(await convert(page)).toBe("# Note\n\nSee [this](https://site.invalid/docs/a) **now**.");
 });
 
 test.each(["<div>", "<", "<!--", "<script ", "<a b='"])("a megabyte of %s gives the bare text", async (piece) => {
   const page = `<style>x{}</style><h1>A &amp; B</h1><p>kept</p>${piece.repeat(1e6 / piece.length)}`;
-  expect((await markdownOf(page, url, signal, 20)).slice(0, 10)).toBe("A & B\nkept");
+  expect((await convert(page, { limitMs: 1 })).slice(0, 10)).toBe("A & B\nkept");
 });
 
 test("a conversion can be cancelled", async () => {
-  await expect(markdownOf("<div>".repeat(1e6), url, AbortSignal.timeout(20))).rejects.toThrow("aborted");
+  await expect(convert("<div>".repeat(1e6), { signal: AbortSignal.timeout(200) })).rejects.toThrow("aborted");
 });
 
 test("the cache drops its oldest and its expired values", () => {

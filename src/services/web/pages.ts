@@ -22,7 +22,8 @@ interface Download {
 /** Gives the whole text at a URL, redacted. It is kept, so that all of its pages come from one download. */
 export type PageReader = (url: string, call: Call) => Promise<string>;
 
-export function createPageReader({ settings, secrets }: Host): PageReader {
+export function createPageReader(host: Host): PageReader {
+  const { settings, secrets } = host;
   const { timeout, respect_robots_txt, jina } = settings.web.fetch;
   const texts = createCache<string>(CACHE_CHARACTERS);
   const loading = new Map<string, Promise<string>>();
@@ -32,7 +33,7 @@ export function createPageReader({ settings, secrets }: Host): PageReader {
     const check = respect_robots_txt ? (each: URL) => checkRobots(each, call) : undefined;
     const response = await request({ url, headers: { accept: ACCEPT }, timeoutMs: timeout, check }, settings, call);
     if (response.status >= 300) throw new NetworkError(`${response.url.href} answered ${response.statusLine}.`);
-    const text = await textOf(response, call);
+    const text = await textOf(response, host, call);
     const cut = response.isCut ? `\n\n[The download was cut at ${formatBytes(response.body.length)}.]` : "";
     return { text: text + cut, isShell: isHtml(response) && text.length < SHELL_CHARACTERS };
   }
@@ -71,8 +72,8 @@ export function createPageReader({ settings, secrets }: Host): PageReader {
 }
 
 /** Each type that can be read has its line here. */
-async function textOf(response: WebResponse, call: Call): Promise<string> {
-  if (isHtml(response)) return markdownOf(bodyText(response), response.url, call.signal);
+async function textOf(response: WebResponse, host: Host, call: Call): Promise<string> {
+  if (isHtml(response)) return markdownOf({ html: bodyText(response), url: response.url.href }, host, call.signal);
   if (isText(response)) return bodyText(response);
   throw new ToolError(`${response.url.href} is ${typeOf(response)}, which is not text. Download it with the shell.`);
 }

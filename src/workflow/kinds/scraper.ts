@@ -32,7 +32,7 @@ export const scraper = defineKind({
 
       const html = (await import("../../services/web/content.js")).bodyText(response);
       const { select } = await import("../../services/web/html.js");
-      const content = selector ? await select(html, selector, call.signal) : html;
+      const content = selector ? await select({ html, selector }, run.services.host, call.signal) : html;
       const output = { content, url, status: response.status };
       return { ...output, json: JSON.stringify(output) };
     };
