@@ -73,6 +73,7 @@ test("refuses what has no value or reaches for the host, and remembers nothing",
   const refused = [
     "kept",
     "1 / 0",
+    "5 % 0",
     "2 +",
     "7^9999999 % 13",
     "sqrt",

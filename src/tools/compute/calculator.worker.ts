@@ -27,7 +27,9 @@ math.import({
 const { mod } = math;
 math.import({ mod: soundRemainder }, { override: true });
 
+/** mathjs would answer both of these with a wrong number. */
 function soundRemainder(x: BigNumber, y: BigNumber): BigNumber {
+  if (math.isZero(y)) throw new Error("it divides by zero");
   if (x.e >= DIGITS.working) throw new Error("the number is too large for an exact remainder");
   return mod(x, y);
 }

@@ -14,6 +14,10 @@ import { formatResult, formatStep } from "./sql-output.js";
 import { compileQuery, type Query } from "./sql-query.js";
 
 const QUERY = { query: TEXT, params: { type: "array" } } as const;
+/** SQLite would fail, and not wait, if a transaction that has read met another writer. */
+const BEGIN = { sqlite: "BEGIN IMMEDIATE", postgres: "BEGIN", mysql: "BEGIN" };
+
+type Runner = (statement: Statement) => Promise<Result>;
 
 export const sql = defineKind({
   key: "sql",
@@ -53,7 +57,7 @@ export const sql = defineKind({
 
     return async (scope) => {
       const { call } = scope;
-      const { host, env } = scope.run.services;
+      const { host } = scope.run.services;
       const database = findDatabase(name(scope), scope);
       const queries = compiled.map((query) => query(scope, database.engine));
       const readOnly = !spec.transaction && onlyReadsFile(database, queries);
@@ -61,18 +65,9 @@ export const sql = defineKind({
       if (file) await call.authorize(readOnly ? { reads: [file] } : { reads: [file], writes: [file] });
 
       async function runAll(connection: Connection): Promise<unknown> {
-        const run = async (statement: Statement): Promise<Result> => {
-          const result = await connection.run(statement, spec.maxRows || defaultMaxRows(env));
-          const kept = result.rows.length;
-          const isUnasked = result.isCut && kept !== spec.maxRows;
-          if (isUnasked)
-            call.emit(warning(`${scope.id} was cut after ${plural(kept, "row")}. Select less, or set maxRows.`));
-          return result;
-        };
+        const run = limited(connection, spec.maxRows, scope);
         const outputs: unknown[] = [];
-        // SQLite would fail, and not wait, if a transaction that has read met another writer.
-        if (spec.transaction)
-          await run({ text: database.engine === "sqlite" ? "BEGIN IMMEDIATE" : "BEGIN", values: [] });
+        if (spec.transaction) await run({ text: BEGIN[database.engine], values: [] });
         for (const { scripts, isBatch } of queries) {
           const results: Result[] = [];
           for (const script of scripts) results.push(await runScript(script, run));
@@ -109,8 +104,20 @@ function onlyReadsFile({ file }: Database, queries: Query[]): boolean {
   return isReady && statements.every(({ text }) => /^select\b/i.test(text));
 }
 
+/** Warns of a cut that the author did not ask for. */
+function limited(connection: Connection, maxRows: number | undefined, { id, call, run }: Scope): Runner {
+  return async (statement) => {
+    const result = await connection.run(statement, maxRows || defaultMaxRows(run.services.env));
+    const kept = result.rows.length;
+    if (result.isCut && kept !== maxRows) {
+      call.emit(warning(`${id} was cut after ${plural(kept, "row")}. Select less, or set maxRows.`));
+    }
+    return result;
+  };
+}
+
 /** The result of the last statement. */
-async function runScript(script: Statement[], run: (statement: Statement) => Promise<Result>): Promise<Result> {
+async function runScript(script: Statement[], run: Runner): Promise<Result> {
   let result: Result | undefined;
   for (const statement of script) result = await run(statement);
   if (!result) throw new ToolError("The query is empty. Give it a statement.");
