@@ -70,7 +70,8 @@ function kindOf(path: string): "file" | "folder" | undefined {
   }
 }
 
-function namesUnder(root: string, depth: number): string[] {
+/** The files and folders below a folder, in name order. Links are not followed. */
+export function namesUnder(root: string, depth: number): string[] {
   const names: string[] = [];
   function walk(folder: string, levels: number): void {
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {

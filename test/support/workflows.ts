@@ -1,6 +1,8 @@
 import { relative } from "node:path";
+import fc from "fast-check";
 import { stringify } from "yaml";
 import { createWorkflowServices } from "../../src/assemble/workflow-services.js";
+import { tryJson } from "../../src/core/schema.js";
 import { createRequest } from "../../src/workflow/engine/request.js";
 import { runWorkflow } from "../../src/workflow/engine/run.js";
 import { loadCatalog } from "../../src/workflow/format/catalog.js";
@@ -53,3 +55,28 @@ export async function runResources(resources, body, options) {
   if (catalog.workflows.length === 0) throw new Error(faults.join("\n"));
   return (await run(body, options)).data;
 }
+
+/** A workspace in which these resources are the tool `w`. `output` calls it through the real road, and parses its JSON. */
+export async function workflowSpace(resources, { files = {}, settings = {}, ...options } = {}) {
+  const all = { ...workflowFiles("w", resources, settings), ...files };
+  const space = await workspace({ files: all, workflows: "w", ...options });
+  async function output(args = {}) {
+    const { ok, text } = await space.call("w", args);
+    if (!ok) throw new Error([text, ...space.runtime.host.settings.warnings].join("\n"));
+    return tryJson(text) ?? text;
+  }
+  return { ...space, output };
+}
+
+/** Text made of all that means something to a shell or to Python. Whatever would run makes the file `hacked`. */
+export const hostileText = fc
+  .array(
+    fc.oneof(
+      fc.constantFrom(..."'\"`$\\\n\r\t ;&|<>(){}[]*?#!~%=-é😀", '"""', "'''", "\nEOF\n", "{{ 1 }}", "\uFDD00\uFDD1"),
+      fc.constantFrom("$(touch hacked)", "`touch hacked`", "; touch hacked #", "{open('hacked','w')}", "$HOME"),
+      fc.constantFrom('"+str(open("hacked","w"))+"', "\nopen('hacked','w')\n", "a[$(touch hacked)]"),
+      fc.string({ maxLength: 3 }),
+    ),
+    { maxLength: 8 },
+  )
+  .map((pieces) => pieces.join(""));

@@ -12,7 +12,8 @@ export function compileAction(kind: Kind, field: Field): Action {
   if (field.at("timeout").value === null && !kind.timeout) return action;
   const written = compileDuration(field.at("timeout"));
 
-  return async (scope) => {
+  return async (outer) => {
+    const scope = (await kind.prepare?.(outer)) ?? outer;
     const name = kind.timeout?.variable;
     const fromEnv = name && variable(scope.run.services.env, name);
     const ms = written(scope) ?? millisecondsOf(fromEnv ?? "") ?? kind.timeout?.ms;

@@ -1,4 +1,4 @@
-import { ToolError } from "../../core/errors.js";
+import { PermissionError, ToolError } from "../../core/errors.js";
 import { warning } from "../../core/event.js";
 import { coerce } from "../../core/schema.js";
 import { summarise } from "../../core/text.js";
@@ -6,6 +6,7 @@ import { memberOf, textOf } from "../../expr/values.js";
 import type { Component } from "../definitions.js";
 import { deeper, type Result, type RunOptions, resultOf, startScope } from "./run.js";
 import { addedEnv, type Scope } from "./scope.js";
+import { withPackages } from "./venv.js";
 
 const TEARDOWN_MS = 30_000;
 
@@ -31,7 +32,8 @@ export async function callComponent(
     for (const owner of [definition.name, caller.id]) caller.run.memory.set(`${owner}.${key}`, textOf(value));
   }
   const outputs = new Map<string, unknown>();
-  const scope: Scope = { ...caller, depth: deeper(caller), outputs, component: { definition, inputs } };
+  const inner: Scope = { ...caller, depth: deeper(caller), outputs, component: { definition, inputs } };
+  const scope = await withOwnPackages(definition, inner);
   await setUp(definition, scope);
   try {
     let last: unknown = { status: "component_no_resources" };
@@ -54,6 +56,16 @@ function resolveInputs(component: Component, given: Record<string, unknown>): Re
     return [name, value === null ? null : coerce({ type }, value)];
   });
   return { ...given, ...Object.fromEntries(declared) };
+}
+
+/** Its commands may do without the packages, so a failure only warns. A python resource fails by itself. */
+async function withOwnPackages({ name, setup }: Component, scope: Scope): Promise<Scope> {
+  if (!setup?.pythonPackages?.length) return scope;
+  return withPackages(scope).catch((error: Error) => {
+    if (error instanceof PermissionError || scope.call.signal.aborted) throw error;
+    scope.call.emit(warning(`The packages of ${name} are not installed. ${error.message}`));
+    return scope;
+  });
 }
 
 /** Once for each loaded component. A setup that failed is tried again by the next call. */

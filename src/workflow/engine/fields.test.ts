@@ -46,7 +46,7 @@ test("a value is never evaluated again", async () => {
 
 test("a template tells the author's text from values, and marks raw and whole blocks", () => {
   const template = (text) => compileTemplate(parseYaml(JSON.stringify(text), "a.yaml", []));
-  const block = (raw) => ({ evaluate: expect.any(Function), raw });
+  const block = (raw) => expect.objectContaining({ evaluate: expect.any(Function), raw });
   expect(template("ls {{ raw(get('a')) }} '{{ b }}'")).toEqual({
     pieces: ["ls ", block(true), " '", block(false), "'"],
   });

@@ -19,6 +19,22 @@ export function compileText(field: Field): Evaluate<string> {
   return (scope) => render(template, scope);
 }
 
+/** A map of texts, such as variables. */
+export function compileTextMap(field: Field): Evaluate<Record<string, string>> {
+  const entries = field.entries().map(([key, inner]) => [key, compileText(inner)] as const);
+  return (scope) => Object.fromEntries(entries.map(([key, text]) => [key, text(scope)]));
+}
+
+/** A whole number, written or from a block. An absent field gives 0. */
+export function compileCount(field: Field): Evaluate<number> {
+  const text = compileText(field);
+  return (scope) => {
+    const written = text(scope).trim();
+    if (!/^\d*$/.test(written)) throw new Error(`${field.path.at(-1)} cannot be ${written}. Give a whole number.`);
+    return Number(written);
+  };
+}
+
 /** Data whose strings may have blocks, at any depth. A string that is one block keeps its value's type. */
 export function compileData(field: Field): Evaluate {
   return compileDeep(field, compileBlocks);

@@ -39,6 +39,8 @@ export interface Scope {
   item?: { index: number; all: unknown[]; values: Map<string, unknown> };
   loop?: { index: number; results: unknown[]; values: Map<string, unknown> };
   component?: { definition: Component; inputs: Record<string, unknown> };
+  /** The folder of the Python environment whose programs come first on PATH. */
+  venv?: string;
   error?: { message: string; type: string };
 }
 
@@ -47,7 +49,12 @@ export function outputOf({ outputs, run }: Scope, id: string): unknown {
 }
 
 /** The variables that a workflow and a component add to the environment. */
-export function addedEnv({ run, component }: Scope): Environment {
+export function addedEnv(scope: Scope): Environment {
+  const { venv, run } = scope;
+  return { ...declaredEnv(scope), ...(venv && { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${run.services.env.PATH}` }) };
+}
+
+function declaredEnv({ run, component }: Scope): Environment {
   const { env } = run.services;
   const defaults = Object.entries({ ...run.workflow?.settings.agentSettings?.env, ...component?.definition.env });
   const added = defaults.filter(([name]) => env[name] === undefined);

@@ -14,6 +14,8 @@ export type Evaluate<Value = unknown> = (scope: Scope) => Value;
 export interface Block {
   evaluate: Evaluate;
   raw: boolean;
+  /** It is a call of `json()`, so its text stands for a value of any type. */
+  json?: boolean;
 }
 
 /**
@@ -98,7 +100,11 @@ export function tryExpression(source: string, field: Field): Block | ExprError {
   const expression = attempt(() => compile(source, VOCABULARY));
   if (expression instanceof ExprError) return expression;
   field.findings.expressions.push(expression.tree);
-  return { evaluate: expression.run, raw: isRaw(expression.tree) };
+  return {
+    evaluate: expression.run,
+    raw: isCallOf(expression.tree, "raw"),
+    json: isCallOf(expression.tree, "json", "toJSON"),
+  };
 }
 
 /** One that does not compile is reported now, and fails if a run reaches it. */
@@ -112,6 +118,6 @@ export function compileExpression(source: string, field: Field): Block {
   return { evaluate, raw: false };
 }
 
-function isRaw(tree: Node): boolean {
-  return tree.type === "call" && tree.name === "raw";
+function isCallOf(tree: Node, ...names: string[]): boolean {
+  return tree.type === "call" && names.includes(tree.name);
 }

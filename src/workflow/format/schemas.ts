@@ -5,6 +5,8 @@ export const TEXT = { type: "string" } as const;
 export const TEXTS = { type: "array", items: TEXT } as const;
 export const TEXT_MAP = { type: "object", additionalProperties: TEXT } as const;
 export const INTEGER = { type: "integer" } as const;
+/** A whole number, or a block that gives one. */
+export const COUNT = { type: ["integer", "string"] } as const;
 export const FLAG = { type: "boolean" } as const;
 export const DURATION = {
   type: "string",

@@ -3,6 +3,7 @@ import { callComponent } from "../engine/component.js";
 import { compileData } from "../engine/fields.js";
 import { unknown } from "../format/graph.js";
 import { TEXT } from "../format/schemas.js";
+import { compileBashExec } from "./bash-exec.js";
 import { defineKind } from "./kind.js";
 
 export const component = defineKind({
@@ -14,12 +15,14 @@ export const component = defineKind({
     required: ["name"],
   },
   compile({ name, version }, field) {
-    field.findings.references.push({ to: "component", field: field.at("name") });
+    const builtIn = name === "bash_exec" ? compileBashExec(field.at("with")) : undefined;
+    if (!builtIn) field.findings.references.push({ to: "component", field: field.at("name") });
     const inputs = compileData(field.at("with"));
 
     return (scope) => {
       const components = scope.run.workflow?.components;
       const definition = components?.get(name);
+      if (!definition && builtIn) return builtIn(scope);
       if (!definition) throw new ToolError(unknown("component", name, components ?? new Map()));
       if (version && version !== definition.version) {
         throw new ToolError(`Component ${name} has version ${definition.version}, not ${version}. Change one of them.`);

@@ -1,11 +1,17 @@
 import { agent } from "./agent.js";
 import { apiResponse } from "./api-response.js";
 import { botReply } from "./bot-reply.js";
+import { chat } from "./chat/index.js";
 import { component } from "./component.js";
+import { exec } from "./exec.js";
+import { file } from "./file/index.js";
+import { git } from "./git/index.js";
 import { httpClient } from "./http-client.js";
 import type { Kind } from "./kind.js";
 import { lacking } from "./lacking.js";
+import { python } from "./python.js";
 import { scraper } from "./scraper.js";
+import { searchLocal } from "./search-local.js";
 import { searchWeb } from "./search-web.js";
 import { sql } from "./sql.js";
 
@@ -15,19 +21,19 @@ export const KINDS: Kind[] = [
   apiResponse,
   botReply,
   lacking("browser"),
-  lacking("chat"),
+  chat,
   lacking("codeIntelligence"),
   component,
   lacking("email"),
   lacking("embedding"),
-  lacking("exec"),
-  lacking("file"),
-  lacking("git"),
+  exec,
+  file,
+  git,
   httpClient,
   lacking("loader"),
-  lacking("python"),
+  python,
   scraper,
-  lacking("searchLocal"),
+  searchLocal,
   searchWeb,
   sql,
   lacking("telephony"),

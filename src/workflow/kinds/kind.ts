@@ -1,6 +1,7 @@
 import type { XStatic } from "typebox/schema";
 import type { ObjectSchema } from "../../core/tool.js";
 import type { Action } from "../definitions.js";
+import type { Scope } from "../engine/scope.js";
 import type { Field } from "../format/field.js";
 
 export interface Kind<Spec = unknown> {
@@ -10,6 +11,8 @@ export interface Kind<Spec = unknown> {
   schema: ObjectSchema & { description: string; additionalProperties?: boolean };
   /** The limit for an action that states none. `variable` is named without `HANDLOOM_`. */
   timeout?: { ms: number; variable?: string };
+  /** Slow work that is done once, such as installing packages, and so is outside the time limit. */
+  prepare?(scope: Scope): Promise<Scope>;
   /** Called at load, with the same value twice: typed, and as a field to compile and to report faults at. */
   compile(spec: Spec, field: Field): Action;
 }

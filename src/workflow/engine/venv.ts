@@ -1,0 +1,81 @@
+// Virtual environments for declared packages. They are kept in the temp folder, where a sandboxed pip can write.
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { ToolError } from "../../core/errors.js";
+import { info } from "../../core/event.js";
+import { findProgram } from "../../host/programs.js";
+import { commandLine, mustRun } from "../code/command.js";
+import { addedEnv, type Scope } from "./scope.js";
+
+const building = new Map<string, Promise<void>>();
+
+/** The environment's Python, else the version asked for if that is installed, else `python3`. */
+export function pythonOf({ run, venv }: Scope): string {
+  if (venv) return join(venv, "bin", "python");
+  const version = run.workflow?.settings.agentSettings?.pythonVersion?.match(/^\d+\.\d+/)?.[0];
+  return version && findProgram(`python${version}`, run.services.env) ? `python${version}` : "python3";
+}
+
+/** The scope with an environment that has the workflow's packages and the component's, if they declare any. */
+export async function withPackages(scope: Scope): Promise<Scope> {
+  const { workflow } = scope.run;
+  const packages = [
+    ...(workflow?.settings.agentSettings?.pythonPackages ?? []),
+    ...(scope.component?.definition.setup?.pythonPackages ?? []),
+  ];
+  const file = await requirementsOf(scope);
+  if (packages.length === 0 && !file) return scope;
+
+  const base = { ...scope, venv: undefined };
+  const identity = JSON.stringify([pythonOf(base), packages.toSorted(), file && readFileSync(file, "utf8")]);
+  const venv = join(privateFolder(scope), createHash("sha256").update(identity).digest("hex").slice(0, 16));
+  if (!existsSync(join(venv, "bin", "python"))) {
+    const wanted = [...(file ? ["--requirement", file] : []), "--", ...packages];
+    if (!building.has(venv))
+      building.set(
+        venv,
+        build(venv, wanted, base).finally(() => building.delete(venv)),
+      );
+    await building.get(venv);
+  }
+  return { ...scope, venv };
+}
+
+async function requirementsOf({ run: { workflow, services }, call }: Scope): Promise<string | undefined> {
+  const name = workflow?.settings.agentSettings?.requirementsFile;
+  if (!name) return undefined;
+  const places = [dirname(workflow.file), services.host.settings.cwd].map((folder) => resolve(folder, name));
+  const path = places.find((place) => existsSync(place));
+  if (!path) throw new ToolError(`The requirementsFile ${name} does not exist. Put it beside ${workflow.file}.`);
+  return services.host.files.locate(path, call);
+}
+
+/** Other users share the temp folder, and must not be able to plant a Python in it. */
+function privateFolder({ run: { services } }: Scope): string {
+  const uid = process.getuid?.();
+  const folder = join(services.host.paths.resolve(services.env.TMPDIR || "/tmp"), `handloom-python-${uid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(folder);
+  if (stats.isDirectory() && stats.uid === uid && (stats.mode & 0o077) === 0) return folder;
+  throw new ToolError(`${folder} is not a private folder of yours. Remove it, or set TMPDIR to another place.`);
+}
+
+/** An environment cannot be moved, so a link to it appears once it is complete. */
+async function build(venv: string, wanted: string[], scope: Scope): Promise<void> {
+  scope.call.emit(info("Installing the workflow's Python packages."));
+  const folder = mkdtempSync(`${venv}-`);
+  const run = (title: string, argv: string[]): Promise<unknown> =>
+    mustRun(title, { text: commandLine(argv), env: addedEnv(scope) }, scope);
+  try {
+    // With -I, no file in the working folder can stand in for venv or pip.
+    await run("Making a Python environment", [pythonOf(scope), "-I", "-m", "venv", folder]);
+    const pip = [join(folder, "bin", "python"), "-I", "-m", "pip", "--disable-pip-version-check", "--no-input"];
+    await run("pip", [...pip, "install", ...wanted]);
+    symlinkSync(folder, `${folder}.link`);
+    renameSync(`${folder}.link`, venv);
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,49 @@
+import { ToolError } from "../../../core/errors.js";
+import { compileText } from "../../engine/fields.js";
+import { FLAG, TEXT } from "../../format/schemas.js";
+import { defineKind } from "../kind.js";
+import { append, patch, write } from "./edit.js";
+import { exists, list, read } from "./inspect.js";
+import { copy, mkdir, move, remove } from "./tree.js";
+
+const OPERATIONS = { read, list, exists, write, append, patch, mkdir, copy, move, delete: remove };
+
+export const file = defineKind({
+  key: "file",
+  schema: {
+    type: "object",
+    description: "Reads or changes files. For copy and move, path is the destination.",
+    properties: {
+      operation: { enum: ["read", "list", "exists", "write", "append", "patch", "mkdir", "copy", "move", "delete"] },
+      path: TEXT,
+      source: TEXT,
+      content: TEXT,
+      patch: TEXT,
+      encoding: { enum: ["text", "base64"] },
+      pattern: TEXT,
+      recursive: FLAG,
+      backup: FLAG,
+      dryRun: FLAG,
+      mode: { type: "string", pattern: "^0?[0-7]{3}$" },
+      appendNewline: FLAG,
+    },
+    required: ["operation", "path"],
+  },
+  compile(spec, field) {
+    const { operation } = spec;
+    if ((operation === "copy" || operation === "move") && !spec.source)
+      field.report("fatal", `${operation} has no source. Name the file or folder to take.`);
+    const names = ["path", "source", "content", "patch", "pattern"] as const;
+    const texts = names.map((name) => [name, compileText(field.at(name))] as const);
+
+    return async (scope) => {
+      const filled = Object.fromEntries(texts.map(([name, text]) => [name, text(scope)]));
+      const task = { ...spec, ...(filled as Record<(typeof names)[number], string>) };
+      // An empty path would mean the working folder.
+      const empty = (["path", "source"] as const).find((name) => spec[name] !== undefined && !task[name].trim());
+      if (empty) throw new ToolError(`The ${empty} is empty. Name a file or a folder.`);
+      const facts = await OPERATIONS[operation]({ ...task, host: scope.run.services.host, call: scope.call });
+      return { success: true, path: task.path, ...(spec.dryRun && { dryRun: true }), ...facts };
+    };
+  },
+});

@@ -1,0 +1,48 @@
+import { existsSync, lstatSync } from "node:fs";
+import { basename, join } from "node:path";
+import picomatch from "picomatch";
+import { ToolError } from "../../../core/errors.js";
+import { formatBytes } from "../../../core/text.js";
+import { decodeText } from "../../../host/files/encoding.js";
+import { MAX_EDIT_BYTES, notFound, readRegular } from "../../../host/files/regular.js";
+import { namesUnder } from "../../files.js";
+import type { Facts, Task } from "./task.js";
+
+export async function readBytes({ host, call, path }: Pick<Task, "host" | "call" | "path">): Promise<Buffer> {
+  const resolved = await host.files.locate(path, call);
+  const source = readRegular(resolved, path, MAX_EDIT_BYTES);
+  if (!source) throw notFound(resolved, path);
+  if (source.size <= MAX_EDIT_BYTES) return source.start;
+  throw new ToolError(`${path} is over ${formatBytes(MAX_EDIT_BYTES)}. Pass its path to a command instead.`);
+}
+
+export async function read(task: Task): Promise<Facts> {
+  const { encoding = "text" } = task;
+  const bytes = await readBytes(task);
+  const content = encoding === "base64" ? bytes.toString("base64") : await decodeText(bytes);
+  return { exists: true, content, encoding, size: bytes.length, lines: content.split(/\r?\n/) };
+}
+
+export async function exists({ host, call, path }: Task): Promise<Facts> {
+  const resolved = await host.files.locate(path, call);
+  return existsSync(resolved) ? { exists: true, ...describe(resolved, path) } : { success: false, exists: false };
+}
+
+export async function list({ host, call, path, pattern, recursive }: Task): Promise<Facts> {
+  const root = await host.files.locate(path, call);
+  if (!existsSync(root)) throw notFound(root, path);
+  const isWanted = picomatch(pattern || "*", { dot: true, basename: !pattern.includes("/") });
+  const names = lstatSync(root).isDirectory() ? namesUnder(root, recursive ? Number.POSITIVE_INFINITY : 1) : [""];
+  const entries = names
+    .filter((name) => !name || (isWanted(name) && !host.paths.isClosed(join(root, name))))
+    .map((name) => describe(join(root, name), join(path, name)));
+  return { entries, count: entries.length };
+}
+
+function describe(resolved: string, path: string): Facts {
+  const stats = lstatSync(resolved);
+  const rights = [..."rwxrwxrwx"].map((letter, at) => (stats.mode & (0o400 >> at) ? letter : "-"));
+  const isDir = stats.isDirectory();
+  const mode = `${isDir ? "d" : "-"}${rights.join("")}`;
+  return { name: basename(resolved), path, isDir, size: stats.size, mode, modTime: stats.mtime.toISOString() };
+}
