@@ -19,6 +19,8 @@ const PYTHON = /^(python|pypy)[\d.]*$/;
 /** All that follows these is code, of this shell or another. */
 const EVALUATORS = names("eval let watch alias");
 const DECLARATIONS = names("declare typeset local export readonly");
+/** Bash evaluates what these variables are given. */
+const EVALUATED = names("RANDOM SRANDOM SECONDS OPTIND HISTCMD PS4 BASH_ENV");
 const NAMERS = names("read unset mapfile readarray getopts wait");
 
 export const wordsOf = ({ name, args }: Command): Command["args"] => (name ? [name, ...args] : []);
@@ -63,26 +65,33 @@ function codeArguments(call: Call): Arg[] {
   // An option's value may be part of its word, as in `-eCODE`.
   const holding = (codes: Arg[]): Arg[] =>
     args.filter((arg) => codes.some(({ text }) => hasMark(text) && arg.text.endsWith(text)));
-  if (call.program === "ssh") return parseArguments(args, "-b -c -E -F -i -J -L -l -o -p -R -S").operands.slice(1);
+  if (call.program === "ssh") return remoteCommand(call);
   if (/^(g?sed|[gmn]?awk)$/.test(call.program)) {
     const parsed = parseArguments(args, `-e -f --expression --file ${call.program.endsWith("awk") ? "-F -v" : ""}`);
     const given = valuesOf(parsed, "-e -f --expression --file");
     return holding(given.length > 0 ? given : parsed.operands.slice(0, 1));
   }
   const code = codeOf(call);
-  // In the place of the script's name, a value could be `-c` and its code.
-  if (code?.from === "file") return hasMark(code.arg.text.charAt(0)) ? [code.arg] : [];
+  // In the place of the script's name, a value could be `-c` and its code, or a part of what `<(…)` prints.
+  if (code?.from === "file")
+    return hasMark(code.arg.text.charAt(0)) || code.arg.text.startsWith("<(") ? [code.arg] : [];
   return code?.from === "argument" ? holding([code.arg]) : [];
+}
+
+function remoteCommand({ argv }: Call): Arg[] {
+  return parseArguments(argv.slice(1), "-b -c -E -F -i -J -L -l -o -p -R -S").operands.slice(1);
 }
 
 /** The interpreter that takes a command's standard input as code. */
 export function codeInput(command: Command): Interpreter | undefined {
   const { call } = read(command);
-  return codeOf(call)?.from === "input" ? interpreterOf(call) : undefined;
+  const isRemoteShell = call.program === "ssh" && remoteCommand(call).every(({ text }) => SHELL.test(text));
+  return isRemoteShell || codeOf(call)?.from === "input" ? interpreterOf(call) : undefined;
 }
 
 /** Whether bash may take some text as a number or a variable's name here. It runs the `$(…)` in `a[$(…)]` then. */
 export function evaluatesText(node: SyntaxNode): boolean {
+  if (node.type === "Assignment" && EVALUATED.includes(node.name)) return true;
   if (node.type !== "Command") return hidesEffects(node);
   const { program, argv } = read(node).call;
   const args = argv.slice(1).map(({ text, fixed }) => ({ text, isOpen: hasMark(text) || !fixed }));

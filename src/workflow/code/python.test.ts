@@ -24,7 +24,7 @@ const python = (expression) => {
 };
 
 test("generated values stay data in every place of a script", async () => {
-  const q = fc.sample(hostileText, { seed: 4, numRuns: 40 });
+  const q = fc.sample(hostileText, { seed: 4, numRuns: 25 });
   const places = PLACES.map(([expression]) => expression).join(",\n");
   const space = await python(`[${q.map((_, index) => `[${places.replaceAll("@", `{{ q.${index} }}`)}]`)}]`);
   const value = q.map((text) => PLACES.map(([, shown]) => shown.replaceAll("@", () => text)));

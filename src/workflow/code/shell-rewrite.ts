@@ -27,7 +27,7 @@ interface Script extends Binding {
 /** A mark with any `$` or `\` that would take hold of what replaces it. The first branch passes over escapes. */
 const LED_MARK = new RegExp(String.raw`\\[\\$]|([\\$]?)${MARK.source}`, "g");
 /** What could start a substitution, by itself or with the next value. */
-const SUBSTITUTION = /`|\$([({]|$)/;
+const SUBSTITUTION = /`|\$([({]|\s*$)/;
 
 export function rewriteShell(source: string, binding: Binding): string {
   return wholeCode(source, binding.values) ?? rewrite(source, binding);
@@ -98,6 +98,8 @@ function placeOfCode(node: SyntaxNode): string | undefined {
   if (node.type.startsWith("Arithmetic") && node.type !== "ArithmeticFor") return "in arithmetic";
   if (comparesNumbers) return "in arithmetic";
   if (node.type === "Assignment" && hasMark(node.index?.text ?? "")) return "in an array's index";
+  // Bash expands this word twice.
+  if (node.type === "Redirect" && node.operator === ">&") return "after >&";
   if (node.type === "ParameterExpansion") return "in a parameter expansion";
   const isPattern = node.type === "BraceExpansion" || node.type === "ExtendedGlob";
   return isPattern && !node.parts ? "in a pattern" : undefined;

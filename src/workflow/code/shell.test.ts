@@ -55,6 +55,10 @@ test.each([
   ["for ((i = 2; i < @; i++)); do echo $i; done", "2\n"],
   [`s=abcd; a[@]=x; echo \${s:@} \${a[3]}`, "d x\n"],
   ["let n=@*2; echo $n", "6\n"],
+  ["exec 3>&1; echo a >&@", "a\n"],
+  ["bash <(echo 'echo @')", "3\n"],
+  ["ssh() { echo $2; }; ssh host @", "3\n"],
+  ["ssh() { cat; }; ssh host <<EOF\n@\nEOF", "3\n"],
   ["eval echo @", "3\n"],
   ["echo 'echo @' | sh", "3\n"],
   ["cat <<EOF | sh\necho @\nEOF", "3\n"],
@@ -86,6 +90,7 @@ test.each([
   "read @ <<< x",
   "printf -v @ x",
   "test -v @",
+  "RANDOM=@",
   "n=@; for ((i = n; i < 0; i++)); do :; done",
 ])("bash does not get to evaluate a value in %j", async (command) => {
   const space = await shell(command);

@@ -34,7 +34,7 @@ test.each([
   [{ command: "cat", args: ["{{ q }}"] }],
   [{ command: "sh -c 'cat {{ q }}'" }],
 ])("the gate sees the values of %j", async (exec) => {
-  const space = await running(exec, { files: { open: "a", closed: "b" }, deny: ["w:cat closed"] });
+  const space = await running(exec, { files: { open: "a", closed: "b" }, deny: ["bash_exec:cat closed"] });
   expect((await space.output({ q: "open" })).stdout).toBe("a");
   expect(await space.text("w", { q: "closed" })).toBe("permission denied: a rule denies running `cat closed`.");
 });
