@@ -36,6 +36,8 @@ function casesFor(runtime: Runtime, rows: number): Record<string, (run: number) 
     const { ok, text } = await runtime.call(name, args);
     if (!ok) throw new Error(`${name}: ${text}`);
   }
+  const query = (): Promise<void> =>
+    call("memory_query", { query: 'map(filter(memory, .value contains "queue"), .key)' });
   const turn = runtime.beginTurn({ session: "bench", title: "bench" });
   const prompt = "Why does the nightly deploy to staging fail after the billing migration?";
   return {
@@ -48,7 +50,8 @@ function casesFor(runtime: Runtime, rows: number): Record<string, (run: number) 
     "memory_search, 2 letters, no hit": () => call("memory_search", { query: "zé" }),
     "memory_search, rare phrase of common words": () => call("memory_search", { query: "test port lint queue" }),
     memory_list: () => call("memory_list", {}),
-    memory_query: () => call("memory_query", { query: 'map(filter(memory, .value contains "queue"), .key)' }),
+    memory_query: query,
+    "memory_save, then memory_query": () => call("memory_save", { key: "latest", value: sentence() }).then(query),
     kv_set: (run) => call("kv_set", { key: `new-${run}`, value: sentence() }),
     kv_set_nx: (run) => call("kv_set_nx", { key: `lock-${run}`, value: "mine", ttl: "5m" }),
     kv_get: () => call("kv_get", { key: `key-${random(rows)}` }),

@@ -7,8 +7,23 @@ import { memoryOf } from "./shared.js";
 
 const MAX_FACTS = 500;
 
-export const memoryQuery = (host: Host, calls: CallLog): Tool =>
-  defineTool({
+export function memoryQuery(host: Host, calls: CallLog): Tool {
+  let kept = { revision: 0, rows: [] as object[] };
+
+  /** Reading the facts takes longer than a query, so they are kept until someone writes. */
+  async function factRows(): Promise<object[]> {
+    const memory = memoryOf(host);
+    const { revision } = await memory.tally();
+    if (revision === kept.revision) return kept.rows;
+    const facts = await memory.list(MAX_FACTS);
+    kept = {
+      revision,
+      rows: facts.map(({ key, value, createdAt, updatedAt }) => ({ key, value, createdAt, updatedAt })),
+    };
+    return kept.rows;
+  }
+
+  return defineTool({
     name: "memory_query",
     description: `Query your state with an expr-lang expression, such as map(filter(memory, .value contains "db"), .key).
 Relations: memory (key, value, createdAt, updatedAt; the newest ${MAX_FACTS}), tool_calls (name, args, result, ok, timestamp), tasks (id, desc, status).
@@ -23,10 +38,9 @@ join(a, b, "fieldOfA", "fieldOfB") gives columns left_* and right_*; union(a, b)
 
     async run({ query, limit = 50 }, { turn, pageBytes }) {
       const { runQuery } = await import("./relational.js");
-      const facts = await memoryOf(host).list(MAX_FACTS);
       const plan = await planOf(host.store, turn.session);
       const result = runQuery(query, {
-        memory: facts.map(({ key, value, createdAt, updatedAt }) => ({ key, value, createdAt, updatedAt })),
+        memory: await factRows(),
         tool_calls: calls.of(turn.session),
         tasks: plan.map(({ text, state }, index) => ({ id: index + 1, desc: text, status: state })),
       });
@@ -38,3 +52,4 @@ join(a, b, "fieldOfA", "fieldOfB") gives columns left_* and right_*; union(a, b)
       };
     },
   });
+}

@@ -104,3 +104,11 @@ test("tool_calls holds the last 200 calls, cut short", async () => {
   const query = "[len(tool_calls), len(tool_calls[0].args)]";
   expect(JSON.parse(await ws.text("memory_query", { query }))).toEqual(rows(200, 500));
 });
+
+test("memory_query sees what another process has written since the last query", async () => {
+  const ws = await withFacts({ a: "apple" });
+  const values = async () => JSON.parse(await ws.text("memory_query", { query: "map(memory, .value)" }));
+  expect(await values()).toEqual(rows("apple"));
+  await cli(ws, ["call", "memory_save", '{"key":"a","value":"ash"}']);
+  expect(await values()).toEqual(rows("ash"));
+});
