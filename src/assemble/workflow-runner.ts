@@ -54,8 +54,9 @@ export async function openRunner(runtime: Runtime, definition: Workflow | Agency
   return {
     workflow,
     run(signal, { request, session, reply }) {
-      const options = { services: reply ? { ...services, reply } : services, agency, request, session };
-      const work = (): Promise<Result> => runWorkflow(workflow, { ...options, call: beginCall(signal) });
+      const call = beginCall(signal);
+      const options = { services: reply ? { ...services, reply } : services, agency, request, session, call };
+      const work = (): Promise<Result> => runWorkflow(workflow, options);
       return isInert ? work() : guardingGit(work);
     },
     async runApp(signal, { command, cwd, show }) {
