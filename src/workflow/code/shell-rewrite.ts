@@ -164,7 +164,8 @@ function visitCodeDocument(document: HereDoc, interpreter: Interpreter, script: 
   if (body.parts?.some(({ type }) => type !== "Literal")) allowNumbers(body, partlyKnown(interpreter), script);
   else {
     const code = delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, "$1");
-    replaceDocument(document, bindCode(code, interpreter, script), quote, script);
+    edit(body, script, () => bindCode(code, interpreter, script).replace(/\n?$/, "\n"));
+    renameDelimiter(document, "'", script);
   }
 }
 
@@ -181,18 +182,15 @@ function bindCode(code: string, { program, language }: Interpreter, script: Scri
 /** A quoted document expands nothing. It becomes an unquoted one in which all but the values is escaped. */
 function visitDocument(document: HereDoc, script: Script): void {
   const { body, delimiter } = document;
+  if (!hasMark(body.text)) return;
   if (!delimiter?.quoted) visit(body, "document", script);
-  else if (hasMark(body.text)) {
-    const text = body.text.replace(/[$`\\]/g, "\\$&").replace(MARK, (_, index) => script.variable(index));
-    replaceDocument(document, text, (name) => name, script);
-  }
+  else edit(body, script, (text) => text.replace(/[$`\\]/g, "\\$&").replace(MARK, (_, at) => script.variable(at)));
+  renameDelimiter(document, "", script);
 }
 
-/** With a delimiter that no text can know in advance. */
-function replaceDocument(document: HereDoc, text: string, spell: (name: string) => string, script: Script): void {
-  const { body, delimiter, closing } = document;
+/** To a name that no value can know in advance, and so cannot end the document with. */
+function renameDelimiter({ delimiter, closing }: HereDoc, quotes: "'" | "", script: Script): void {
   const name = `END_${randomUUID()}`;
-  const lines = text.endsWith("\n") ? text : `${text}\n`;
-  if (delimiter) script.edits.push({ pos: delimiter.pos, end: delimiter.end, text: spell(name) });
-  script.edits.push({ pos: body.pos, end: (closing ?? body).end, text: lines + name });
+  if (delimiter) script.edits.push({ pos: delimiter.pos, end: delimiter.end, text: quotes + name + quotes });
+  if (closing) script.edits.push({ pos: closing.pos, end: closing.end, text: name });
 }

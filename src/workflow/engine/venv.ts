@@ -8,13 +8,22 @@ import { findProgram } from "../../host/programs.js";
 import { commandLine, mustRun } from "../code/command.js";
 import { addedEnv, type Scope } from "./scope.js";
 
+const works = new Map<string, boolean>();
 const building = new Map<string, Promise<void>>();
 
 /** The environment's Python, else the version asked for if that is installed, else `python3`. */
-export function pythonOf({ run, venv }: Scope): string {
+export async function pythonOf({ run: { workflow, services }, venv, call }: Scope): Promise<string> {
   if (venv) return join(venv, "bin", "python");
-  const version = run.workflow?.settings.agentSettings?.pythonVersion?.match(/^\d+\.\d+/)?.[0];
-  return version && findProgram(`python${version}`, run.services.env) ? `python${version}` : "python3";
+  const version = workflow?.settings.agentSettings?.pythonVersion?.match(/^\d+\.\d+/)?.[0];
+  const path = version && findProgram(`python${version}`, services.env);
+  if (!path) return "python3";
+  // Version managers leave programs on PATH that only say that the version is not selected.
+  if (!works.has(path)) {
+    const { code } = await services.host.shell.capture({ argv: [path, "--version"] }, { signal: call.signal });
+    call.signal.throwIfAborted();
+    works.set(path, code === 0);
+  }
+  return works.get(path) ? `python${version}` : "python3";
 }
 
 /** The scope with an environment that has the workflow's packages and the component's, if they declare any. */
@@ -28,7 +37,7 @@ export async function withPackages(scope: Scope): Promise<Scope> {
   if (packages.length === 0 && !file) return scope;
 
   const base = { ...scope, venv: undefined };
-  const identity = JSON.stringify([pythonOf(base), packages.toSorted(), file && readFileSync(file, "utf8")]);
+  const identity = JSON.stringify([await pythonOf(base), packages.toSorted(), file && readFileSync(file, "utf8")]);
   const venv = join(privateFolder(scope), createHash("sha256").update(identity).digest("hex").slice(0, 16));
   if (!existsSync(join(venv, "bin", "python"))) {
     const wanted = [...(file ? ["--requirement", file] : []), "--", ...packages];
@@ -69,7 +78,7 @@ async function build(venv: string, wanted: string[], scope: Scope): Promise<void
     mustRun(title, { text: commandLine(argv), env: addedEnv(scope) }, scope);
   try {
     // With -I, no file in the working folder can stand in for venv or pip.
-    await run("Making a Python environment", [pythonOf(scope), "-I", "-m", "venv", folder]);
+    await run("Making a Python environment", [await pythonOf(scope), "-I", "-m", "venv", folder]);
     const pip = [join(folder, "bin", "python"), "-I", "-m", "pip", "--disable-pip-version-check", "--no-input"];
     await run("pip", [...pip, "install", ...wanted]);
     symlinkSync(folder, `${folder}.link`);

@@ -39,6 +39,13 @@ test.each([
   expect(await space.text("w", { q: "closed" })).toBe("permission denied: a rule denies running `cat closed`.");
 });
 
+test("a value cannot hide a later command from the gate", async () => {
+  const space = await running({ command: "cat <<EOF\n$(echo {{ q }})\nEOF\ntouch a" }, { deny: ["bash_exec:touch"] });
+  expect(await space.text("w", { q: "')\nEOF\ncat <<'X'\n" })).toBe(
+    "permission denied: a rule denies running `touch a`.",
+  );
+});
+
 test("a hardstop holds for a value, whatever onError says", async () => {
   const sh = { exec: { command: "rm -rf {{ q }}" }, onError: { action: "continue" } };
   const space = await workflowSpace({ sh }, { files: { "../home/kept": "" } });

@@ -27,6 +27,24 @@ test("runs a file with arguments, on python3 where the version asked for is not 
   expect(await space.output({ q: "-c 'x'" })).toBe(`got ["-c 'x'"]\n`);
 });
 
+test.for([
+  ["echo asked for", "asked for\n"],
+  ["exit 127", "python3\n"],
+])("a python3.99 that does %j", async ([program, printed]) => {
+  const space = await workflowSpace(
+    { py: { python: { script: "print('python3')" } } },
+    {
+      files: { "../bin/python3.99": `#!/bin/sh\n${program}\n` },
+      settings: { agentSettings: { pythonVersion: "3.99" } },
+      before(box) {
+        box.sh("chmod +x ../bin/*");
+        box.env.PATH = `${box.path("../bin")}:${box.env.PATH}`;
+      },
+    },
+  );
+  expect(await space.output()).toBe(printed);
+});
+
 test("an exception fails the resource", async () => {
   const space = await workflowSpace({ py: { python: { script: "1 / 0" } } });
   expect(await space.text("w")).toMatch(/^Resource py failed: Python exited with 1\. .*ZeroDivisionError/s);

@@ -34,7 +34,7 @@ export const python = defineKind({
       // On standard input, a script and its values can be of any size.
       const stdin = script && bindPython(markValues(template, scope, values), values);
       const source = script ? "-" : await scope.run.services.host.files.locate(file(scope), scope.call);
-      const text = commandLine([pythonOf(scope), source, ...args.map((arg) => arg(scope))]);
+      const text = commandLine([await pythonOf(scope), source, ...args.map((arg) => arg(scope))]);
       const { stdout } = await mustRun("Python", { text, stdin, env: { ...addedEnv(scope), PYTHONUTF8: "1" } }, scope);
       const parsed = tryJson(stdout);
       return isRecord(parsed) ? parsed : stdout;
