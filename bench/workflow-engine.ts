@@ -1,17 +1,11 @@
 // The engine's own time for each resource that only evaluates expressions, in a chain and side by side.
 // The aim is under 50 µs, and about the same with 1,000 resources as with 100. A busy machine moves both.
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { loadSettings } from "../src/settings/load.js";
 import { createRequest } from "../src/workflow/engine/request.js";
+import { compileResource } from "../src/workflow/engine/resource.js";
 import { runWorkflow } from "../src/workflow/engine/run.js";
-import { loadCatalog } from "../src/workflow/format/catalog.js";
+import { parseYaml } from "../src/workflow/format/yaml.js";
 
 const RUNS = 101;
-
-const folder = mkdtempSync(join(tmpdir(), "handloom-bench-"));
-const settings = await loadSettings({ cwd: folder, env: { HOME: folder } });
 
 function resourcesOf(shape, count) {
   const ids = Array.from({ length: count }, (_, index) => `r${index}`);
@@ -28,10 +22,8 @@ function resourcesOf(shape, count) {
 
 /** The median of many runs. */
 async function microsecondsEach(shape, count) {
-  const metadata = { name: "bench", targetActionId: `r${count - 1}` };
-  const manifest = { apiVersion: "kdeps.io/v1", kind: "Workflow", metadata, resources: resourcesOf(shape, count) };
-  writeFileSync(join(folder, "workflow.yaml"), JSON.stringify(manifest));
-  const [workflow] = (await loadCatalog(folder, settings)).workflows;
+  const fields = parseYaml(JSON.stringify(resourcesOf(shape, count)), "bench.yaml", []).items();
+  const workflow = { plan: fields.map((field) => compileResource(field.apart())) };
   const call = { signal: new AbortController().signal, progress() {} };
   const options = { services: { env: {} }, call, request: createRequest({ body: { step: 1 } }) };
   const times = [];
@@ -44,14 +36,10 @@ async function microsecondsEach(shape, count) {
   return (times.sort((a, b) => a - b)[Math.floor(RUNS / 2)] * 1000) / count;
 }
 
-try {
-  for (const shape of ["chain", "fan"]) {
-    const [large, small] = [await microsecondsEach(shape, 1000), await microsecondsEach(shape, 100)];
-    const growth = large / small;
-    console.log(
-      `${shape}: ${small.toFixed(1)} µs a resource at 100, ${large.toFixed(1)} µs at 1,000 (×${growth.toFixed(2)})`,
-    );
-  }
-} finally {
-  rmSync(folder, { recursive: true });
+for (const shape of ["chain", "fan"]) {
+  const [large, small] = [await microsecondsEach(shape, 1000), await microsecondsEach(shape, 100)];
+  const growth = large / small;
+  console.log(
+    `${shape}: ${small.toFixed(1)} µs a resource at 100, ${large.toFixed(1)} µs at 1,000 (×${growth.toFixed(2)})`,
+  );
 }
