@@ -9,9 +9,9 @@ const wanted = process.argv.length > 2 ? process.argv.slice(2) : all;
 for (const name of wanted) {
   if (!all.includes(name)) throw new Error(`There is no benchmark ${name}. Choose from: ${all.join(", ")}`);
   // Beside the product's own bundle, where it finds the workers and the packages.
-  const outfile = `dist/bench-${name}.js`;
   const options = { bundle: true, packages: "external", platform: "node", format: "esm", logLevel: "error" };
-  await build({ ...options, entryPoints: [`bench/${name}.ts`], outfile });
+  const names = { entryNames: "bench-[name]", chunkNames: "bench-[name]-[hash]" };
+  await build({ ...options, ...names, entryPoints: [`bench/${name}.ts`], outdir: "dist", splitting: true });
   console.log(`\n== ${name}`);
-  if (spawnSync(process.execPath, [outfile], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
+  if (spawnSync(process.execPath, [`dist/bench-${name}.js`], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
 }

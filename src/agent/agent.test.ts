@@ -149,6 +149,12 @@ test("a message typed during a turn steers the next round, unless withdrawn", as
   expect(model.requests[1].messages.slice(2).map(({ content }) => content)).toEqual(["Hello.", "In French."]);
 });
 
+test("a look at the history during a call leaves that call's result alone", async () => {
+  const { run, model, session } = await agent([{ calls: [shell("echo one; sleep 0.3")] }]);
+  await run("Go.", { onEvent: (event) => event.type === "tool_start" && session.conversation.messages() });
+  expect(model.results()).toEqual(["one\n"]);
+});
+
 describe("compaction", () => {
   const files = Object.fromEntries(
     Array.from({ length: 24 }, (_, index) => [`f${index}`, `fact ${index}\n`.repeat(200)]),

@@ -26,10 +26,7 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
 
   return {
     id,
-    messages() {
-      messages = repairHistory(messages);
-      return [...messages];
-    },
+    messages: () => repairHistory(messages),
     async add(message) {
       messages.push(message);
       if (!storage) return;

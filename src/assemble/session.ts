@@ -12,6 +12,7 @@ import { summarise } from "../core/text.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import { openModel } from "../models/open.js";
+import type { Choice } from "../models/select.js";
 import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
 import type { Runtime } from "./types.js";
@@ -36,7 +37,7 @@ export interface Session extends Pick<Agent, "steer" | "usage"> {
   /** Unset until the first turn or `useModel`. */
   readonly model?: Model;
   /** Opens the chosen model, or the one in the settings, and closes the one before. */
-  useModel(listener: ModelListener, choice?: { backend?: string; model?: string }): Promise<Model>;
+  useModel(listener: ModelListener, choice?: Choice): Promise<Model>;
   /** Throws only if the turn cannot start. After that, a failure is in `turn_end`. */
   run(prompt: string, options?: RunOptions): AsyncGenerator<AgentEvent>;
   /** Emits no notice when there is nothing to summarise. */
@@ -71,7 +72,7 @@ export async function openSession(
   let model: Model | undefined;
   let current: Turn | undefined;
 
-  async function useModel(listener: ModelListener, choice?: { backend?: string; model?: string }): Promise<Model> {
+  async function useModel(listener: ModelListener, choice?: Choice): Promise<Model> {
     const opened = await openModel(settings, listener, choice);
     await model?.close();
     model = opened;
@@ -95,7 +96,7 @@ export async function openSession(
       });
       current = turn;
       try {
-        const opened = model ?? (await useModel(turn));
+        const opened = model ?? (await useModel(turn, await rememberedModel(host, settings)));
         turn.model = opened;
         await work({ model: opened, thinking: session.thinking }, turn);
       } finally {
@@ -124,6 +125,13 @@ export async function openSession(
     close: async () => model?.close(),
   };
   return session;
+}
+
+/** What the user picked in the terminal, for as long as the settings name no model. */
+export async function rememberedModel({ store }: Host, { agent }: Settings): Promise<Choice | undefined> {
+  return agent.backend || agent.model || agent.base_url
+    ? undefined
+    : store.records<Choice>("preference").get("user", "model");
 }
 
 async function chooseSession(

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Worktree } from "../../core/subagent.js";
 import type { Turn } from "../../core/turn.js";
-import { isWithin } from "../../host/files/paths.js";
+import { isWithin, quoteGlob } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Runtime } from "../types.js";
 
@@ -38,12 +38,11 @@ export async function openIsolated(main: Runtime, worktree: Worktree, turn: Turn
 function forBothCheckouts(rule: Rule, { origin, top }: Worktree, { settings, paths }: Host): Rule[] {
   const { pattern = "*", verdict } = rule;
   if (verdict === "allow" || pattern === "*") return [];
-  const quote = (folder: string): string => folder.replace(/[^\w/.-]/g, "\\$&");
   const glob = /\/./.test(pattern) ? pattern : `**/${pattern}`;
   return settings.workspace.flatMap((root) => {
     const original = paths.resolve(glob, root);
     const folder = [origin, root].find((each) => isWithin(each, original)) ?? "/";
     const checkouts = folder === origin ? [origin, top] : [folder];
-    return checkouts.map((each) => ({ ...rule, pattern: join(quote(each), relative(folder, original)) }));
+    return checkouts.map((each) => ({ ...rule, pattern: join(quoteGlob(each), relative(folder, original)) }));
   });
 }

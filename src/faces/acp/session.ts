@@ -1,10 +1,10 @@
 import type { AgentContext, ContentBlock, SessionModeState, SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
+import { commandsOf, interpret } from "../../assemble/commands.js";
 import { openRuntime } from "../../assemble/runtime.js";
 import { openSession, type Session } from "../../assemble/session.js";
 import type { Runtime, RuntimeOptions } from "../../assemble/types.js";
 import { HandloomError, UsageError } from "../../core/errors.js";
 import { type AgentEvent, type TurnEnd, warning } from "../../core/event.js";
-import type { UserCommand } from "../../core/feature.js";
 import { PERMISSION_MODES, type PermissionMode } from "../../core/permission.js";
 import { planOf } from "../../tools/state/todo.js";
 import { showNotice } from "../cli/output.js";
@@ -67,7 +67,6 @@ export async function openEditorSession(
 function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Session): EditorSession {
   const sessionId = session.conversation.id;
   const ask = editorAsker(client, sessionId, runtime);
-  const commands = (): UserCommand[] => runtime.features.flatMap(({ commands = [] }) => commands);
   let running: { stop: AbortController; ended: Promise<unknown> } | undefined;
 
   /** Messages leave in order. One that fails means that the editor has gone, which ends the session anyway. */
@@ -85,9 +84,7 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
   async function answer(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
     const { text, images } = readPrompt(blocks);
     await runtime.ready(show);
-    const [, name, input = ""] = /^\/(\S+)\s*(.*)/s.exec(text) ?? [];
-    const command = commands().find((each) => each.name === name);
-    const outcome = (await command?.run(input)) ?? { prompt: text };
+    const outcome = await interpret(runtime, text);
     if ("text" in outcome) {
       send(said(runtime.host.secrets.redact(outcome.text)));
       return "end_turn";
@@ -105,7 +102,7 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
   return {
     id: sessionId,
     introduce() {
-      const availableCommands = commands().map(({ name, description }) => ({ name, description }));
+      const availableCommands = commandsOf(runtime).map(({ name, description }) => ({ name, description }));
       send({ sessionUpdate: "available_commands_update", availableCommands });
       for (const text of runtime.host.settings.warnings) show(warning(text));
     },

@@ -1,3 +1,4 @@
+import { interpret } from "../../assemble/commands.js";
 import { openSession, type SessionOptions } from "../../assemble/session.js";
 import type { Runtime } from "../../assemble/types.js";
 import { UsageError } from "../../core/errors.js";
@@ -18,9 +19,7 @@ export async function runHeadless(runtime: Runtime, options: HeadlessOptions): P
   if (!typed) throw new UsageError('The prompt is empty. Give one, as in: handloom -p "What is in this folder?"');
 
   await runtime.ready(showNotice);
-  const [, name, input = ""] = /^\/(\S+)\s*(.*)/s.exec(typed) ?? [];
-  const command = runtime.features.flatMap(({ commands = [] }) => commands).find((each) => each.name === name);
-  const outcome = (await command?.run(input)) ?? { prompt: typed };
+  const outcome = await interpret(runtime, typed);
   if ("prompt" in outcome) return runTurn(runtime, { ...options, prompt: outcome.prompt });
   print(isJsonl ? JSON.stringify(info(outcome.text)) : outcome.text);
   return 0;

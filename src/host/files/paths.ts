@@ -29,6 +29,11 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** A path as a glob that matches only itself. */
+export function quoteGlob(path: string): string {
+  return path.replace(/[^\w/.-]/g, "\\$&");
+}
+
 /** Follows links as the system would on a write, a dangling one too. */
 export function realPath(path: string): string {
   try {
@@ -77,8 +82,7 @@ export function createPaths(settings: Settings, closedPatterns: () => string[] =
     const glob = expand(pattern).replace(/(?<=.)\/+$/, "");
     const isAnywhere = glob.startsWith("**") || !glob.includes("/");
     const { base, glob: rest } = picomatch.scan(glob, { unescape: true });
-    const quote = (folder: string): string => folder.replace(/[^\w/.-]/g, "\\$&");
-    const rooted = workspace.map((root) => join(quote(realPath(resolve(root, base))), rest));
+    const rooted = workspace.map((root) => join(quoteGlob(realPath(resolve(root, base))), rest));
     const globs = isAnywhere ? [`**/${glob}`] : rooted;
     // A bare name is not matched against the folders above the workspace, or it could cover all of it.
     const isMatch = picomatch([...globs, ...globs.map((each) => `${each}/**`)], { dot: true });

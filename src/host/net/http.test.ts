@@ -68,3 +68,12 @@ test.each([
   const proxy = proxyFor(new URL("https://api.site.invalid"), { HTTPS_PROXY: "proxy.invalid:1", NO_PROXY });
   expect(proxy).toBe(isProxied ? "http://proxy.invalid:1" : undefined);
 });
+
+test("an abort just after a whole reply is no error, and the reply can still be read", async () => {
+  const origin = await serve((_, response) => response.end("whole"));
+  const controller = new AbortController();
+  const response = await sendHttp(origin, { env: {}, signal: controller.signal });
+  await expect.poll(() => response.complete).toBe(true);
+  controller.abort();
+  expect((await response.toArray()).join("")).toBe("whole");
+});

@@ -41,7 +41,7 @@ export async function sendHttp(target: string | URL, options: HttpRequest): Prom
     let limitMs = firstByteMs;
     const outgoing = request(
       url,
-      { ...options.connect, ...route, method, headers, signal, timeout: firstByteMs },
+      { ...options.connect, ...route, method, headers, timeout: firstByteMs },
       (incoming) => {
         response = incoming;
         // Servers send headers at once and then think, so only the body ends the first wait.
@@ -58,6 +58,10 @@ export async function sendHttp(target: string | URL, options: HttpRequest): Prom
       limitMs = idleMs;
       if (!response?.complete) outgoing.setTimeout(idleMs);
     }
+    // Not Node's own `signal`: just after a whole reply, its abort is an error that nobody can catch.
+    const cancel = (): void => void (response?.complete || (response ?? outgoing).destroy(signal?.reason));
+    signal?.addEventListener("abort", cancel);
+    outgoing.once("close", () => signal?.removeEventListener("abort", cancel));
     outgoing.on("timeout", () => (response ?? outgoing).destroy(silence(url, limitMs)));
     if (proxy) limitTunnel(outgoing, tunnel, { url, signal, firstByteMs });
     outgoing.on("error", reject).end(body);

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../../core/errors.js";
 import { info } from "../../core/event.js";
 import type { ModelListener } from "../../core/model.js";
+import { isAlive } from "../../core/processes.js";
 
 // A draft is `<target>.<pid>-<random>.part`. Its name is its lock: a process takes one over by renaming it, which
 // only one can do. Two that start in the same instant each fill a draft of their own, which is wasteful but safe.
@@ -59,20 +60,12 @@ function claim(target: string): string | undefined {
   }
   try {
     const isFresh = Date.now() - statSync(join(folder, found)).mtimeMs < ABANDONED_MS;
-    if (isFresh && isRunning(Number(DRAFT.exec(found)?.[2]))) return undefined;
+    if (isFresh && isAlive(Number(DRAFT.exec(found)?.[2]))) return undefined;
     renameSync(join(folder, found), mine);
     utimesSync(mine, new Date(), new Date());
     return mine;
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
     throw error;
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid !== NOBODY && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { codeOf } from "../../core/errors.js";
 import type { Usage } from "../../core/event.js";
+import { isAlive } from "../../core/processes.js";
 import { isRecord, tryJson } from "../../core/schema.js";
 import type { Worktree } from "../../core/subagent.js";
 import { writeAtomically } from "../../host/files/atomic.js";
@@ -82,12 +83,4 @@ export function createTaskFiles({ settings, secrets }: Host): TaskFiles {
       return writeAtomically(join(folderOf(task.id), RECORD), JSON.stringify({ version: VERSION, task }));
     },
   };
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
+import { workerFile } from "../../core/workers.js";
 import type { Member } from "./pool.js";
 
 export type Reply<Value> = { value: Value } | { error: string };
@@ -10,8 +11,6 @@ export interface Worker<Request, Value> extends Member {
   ask(request: Request, timeoutMs?: number): Promise<Value>;
 }
 
-/** Workers are bundled beside this code. Tests that run from the source take them from the build too. */
-const FOLDER = new URL(import.meta.url.endsWith(".ts") ? "../../../dist/" : "./", import.meta.url);
 const NODE_FLAGS = ["--max-old-space-size=256", "--disallow-code-generation-from-strings"];
 
 /**
@@ -19,7 +18,7 @@ const NODE_FLAGS = ["--max-old-space-size=256", "--disallow-code-generation-from
  * and one that runs out of memory can take the whole program with it.
  */
 export function startWorker<Request, Value>(name: string): Worker<Request, Value> {
-  const child = fork(new URL(`${name}.worker.js`, FOLDER), {
+  const child = fork(workerFile(name), {
     execArgv: NODE_FLAGS,
     env: {},
     stdio: ["ignore", "ignore", "ignore", "ipc"],

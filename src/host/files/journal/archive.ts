@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { codeOf } from "../../../core/errors.js";
+import { isAlive } from "../../../core/processes.js";
 import type { Turn } from "../../../core/turn.js";
 import { openSqlite, type Sqlite } from "../../store/sqlite.js";
 import { type Change, hashOf } from "./state.js";
@@ -120,13 +120,5 @@ export function closeAbandonedCalls(db: Sqlite): void {
       const gaps = ["whatever the turn's last call changed (Handloom was stopped before it ended)"];
       record(db, call.workspace, { id: call.turn, title: call.title }, { gaps, at: call.at });
     });
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }
