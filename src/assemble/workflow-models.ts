@@ -40,7 +40,10 @@ export function createWorkflowModels(settings: Settings): { ask: Services["askMo
   }
 
   async function ask(wanted: WantedModel, request: ModelRequest, call: Call): Promise<Answer> {
-    const send = (model: Model): Promise<Answer> => sendAlone(model, request, call);
+    const send = async (model: Model): Promise<Answer> => ({
+      model,
+      reply: await model.send(request, listenerOf(call)),
+    });
     const choice = await choiceFor(wanted, call);
     const key = JSON.stringify([choice, wanted.llm]);
     if (!choice || missing.has(key)) return send(await agentsModel(call));
@@ -64,19 +67,6 @@ export function createWorkflowModels(settings: Settings): { ask: Services["askMo
     close: async () =>
       void (await Promise.allSettled([...opened.values()].map(async (model) => (await model).close()))),
   };
-}
-
-/** With a signal of its own: the run's may abort right after the reply, which a connection that is draining cannot take. */
-async function sendAlone(model: Model, request: ModelRequest, call: Call): Promise<Answer> {
-  const own = new AbortController();
-  const cancel = (): void => own.abort(call.signal.reason);
-  call.signal.throwIfAborted();
-  call.signal.addEventListener("abort", cancel);
-  try {
-    return { model, reply: await model.send(request, listenerOf({ ...call, signal: own.signal })) };
-  } finally {
-    call.signal.removeEventListener("abort", cancel);
-  }
 }
 
 /** The reply is the workflow's business, not the screen's. It only shows that the call is alive. */
