@@ -110,3 +110,13 @@ test("a download shows its progress, and Esc stops it", async (context) => {
   term.press("Escape");
   await term.sees(/\(2 KB\)\n\n›\n\n {2}no model/);
 });
+
+test("a skill completes as a command, and sends its text", async (context) => {
+  const skill = "---\nname: review\ndescription: Review a file\n---\nRead it with care.";
+  const term = await terminal(context, { files: { ".handloom/skills/review/SKILL.md": skill } });
+  term.type("/rev");
+  await term.sees(/→ \/review +Review a file/);
+  term.enter("\tcart.js");
+  await term.sees("done");
+  expect(term.prompts()).toEqual([expect.stringMatching(/Read it with care.*cart\.js/s)]);
+});

@@ -21,6 +21,7 @@ export async function stage({ script, files, env } = {}) {
 /** A shell in a tmux of its own, with the built command started in it. */
 export async function terminal(context, { flags = [], columns = 100, rows = 30, isStarted = true, ...options } = {}) {
   const program = needProgram(context, "tmux");
+  needProgram(context, "ps");
   const { space, model } = await stage(options);
   const [socket, config, raw, pid] = ["socket", "tmux.conf", "raw", "pid"].map((name) => join(space.root, name));
   space.put({ [config]: "set -g history-limit 20000\nset -g status off\n" });
