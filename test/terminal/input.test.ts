@@ -73,12 +73,15 @@ test("a message typed during a turn steers its next round, and a command waits f
   const term = await terminal(context, { script: [calling("bash", { command: WAITING }), "steered"] });
   term.enter("start");
   await term.sees("│ part2");
+  term.enter("/context");
+  await term.sees("tokens are in use");
   term.enter("use tabs");
   term.enter("/thinking low");
   await term.sees("queued: use tabs\n  ↳ queued: /thinking low");
   term.space.put({ go: "" });
   await term.sees(/│ part2\n\n› use tabs\n\n {2}steered\n\n› \/thinking low\n\n {2}Thinking is low/);
   expect(term.model.requests.map(({ messages }) => messages.at(-1).content)).toEqual(["start", "use tabs"]);
+  expect(term.model.results()).toEqual([expect.stringMatching(/^part2\n?$/)]);
 });
 
 test("a queued message goes back to the draft on Up or when the turn is ended, and is not sent", async (context) => {

@@ -4,7 +4,7 @@ import { messageOf, UsageError } from "../../core/errors.js";
 import { info, warning } from "../../core/event.js";
 import { didYouMean } from "../../core/suggest.js";
 import type { Turn } from "../../core/turn.js";
-import { commandsOf, parseCommand } from "./commands/index.js";
+import { allCommands, parseCommand } from "./commands/index.js";
 import { readMentions } from "./mentions.js";
 import { ensureModel, useModel } from "./models.js";
 import type { Chat, Display, Withdraw } from "./types.js";
@@ -86,7 +86,7 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
     get session() {
       return session;
     },
-    commands: () => commandsOf(runtime),
+    commands: () => allCommands(runtime),
     prepareSteering,
     isInTurn: () => isInTurn,
     enter: (line, signal) =>

@@ -1,5 +1,5 @@
+import { rememberedModel } from "../../assemble/session.js";
 import type { ModelName } from "../../core/model.js";
-import type { Records } from "../../host/store/records.js";
 import { type Choice, settingsChoice } from "../../models/select.js";
 import type { Chat } from "./types.js";
 
@@ -14,7 +14,8 @@ export async function useModel({ session, display }: Chat, signal: AbortSignal, 
 /** Switches, and remembers the choice for every start at which the settings name no model. */
 export async function chooseModel(chat: Chat, signal: AbortSignal, choice: Choice): Promise<ModelName> {
   const model = await useModel(chat, signal, choice);
-  if (!isConfigured(chat)) await preferences(chat).set("user", "model", { backend: model.backend, model: model.name });
+  const preferences = chat.runtime.host.store.records<Choice>("preference");
+  if (!isConfigured(chat)) await preferences.set("user", "model", { backend: model.backend, model: model.name });
   return model;
 }
 
@@ -32,7 +33,8 @@ export async function pickModel(chat: Chat, title: string, signal: AbortSignal):
 /** Opens the model of the settings, else the remembered one, else asks. False if the user chose none. */
 export async function ensureModel(chat: Chat, signal: AbortSignal): Promise<boolean> {
   if (chat.session.model) return true;
-  const remembered = isConfigured(chat) ? undefined : await preferences(chat).get("user", "model");
+  const { host } = chat.runtime;
+  const remembered = await rememberedModel(host, host.settings);
   if (isConfigured(chat) || remembered || !chat.display.isInteractive) {
     await useModel(chat, signal, remembered);
     return true;
@@ -46,8 +48,4 @@ export async function ensureModel(chat: Chat, signal: AbortSignal): Promise<bool
 function isConfigured({ runtime }: Chat): boolean {
   const { backend, model } = settingsChoice(runtime.host.settings);
   return !!(backend || model);
-}
-
-function preferences({ runtime }: Chat): Records<Choice> {
-  return runtime.host.store.records<Choice>("preference");
 }

@@ -5,6 +5,7 @@ import type { Command } from "../types.js";
 export const context: Command = {
   name: "context",
   description: "Show where the tokens go",
+  instant: true,
   async run({ session, display }) {
     const { system, tools, messages, total } = await session.measure(display.ask);
     const window = session.model?.contextTokens ?? total;

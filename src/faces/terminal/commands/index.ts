@@ -1,3 +1,4 @@
+import { commandsOf } from "../../../assemble/commands.js";
 import type { Runtime } from "../../../assemble/types.js";
 import type { UserCommand } from "../../../core/feature.js";
 import { clean, oneLine } from "../text.js";
@@ -19,16 +20,16 @@ import { undo } from "./undo.js";
 const OWN = [help, model, tools, permission, thinking, undo, diff, jobs, compact, context, clear, resume, exit];
 
 /** The terminal's own commands, then those of the features, which cannot take their names. */
-export function commandsOf({ features, host }: Runtime): Command[] {
+export function allCommands(runtime: Runtime): Command[] {
   const adapt = (command: UserCommand): Command => ({
     name: command.name,
     description: oneLine(command.description),
     async run(_chat, input) {
       const outcome = await command.run(input);
-      return "text" in outcome ? clean(host.secrets.redact(outcome.text)) : outcome;
+      return "text" in outcome ? clean(runtime.host.secrets.redact(outcome.text)) : outcome;
     },
   });
-  const added = features.flatMap((feature) => feature.commands ?? []);
+  const added = commandsOf(runtime);
   return [...OWN, ...added.filter(({ name }) => !OWN.some((own) => own.name === name)).map(adapt)];
 }
 

@@ -25,7 +25,7 @@ export function createCompletion(chat: Chat): Completion {
     }
     if (!isFirstLine || !before.startsWith("/")) return [];
     if (word === before) {
-      const commands = chat.commands().filter(({ name }) => `/${name}`.startsWith(word.toLowerCase()));
+      const commands = chat.commands().filter(({ name }) => `/${name}`.toLowerCase().startsWith(word.toLowerCase()));
       return commands.map(({ name, description }) => ({ value: `/${name}`, label: `/${name}`, description }));
     }
     const options = chat.commands().find(({ name }) => before === `/${name} ${word}`)?.options ?? [];

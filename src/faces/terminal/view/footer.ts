@@ -21,7 +21,7 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
 
   async function measure(): Promise<void> {
     const [use, jobs, sandbox] = await Promise.all([
-      chat.isInTurn() ? { total: facts.tokens } : chat.session.measure(chat.display.ask),
+      chat.session.measure(chat.display.ask),
       shell.jobs.countRunning(),
       shell.sandbox(),
     ]);
