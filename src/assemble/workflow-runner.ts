@@ -28,7 +28,7 @@ export async function openRunner(runtime: Runtime, definition: Workflow | Agency
   const [workflow, agency] = "entry" in definition ? [definition.entry, definition] : [definition, undefined];
   const services = createWorkflowServices(runtime);
   const tool = workflowTool(definition, services);
-  const gate = createGate(host, runtime.registry);
+  const gate = createGate(host);
   const nobody = async (): Promise<undefined> => undefined;
   const enter = (): Promise<Pass> => gate({ tool, args: {}, ask: nobody });
   await enter();

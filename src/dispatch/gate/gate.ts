@@ -26,7 +26,7 @@ export interface Pass {
 
 export type Gate = (request: GateRequest) => Promise<Pass>;
 
-export function createGate(host: Host, _registry?: unknown): Gate {
+export function createGate(host: Host): Gate {
   const { settings, paths } = host;
   const grants = createGrants(host);
 

@@ -8,7 +8,7 @@ import type { TokenCheck } from "./token.js";
 
 export type ApiSettings = NonNullable<WorkflowSettings["apiServer"]>;
 export type LimitSettings = Pick<ApiSettings, "trustedProxies" | "rateLimit" | "maxBodyBytes" | "maxConcurrent">;
-export type WebSettings = NonNullable<WorkflowSettings["webServer"]> & LimitSettings;
+export type WebSettings = NonNullable<WorkflowSettings["webServer"]>;
 export type WebRoute = NonNullable<WebSettings["routes"]>[number];
 
 /** What every part of one workflow's server shares. */

@@ -36,9 +36,12 @@ export async function runWorkflow(workflow: Workflow, options: RunOptions): Prom
   throw new WorkflowError(`The target resource ${target.id} produced no output. ${cause}.`, target.id);
 }
 
-export function startScope({ call, depth = 0, session, ...given }: RunOptions): Scope {
+export function startScope({ call, depth = 0, session, services, workflow, agency, request }: RunOptions): Scope {
   const run: Run = {
-    ...given,
+    services,
+    workflow,
+    agency,
+    request,
     session: session ?? { id: randomUUID(), values: new Map() },
     memory: new Map(),
     outputs: new Map(),
@@ -62,10 +65,14 @@ export function deeper({ depth }: Scope): number {
 
 /** Starts each resource once its requirements are done. The first failure stops the rest, and all have ended on return. */
 async function runPlan(plan: Resource[], outer: Scope): Promise<void> {
+  outer.call.signal.throwIfAborted();
+  // One resource has nothing to stop, and a signal is a large part of what a served request costs.
+  if (plan.length === 1 && plan[0]) {
+    return runResource(plan[0], outer).finally(() => outer.call.signal.throwIfAborted());
+  }
   const stop = new AbortController();
   const { signal } = stop;
   const cancel = (): void => stop.abort(outer.call.signal.reason);
-  outer.call.signal.throwIfAborted();
   outer.call.signal.addEventListener("abort", cancel);
   setMaxListeners(0, signal);
   const scope = { ...outer, call: { ...outer.call, signal } };

@@ -16,6 +16,8 @@ export interface Block {
   raw: boolean;
   /** It is a call of `json()`, so its text stands for a value of any type. */
   json?: boolean;
+  /** Absent if the expression does not compile. */
+  tree?: Node;
 }
 
 /**
@@ -79,21 +81,21 @@ function attempt<Result>(work: () => Result): Result | ExprError {
 }
 
 function compileBlock(source: string, field: Field): Block {
-  return LOOKUP.test(source)
-    ? { evaluate: compileLookup(source, field), raw: false }
-    : compileExpression(source, field);
+  return LOOKUP.test(source) ? compileLookup(source, field) : compileExpression(source, field);
 }
 
 /** `{{ q }}` and `{{ step.field }}` need no `get`, and give "" for what is missing. */
-function compileLookup(source: string, field: Field): Evaluate {
+function compileLookup(source: string, field: Field): Block {
   const [head = "", ...keys] = source.split(".");
   const variable = Object.hasOwn(VOCABULARY.variables, head) ? VOCABULARY.variables[head] : undefined;
-  field.findings.expressions.push(parse(variable ? head + keys.map((key) => `["${key}"]`).join("") : `get("${head}")`));
-  return (scope) => {
+  const tree = parse(variable ? head + keys.map((key) => `["${key}"]`).join("") : `get("${head}")`);
+  field.findings.expressions.push(tree);
+  const evaluate: Evaluate = (scope) => {
     // `{{ input }}` is a tool call's text, where there is one.
     if (source === "input") return lookUp(scope, source) ?? variable?.(scope);
     return walk(variable ? variable(scope) : lookUp(scope, head), keys) ?? lookUp(scope, source) ?? "";
   };
+  return { evaluate, raw: false, tree };
 }
 
 export function tryExpression(source: string, field: Field): Block | ExprError {
@@ -104,6 +106,7 @@ export function tryExpression(source: string, field: Field): Block | ExprError {
     evaluate: expression.run,
     raw: isCallOf(expression.tree, "raw"),
     json: isCallOf(expression.tree, "json", "toJSON"),
+    tree: expression.tree,
   };
 }
 
@@ -118,6 +121,6 @@ export function compileExpression(source: string, field: Field): Block {
   return { evaluate, raw: false };
 }
 
-function isCallOf(tree: Node, ...names: string[]): boolean {
-  return tree.type === "call" && names.includes(tree.name);
+export function isCallOf(tree: Node | undefined, ...names: string[]): boolean {
+  return tree?.type === "call" && names.includes(tree.name);
 }

@@ -83,12 +83,18 @@ export const ON_ERROR = {
   },
 } as const;
 
+const LIMITS = {
+  trustedProxies: TEXTS,
+  rateLimit: { type: "object", properties: { requestsPerMinute: INTEGER, burst: INTEGER } },
+  maxBodyBytes: INTEGER,
+  maxConcurrent: INTEGER,
+} as const;
+
 const API_SERVER = {
   type: "object",
   properties: {
     hostIp: TEXT,
     portNum: INTEGER,
-    trustedProxies: TEXTS,
     routes: {
       type: "array",
       items: { type: "object", properties: { path: TEXT, methods: TEXTS, public: FLAG }, required: ["path"] },
@@ -104,9 +110,7 @@ const API_SERVER = {
         maxAge: DURATION,
       },
     },
-    rateLimit: { type: "object", properties: { requestsPerMinute: INTEGER, burst: INTEGER } },
-    maxBodyBytes: INTEGER,
-    maxConcurrent: INTEGER,
+    ...LIMITS,
   },
 } as const;
 
@@ -128,7 +132,7 @@ const SETTINGS = {
     apiServer: API_SERVER,
     webServer: {
       type: "object",
-      properties: { hostIp: TEXT, portNum: INTEGER, routes: { type: "array", items: WEB_ROUTE } },
+      properties: { hostIp: TEXT, portNum: INTEGER, routes: { type: "array", items: WEB_ROUTE }, ...LIMITS },
     },
     session: {
       type: "object",

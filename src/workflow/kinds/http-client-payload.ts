@@ -5,21 +5,22 @@ import type { Headers } from "../../host/net/headers.js";
 import { FORM } from "../../services/web/payload.js";
 import { compileValue } from "../engine/fields.js";
 import type { Scope } from "../engine/scope.js";
-import type { Evaluate } from "../engine/template.js";
+import { type Block, compileTemplate, type Evaluate, isCallOf } from "../engine/template.js";
 import type { Field } from "../format/field.js";
-import { compileTraced, encodePart, isCallOf, type TracedBlock } from "./http-client-url.js";
+import { encodePart } from "./http-client-url.js";
 
-type Escape = (value: unknown, block: TracedBlock, before: string) => string;
+type Escape = (value: unknown, block: Block, before: string) => string;
 
 const asText: Escape = (value) => textOf(value);
 const inCookie: Escape = (value) => textOf(value).replaceAll(";", "%3B");
 const inXml: Escape = (value) => textOf(value).replace(/[<>&"']/g, (character) => `&#${character.charCodeAt(0)};`);
-const inForm: Escape = (value, block) => (isCallOf(block, "urlencode") ? textOf(value) : encodePart(textOf(value)));
+const inForm: Escape = (value, block) =>
+  isCallOf(block.tree, "urlencode") ? textOf(value) : encodePart(textOf(value));
 
 const inJson: Escape = (value, block, before) => {
   const isInString = before.replace(/\\./gs, "").split('"').length % 2 === 0;
   if (isInString) return JSON.stringify(textOf(value)).slice(1, -1);
-  return isCallOf(block, "json", "toJSON") ? textOf(value) : JSON.stringify(value ?? null);
+  return isCallOf(block.tree, "json", "toJSON") ? textOf(value) : JSON.stringify(value ?? null);
 };
 
 /** A line break, which would start another header, is refused when the request is sent. */
@@ -48,7 +49,7 @@ export function compileBody(field: Field): (scope: Scope, contentType: string) =
 }
 
 function compileEscaped(field: Field): (scope: Scope, escaped: Escape) => string {
-  const { pieces, whole } = compileTraced(field);
+  const { pieces, whole } = compileTemplate(field);
   return (scope, escaped) =>
     pieces.reduce<string>((text, piece) => {
       if (typeof piece === "string") return text + piece;

@@ -3,7 +3,7 @@ import { ToolError } from "../../core/errors.js";
 import { summarise } from "../../core/text.js";
 import { type Node, nodesOf } from "../../expr/tree.js";
 import { textOf } from "../../expr/values.js";
-import { type Block, compileTemplate, type Evaluate, type Template } from "../engine/template.js";
+import { type Block, compileTemplate, type Evaluate, isCallOf } from "../engine/template.js";
 import type { Field } from "../format/field.js";
 
 /** Text that has not yet come to the path. */
@@ -17,32 +17,13 @@ export interface Target {
   isTrusted: boolean;
 }
 
-export interface TracedBlock extends Block {
-  tree?: Node;
-}
-
-/** A template whose blocks know their expressions. */
-export function compileTraced(field: Field): Omit<Template, "pieces"> & { pieces: (string | TracedBlock)[] } {
-  const { expressions } = field.findings;
-  let next = expressions.length;
-  const { pieces, whole } = compileTemplate(field);
-  return {
-    whole,
-    pieces: pieces.map((piece) => (typeof piece === "string" ? piece : { ...piece, tree: expressions[next++] })),
-  };
-}
-
-export function isCallOf({ tree }: TracedBlock, ...names: string[]): boolean {
-  return tree?.type === "call" && names.includes(tree.name);
-}
-
 export function encodePart(value: string): string {
   // The round trip replaces half a surrogate pair, which cannot be encoded.
   return encodeURIComponent(Buffer.from(value).toString());
 }
 
 export function compileUrl(field: Field): Evaluate<Target> {
-  const { pieces, whole } = compileTraced(field);
+  const { pieces, whole } = compileTemplate(field);
   const areOwn = pieces.map((piece) => typeof piece === "string" || isFromAuthor(piece));
 
   return (scope) => {
@@ -59,7 +40,7 @@ export function compileUrl(field: Field): Evaluate<Target> {
       let placed: Target;
       if (isCode) placed = { url: value, isTrusted: isOwn || !isInOrigin };
       else if (isInOrigin) placed = placeInOrigin(value, url.trim(), ownTextAfter(index).trim());
-      else placed = { url: isCallOf(piece, "urlencode") ? value : encodePart(value), isTrusted: true };
+      else placed = { url: isCallOf(piece.tree, "urlencode") ? value : encodePart(value), isTrusted: true };
       url += placed.url;
       isTrusted &&= placed.isTrusted;
       outline += isCode ? value : "x";
@@ -86,7 +67,7 @@ function placeInOrigin(value: string, before: string, after: string): Target {
 }
 
 /** Whether a block reads nothing but the environment and config.yaml. */
-function isFromAuthor({ tree }: TracedBlock): boolean {
+function isFromAuthor({ tree }: Block): boolean {
   const isOwn = (node: Node): boolean => {
     if (node.type === "name") return node.name === "config";
     if (node.type !== "call") return node.type !== "method";

@@ -3,7 +3,7 @@ import type { Tool } from "../../core/tool.js";
 import type { Catalog } from "../definitions.js";
 import type { Services } from "../services.js";
 import { componentTool } from "./component.js";
-import { safeName } from "./tool.js";
+import { toolNameOf } from "./tool.js";
 import { workflowTool } from "./workflow.js";
 
 /** One tool for each agency, workflow and component. A name that is taken gets a prefix, and a warning. */
@@ -20,7 +20,7 @@ export function catalogTools(
   function add(tool: Tool, kind: string, file: string): void {
     let { name } = tool;
     for (let tries = 1; taken.has(foldName(name)); tries++) {
-      name = safeName(`${kind}${tries > 1 ? tries : ""}_${tool.name}`);
+      name = toolNameOf(`${kind}${tries > 1 ? tries : ""}_${tool.name}`);
     }
     if (name !== tool.name)
       warnings.push(`${file}: the name ${tool.name} is taken, so this ${kind} is the tool ${name}.`);

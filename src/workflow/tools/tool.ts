@@ -4,7 +4,7 @@ import { textOf } from "../../expr/values.js";
 import type { Result } from "../engine/run.js";
 
 /** Providers take at most 64 letters, digits, `_` and `-`, and some want no digit or `-` first. */
-export function safeName(name: string): string {
+export function toolNameOf(name: string): string {
   return name
     .replace(/[^\w-]+/g, "_")
     .replace(/^(?![a-z_])/i, "_")
@@ -15,7 +15,7 @@ export function safeName(name: string): string {
 export function toolOf(spec: ToolSpec, run: (args: Arguments, call: Call) => Promise<Result>): Tool {
   return {
     ...spec,
-    name: safeName(spec.name),
+    name: toolNameOf(spec.name),
     clearance: "exec",
     annotations: { openWorld: true },
     advertised: true,

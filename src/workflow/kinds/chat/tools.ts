@@ -8,7 +8,7 @@ import type { Scope } from "../../engine/scope.js";
 import type { Field } from "../../format/field.js";
 import { unknown } from "../../format/graph.js";
 import { componentSpec } from "../../tools/component.js";
-import { safeName } from "../../tools/tool.js";
+import { toolNameOf } from "../../tools/tool.js";
 import { compileMcpCall } from "./mcp.js";
 import type { ChatToolSpec } from "./schema.js";
 
@@ -28,7 +28,7 @@ function compileTool(field: Field): ChatTool {
   const spec = field.value as ChatToolSpec;
   if (!spec.script && !spec.mcp) field.report("error", `The tool ${spec.name} does nothing. Give it a script or mcp.`);
   return {
-    name: safeName(spec.name),
+    name: toolNameOf(spec.name),
     description: spec.description ?? "",
     parameters: parametersOf(spec),
     run: spec.mcp ? compileMcpCall(spec, field.at("mcp")) : (args, scope) => runResource(spec, args, scope),
@@ -63,7 +63,7 @@ function componentTool(name: string, { run: { workflow } }: Scope): ChatTool {
   if (!component) throw new ToolError(unknown("component", name, workflow?.components ?? new Map()));
   return {
     ...componentSpec(component),
-    name: safeName(name),
+    name: toolNameOf(name),
     run: async (args, scope) => textOf(resultOf(await callComponent(component, args, scope)).data),
   };
 }
