@@ -63,3 +63,24 @@ test.each([
 ])("a value gives no orders in %j", async (git, q) => {
   expect(await (await running([git])).text("w", { q })).toMatch(/as an order, not as a name/);
 });
+
+test("makes, clones, pulls and shows a repository", async () => {
+  const space = await running(
+    [
+      { operation: "init", workingDir: "fresh" },
+      { operation: "clone", workingDir: "w", url: "../origin" },
+      { operation: "commit", workingDir: "origin", message: "second" },
+      { operation: "pull", workingDir: "w/origin", branch: "main" },
+      { operation: "show", workingDir: "w/origin", format: "%s" },
+    ],
+    "mkdir fresh; git clone -q . origin; cd origin; git config user.name Dev; git config user.email dev@example.com; echo new > b; git add b",
+  );
+  expect(await space.output()).toMatchObject([
+    { initialized: true },
+    { cloned: true },
+    { committed: true },
+    { pulled: true },
+    { output: expect.stringMatching(/^second\n.*\+new\n$/s) },
+  ]);
+  expect(space.read("fresh/.git/HEAD")).toMatch(/^ref: /);
+});
