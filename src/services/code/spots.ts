@@ -1,0 +1,104 @@
+// From a symbol's name to the positions that a server can be asked about, and from its answers back to lines.
+import { statSync } from "node:fs";
+import type { Location, LocationLink, TextDocumentPositionParams } from "vscode-languageserver-protocol";
+import { ToolError } from "../../core/errors.js";
+import type { Client } from "../lsp/client.js";
+import { pathOf, readSource, uriOf } from "../lsp/documents.js";
+import { familyOf, languageOf } from "../lsp/languages.js";
+import { isComment } from "./patterns.js";
+import { byPlace, definitionsOf, mentionsOf, openSource } from "./syntax.js";
+import type { Context, Place, Target } from "./types.js";
+
+const MAX_SPOTS = 10;
+const MAX_OPENED_MENTIONS = 100;
+/** Models miscount lines too, by a little. */
+const LINE_SLACK = 2;
+
+/** One occurrence of a name, in a file that its server has open. */
+export interface Spot extends Place {
+  client: Client;
+  at: TextDocumentPositionParams;
+}
+
+/** Where the name stands in a line as a whole word, or -1. */
+export function columnOf(name: string, text: string): number {
+  const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  return text.search(new RegExp(String.raw`(?<![\p{L}\p{N}_])${literal}(?![\p{L}\p{N}_])`, "u"));
+}
+
+export function isFolder(path: string, { host }: Context): boolean {
+  return statSync(host.paths.resolve(path), { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+/** The line that the target names; else the name's definitions within its path; else its first uses there. */
+async function occurrencesOf({ symbol, path = ".", line }: Target, context: Context): Promise<Place[]> {
+  if (line && !isFolder(path, context)) {
+    const file = await openSource(path, context);
+    const distance = (place: Place): number => Math.abs(place.line - line);
+    const [nearest] = file.lines
+      .map((text, index) => ({ path: file.path, line: index + 1, text }))
+      .filter(({ text }) => text.includes(symbol) && columnOf(symbol, text) >= 0)
+      .sort((one, other) => distance(one) - distance(other));
+    if (nearest && distance(nearest) <= LINE_SLACK) return [nearest];
+    const hint = nearest ? `The nearest is on line ${nearest.line}.` : "Check the name, or leave out the file.";
+    throw new ToolError(`${symbol} is not on line ${line} of ${path}. ${hint}`);
+  }
+  const definitions = await definitionsOf(symbol, path, context);
+  if (definitions.length > 0) return definitions;
+  return (await mentionsOf(symbol, path, context)).filter(({ text }) => !isComment(text));
+}
+
+/** `skipped` are the definitions that have no server, or are too many to ask about. */
+export async function spotsOf(target: Target, context: Context): Promise<{ spots: Spot[]; skipped: Place[] }> {
+  const occurrences = await occurrencesOf(target, context);
+  const spots: Spot[] = [];
+  for (const place of occurrences) {
+    const client = spots.length < MAX_SPOTS && (await context.servers.clientFor(place.path, context.call.signal));
+    if (!client) continue;
+    await client.documents.open(place.path);
+    const text = client.documents.get(place.path)?.text.split("\n")[place.line - 1] ?? "";
+    const position = { line: place.line - 1, character: columnOf(target.symbol, text) };
+    if (position.character < 0) continue;
+    spots.push({ ...place, client, at: { textDocument: { uri: uriOf(place.path) }, position } });
+  }
+  const isSkipped = (place: Place): boolean => "kind" in place && spots.every((spot) => byPlace(spot, place) !== 0);
+  return { spots, skipped: occurrences.filter(isSkipped) };
+}
+
+/** Opens the files that may use a name. A server does not look at those outside its project, nor at once at the rest. */
+export async function openMentions(name: string, spot: Pick<Spot, "path" | "client">, context: Context): Promise<void> {
+  const family = familyOf(languageOf(spot.path));
+  const paths = new Set((await mentionsOf(name, ".", context)).map(({ path }) => path));
+  const own = [...paths].filter((path) => family.includes(languageOf(path)));
+  for (const path of own.slice(0, MAX_OPENED_MENTIONS)) await spot.client.documents.open(path);
+}
+
+export async function locate(method: string, { client, at }: Spot, { call }: Context): Promise<Location[]> {
+  const params = method === "references" ? { ...at, context: { includeDeclaration: true } } : at;
+  const answer = await client.request<Location | (Location | LocationLink)[]>(
+    `textDocument/${method}`,
+    params,
+    call.signal,
+  );
+  return [answer ?? []]
+    .flat()
+    .map((each) => ("uri" in each ? each : { uri: each.targetUri, range: each.targetSelectionRange }));
+}
+
+/** Reads the line of each location. Those in files that are closed to reading are dropped. */
+export async function placesOf<Found extends Location>(found: Found[], { host }: Context): Promise<(Place & Found)[]> {
+  const files = new Map<string, string[] | undefined>();
+  const places: (Place & Found)[] = [];
+  for (const location of found) {
+    const path = pathOf(location.uri);
+    if (!path || host.paths.isClosed(path)) continue;
+    if (!files.has(path)) files.set(path, (await readSource(path))?.split("\n"));
+    const { line } = location.range.start;
+    places.push({ ...location, path, line: line + 1, text: files.get(path)?.[line] ?? "" });
+  }
+  return places.sort(byPlace);
+}
+
+export function distinct<Item extends Place>(places: Item[]): Item[] {
+  return [...new Map(places.map((place) => [`${place.line} ${place.path}`, place])).values()];
+}
