@@ -74,7 +74,8 @@ async function hoverAt(spot: Spot, context: Context): Promise<Place[]> {
 async function likelyDefinitions(target: Target, context: Context): Promise<Place[]> {
   const { symbol, path = "." } = target;
   const near = await definitionsOf(symbol, path, context);
-  return near.length > 0 || isFolder(path, context) ? near : definitionsOf(symbol, ".", context);
+  const found = near.length > 0 || isFolder(path, context) ? near : await definitionsOf(symbol, ".", context);
+  return found.map(({ name, kind, ...place }) => place);
 }
 
 /** A folder limits a search. A file only tells which symbol is meant. */

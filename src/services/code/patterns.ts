@@ -21,7 +21,7 @@ function rule(source: string, kind = ""): Rule {
 const r = String.raw;
 const keyword = (words: string): Rule => rule(r`\s*MODS(?<kind>${words})(?:\s*\*\s*|\s+)(?:self\.)?NAME`);
 const TYPED_FUNCTION = rule(r`\s*(?:[\w:<>,.?\[\]]+[ *&]+)+(?:\w+::)*NAME *\([^;]*(?:\{.*)?$`, "function");
-const TYPED_FIELD = rule(r`\s*(?:public|private|protected|internal) [^(=]* NAME *[=;{]`, "field");
+const TYPED_FIELD = rule(r`\s*(?:public|private|protected|internal) [^(={]* NAME *[=;{]`, "field");
 
 const RULES: Record<string, Rule[]> = {
   typescript: [

@@ -1,7 +1,14 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CancellationTokenSource, createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
+import {
+  CancellationTokenSource,
+  createMessageConnection,
+  type MessageConnection,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from "vscode-jsonrpc/node";
 import { messageOf, ToolError } from "../../core/errors.js";
 import { cleanOutput } from "../../core/output.js";
 import { formatDuration, summarise } from "../../core/text.js";
@@ -25,6 +32,7 @@ export interface Connection extends Pick<MessageConnection, "onRequest" | "onNot
   request<Result>(method: string, params: object, signal: AbortSignal): Promise<Result | null>;
   notify(method: string, params: object): void;
   hasEnded(): boolean;
+  throwIfEnded(): void;
   close(): Promise<void>;
 }
 
@@ -38,7 +46,7 @@ export async function connect(name: string, command: string, { shell, settings, 
   const reaper = createReaper("/usr/bin:/bin");
   reaper.hold(mark);
   const child = spawn(argv[0] ?? "", argv.slice(1), { cwd, env, detached: true });
-  const rpc = createMessageConnection(child.stdout, child.stdin);
+  const rpc = speakWith(child);
 
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
@@ -50,28 +58,21 @@ export async function connect(name: string, command: string, { shell, settings, 
   for (const event of ["close", "error"]) child.on(event, () => ended.abort());
   // What a dead server left running would hold its pipes open.
   child.on("exit", () => void reaper.close());
+  rpc.onError(([error]) => {
+    stderr += `\nIts output is not the protocol: ${error.message}`;
+    void reaper.close();
+  });
   rpc.listen();
 
-  function send<Result>(method: string, params: object, stop: AbortSignal): Promise<Result> {
-    stop.throwIfAborted();
-    const cancellation = new CancellationTokenSource();
-    return new Promise((resolve, reject) => {
-      function giveUp(): void {
-        cancellation.cancel();
-        reject(stop.reason);
-      }
-      const answer = rpc.sendRequest<Result>(method, params, cancellation.token);
-      stop.addEventListener("abort", giveUp);
-      answer.then(resolve, reject).finally(() => stop.removeEventListener("abort", giveUp));
-    });
+  const server = `The ${name} language server`;
+
+  function throwIfEnded(): void {
+    if (!ended.signal.aborted) return;
+    const lastWords = secrets.redact(cleanOutput(stderr)).trim().split("\n").slice(-3).join(" ");
+    throw new ServerError(`${server} has stopped${lastWords && ` (${summarise(lastWords, 300)})`}.`);
   }
 
   function explain(error: unknown, method: string, timeout: AbortSignal): ServerError {
-    const server = `The ${name} language server`;
-    if (ended.signal.aborted) {
-      const lastWords = secrets.redact(cleanOutput(stderr)).trim().split("\n").slice(-3).join(" ");
-      return new ServerError(`${server} has stopped${lastWords && ` (${summarise(lastWords, 300)})`}.`);
-    }
     if (timeout.aborted) return new ServerError(`${server} gave no answer in ${formatDuration(REQUEST_MS)}.`);
     if (numberOf(error) === METHOD_NOT_FOUND) return new UnsupportedError(`${server} does not offer ${method}.`);
     return new ServerError(`${server} says: ${messageOf(error).trim().replace(/\.$/, "")}.`);
@@ -84,26 +85,43 @@ export async function connect(name: string, command: string, { shell, settings, 
     async request<Result>(method: string, params: object, signal: AbortSignal) {
       const timeout = AbortSignal.timeout(REQUEST_MS);
       const stop = AbortSignal.any([signal, timeout, ended.signal]);
+      const cancellation = new CancellationTokenSource();
       for (;;) {
         try {
-          return await send<Result>(method, params, stop);
+          return await unlessAborted(rpc.sendRequest<Result>(method, params, cancellation.token), stop);
         } catch (error) {
+          if (stop.aborted) cancellation.cancel();
           signal.throwIfAborted();
-          const isBroken = !child.stdin.writable || !child.stdout.readable;
-          // A broken pipe is noticed before the exit, which explains it.
-          if (isBroken || ASK_AGAIN.includes(numberOf(error))) await sleep(RETRY_MS);
+          throwIfEnded();
           if (!ASK_AGAIN.includes(numberOf(error))) throw explain(error, method, timeout);
+          await sleep(RETRY_MS);
         }
       }
     },
-    notify(method, params) {
-      // The next request reports a server that is gone.
-      const attempt = async (): Promise<void> => rpc.sendNotification(method, params);
-      attempt().catch(() => {});
-    },
+    notify: (method, params) => void rpc.sendNotification(method, params),
     hasEnded: () => ended.signal.aborted,
+    throwIfEnded,
     close: reaper.close,
   };
+}
+
+/** The library is kept from seeing the pipes break, which it would report by a rejection that nobody can catch. */
+function speakWith(child: ChildProcessWithoutNullStreams): MessageConnection {
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  input.pipe(child.stdin).on("error", () => {});
+  const reader = new StreamMessageReader(child.stdout.pipe(output, { end: false }));
+  // Its timer would keep Handloom alive after half a message.
+  reader.partialMessageTimeout = 0;
+  return createMessageConnection(reader, new StreamMessageWriter(input));
+}
+
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason);
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
+  });
 }
 
 function numberOf(error: unknown): number {

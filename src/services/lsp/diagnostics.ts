@@ -24,27 +24,29 @@ interface TsserverDiagnostic {
 }
 
 export function createDiagnose(
-  { request, onNotification }: Connection,
+  { request, onNotification, throwIfEnded }: Connection,
   documents: Documents,
   capabilities: ServerCapabilities,
 ): Diagnose {
-  const published = new Map<string, { diagnostics: Diagnostic[]; revision: number; at: number }>();
+  const published = new Map<string, { diagnostics: Diagnostic[]; state: string; at: number }>();
+  const stateOf = (path: string): string => `${documents.revision} ${documents.get(path)?.version}`;
   let mayPull = true;
 
   onNotification("textDocument/publishDiagnostics", ({ uri, version, diagnostics }: PublishDiagnosticsParams) => {
     const path = pathOf(uri) ?? "";
     const document = documents.get(path);
     if (document && (version ?? document.version) === document.version)
-      published.set(path, { diagnostics, revision: documents.revision, at: Date.now() });
+      published.set(path, { diagnostics, state: stateOf(path), at: Date.now() });
   });
 
   async function awaitPublished(path: string, signal: AbortSignal): Promise<Diagnostic[]> {
     // A change to another file can change this one's findings, and a new version asks the server to look again.
-    if (published.has(path) && published.get(path)?.revision !== documents.revision)
+    if (published.has(path) && published.get(path)?.state !== stateOf(path))
       await documents.open(path, { resend: true });
     for (;;) {
       const report = published.get(path);
-      if (report?.revision === documents.revision && Date.now() - report.at >= QUIET_MS) return report.diagnostics;
+      if (report?.state === stateOf(path) && Date.now() - report.at >= QUIET_MS) return report.diagnostics;
+      throwIfEnded();
       await sleep(25, undefined, { signal });
     }
   }

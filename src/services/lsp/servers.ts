@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import { messageOf } from "../../core/errors.js";
 import { lazy } from "../../core/lazy.js";
 import type { Host } from "../../host/host.js";
 import { type Client, startClient } from "./client.js";
 import { serverCommands } from "./commands.js";
-import { ServerError } from "./connection.js";
+import { ServerError, unlessAborted } from "./connection.js";
 import { uriOf } from "./documents.js";
 import { languageOf } from "./languages.js";
 import { type Change, changesBetween, type Survey, takeSurvey } from "./survey.js";
@@ -98,10 +97,7 @@ export function createServers(host: Host): Servers {
     async clientFor(path, signal) {
       const language = languageOf(path);
       const command = (await commands()).get(language);
-      signal.throwIfAborted();
-      if (!command) return undefined;
-      const cancelled = once(signal, "abort").then(() => Promise.reject(signal.reason));
-      return Promise.race([running(language, command), cancelled]);
+      return command ? unlessAborted(running(language, command), signal) : undefined;
     },
     async close() {
       closing.abort();
