@@ -1,0 +1,57 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import type { Sessions } from "../../services/dap/sessions.js";
+import { ACTIONS, afterStart } from "./actions.js";
+import { INSPECTING, PARAMETERS } from "./parameters.js";
+import { accessOf, planOf } from "./plan.js";
+import { headline } from "./wording.js";
+
+/** What models call the actions, from the protocol and from other debuggers. */
+const OTHER_NAMES = new Map(
+  Object.entries({
+    launch: "start",
+    attach: "start",
+    step_over: "next",
+    step: "step_in",
+    evaluate: "eval",
+    variables: "vars",
+    locals: "vars",
+    backtrace: "stack",
+    stop: "disconnect",
+  }),
+);
+
+export const debug = (host: Host, sessions: Sessions): Tool =>
+  defineTool({
+    name: "debug",
+    aliases: ["debugger"],
+    description:
+      "Debug a program. start takes program and breaks; break and clear take file and lines; eval takes expr. " +
+      "start, continue and the steps wait for the next stop, and show its source, locals and new output.",
+    parameters: PARAMETERS,
+    synonyms: {
+      breaks: ["breakpoints"],
+      file: ["file_path", "path"],
+      lines: ["line"],
+      expr: ["expression"],
+      pid: ["process_id"],
+      thread: ["thread_id"],
+      session: ["session_id"],
+    },
+    reshape: (args) => ({ ...args, action: OTHER_NAMES.get(String(args.action)) ?? args.action }),
+    clearance: "exec",
+    clearanceFor: ({ action }) => (INSPECTING.some((each) => each === action) ? "read" : "exec"),
+    access: (args) => (args.action === "start" ? accessOf(planOf(args, host), host) : {}),
+    annotations: { openWorld: true, waits: true },
+    advertised: true,
+
+    async run(args, call) {
+      const { action } = args;
+      if (action === "sessions") return sessions.list().map(headline).join("\n") || "There is no debug session.";
+      const context = { host, sessions, args, call };
+      if (action !== "start") return sessions.use(args.session, (found) => ACTIONS[action]({ ...context, ...found }));
+      const plan = planOf(args, host);
+      const id = await sessions.start(plan, call.signal);
+      return sessions.use(id, (found) => afterStart({ ...context, ...found }, plan));
+    },
+  });
