@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { openRuntime } from "./assemble/runtime.js";
 import { openSession, type SessionOptions } from "./assemble/session.js";
 import type { Runtime, RuntimeOptions } from "./assemble/types.js";
@@ -30,7 +31,7 @@ export interface Toolbox {
 }
 
 export interface AgentOptions extends ToolboxOptions, SessionOptions {
-  /** Without one, the agent makes its own from these options. With one, only the options about the model count. */
+  /** Without one, the agent makes its own from these options. With one, they choose only the model and the session. */
   toolbox?: Toolbox;
 }
 
@@ -42,6 +43,19 @@ export interface Agent {
   /** Closing its toolbox does this too. */
   close(): Promise<void>;
 }
+
+/** What an agent cannot change about a toolbox that it is given. */
+const TOOLBOX_OPTIONS = [
+  "permission",
+  "allow",
+  "deny",
+  "preset",
+  "toolSet",
+  "addDirs",
+  "tools",
+  "workflows",
+  "mcpServers",
+] as const;
 
 const runtimes = new WeakMap<Toolbox, Runtime>();
 
@@ -65,6 +79,11 @@ export async function createToolbox(options: ToolboxOptions = {}): Promise<Toolb
 export async function createAgent({ toolbox, ...options }: AgentOptions = {}): Promise<Agent> {
   const runtime = toolbox ? runtimes.get(toolbox) : await openRuntime(options);
   if (!runtime) throw new UsageError("The toolbox must come from createToolbox.");
+  const differs = (key: keyof ToolboxOptions): boolean =>
+    options[key] !== undefined &&
+    !isDeepStrictEqual(options[key], key === "permission" ? runtime.mode : runtime.options[key]);
+  const ignored = toolbox && TOOLBOX_OPTIONS.find(differs);
+  if (ignored) throw new UsageError(`${ignored} belongs to the toolbox. Give it to createToolbox.`);
   const settings = await loadSettings({ ...runtime.options, ...options, cwd: runtime.host.settings.cwd });
   const session = await openSession(runtime, options, settings);
   runtime.features.push({ close: session.close });

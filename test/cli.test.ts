@@ -116,6 +116,7 @@ test("tools lists schemas, and a preset registers only lean tools", async () => 
   });
   expect((await list("--preset", "audit")).map(({ name }) => name).sort()).toEqual([
     "calculator",
+    ...["definition", "diagnostics", "hover", "references", "search", "symbols"].map((name) => `code_${name}`),
     "edit_file",
     "list_files",
     "read_file",
@@ -176,4 +177,44 @@ test("the layer check fails on an import from a neighbour or from above", () => 
     1,
     ["core may not import host/d.js", "tools may not import agent/b.js"],
   ]);
+});
+
+describe("a rule that the user meant holds, or they are told", () => {
+  const touch = ["call", "bash", '{"command":"touch ran"}'];
+
+  test.each([
+    [
+      ["--deny", "write_file"],
+      ["--deny", "bash_exec"],
+    ],
+    [
+      ["--deny", "bash_exec"],
+      ["--deny", "write_file"],
+    ],
+    [
+      ["--permission", "danger-full-access"],
+      ["--permission", "read-only"],
+    ],
+    [[], ["--deny", "Bash(touch *)"]],
+    [[], ["--deny", "write_file,bash_exec"]],
+    [[], ["--deny", "bash_exec: touch *"]],
+    [[], ["--deny", "bash:"]],
+  ])("%j before the command and %j after it", async (before, after) => {
+    const space = scratch();
+    const { stdout, stderr } = await cli(space, [...before, ...touch, ...after]);
+    expect([stdout + stderr, space.has("ran")]).toEqual([expect.stringMatching(/denied|--deny: .*pattern/), false]);
+  });
+
+  test("a misspelt tool warns", async () => {
+    expect((await cli(scratch(), [...touch, "--deny", "bash_exe"])).stderr).toMatch(
+      /no effect. Did you mean bash_exec/,
+    );
+  });
+
+  test("a misspelt key does not widen an allow rule", async () => {
+    const space = scratch();
+    space.configure('[[rules]]\ntool = "bash_exec"\ncommand = "npm test"\nverdict = "allow"');
+    const { stderr } = await cli(space, [...touch, "--permission", "ask"]);
+    expect([stderr, space.has("ran")]).toEqual([expect.stringContaining("allow rule is ignored"), false]);
+  });
 });

@@ -39,3 +39,12 @@ test("a tool may not take a built-in's name", async () => {
     /already a tool named read_file/,
   );
 });
+
+test("an agent refuses a gate that differs from its toolbox's", async () => {
+  const { cwd, env } = scratch();
+  const toolbox = await createToolbox({ cwd, env });
+  onTestFinished(toolbox.close);
+  await expect(createAgent({ toolbox, permission: "read-only" })).rejects.toThrow(/Give it to createToolbox/);
+  await expect(createAgent({ toolbox, deny: ["bash"] })).rejects.toThrow(/^deny belongs/);
+  await expect(createAgent({ toolbox, permission: "workspace-write" })).resolves.toHaveProperty("run");
+});

@@ -282,3 +282,15 @@ test("auto_commit commits the agent's change alone, with the trailer", async () 
     "",
   ]);
 });
+
+test.each([
+  [["", "Here it is."], { stop_reason: "done", answer: "Here it is." }],
+  [["", " \n"], { stop_reason: "error", error: expect.stringMatching(/empty reply twice/) }],
+])("an empty reply gets one more try: %j", async (script, end) => {
+  expect((await (await agent(script)).run()).end).toMatchObject(end);
+});
+
+test("an instruction file that is a looping link is passed over", async () => {
+  const { run } = await agent(["Fine."], { before: (space) => symlinkSync("AGENTS.md", space.path("AGENTS.md")) });
+  expect((await run()).end.answer).toBe("Fine.");
+});

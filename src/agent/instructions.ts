@@ -1,8 +1,8 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { headOf } from "../core/text.js";
 import { decodeText } from "../host/files/encoding.js";
-import { isWithin } from "../host/files/paths.js";
+import { isWithin, targetOf } from "../host/files/paths.js";
 import { readRegular } from "../host/files/regular.js";
 import type { Host } from "../host/host.js";
 
@@ -30,7 +30,7 @@ async function instructionFiles({ settings, paths, secrets }: Host): Promise<str
     // A cloned project could link this name to a private file.
     const real = paths.resolve(path);
     const isStray = isWithin(settings.cwd, path) && !isWithin(settings.cwd, real) && !/\.md$/i.test(real);
-    if (isStray || paths.isClosed(real) || !statSync(real, { throwIfNoEntry: false })?.isFile()) continue;
+    if (isStray || paths.isClosed(real) || !targetOf(real)?.isFile()) continue;
     const bytes = readRegular(real, path, MAX_FILE_BYTES * 32)?.start ?? Buffer.alloc(0);
     const text = secrets
       .redact(await decodeText(bytes))

@@ -1,4 +1,5 @@
 import type { Dispatcher } from "../core/dispatcher.js";
+import { ModelError } from "../core/errors.js";
 import type { StopReason } from "../core/event.js";
 import type { ModelReply } from "../core/model.js";
 import type { CallRequest, ToolResult } from "../core/tool.js";
@@ -9,6 +10,7 @@ import { repeatCounter } from "./repeats.js";
 const REPEATS_TO_WARN = 3;
 const REPEATS_TO_STOP = 4;
 const WARNING = "You have made the same call three times with the same result. Do something else, or give your answer.";
+const NUDGE = "Your reply was empty. Go on with the task, or give your answer.";
 
 export interface Loop {
   turn: Turn;
@@ -32,9 +34,15 @@ export async function runLoop({
   isSteered,
 }: Loop): Promise<StopReason> {
   const countRepeats = repeatCounter();
+  let wasSilent = false;
   for (let round = 1; maxRounds === 0 || round <= maxRounds; round++) {
-    const { calls, truncated } = await askModel();
-    if (calls.length === 0 && !isSteered()) return truncated ? "length" : "done";
+    const { text: answer, calls, truncated } = await askModel();
+    if (calls.length === 0 && !isSteered()) {
+      if (truncated || answer.trim()) return truncated ? "length" : "done";
+      if (wasSilent) throw new ModelError("The model gave an empty reply twice. Try again, or try another model.");
+      await conversation.add({ role: "user", injected: true, text: NUDGE });
+    }
+    wasSilent = calls.length === 0;
 
     const results: [CallRequest, ToolResult][] = [];
     for await (const [call, result] of dispatcher.runRound(calls, turn)) {

@@ -8,7 +8,7 @@ import type { Turn } from "../core/turn.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
 import { shareRules } from "../dispatch/gate/rules.js";
 import { createHooks } from "../dispatch/hooks.js";
-import { createRegistry } from "../dispatch/registry.js";
+import { createRegistry, findMisnamed } from "../dispatch/registry.js";
 import { createHost, type Host } from "../host/host.js";
 import { providerKeyNames } from "../models/backends.js";
 import { loadSettings } from "../settings/load.js";
@@ -85,6 +85,7 @@ async function assemble(options: RuntimeOptions, settings: Settings, parent?: Ru
     if (!parent && !settings.toolsPinned) runtime.toolSet = (await rememberedToolSet(host)) ?? runtime.toolSet;
     features.push({ afterTurn: hooks.turnEnd });
     for (const make of FEATURES) features.push(await make(runtime));
+    if (!parent) settings.warnings.push(...findMisnamed([...settings.rules, ...settings.hooks], allTools()));
     return runtime;
   } catch (error) {
     await runtime.close();

@@ -25,10 +25,17 @@ async function mend(text: string): Promise<unknown> {
   }
   const { jsonrepair } = await import("jsonrepair");
   try {
-    return JSON.parse(jsonrepair(text));
+    return JSON.parse(jsonrepair(keepBackslashes(text)));
   } catch {
     throw notAnObject();
   }
+}
+
+/** Repair would drop the backslash of a regex's \d. Where one such stands, \b and \f are not escapes either. */
+function keepBackslashes(text: string): string {
+  const doubleAllBut = (escapes: RegExp): string => text.replace(escapes, (found) => (found === "\\" ? "\\\\" : found));
+  const isSound = doubleAllBut(/\\(u[\da-fA-F]{4}|["'\\/bfnrt])?/g) === text;
+  return isSound ? text : doubleAllBut(/\\(u[\da-fA-F]{4}|["'\\/nrt])?/g);
 }
 
 function isCutOff(text: string): boolean {

@@ -6,6 +6,7 @@ export interface Schema {
   properties?: Record<string, Schema>;
   required?: readonly string[];
   additionalProperties?: Schema | boolean;
+  minimum?: number;
   description?: string;
   default?: unknown;
 }
@@ -60,12 +61,21 @@ export function coerce(schema: Schema, value: unknown): unknown {
   }
 }
 
-function coerceFields({ properties = {} }: Schema, record: Record<string, unknown>): Record<string, unknown> {
+function coerceFields(
+  { properties = {}, required = [] }: Schema,
+  record: Record<string, unknown>,
+): Record<string, unknown> {
   const fields = Object.entries(record).flatMap(([key, value]): [string, unknown][] => {
     const schema = Object.hasOwn(properties, key) ? properties[key] : undefined;
-    // Models fill the parameters that they do not need with null.
-    const isUnset = value === undefined || (value === null && schema?.type && !schema.type.includes("null"));
+    const isUnset = value === undefined || (schema && isFiller(schema, value, required.includes(key)));
     return isUnset ? [] : [[key, coerce(schema ?? {}, value)]];
   });
   return Object.fromEntries(fields);
+}
+
+/** Models fill the parameters that they do not need with null, "" or 0, also where that is no valid value. */
+function isFiller({ type, minimum = 0 }: Schema, value: unknown, isRequired: boolean): boolean {
+  if (!type) return false;
+  if (value === null) return !type.includes("null");
+  return !isRequired && (value === "" ? !type.includes("string") : value === 0 && minimum > 0);
 }

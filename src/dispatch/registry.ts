@@ -3,7 +3,7 @@ import { ToolError } from "../core/errors.js";
 import type { Arguments } from "../core/message.js";
 import type { ToolSet } from "../core/permission.js";
 import { foldName } from "../core/schema.js";
-import { nearest } from "../core/suggest.js";
+import { didYouMean, nearest } from "../core/suggest.js";
 import type { Tool } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import { matchesWildcard } from "../core/wildcard.js";
@@ -24,11 +24,26 @@ export interface Registry extends Catalog {
 const namesOf = (tool: Tool): string[] => [tool.name, tool.label ?? tool.name];
 const aliasesOf = (tool: Tool): string[] => [...(tool.aliases ?? []), ...Object.keys(tool.variants ?? {})];
 
-/** Whether a rule's or a hook's `tool`, which is a name, an alias or a glob, means this tool. */
-export function means(pattern: string, tool: Tool): boolean {
-  if (!pattern.includes("*"))
-    return [...namesOf(tool), ...aliasesOf(tool)].some((name) => foldName(name) === foldName(pattern));
-  return namesOf(tool).some((name) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()));
+const alternativesOf = (names: string): string[] => names.split(/[,|]/).map((name) => name.trim());
+
+/** Whether a rule's or a hook's `tool`, which lists names, aliases or globs, means this tool. */
+export function means(names: string, tool: Tool): boolean {
+  return alternativesOf(names).some((pattern) =>
+    pattern.includes("*")
+      ? namesOf(tool).some((name) => matchesWildcard(pattern.toLowerCase(), name.toLowerCase()))
+      : [...namesOf(tool), ...aliasesOf(tool)].some((name) => foldName(name) === foldName(pattern)),
+  );
+}
+
+/** Warnings for the names that look like slips. Any other unknown name may be of a server or a workflow that is not loaded. */
+export function findMisnamed(entries: { tool: string }[], tools: Tool[]): string[] {
+  const unknown = entries
+    .flatMap(({ tool }) => alternativesOf(tool))
+    .filter((name) => !tools.some((tool) => means(name, tool)));
+  return unknown.flatMap((name) => {
+    const advice = /[(:]/.test(name) ? " A pattern has a key of its own." : didYouMean(name, tools.flatMap(namesOf));
+    return advice ? `A rule or a hook names ${name}, which is no tool, so it has no effect.${advice}` : [];
+  });
 }
 
 /** Both arguments are asked afresh each time: the user switches sets, and servers change their tools. */

@@ -19,5 +19,5 @@ export async function safeguard(
   const { result, putBack } = await (await host.gitGuard()).around(watched);
   if (putBack.length === 0) return result;
   const note = `[Put back, because git would run a program outside the sandbox: ${putBack.join(", ")}. If the user wants it, run the command with unconfined: true.]`;
-  return { ...result, ok: false, text: `${result.text}\n${note}`.trim() };
+  return { ...result, text: `${result.text}\n${note}`.trim() };
 }

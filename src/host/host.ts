@@ -38,7 +38,7 @@ export interface Policy extends Pick<Host, "mode" | "sharedRules"> {
 }
 
 export function createHost(settings: Settings, { mode, sharedRules, withheld }: Policy): Host {
-  const paths = createPaths(settings, () => sharedRules("read").flatMap(({ pattern }) => pattern ?? []));
+  const paths = createPaths(settings, sharedRules);
   const store = createStore(settings.home);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);

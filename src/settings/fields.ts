@@ -5,8 +5,8 @@ export interface Field<Value> extends Schema {
   items?: Field<unknown>;
   properties?: Record<string, Field<unknown>>;
   additionalProperties?: Field<unknown>;
-  minimum?: number;
   maximum?: number;
+  minLength?: number;
   /** Written as "30s" or "10m", loaded as milliseconds. */
   format?: "duration";
   /** Whether a project may set this value before it is trusted. Unless a field says so, it may not. */

@@ -127,3 +127,14 @@ describe("a project that is not trusted", () => {
     ]);
   });
 });
+
+test("an untrusted project's preset tightens, and never loosens", async () => {
+  const user = '[agent]\npermission = "ask"';
+  expect((await load({ user, project: '[agent]\npreset = "audit"' })).agent.permission).toBe("read-only");
+  expect((await load({ user, project: '[agent]\npreset = "implement"' })).agent.permission).toBe("ask");
+});
+
+test("HANDLOOM_HOME may start with ~", async () => {
+  const { home, userHome } = await load({ env: { HANDLOOM_HOME: "~/state" } });
+  expect(home).toBe(`${userHome}/state`);
+});

@@ -66,7 +66,7 @@ export function locate({ cwd = ".", env = process.env }: Options): Place {
 }
 
 function homeOf(env: Environment, userHome: string): string {
-  return resolve(variable(env, "HOME") ?? join(userHome, ".handloom"));
+  return resolve((variable(env, "HOME") ?? "~/.handloom").replace(/^~(?=\/|$)/, () => userHome));
 }
 
 function realFolder(path: string, flag: string): string {
@@ -107,7 +107,7 @@ async function parseUntrusted(
 ): Promise<Layer> {
   const ignored: string[] = [];
   // No `env`: expanding a variable into the system prompt would hand its value to the model.
-  const layer = keepHarmless(SCHEMA, applyAgent(await parseFile(file, { warn }), agentName), (key) =>
+  const layer = keepHarmless(SCHEMA, applyPreset(applyAgent(await parseFile(file, { warn }), agentName)), (key) =>
     ignored.push(key),
   );
   const agent = agentOf(layer);

@@ -19,7 +19,10 @@ const TIERS: Record<string, string> = { restricted: "read-only", supervised: "as
 /** Brings settings as people type them to the schema's own spelling and types, and drops unknown keys. */
 export function normalise(field: Field<unknown>, value: unknown, origin: Origin, path: string[] = []): unknown {
   if (field.type === "object") return isRecord(value) ? normaliseTable(field, value, origin, path) : value;
-  if (field.items) return [value].flat().map((item) => normalise(field.items ?? {}, item, origin, path));
+  if (field.items) {
+    const items = [value].flat().filter((item) => path.at(-1) !== "rules" || !isMisspeltAllow(field, item, origin));
+    return items.map((item) => normalise(field.items ?? {}, item, origin, path));
+  }
   if (typeof value !== "string") {
     if (field.format === "duration" && value !== 0) throw notADuration(origin, path);
     return typeof value === "object" ? value : coerce(field, value);
@@ -31,6 +34,17 @@ export function normalise(field: Field<unknown>, value: unknown, origin: Origin,
     return ms;
   }
   return coerce(field, path.at(-1) === "permission" ? (TIERS[text.toLowerCase()] ?? text) : text);
+}
+
+/** Without the key that was meant to narrow it, such a rule would allow the whole tool. */
+function isMisspeltAllow({ items }: Field<unknown>, rule: unknown, { name, warn }: Origin): boolean {
+  const known = Object.keys(items?.properties ?? {});
+  const entries = Object.entries(isRecord(rule) ? rule : {});
+  const [stray] = entries.find(([key]) => !known.includes(foldName(key))) ?? [];
+  const allows = entries.some(([key, value]) => foldName(key) === "verdict" && foldName(String(value)) === "allow");
+  if (stray && allows)
+    warn(`${name}: an allow rule is ignored, since its key ${stray} is not one of ${known.join(", ")}.`);
+  return allows && stray !== undefined;
 }
 
 function normaliseTable(field: Field<unknown>, table: object, origin: Origin, path: string[]): object {

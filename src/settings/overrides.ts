@@ -77,7 +77,8 @@ export function flagOverrides(options: Options): Override[] {
   return [...values, ...rules, ...servers];
 }
 
+/** `TOOL:PATTERN`, or `TOOL(PATTERN)` as other agents write it. */
 function parseRule(text: string, verdict: Rule["verdict"]): Rule {
-  const [tool = "", pattern] = text.split(/:(.*)/s);
-  return { tool, pattern, verdict };
+  const [, tool = text, pattern] = /^([^:(]*)\((.*)\)$/s.exec(text) ?? /^([^:]*):(.*)$/s.exec(text) ?? [];
+  return { tool, pattern: pattern?.trim(), verdict };
 }

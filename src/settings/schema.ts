@@ -36,7 +36,7 @@ const agent = {
   thinking: harmless(choice(THINKING_LEVELS)("How much the model reasons before it answers.", "auto")),
   // An untrusted project's mode counts where it is the stricter one: see load.ts.
   permission: harmless(choice(PERMISSION_MODES)("The permission mode.", "workspace-write")),
-  preset: choice(Object.keys(PRESETS) as (keyof typeof PRESETS)[])("Lean tools with a permission mode."),
+  preset: harmless(choice(Object.keys(PRESETS) as (keyof typeof PRESETS)[])("Lean tools with a permission mode.")),
   tools: harmless(choice(TOOL_SETS)("Which tools are advertised.", "auto"), (set) => set === "lean"),
   max_rounds: harmless(count("Rounds in one turn; 0 is no limit.", 200)),
   context_tokens: harmless(count("The context window. The default is the model's own.")),
@@ -57,8 +57,8 @@ const identity = table({
 
 const rule = table(
   {
-    tool: text("A tool's name, an alias or a glob."),
-    pattern: text("A glob on each part of a command, on a resolved path, or on a domain."),
+    tool: text("A tool's name, an alias or a glob, or several with commas between them."),
+    pattern: { ...text("A glob on each part of a command, on a resolved path, or on a domain."), minLength: 1 },
     verdict: choice(["allow", "ask", "deny"])("What the gate does with a match."),
   },
   ["tool", "verdict"],
@@ -67,7 +67,7 @@ const rule = table(
 const hook = table(
   {
     on: choice(["before_tool", "after_tool", "turn_end"])("When the hook runs."),
-    tool: text("A tool's name, an alias or a glob.", "*"),
+    tool: text("A tool's name, an alias or a glob, or several with commas between them.", "*"),
     command: text("A shell command. It gets JSON on stdin."),
     timeout: duration("How long it may run.", MINUTE),
   },

@@ -6,9 +6,13 @@ import { bareCall } from "./call.js";
 import { missing } from "./programs.js";
 
 /** A shell in a scratch folder. Its jobs are killed when the test ends. */
-export async function openShell(box, { mode = () => "workspace-write", closed = [], withheld = [], ...options } = {}) {
+export async function openShell(
+  box,
+  { mode = () => "workspace-write", closed = [], frozen = [], withheld = [], ...options } = {},
+) {
   const settings = await box.settings(options);
-  const paths = createPaths(settings, () => closed);
+  const denied = (kind) => (kind === "read" ? closed : frozen).map((pattern) => ({ pattern, verdict: "deny" }));
+  const paths = createPaths(settings, denied);
   const shell = createShell({ settings, paths, mode, withheld });
   onTestFinished(async () => {
     for (const job of await shell.jobs.list()) await shell.jobs.kill(job.id);

@@ -230,6 +230,6 @@ test("git's config takes ordinary changes, and one that would run a program is p
   const { ok, text } = await ws.call("bash_exec", {
     command: "git remote add origin ../up && git config core.fsmonitor ./x",
   });
-  expect([ok, text]).toEqual([false, expect.stringMatching(/^\[Put back.*core\.fsmonitor/)]);
+  expect([ok, text]).toEqual([true, expect.stringMatching(/^\[Put back.*core\.fsmonitor/)]);
   expect(ws.read(".git/config")).toMatch(/^(?!.*fsmonitor).*\.\.\/up/s);
 });

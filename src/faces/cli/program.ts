@@ -15,17 +15,30 @@ const agentFlags = (): Option[] => [
   ...allFlags(),
 ];
 
+/** Flags may stand on both sides of a command's name. Lists add up, and of two values the later wins. */
+function flagsOf(command: Command): object {
+  const before = command.parent?.opts() ?? {};
+  const after = Object.entries(command.opts()).map(([name, value]) => [
+    name,
+    Array.isArray(value) ? [...(before[name] ?? []), ...value] : value,
+  ]);
+  return { ...before, ...Object.fromEntries(after) };
+}
+
 function define(command: Command, description: string, flags: Option[], load: Loader): Command {
   for (const flag of flags) command.addOption(flag);
   return command.description(description).action(async () => {
     const { run } = await load();
-    process.exitCode = await run(...([...command.processedArgs, command.optsWithGlobals()] as never[]));
+    process.exitCode = await run(...([...command.processedArgs, flagsOf(command)] as never[]));
   });
 }
 
 export function buildProgram(): Command {
   const program = new Command("handloom").version(VERSION).exitOverride().enablePositionalOptions();
-  program.showHelpAfterError("See handloom --help.").argument("[path]", "workflows under it become tools");
+  program
+    .helpCommand(true)
+    .showHelpAfterError("See handloom --help.")
+    .argument("[path]", "workflows under it become tools");
   define(program, "An agent with guarded tools, for any model.", agentFlags(), () => import("./commands/agent.js"));
 
   const add = (usage: string, description: string, flags: Option[], load: Loader): Command =>

@@ -5,7 +5,7 @@ import type { Store } from "../store/store.js";
 import type { FileDiff } from "./diff.js";
 import type { Journal } from "./journal/journal.js";
 import { createLedger } from "./ledger.js";
-import type { Source } from "./lines.js";
+import { isBinary, type Source } from "./lines.js";
 import type { Paths } from "./paths.js";
 import { MAX_EDIT_BYTES, notFound, readRegular, SAMPLE_BYTES } from "./regular.js";
 import { isSpill, type Spills } from "./spills.js";
@@ -76,7 +76,8 @@ export function createFiles(parts: FilesParts): Files {
     async read(path, call) {
       if (isSpill(path)) return open(path, call, SAMPLE_BYTES);
       const source = await open(path, call, MAX_EDIT_BYTES);
-      if (source.size <= MAX_EDIT_BYTES) await ledger.enter(call.turn.session, source.path, source.start);
+      if (source.size <= MAX_EDIT_BYTES && !(await isBinary(source)))
+        await ledger.enter(call.turn.session, source.path, source.start);
       return source;
     },
     write: async (edits, call) => (await writer()).write(edits, call),

@@ -1,8 +1,9 @@
-import { readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { codeOf } from "../../core/errors.js";
 import { lazy } from "../../core/lazy.js";
+import type { Rule, SubjectKind } from "../../core/permission.js";
 import type { Settings } from "../../settings/settings.js";
 import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
 
@@ -21,6 +22,8 @@ export interface Paths {
   matches(pattern: string, path: string): boolean;
   /** The globs of the rules that deny `read_file`, or make it ask. */
   closedPatterns(): string[];
+  /** The globs of the rules that deny writing. */
+  frozenPatterns(): string[];
   /** Whether a tool that reads many files must pass over this one. */
   isClosed(path: string): boolean;
 }
@@ -49,7 +52,14 @@ export function realPath(path: string): string {
   }
 }
 
-export function createPaths(settings: Settings, closedPatterns: () => string[] = () => []): Paths {
+/** What a path leads to. A link that loops, or runs through a file, leads nowhere. */
+export function targetOf(path: string): Stats | undefined {
+  return existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
+}
+
+export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind) => Rule[] = () => []): Paths {
+  const patternsOf = (rules: Rule[]): string[] => rules.flatMap(({ pattern }) => pattern ?? []);
+  const closedPatterns = (): string[] => patternsOf(sharedRules("read"));
   const { cwd, workspace, userHome, env } = settings;
   const expand = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
   const inHome = (names: string[]): string[] => names.map((name) => realPath(join(userHome, name)));
@@ -106,6 +116,7 @@ export function createPaths(settings: Settings, closedPatterns: () => string[] =
     protection,
     matches,
     closedPatterns,
+    frozenPatterns: () => patternsOf(sharedRules("write").filter(({ verdict }) => verdict === "deny")),
     isClosed: (path) => !!protection(path, "read") || closedPatterns().some((pattern) => matches(pattern, path)),
   };
 }

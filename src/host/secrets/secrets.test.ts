@@ -191,3 +191,15 @@ test.each([
 ])("lostSecret: %s", async (_, before, after, expected) => {
   expect((await open({ env: { SHOP_KEY: VALUE } })).lostSecret(before, after)).toBe(expected);
 });
+
+test("a key file's lines are masked without its header", async () => {
+  const { redact } = await open({ files: { "certs/k.pem": pem.replaceAll("\n", "\r\n") } });
+  expect(redact(numbered(pem.split("\n").slice(3, 5).join("\n")))).toBe(
+    numbered("[redacted:PRIVATE_KEY]\n[redacted:PRIVATE_KEY]"),
+  );
+});
+
+test.each(["ab#cd9912345XYZ", String.raw`"ab\"cd12345XYZ"`])("a value written as %s is masked whole", async (value) => {
+  const { redact } = await open({ files: { ".env": `SHOP_KEY=${value} # a note\r\n` } });
+  expect(redact(value).replaceAll('"', "")).toBe(MASK);
+});

@@ -22,7 +22,7 @@ export interface Shell {
   /** Runs a program for its raw output. What it leaves running ends with Handloom. */
   capture(request: CaptureRequest, call: CaptureCall): Promise<Captured>;
   /** How to spawn a long-lived program inside the sandbox. The caller owns the process. */
-  confine(argv: string[], options: { cwd: string; env?: Environment }): Promise<Program>;
+  confine(argv: string[], options: { cwd: string; env?: Environment; confined?: boolean }): Promise<Program>;
   /** The command as rtk would have it, or unchanged. */
   compress(command: string): Promise<string>;
   jobs: Jobs;

@@ -169,3 +169,34 @@ describe("patches", () => {
     );
   });
 });
+
+describe("a patch does all that it says, or nothing", () => {
+  const seen = { f: "one\n", old: "gone\n" };
+  const update = "diff --git a/f b/f\nindex 1..2 100644\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-one\n+two\n";
+
+  test.each([
+    ["deletes another file than file_path", "*** Begin Patch\n*** Delete File: old\n*** End Patch", /names old/],
+    ["adds another file than file_path", "*** Begin Patch\n*** Add File: sub/f\n+x\n*** End Patch", /names sub\/f/],
+    ["adds after a line that is not there", "@@ def nope():\n+x", /not there/],
+    ["changes a binary file", `${update}diff --git a/old b/old\nBinary files a/old and b/old differ`, /cannot apply/],
+    ["changes a mode", `${update}diff --git a/old b/old\nold mode 100644\nnew mode 100755`, /cannot apply/],
+  ])("one that %s is refused", async (_, text, message) => {
+    const ws = await workspace({ seen });
+    expect(await patch(ws, text)).toEqual({ ok: false, text: expect.stringMatching(message) });
+    expect([ws.read("f"), ws.read("old")]).toEqual([seen.f, seen.old]);
+  });
+
+  test("git's own diff, with renames and empty files, gives the tree that git had", async () => {
+    const long = "a\nb\nc\nd\ne\nf\ng\n";
+    const ws = await workspace({ seen: { ...seen, long, empty: "" } });
+    ws.gitInit();
+    ws.sh("git add . && git commit -qm first && mv old 'new name' && mv long longer && echo h >> longer");
+    ws.sh("echo two > f && git add -A && git commit -qm second");
+    ws.sh("git rm -q empty && git commit -qm third && touch __init__.py && git add . && git commit -qm fourth");
+    const diffs = [3, 2, 1].map((back) => ws.sh(`git diff -M HEAD~${back} HEAD~${back - 1}`));
+    const wanted = ws.sh("git rev-parse HEAD^{tree}");
+    ws.sh("git reset -q --hard HEAD~3");
+    for (const diff of diffs) expect(await ws.call("edit_file", { patch: diff })).toMatchObject({ ok: true });
+    expect(ws.sh("git add -A && git write-tree")).toBe(wanted);
+  });
+});

@@ -1,4 +1,5 @@
 import { ToolError } from "../../core/errors.js";
+import { foldName, isRecord } from "../../core/schema.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Edit } from "../../host/files/files.js";
 import type { Host } from "../../host/host.js";
@@ -10,6 +11,8 @@ interface Args {
   new_string?: string;
   replace_all?: boolean;
   patch?: string;
+  /** Several replacements, as other agents' tools take them. It is not advertised. */
+  edits?: unknown;
 }
 
 export const editFile = ({ files }: Host): Tool =>
@@ -53,11 +56,26 @@ export const editFile = ({ files }: Host): Tool =>
     },
   });
 
-async function editsFor({ file_path, old_string, new_string, replace_all = false, patch }: Args): Promise<Edit[]> {
-  if (patch && !old_string) return (await import("./patch/edits.js")).editsFromPatch(patch, file_path);
-  if (!file_path || old_string === undefined || new_string === undefined) {
+async function editsFor({ file_path, patch, edits, ...single }: Args): Promise<Edit[]> {
+  if (patch && !single.old_string) return (await import("./patch/edits.js")).editsFromPatch(patch, file_path);
+  const replacements = Array.isArray(edits) && edits.length > 0 ? edits.map(replacementOf) : [single];
+  if (!file_path || replacements.some((each) => each.old_string === undefined || each.new_string === undefined)) {
     throw new ToolError("Give file_path, old_string and new_string; or file_path and patch.");
   }
   const { replaceText } = await import("./replace.js");
-  return [{ path: file_path, change: (text) => replaceText(file_path, text, old_string, new_string, replace_all) }];
+  const change: Edit["change"] = (whole) =>
+    replacements.reduce(
+      (text, { old_string = "", new_string = "", replace_all = false }) =>
+        replaceText(file_path, text, old_string, new_string, replace_all),
+      whole,
+    );
+  return [{ path: file_path, change }];
+}
+
+function replacementOf(edit: unknown): Args {
+  const fields = Object.entries(isRecord(edit) ? edit : {});
+  const text = (name: RegExp): string | undefined =>
+    fields.flatMap(([key, value]) => (name.test(key) && typeof value === "string" ? value : []))[0];
+  const replace_all = fields.some(([key, value]) => foldName(key) === "replaceall" && value === true);
+  return { old_string: text(/^old/i), new_string: text(/^new/i), replace_all };
 }

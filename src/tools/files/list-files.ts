@@ -2,6 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import { type Call, defineTool, type Tool, type ToolOutput } from "../../core/tool.js";
+import { targetOf } from "../../host/files/paths.js";
 import { notFound } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
 import { FOLDER_SYNONYMS, reading } from "./shared.js";
@@ -41,7 +42,7 @@ function recursive(args: object): Record<string, unknown> {
 /** Models put the glob in the path, or the whole path in the glob. */
 function splitGlob({ paths }: Host, args: { path?: string; pattern?: string }): { path?: string; pattern?: string } {
   const { path = "", pattern = "" } = args;
-  const isGlobPath = path.includes("*") && !statSync(paths.resolve(path), { throwIfNoEntry: false });
+  const isGlobPath = path.includes("*") && !targetOf(paths.resolve(path));
   if (!isGlobPath && !/^(\/|~\/|\.\.\/)/.test(pattern)) return args;
   const { base, glob } = picomatch.scan(isGlobPath ? path : pattern);
   return { path: base || ".", pattern: glob || undefined };
@@ -53,9 +54,7 @@ async function listFolder({ files, paths }: Host, name: string, call: Call): Pro
   if (!stats) throw notFound(folder, name);
   if (!stats.isDirectory()) return { text: paths.show(folder) };
   const names = readdirSync(folder, { withFileTypes: true }).map((entry) => {
-    const target = entry.isSymbolicLink()
-      ? statSync(paths.resolve(join(folder, entry.name)), { throwIfNoEntry: false })
-      : entry;
+    const target = entry.isSymbolicLink() ? targetOf(join(folder, entry.name)) : entry;
     return target?.isDirectory() ? `${entry.name}/` : entry.name;
   });
   return { text: listing(names, MAX_ENTRIES) || "The folder is empty." };

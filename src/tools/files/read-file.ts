@@ -1,5 +1,6 @@
 import { readFile as readBytes } from "node:fs/promises";
 import { ToolError } from "../../core/errors.js";
+import type { Arguments } from "../../core/message.js";
 import { formatBytes, plural } from "../../core/text.js";
 import { type Call, defineTool, type Tool, type ToolOutput } from "../../core/tool.js";
 import { imageTypeOf } from "../../host/files/image.js";
@@ -27,6 +28,7 @@ export const readFile = ({ files, secrets, settings }: Host): Tool =>
     aliases: ["cat", "read", "open", "view", "view_file", "show", "less", "more", "get_file", "file_read"],
     variants: { head: (args) => ({ limit: 10, ...args }) },
     synonyms: { file_path: PATH_SYNONYMS, offset: ["start_line", "start", "line"], limit: ["lines", "n", "count"] },
+    reshape: withRange,
     clearance: "read",
     access: ({ file_path }) => reading(file_path),
     advertised: true,
@@ -46,6 +48,13 @@ export const readFile = ({ files, secrets, settings }: Host): Tool =>
       return readPage(source, offset || 1, limit, (line) => viewLine(line, file_path, secrets, lineLength), call);
     },
   });
+
+/** Other agents' tools take the last line, not a count. */
+function withRange({ view_range, end_line, ...args }: Arguments): Arguments {
+  const [first = 1, last] = Array.isArray(view_range) ? view_range : [args.offset, end_line];
+  const limit = Number(last) - Math.max(Number(first), 1) + 1;
+  return { ...(Array.isArray(view_range) && { offset: first }), ...(limit > 0 && { limit }), ...args };
+}
 
 async function readImage(source: Source, name: string, mediaType: string, maxMb: number): Promise<ToolOutput> {
   if (maxMb > 0 && source.size > maxMb * 1024 * 1024) {

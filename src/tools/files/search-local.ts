@@ -1,5 +1,7 @@
 import { ToolError } from "../../core/errors.js";
+import type { Arguments } from "../../core/message.js";
 import { cleanOutput } from "../../core/output.js";
+import { foldName, toBoolean } from "../../core/schema.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import { RipgrepError } from "../../host/files/ripgrep.js";
 import type { Hit } from "../../host/files/search.js";
@@ -33,6 +35,7 @@ export const searchLocal = ({ search, secrets }: Host): Tool =>
       glob: ["file_pattern", "include"],
       limit: ["max_results"],
     },
+    reshape: withCase,
     clearance: "read",
     access: ({ path }) => reading(path),
     advertised: true,
@@ -55,6 +58,16 @@ export const searchLocal = ({ search, secrets }: Host): Tool =>
       return lines.join("\n");
     },
   });
+
+/** Other agents' tools take a flag for what `(?i)` says. */
+function withCase(args: Arguments): Arguments {
+  const ignoresCase = Object.entries(args).some(
+    ([key, value]) =>
+      (/^(i|ignorecase|caseinsensitive)$/.test(foldName(key)) && toBoolean(value)) ||
+      (foldName(key) === "casesensitive" && toBoolean(value) === false),
+  );
+  return ignoresCase && args.query ? { ...args, query: `(?i)${args.query}` } : args;
+}
 
 /** The text around a hit. Masking comes before the clip, which could cut a secret in two. */
 function excerpt({ text, column }: Hit, mask: (text: string) => string): string {

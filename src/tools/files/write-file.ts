@@ -1,3 +1,4 @@
+import { ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Edit } from "../../host/files/files.js";
@@ -20,9 +21,10 @@ export const writeFile = ({ files }: Host): Tool =>
     aliases: ["write", "create", "create_file", "new_file", "save", "save_file", "put", "tee", "file_write"],
     variants: { touch: (args) => ({ ...args, content: args.content ?? "", append: !args.content }) },
     synonyms: { file_path: PATH_SYNONYMS, content: ["text", "data", "contents", "body", "file_text"] },
+    reshape: (args) => (/^a(ppend)?$/i.test(String(args.mode)) ? { append: true, ...args } : args),
     clearance: "write",
     access: ({ file_path }) => ({ writes: [file_path] }),
-    preview: (args) => files.preview([editFor(args)]),
+    preview: async (args) => files.preview([editFor(args)]),
     annotations: { unwatched: true },
     advertised: true,
     lean: true,
@@ -35,5 +37,6 @@ export const writeFile = ({ files }: Host): Tool =>
   });
 
 function editFor({ file_path, content, append }: { file_path: string; content: string; append?: boolean }): Edit {
+  if (file_path.endsWith("/")) throw new ToolError(`${file_path} names a folder. Writing a file in it makes it.`);
   return { path: file_path, blind: append, change: (old = "") => (append ? old + content : content) };
 }

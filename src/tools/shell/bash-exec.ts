@@ -2,7 +2,7 @@ import { ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { analyseIn, decodeCommand } from "./command.js";
+import { analyseIn, decodeCommand, joinWords, refuseMistakes } from "./command.js";
 import { BLOCKED, lines } from "./wording.js";
 
 export const bashExec = (host: Host): Tool =>
@@ -31,7 +31,8 @@ export const bashExec = (host: Host): Tool =>
     annotations: { openWorld: true },
     available: host.settings.tools.bash.enabled,
     advertised: true,
-    mend: decodeCommand,
+    reshape: joinWords,
+    mend: async (args) => refuseMistakes(host, await decodeCommand(args)),
     access: ({ command, cwd, unconfined }) => ({
       command: { text: command, cwd },
       unconfined: unconfined ? "the model asks to run it outside the sandbox" : undefined,

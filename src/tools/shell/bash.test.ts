@@ -3,9 +3,11 @@ import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { openSandbox, openShell } from "../../../test/support/shell.js";
+import { createSecrets } from "../../host/secrets/secrets.js";
 import { shellTools } from "./index.js";
 
-function toolsOf(host) {
+function toolsOf(parts) {
+  const host = { ...parts, secrets: createSecrets(parts.settings) };
   const tools = Object.fromEntries(shellTools.map((make) => make(host)).map((tool) => [tool.name, tool]));
   async function call(name, args = {}) {
     const output = await tools[name].run((await tools[name].mend?.(args)) ?? args, bareCall());

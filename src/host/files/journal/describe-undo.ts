@@ -15,7 +15,7 @@ const MAX_NAMED = 40;
 
 /** The text for both the user and the model. */
 export function describeUndo(report: UndoReport | undefined): string {
-  if (!report) return "Nothing to undo.";
+  if (!report) return "Nothing to undo. Each working folder has its own turns.";
   const { title, restored, removed, leftAlone, notCovered } = report;
   const isWhole = leftAlone.length + notCovered.length === 0;
   const verb = restored.length + removed.length === 0 ? "Could not undo" : isWhole ? "Undid" : "Partly undid";

@@ -23,7 +23,7 @@ test("takes back tools and commands outside git, from another journal, and spare
     'Partly undid "Tidy up".\nRestored: a, gone\nRemoved: d, d/made\nLeft alone, to keep changes that undo did not record: both',
   );
   expect(j.sh("grep -r . | sort")).toBe("a:one\nboth:mine\ngone:keep\nmine:new\n");
-  expect(describeUndo(await j.journal.undo())).toBe("Nothing to undo.");
+  expect(describeUndo(await j.journal.undo())).toMatch(/^Nothing to undo/);
 });
 
 test("what the user changed between two calls is not taken for ours", async () => {

@@ -2,12 +2,12 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { lazy } from "../../../core/lazy.js";
 import type { Settings } from "../../../settings/settings.js";
-import { type Paths, realPath } from "../../files/paths.js";
+import { isWithin, type Paths, realPath } from "../../files/paths.js";
 import { CREDENTIALS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "../../files/protected.js";
 import { SHIMS } from "../../git/trailer-shim.js";
 import { type Area, arrange } from "./areas.js";
 import { packageCaches } from "./caches.js";
-import { findClosed } from "./closed.js";
+import { findCovered } from "./covered.js";
 import { ensureFolder, entriesOf, under } from "./disk.js";
 import { gitData, gitGuarded } from "./repository.js";
 import { controlSockets } from "./sockets.js";
@@ -42,11 +42,16 @@ export function createPolicy(settings: Settings, paths: Paths): Policy {
   function areas(): Area[] {
     makeFolders();
     const project = workspace.flatMap((root) => [join(root, ".handloom"), ...gitGuarded(root)]);
-    const secrets = [state, ...under(userHome, CREDENTIALS), ...findClosed(workspace, paths)];
+    const secrets = [state, ...under(userHome, CREDENTIALS), ...findCovered(paths.closedPatterns(), workspace, paths)];
+    const frozen = findCovered(paths.frozenPatterns(), workspace, paths);
+    // Git must be able to check these out, and the file tools may write them too.
+    const prompts = workspace
+      .flatMap((root) => under(join(root, ".handloom"), ["skills", "agents"]))
+      .filter((path) => ![...secrets, ...frozen].some((folder) => isWithin(folder, path)));
     return arrange({
       // A link was not there when the path was resolved.
-      writable: existing(writable).filter((path) => realPath(path) === path),
-      guarded: existing([...project, ...under(userHome, START_UP)]).map(realPath),
+      writable: existing([...writable, ...prompts]).filter((path) => realPath(path) === path),
+      guarded: existing([...project, ...frozen, ...under(userHome, START_UP)]).map(realPath),
       shown: publicFiles(),
       hidden: existing([...secrets, ...controlSockets(settings)]).map(realPath),
     });

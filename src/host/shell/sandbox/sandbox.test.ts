@@ -176,3 +176,11 @@ test("with no working sandbox, commands run after one warning, unless one is req
   await expect((await openShell(box)).run("touch f")).rejects.toThrow('mode = "require" refuses');
   expect(box.has("f")).toBe(false);
 });
+
+test("files whose writing is denied are read-only, and a project's skills are not", async (context) => {
+  const box = scratch({ "sub/.env": "A=1", ".handloom/skills/s/SKILL.md": "", ".handloom/config.toml": "" });
+  const { run } = await openSandbox(context, box, { frozen: [".env"] });
+  const fine = ["cat sub/.env", "touch sub/other", "rm -r .handloom/skills/s"];
+  const refused = ["touch sub/.env", "mv sub moved", "touch .handloom/config.toml"];
+  expect(await allowed(run, [...fine, ...refused])).toEqual(fine);
+});

@@ -37,6 +37,8 @@ function withoutStrayBlanks(lines: string[]): string[] {
 function locate(lines: string[], old: string[], { hint, after, atEnd }: Hunk, cursor: number, label: string): number {
   const anchor = after ? lines.findIndex((line, index) => index >= cursor && line.trim().startsWith(after)) : -1;
   const from = Math.max(anchor, cursor);
+  if (old.length === 0 && after && anchor < 0)
+    throw new ToolError(`${label} follows "${after}", which is not there. Give it lines of context.`);
   if (old.length === 0)
     return Math.max(anchor >= 0 ? anchor + 1 : Math.min(hint ?? lines.length, lines.length), cursor);
 

@@ -28,17 +28,19 @@ export function parsePatch(patch: string): FilePatch[] {
   const files: FilePatch[] = [];
   let hunk: Hunk | undefined;
   let inPreamble = true;
+  /** The file that a `diff` line has opened. Git says there what has no hunk: a rename, or an empty file. */
+  let announced: FilePatch | undefined;
 
   function startFile(fields: Partial<FilePatch>): FilePatch {
     const file: FilePatch = { action: "update", hunks: [], ...fields };
     files.push(file);
-    [hunk, inPreamble] = [undefined, false];
+    [hunk, announced, inPreamble] = [undefined, undefined, false];
     return file;
   }
   function startHunk(fields: Partial<Hunk> = {}): Hunk {
     const fresh: Hunk = { lines: [], unterminated: new Set(), ...fields };
     (files.at(-1) ?? startFile({})).hunks.push(fresh);
-    inPreamble = false;
+    [announced, inPreamble] = [undefined, false];
     return fresh;
   }
 
@@ -48,11 +50,16 @@ export function parsePatch(patch: string): FilePatch[] {
     if (verb === "Move to") Object.assign(files.at(-1) ?? {}, { moveTo: target });
     else if (verb) startFile({ path: target, action: verb.split(" ")[0]?.toLowerCase() as FilePatch["action"] });
     else if (line === "*** End of File") Object.assign(hunk ?? {}, { atEnd: true });
-    else if (/^(\*\*\* (Begin|End) Patch|diff )/.test(line)) inPreamble = true;
-    else if (line.startsWith("--- ") && next.startsWith("+++ ") && (!hunk || third.startsWith("@@"))) {
-      startFile(fromHeaders(line, next));
+    else if (/^\*\*\* (Begin|End) Patch/.test(line)) inPreamble = true;
+    else if (/^diff (-|a\/)/.test(line)) {
+      announced = startFile({ path: /^diff --git a\/(.+) b\//.exec(line)?.[1] });
+      inPreamble = true;
+    } else if (line.startsWith("--- ") && next.startsWith("+++ ") && (!hunk || third.startsWith("@@"))) {
+      if (!announced?.moveTo) Object.assign(announced ?? startFile({}), fromHeaders(line, next));
+      [announced, inPreamble] = [undefined, false];
       index++;
     } else if (line.startsWith("@@")) hunk = startHunk(fromHunkHeader(line));
+    else if (announced) Object.assign(announced, fromGitHeader(line));
     else if (inPreamble && (files.length > 0 || !/^[-+ ]/.test(line))) continue;
     else if (line.startsWith("\\")) hunk?.unterminated.add(hunk.lines.at(-1)?.[0] ?? "");
     else {
@@ -63,7 +70,8 @@ export function parsePatch(patch: string): FilePatch[] {
   }
 
   const changes = (file: FilePatch): boolean => file.hunks.some((each) => each.lines.some((line) => line[0] !== " "));
-  if (files.some((file) => changes(file) || file.action !== "update" || file.moveTo)) return files;
+  const changing = files.filter((file) => changes(file) || file.action !== "update" || file.moveTo);
+  if (changing.length > 0) return changing;
   throw new ToolError('The patch changes nothing. Start removed lines with "-" and added ones with "+".');
 }
 
@@ -72,6 +80,15 @@ function fromHeaders(from: string, to: string): Partial<FilePatch> {
   if (fresh === "/dev/null") return { action: "delete", path: old?.replace(/^a\//, "") };
   const hasPrefixes = old === "/dev/null" || old?.startsWith("a/");
   return { action: old === "/dev/null" ? "add" : "update", path: hasPrefixes ? fresh?.replace(/^b\//, "") : fresh };
+}
+
+function fromGitHeader(line: string): Partial<FilePatch> {
+  if (/^(Binary files|GIT binary patch|copy from|old mode)\b/.test(line))
+    throw new ToolError(`edit_file cannot apply "${line}", so nothing was changed. Use git apply in the shell.`);
+  if (line.startsWith("rename from ")) return { path: line.slice("rename from ".length) };
+  if (line.startsWith("rename to ")) return { moveTo: line.slice("rename to ".length) };
+  if (line.startsWith("new file mode")) return { action: "add" };
+  return line.startsWith("deleted file mode") ? { action: "delete" } : {};
 }
 
 function fromHunkHeader(line: string): Partial<Hunk> {

@@ -4,19 +4,18 @@ import picomatch from "picomatch";
 import type { Paths } from "../../files/paths.js";
 import { entriesOf } from "./disk.js";
 
-/** The files and folders that rules close to reading. A bare name is looked for in the workspace only. */
-export function findClosed(workspace: string[], paths: Paths): string[] {
-  const patterns = paths.closedPatterns();
+/** The files and folders that rules' patterns cover. A bare name is looked for in the workspace only. */
+export function findCovered(patterns: string[], workspace: string[], paths: Paths): string[] {
   const bases = patterns.flatMap((pattern) => {
     const isBareName = !/\/./.test(pattern);
     const base = isBareName ? "" : picomatch.scan(pattern, { unescape: true }).base;
     return workspace.map((root) => paths.resolve(base, root));
   });
-  const isClosed = (path: string): boolean => patterns.some((pattern) => paths.matches(pattern, path));
+  const isCovered = (path: string): boolean => patterns.some((pattern) => paths.matches(pattern, path));
   const found: string[] = [];
 
   function visit(path: string, isFolder: boolean): void {
-    if (isClosed(path)) found.push(path);
+    if (isCovered(path)) found.push(path);
     else if (isFolder) {
       // Rules judge resolved paths, so a link counts only through its target.
       const entries = entriesOf(path).filter((entry) => !entry.isSymbolicLink() && entry.name !== ".git");
