@@ -37,6 +37,7 @@ export const code: FeatureMaker = ({ host }) => {
     },
     async annotate({ ok = true, details }, call) {
       const files = (details?.diffs as FileDiff[] | undefined)?.map(({ path }) => path);
+      // An edit alone, as through `handloom call`, starts no server.
       const hasServers = timer || (host.settings.lsp.enable && isInUse(host));
       return ok && files && hasServers ? diagnosticsAfter(files, host, reported, call) : undefined;
     },

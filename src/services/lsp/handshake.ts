@@ -17,7 +17,7 @@ const CAPABILITIES: ClientCapabilities = {
   textDocument: {
     diagnostic: { dynamicRegistration: true },
     publishDiagnostics: { versionSupport: true },
-    hover: { contentFormat: ["plaintext", "markdown"] },
+    hover: { contentFormat: ["markdown", "plaintext"] },
     documentSymbol: { hierarchicalDocumentSymbolSupport: true },
     codeAction: {
       codeActionLiteralSupport: { codeActionKind: { valueSet: ["quickfix", "refactor", "source"] } },

@@ -7,7 +7,7 @@ const MAX_FILES = 50_000;
 export type Survey = Map<string, number>;
 
 /** The protocol's numbers. */
-export const [CREATED, CHANGED, DELETED] = [1, 2, 3];
+const [CREATED, CHANGED, DELETED] = [1, 2, 3];
 
 export interface Change {
   path: string;

@@ -1,6 +1,6 @@
 import { cleanOutput, clipLine } from "../../core/output.js";
 import { plural } from "../../core/text.js";
-import type { Call, ToolOutput } from "../../core/tool.js";
+import type { Call, Tool, ToolOutput } from "../../core/tool.js";
 import type { Edit } from "../../host/files/files.js";
 import type { Host } from "../../host/host.js";
 import type { Answer, Place, Problem } from "../../services/code/types.js";
@@ -11,26 +11,30 @@ const LINE_CHARACTERS = 200;
 const MESSAGE_CHARACTERS = 500;
 
 export const PATHS = [...PATH_SYNONYMS, ...FOLDER_SYNONYMS];
-export const SYMBOL_SYNONYMS = ["name", "symbol_name", "identifier", "query"];
+const SYMBOL_SYNONYMS = ["name", "symbol_name", "identifier", "query"];
 
 /** What the six tools that only read have in common. */
-export function reader({ settings }: Host) {
+export function reader({
+  settings,
+}: Host): Pick<Tool<{ path?: string }>, "clearance" | "access" | "advertised" | "lean"> {
   return {
     clearance: "read",
-    access: ({ path }: { path?: string }) => reading(path),
+    access: ({ path }) => reading(path),
     advertised: settings.lsp.enable,
     lean: true,
-  } as const;
+  };
 }
 
 /** What the three tools that write a server's edits have in common. */
-export function writer({ settings: { lsp } }: Host) {
+export function writer({
+  settings: { lsp },
+}: Host): Pick<Tool, "clearance" | "annotations" | "available" | "advertised"> {
   return {
     clearance: "write",
     annotations: { unwatched: true },
     available: lsp.enable && lsp.write_through,
     advertised: true,
-  } as const;
+  };
 }
 
 /** The parameters of a tool that is asked about one symbol. */
