@@ -1,8 +1,18 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { loadSettings } from "../../src/settings/load.js";
+
+// Stands in for every default address, so that a test that forgets its model reaches nothing real.
+const refuser = createServer((_request, response) => response.writeHead(404).end())
+  .listen(0, "127.0.0.1")
+  .unref();
+await once(refuser, "listening");
+const nobody = `http://127.0.0.1:${refuser.address().port}`;
+const NO_DEFAULTS = { OLLAMA_HOST: nobody, HF_ENDPOINT: nobody, npm_config_registry: nobody };
 
 /** A working folder, HOME and TMPDIR that last for one test, with an environment that knows nothing else. */
 export function scratch(files = {}, extraEnv = {}) {
@@ -11,7 +21,7 @@ export function scratch(files = {}, extraEnv = {}) {
   onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
   const [cwd, home, tmp] = ["work", "home", "tmp"].map((name) => join(root, name));
   for (const folder of [cwd, home, tmp]) mkdirSync(folder);
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", ...extraEnv };
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", ...NO_DEFAULTS, ...extraEnv };
   const path = (name) => resolve(cwd, name);
 
   function put(entries) {

@@ -7,14 +7,11 @@ import { BIN } from "../support/cli.js";
 import { needProgram } from "../support/programs.js";
 import { scratch } from "../support/scratch.js";
 import { chunk, scriptedModel } from "../support/scripted-model.js";
-import { serve } from "../support/server.js";
 
 const WAIT = { timeout: 20_000, interval: 30 };
 
-/** A scratch space with a scripted model, in which every other source of models, or of their engine, refuses. */
 export async function stage({ script, files, env } = {}) {
-  const nobody = await serve((_request, response) => response.writeHead(404).end());
-  const space = scratch(files, { OLLAMA_HOST: nobody, HF_ENDPOINT: nobody, npm_config_registry: nobody, ...env });
+  const space = scratch(files, env);
   return { space, model: await scriptedModel(script) };
 }
 
