@@ -2,6 +2,7 @@ import { agent } from "./agent.js";
 import { apiResponse } from "./api-response.js";
 import { botReply } from "./bot-reply.js";
 import { chat } from "./chat/index.js";
+import { codeIntelligence } from "./code-intelligence.js";
 import { component } from "./component.js";
 import { exec } from "./exec.js";
 import { file } from "./file/index.js";
@@ -22,7 +23,7 @@ export const KINDS: Kind[] = [
   botReply,
   lacking("browser"),
   chat,
-  lacking("codeIntelligence"),
+  codeIntelligence,
   component,
   lacking("email"),
   lacking("embedding"),
