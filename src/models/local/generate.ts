@@ -3,7 +3,7 @@ import { warning } from "../../core/event.js";
 import type { ModelListener, ModelReply, ModelRequest } from "../../core/model.js";
 import type { Engine, Sequence } from "./engine.js";
 import { isLooping, tokenDecoder } from "./tokens.js";
-import { CALL_OPENING, callGrammar } from "./tool-prompt.js";
+import { ANSWER_GRAMMAR, CALL_OPENING, callGrammar, isGoingRound } from "./tool-prompt.js";
 
 /** A prompt that leaves less room than this for the reply has overflowed. */
 const LEAST_REPLY_TOKENS = 64;
@@ -75,10 +75,10 @@ async function readPrompt(sequence: Sequence, tokens: number[], signal: AbortSig
   return kept;
 }
 
-/** Gives the grammar that binds the next token, given the reply so far. Whether to call is the model's choice. */
+/** Gives the grammar that binds the next token, given the reply so far. Whether to call is the model's choice, until it goes round. */
 async function chooseGrammar(
   { engine, sequence: { model }, knowsTools }: LoadedModel,
-  { json, tools }: ModelRequest,
+  { json, tools, messages }: ModelRequest,
 ): Promise<(text: string) => object | undefined> {
   const start = (grammar: object): object => new engine.LlamaGrammarEvaluationState({ model, grammar });
   if (json) {
@@ -86,6 +86,11 @@ async function chooseGrammar(
     return () => state;
   }
   if (knowsTools || tools.length === 0) return () => undefined;
+  if (isGoingRound(messages)) {
+    const state = start(await model.llama.createGrammar({ grammar: ANSWER_GRAMMAR }));
+    // Only the start is bound, since a grammar slows every token.
+    return (text) => (text === "" ? state : undefined);
+  }
   const grammar = await model.llama.createGrammar({ grammar: callGrammar(tools) });
   let state: object | undefined;
   return (text) => {

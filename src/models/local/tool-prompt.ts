@@ -9,25 +9,25 @@ const CALL_CLOSING = "</tool_call>";
 /** Small models copy what they are shown far better than they follow what they are told. */
 const EXAMPLES = [
   {
-    question: "Which files are here?",
+    question: "What files are here?",
     call: { name: "list_files", arguments: { path: "." } },
     result: ".env\nMakefile\nlib/\nmain.c\nnotes.txt",
     answer: "The folder holds:\n.env\nMakefile\nlib/\nmain.c\nnotes.txt",
   },
   {
-    question: "What does notes.txt say?",
+    question: "Read the file notes.txt.",
     call: { name: "read_file", arguments: { file_path: "notes.txt" } },
     result: "Buy milk.",
     answer: "It says: Buy milk.",
   },
   {
-    question: "List the files in lib.",
-    call: { name: "list_files", arguments: { path: "lib" } },
-    result: "queue.c\nstack.c",
-    answer: "The folder holds:\nqueue.c\nstack.c",
+    question: "What does main.c say?",
+    call: { name: "read_file", arguments: { file_path: "main.c" } },
+    result: "int main() {}",
+    answer: "It says: int main() {}",
   },
   {
-    question: "Show me the files here.",
+    question: "What is in the directory?",
     call: { name: "list_files", arguments: { path: "." } },
     result: "Makefile\nmain.c\nnotes.txt",
     answer: "The folder holds:\nMakefile\nmain.c\nnotes.txt",
@@ -62,6 +62,21 @@ export function writeCall({ name, arguments: args }: ToolCall): string {
 export function writeResult(text: string): string {
   return `Result:\n${text}`;
 }
+
+/** Whether the newest call and its result have both been seen before, since the user last spoke. */
+export function isGoingRound(messages: readonly Message[]): boolean {
+  const turn = messages.slice(messages.findLastIndex((message) => message.role === "user" && !message.injected) + 1);
+  const calls = new Map(
+    turn
+      .flatMap((message) => (message.role === "assistant" ? message.calls : []))
+      .map((call) => [call.id, writeCall(call)]),
+  );
+  const outcomes = turn.flatMap((message) => (message.role === "tool" ? calls.get(message.callId) + message.text : []));
+  return outcomes.indexOf(outcomes.at(-1) ?? "") < outcomes.length - 1;
+}
+
+/** A reply that starts with a word, and so is no call. */
+export const ANSWER_GRAMMAR = String.raw`root ::= [^<{\x00-\x20] [^\x00]*`;
 
 const JSON_RULES = String.raw`
 value ::= string | number | object | array | "true" | "false" | "null"
