@@ -294,3 +294,14 @@ test("an instruction file that is a looping link is passed over", async () => {
   const { run } = await agent(["Fine."], { before: (space) => symlinkSync("AGENTS.md", space.path("AGENTS.md")) });
   expect((await run()).end.answer).toBe("Fine.");
 });
+
+test.each([
+  ["aabbaabbaabb", "repeated_calls"],
+  ["abcabcabcabcabc", "repeated_calls"],
+  ["abcdeabcde", "done"],
+  ["abacadaeaf", "done"],
+])("reading the files %s in turn ends as %s", async (names, stop) => {
+  const files = Object.fromEntries([...names].map((name) => [name, name]));
+  const { run } = await agent([...[...names].map((path) => calling("cat", { path })), "Done."], { files });
+  expect((await run()).end.stop_reason).toBe(stop);
+});

@@ -86,7 +86,8 @@ export function createLauncher({ settings, paths, mode, withheld }: ShellOptions
       const program = { argv, env: environment(cwd, env, turn) };
       const sandbox = confined ? await current() : undefined;
       if (sandbox?.warning) reportMissing(sandbox.warning, turn);
-      const wrapped = sandbox?.wrap?.(program, { cwd, areas: policy.areas(), network: settings.sandbox.network });
+      const { network } = settings.sandbox;
+      const wrapped = sandbox?.wrap?.(program, { cwd, areas: policy.areas(mode() === "read-only"), network });
       return { ...(wrapped ?? program), cwd, cat, confined: !!wrapped, isContained: sandbox?.kind === "bubblewrap" };
     },
     bash: findTrusted("bash") ?? "/bin/sh",

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { chatFormat } from "./prompt.js";
 import { isLooping } from "./tokens.js";
+import { isGoingRound } from "./tool-prompt.js";
 
 const TURNS = "{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}";
 const request = {
@@ -47,4 +48,14 @@ test("a passage said over and over is a loop, and a table with like rows is not"
   expect(isLooping([9, 8, ...rows(60, () => [1, 2, 3])])).toBe(true);
   expect(isLooping(rows(10, () => [1, 2, 3]))).toBe(false);
   expect(isLooping(rows(200, (at) => [1, 2, 3, 100 + at]))).toBe(false);
+});
+
+test("a model is going round once a call repeats with its result, within one turn", () => {
+  const round = (id, path, text) => [
+    { role: "assistant", text: "", calls: [{ id, name: "list_files", arguments: { path } }] },
+    { role: "tool", callId: id, name: "list_files", ok: true, text },
+  ];
+  const start = [{ role: "user", text: "Go." }, ...round("1", ".", "a"), ...round("2", "b", "")];
+  const endings = [round("3", ".", "a"), round("3", ".", "new"), [start[0], ...round("3", ".", "a")], [start[0]]];
+  expect(endings.map((ending) => isGoingRound([...start, ...ending]))).toEqual([true, false, false, false]);
 });

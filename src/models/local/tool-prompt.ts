@@ -27,10 +27,16 @@ const EXAMPLES = [
     answer: "It says: int main() {}",
   },
   {
-    question: "What is in the directory?",
+    question: "Show me the files here.",
     call: { name: "list_files", arguments: { path: "." } },
-    result: "Makefile\nmain.c\nnotes.txt",
-    answer: "The folder holds:\nMakefile\nmain.c\nnotes.txt",
+    result: "queue.c\nstack.c",
+    answer: "The folder holds:\nqueue.c\nstack.c",
+  },
+  {
+    question: "And what is here now?",
+    call: { name: "list_files", arguments: { path: "." } },
+    result: "go.mod\nserver.go\nweb/",
+    answer: "The folder holds:\ngo.mod\nserver.go\nweb/",
   },
 ];
 

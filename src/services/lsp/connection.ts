@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,15 +10,12 @@ import {
   StreamMessageWriter,
 } from "vscode-jsonrpc/node";
 import { messageOf, ToolError } from "../../core/errors.js";
-import { cleanOutput } from "../../core/output.js";
 import { formatDuration, summarise } from "../../core/text.js";
 import type { Host } from "../../host/host.js";
-import { newMark } from "../../host/shell/processes.js";
-import { createReaper } from "../../host/shell/reaper.js";
+import { keepLastWords, startCompanion } from "../../host/shell/companion.js";
 
 const REQUEST_MS = 30_000;
 const RETRY_MS = 100;
-const KEPT_CHARACTERS = 8000;
 const METHOD_NOT_FOUND = -32601;
 /** "Content modified" and "server cancelled". */
 const ASK_AGAIN = [-32801, -32802];
@@ -38,38 +35,24 @@ export interface Connection extends Pick<MessageConnection, "onRequest" | "onNot
 
 /** Runs a server in the sandbox, since it runs the project's code. It ends with Handloom, even after a `kill -9`. */
 export async function connect(name: string, command: string, { shell, settings, secrets }: Host): Promise<Connection> {
-  const { cwd } = settings;
-  const mark = newMark();
   // gopls needs a cache, and the sandbox keeps its usual one read-only.
   const GOPLSCACHE = settings.env.GOPLSCACHE || join(settings.env.TMPDIR || "/tmp", `gopls-${process.getuid?.()}`);
-  const { argv, env } = await shell.confine(["/bin/sh", "-c", command], { cwd, env: { [mark]: "1", GOPLSCACHE } });
-  const reaper = createReaper("/usr/bin:/bin");
-  reaper.hold(mark);
-  const child = spawn(argv[0] ?? "", argv.slice(1), { cwd, env, detached: true });
+  const { child, ended, end } = await startCompanion(shell, command, { cwd: settings.cwd, env: { GOPLSCACHE } });
+  const lastWords = keepLastWords(child.stderr);
   const rpc = speakWith(child);
-
-  let stderr = "";
-  child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr += text;
-    // The cut line goes whole, since half a secret would not be recognised.
-    if (stderr.length > KEPT_CHARACTERS) stderr = stderr.slice(-KEPT_CHARACTERS).replace(/^.*/, "");
-  });
-  const ended = new AbortController();
-  for (const event of ["close", "error"]) child.on(event, () => ended.abort());
-  // What a dead server left running would hold its pipes open.
-  child.on("exit", () => void reaper.close());
+  let fault: string | undefined;
   rpc.onError(([error]) => {
-    stderr += `\nIts output is not the protocol: ${error.message}`;
-    void reaper.close();
+    fault = `Its output is not the protocol: ${error.message}`;
+    void end();
   });
   rpc.listen();
 
   const server = `The ${name} language server`;
 
   function throwIfEnded(): void {
-    if (!ended.signal.aborted) return;
-    const lastWords = secrets.redact(cleanOutput(stderr)).trim().split("\n").slice(-3).join(" ");
-    throw new ServerError(`${server} has stopped${lastWords && ` (${summarise(lastWords, 300)})`}.`);
+    if (!ended.aborted) return;
+    const cause = secrets.redact([...lastWords(3), fault].join(" ").trim());
+    throw new ServerError(`${server} has stopped${cause && ` (${summarise(cause, 300)})`}.`);
   }
 
   function explain(error: unknown, method: string, timeout: AbortSignal): ServerError {
@@ -84,7 +67,7 @@ export async function connect(name: string, command: string, { shell, settings, 
     onUnhandledProgress: rpc.onUnhandledProgress,
     async request<Result>(method: string, params: object, signal: AbortSignal) {
       const timeout = AbortSignal.timeout(REQUEST_MS);
-      const stop = AbortSignal.any([signal, timeout, ended.signal]);
+      const stop = AbortSignal.any([signal, timeout, ended]);
       const cancellation = new CancellationTokenSource();
       for (;;) {
         try {
@@ -99,9 +82,9 @@ export async function connect(name: string, command: string, { shell, settings, 
       }
     },
     notify: (method, params) => void rpc.sendNotification(method, params),
-    hasEnded: () => ended.signal.aborted,
+    hasEnded: () => ended.aborted,
     throwIfEnded,
-    close: reaper.close,
+    close: end,
   };
 }
 

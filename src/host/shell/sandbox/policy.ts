@@ -16,8 +16,8 @@ import { controlSockets } from "./sockets.js";
 export interface Policy {
   /** Resolved once, so that no command can widen them with a link or a `.git` file. */
   writable: string[];
-  /** As the disk is now. */
-  areas(): Area[];
+  /** As the disk is now. A language server runs in `read-only` too, and may then write only caches. */
+  areas(isReadOnly?: boolean): Area[];
 }
 
 export function createPolicy(settings: Settings, paths: Paths): Policy {
@@ -39,11 +39,13 @@ export function createPolicy(settings: Settings, paths: Paths): Policy {
     return [...files.filter((path) => !paths.isClosed(realPath(path))), ...existing([join(state, SHIMS)])];
   }
 
-  function areas(): Area[] {
+  function areas(isReadOnly = false): Area[] {
     makeFolders();
     const project = workspace.flatMap((root) => [join(root, ".handloom"), ...gitGuarded(root)]);
     const secrets = [state, ...under(userHome, CREDENTIALS), ...findCovered(paths.closedPatterns(), workspace, paths)];
-    const frozen = findCovered(paths.frozenPatterns(), workspace, paths);
+    const frozen = isReadOnly
+      ? [...workspace, ...workspace.flatMap(gitData)]
+      : findCovered(paths.frozenPatterns(), workspace, paths);
     // Git must be able to check these out, and the file tools may write them too.
     const prompts = workspace
       .flatMap((root) => under(join(root, ".handloom"), ["skills", "agents"]))

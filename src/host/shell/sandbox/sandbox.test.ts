@@ -184,3 +184,11 @@ test("files whose writing is denied are read-only, and a project's skills are no
   const refused = ["touch sub/.env", "mv sub moved", "touch .handloom/config.toml"];
   expect(await allowed(run, [...fine, ...refused])).toEqual(fine);
 });
+
+test("what runs in read-only, as a language server does, cannot write the workspace", async (context) => {
+  const box = scratch({ f: "", ".handloom/skills/s": "" });
+  box.gitInit();
+  const { run } = await openSandbox(context, box, { mode: () => "read-only" });
+  const fine = ["cat f", "git status", "touch $TMPDIR/f"];
+  expect(await allowed(run, [...fine, "touch f", "touch .git/x", "touch .handloom/skills/s"])).toEqual(fine);
+});
