@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { mockHub } from "../support/hub.js";
+import { referenceServer } from "../support/mcp.js";
 import { calling } from "../support/scripted-model.js";
 import { serve } from "../support/server.js";
 import { terminal } from "./tmux.js";
@@ -119,4 +120,14 @@ test("a skill completes as a command, and sends its text", async (context) => {
   term.enter("\tcart.js");
   await term.sees("done");
   expect(term.prompts()).toEqual([expect.stringMatching(/Read it with care.*cart\.js/s)]);
+});
+
+test("/mcp and /debug show their state", async (context) => {
+  const [command, ...args] = referenceServer("everything");
+  const config = `[debug]\nenable = true\n[mcp.servers.all]\ncommand = "${command}"\nargs = ${JSON.stringify(args)}`;
+  const script = [calling("all.echo", { message: "ping" })];
+  const term = await terminal(context, { script, files: { "../home/.handloom/config.toml": config } });
+  await term.run("go", /all\.echo ping.*done/s);
+  await term.run("/mcp", /all.*\d+ tools/);
+  await term.run("/debug", "There is no live debug session.");
 });
