@@ -3,7 +3,7 @@ import sniffEncoding from "html-encoding-sniffer";
 import { decode } from "whatwg-encoding";
 import type { WebResponse } from "../../host/net/request.js";
 
-const TEXT_TYPE = /^text\/|[/+-](json|ndjson|xml|yaml|toml|javascript|sh|sql|urlencoded)$/;
+const TEXT_TYPE = /^text\/|[/+-](json(l|lines|-seq|-[\d.]+)?|ndjson|xml|yaml|toml|javascript|sh|sql|urlencoded)$/;
 const BOM_BYTES = 3;
 
 /** Such as `text/html`. */

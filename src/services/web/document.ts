@@ -6,11 +6,13 @@ export interface Element {
   getAttribute(name: string): string | null;
   querySelector(selector: string): Element | null;
   querySelectorAll(selector: string): Element[];
+  remove(): void;
 }
 
 export function parseDocument(html: string): Element {
   const isWhole = /<html[\s>]/i.test(html) && /<body[\s>]/i.test(html);
-  return parseHTML(isWhole ? html : completed(html)).document;
+  // A browser reads on past these end tags.
+  return parseHTML(isWhole ? html.replace(/<\/(body|html)\s*>/gi, "") : completed(html)).document;
 }
 
 /** HTML may leave its outer tags out, and linkedom does not supply them. */

@@ -28,6 +28,8 @@ test.each([
   ["text/html", iconv.encode("<meta charset=koi8-r><p>ткач</p>", "koi8-r"), "ткач"],
   ["text/plain; charset=latin1", iconv.encode("é", "utf16le", { addBOM: true }), "é"],
   ["text/plain; charset=nonsense", "é", "é"],
+  ["application/jsonl", "[1]", "[1]"],
+  ["application/x-amz-json-1.1", "[1]", "[1]"],
   ["Application/Problem+JSON", '\uFEFF["<meta charset=gbk>é"]', '["<meta charset=gbk>é"]'],
 ])("decodes %s", async (type, body, text) => {
   const { origin } = await site({ headers: { "content-type": type }, body });
