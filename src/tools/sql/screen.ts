@@ -35,6 +35,9 @@ export function screen(query: string, engine: Engine): string {
   const [tokens = [], ...others] = statementsOf(tokenise(query, engine));
   if (others.length > 0) throw new ToolError("Send one statement at a time.");
   if (!READS.test(outline(tokens))) throw new ToolError("sql_query only reads. Send a SELECT, WITH or EXPLAIN.");
+  // SQLite would take it for NULL, and find no rows.
+  const unbound = engine === "sqlite" && tokens.find(({ kind }) => kind === "parameter");
+  if (unbound) throw new ToolError(`sql_query binds no parameters. Write the value in place of ${unbound.text}.`);
 
   const code = tokens.map(({ kind, text }) => {
     const isName = engine === "postgres" ? text.startsWith('"') : text.startsWith("`");

@@ -90,6 +90,12 @@ describe.each(ENGINES)("%s", (engine) => {
     expect(await query("SELECT nope FROM items")).toEqual({ ok: false, text: expect.stringContaining("nope") });
   });
 
+  test("refuses a parameter, which has no value", async (context) => {
+    const { query } = await shop(context, engine);
+    for (const mark of ["?", ":id", "$1"])
+      expect((await query(`SELECT * FROM items WHERE id = ${mark}`)).ok).toBe(false);
+  });
+
   test("keeps every value as it is", async (context) => {
     const { query, sql } = await shop(context, engine);
     const [blob, bytes] = engine === "postgres" ? ["bytea", "'\\x00ff'"] : ["blob", "x'00ff'"];

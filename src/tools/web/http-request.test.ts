@@ -33,6 +33,7 @@ test.each([
     "[4 bytes of image/png, which is not text.]",
   ],
   [() => undefined, { timeout: 0.05 }, "timed out after 50 ms."],
+  [{}, { params: { id: 1 } }, "There is no parameter params."],
   [{}, { timeout: "soon" }, "is not a duration"],
   [{}, { headers: { a: "1\r\nb: 2" } }, "The header a holds a line break"],
   [{}, { headers: { "a b": 1 } }, "is not a header's name"],

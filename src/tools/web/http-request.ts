@@ -1,3 +1,4 @@
+import { ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import { textOf } from "../../expr/values.js";
@@ -7,6 +8,8 @@ import { payloadOf } from "../../services/web/payload.js";
 import { millisecondsOf, URL_SYNONYMS, withScheme } from "./shared.js";
 
 const MAX_TIMEOUT_MS = 600_000;
+/** What other clients take. Without them, a request would be another one than was meant. */
+const NOT_TAKEN = ["params", "query", "query_params", "form", "files", "auth", "cookies"];
 
 export const httpRequest = ({ settings }: Host): Tool =>
   defineTool({
@@ -25,7 +28,11 @@ export const httpRequest = ({ settings }: Host): Tool =>
     },
     aliases: ["http", "request", "api", "api_call", "rest", "httprequest"],
     synonyms: { url: [...URL_SYNONYMS, "endpoint"], data: ["body", "json", "payload"] },
-    mend: withScheme,
+    mend(args) {
+      const stray = NOT_TAKEN.find((name) => name in args);
+      if (stray) throw new ToolError(`There is no parameter ${stray}. Put its values in url, headers or data.`);
+      return withScheme(args);
+    },
     clearance: "exec",
     clearanceFor: ({ method = "GET" }) => (method === "GET" || method === "HEAD" ? "read" : "exec"),
     access: ({ url }) => ({ url }),
