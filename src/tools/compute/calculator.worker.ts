@@ -24,8 +24,8 @@ math.import({
   avg: (...values: BigNumber[]) => math.mean(...values),
 });
 
-const { mod } = math;
-math.import({ mod: soundRemainder }, { override: true });
+const { mod, tan } = math;
+math.import({ mod: soundRemainder, tan: soundTangent }, { override: true });
 
 /** mathjs would answer both of these with a wrong number. */
 function soundRemainder(x: BigNumber, y: BigNumber): BigNumber {
@@ -33,6 +33,14 @@ function soundRemainder(x: BigNumber, y: BigNumber): BigNumber {
   if (x.e >= DIGITS.working) throw new Error("the number is too large for an exact remainder");
   return mod(x, y);
 }
+
+/** At a right angle, the error of pi's last digit would give a huge number. */
+function soundTangent(angle: BigNumber): BigNumber {
+  if (Number(math.abs(math.cos(angle))) < 10 ** -DIGITS.sound) throw new Error("a right angle has no tangent");
+  return tan(angle);
+}
+
+const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
 
 /** `radians` and `degrees` are units too, so Python's functions of these names are put in only where they are called. */
 const ANGLES = new Map([
@@ -44,6 +52,11 @@ function rewrite(node: MathNode): MathNode {
   if (math.isSymbolNode(node) && WITHHELD.includes(node.name)) throw new Error(`${node.name} is not available`);
   const integer = integerOf(node);
   if (integer !== undefined) return new math.ConstantNode(math.bignumber(String(integer)));
+  if (math.isOperatorNode(node) && COMPARISONS.includes(node.op)) {
+    // Long integers that differ only in their last digits would count as equal.
+    const gap = integerOf(new math.OperatorNode("-", "subtract", node.args));
+    if (gap !== undefined) return math.parse(`${gap} ${node.op} 0`);
+  }
 
   const inner = node.map(rewrite);
   if (math.isOperatorNode(inner) && inner.op === FLOOR_DIVISION) return new math.FunctionNode("floor", [inner]);

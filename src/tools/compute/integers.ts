@@ -8,10 +8,13 @@ const MAX_EXPONENT = 10_000;
 type Operation = (a: bigint, b: bigint) => bigint | undefined;
 
 const modulo = (a: bigint, b: bigint): bigint => ((a % b) + b) % b;
+const abs = (a: bigint): bigint => (a < 0n ? -a : a);
 
 /** By mathjs's name for each, and the number of operands. Undefined means that the result is no integer, or too large. */
 const OPERATIONS: Record<string, Operation> = {
   "unaryMinus/1": (a) => -a,
+  "abs/1": abs,
+  "gcd/2": gcd,
   "factorial/1": (a) => (a >= 0n && a <= MAX_FACTORIAL ? factorial(a) : undefined),
   "add/2": (a, b) => a + b,
   "subtract/2": (a, b) => a - b,
@@ -34,6 +37,12 @@ export function integerOf(node: MathNode): bigint | undefined {
   if (!operation) return undefined;
   const [a, b] = node.args.map(integerOf);
   return a === undefined || (b === undefined && node.args.length > 1) ? undefined : operation(a, b ?? 0n);
+}
+
+function gcd(a: bigint, b: bigint): bigint {
+  let [kept, rest] = [a, b];
+  while (rest !== 0n) [kept, rest] = [rest, kept % rest];
+  return abs(kept);
 }
 
 function factorial(n: bigint): bigint {

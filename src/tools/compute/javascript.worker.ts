@@ -29,14 +29,15 @@ const STACK_BYTES = 256 * 1024;
 /** Runs inside the VM, so that nothing of the host's is ever handed in. It gives the printed lines, then the result. */
 const HARNESS = `async (script, input, maxLength) => {
   const plain = (_, value) =>
-    typeof value === "bigint" ? String(value)
+    typeof value === "bigint" || value instanceof Error || value instanceof RegExp ? String(value)
+    : typeof value === "number" && !Number.isFinite(value) ? String(value)
     : value instanceof Set ? [...value]
     : value instanceof Map ? Object.fromEntries(value)
     : value;
   const show = (value) => typeof value === "object" ? JSON.stringify(value, plain) : String(value);
   const lines = [];
   const log = (...values) => void lines.push(values.map(show).join(" "));
-  globalThis.console = { log, info: log, warn: log, error: log, debug: log };
+  globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
   globalThis.input = JSON.parse(input);
   const result = await script();
   if (result === undefined && lines.length === 0) log("The code returned nothing. End it with a return statement.");

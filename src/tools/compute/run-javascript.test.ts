@@ -23,6 +23,8 @@ test("gives strings as they are, and other results as JSON", async () => {
     "return { sum: input.numbers.reduce((a, b) => a + b) } // done": '{"sum":3}',
     "return [2n ** 64n, new Set([1]), new Map([['a', 1]])]": '["18446744073709551616",[1],{"a":1}]',
     "return 'a\\0b'": "a\0b",
+    "return [0 / 0, 1 / 0, /a/g, new RangeError('far')]": '["NaN","Infinity","/a/g","RangeError: far"]',
+    "console.table([1])": "[1]",
     "return 0 / 0": "NaN",
     "return await Promise.resolve(7)": "7",
     "const input = 5; console.log('n', [input]); return false": "n [5]\nfalse",
