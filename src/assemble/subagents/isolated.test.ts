@@ -48,6 +48,16 @@ test("merges edits, commits, deletions, bytes and modes beside later changes, an
   expect([t.read("a").slice(0, 1), ...state()]).toEqual(["1", true, false, 0]);
 });
 
+test.each(["--skip-worktree", "--assume-unchanged"])("a merge keeps edits to a file marked %s", async (mark) => {
+  const t = await repository([bash("sed -i.bak s/1/one/ a; rm a.bak")], { setUp: `git update-index ${mark} a` });
+  t.put({ a: LINES.replace("5", "five") });
+  await t.work();
+  t.put({ a: t.read("a").replace("9", "nine") });
+  const marks = t.sh("git ls-files -v");
+  await t.call("tasks", MERGE);
+  expect([t.read("a"), t.sh("git ls-files -v")]).toEqual(["one\n2\n3\n4\nfive\n6\n7\n8\nnine\n", marks]);
+});
+
 test.each([
   ["the same line", "echo its > a", "echo mine > a", "conflict with later changes to a"],
   ["the same new file", "echo its > n", "echo mine > n", "conflict with later changes to n"],

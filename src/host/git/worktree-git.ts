@@ -56,6 +56,7 @@ async function operate<T>(confinement: Confinement, folder: string, work: (git: 
     const own = join(locateRepository(top)?.gitDir ?? top, "index");
     // Git trusts an entry only if the index is newer than the file.
     if (existsSync(own)) cpSync(own, index, { preserveTimestamps: true });
+    await dropMarks(run, top, index);
     await run(top, ["add", "--all"], { index });
     return { index, tree: (await run(top, ["write-tree"], { index })).trim() };
   }
@@ -66,6 +67,17 @@ async function operate<T>(confinement: Confinement, folder: string, work: (git: 
     await shell.close();
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Git does not look at a file that is marked as unchanged, so a merge would write over the edits in it. */
+async function dropMarks(run: Git["run"], top: string, index: string): Promise<void> {
+  const entries = (await run(top, ["ls-files", "-v", "-z"], { index })).split("\0");
+  const marked = entries.filter((entry) => /^[hsS] /.test(entry)).map((entry) => entry.slice(2));
+  // What a sparse checkout leaves out is not deleted.
+  const stdin = marked.filter((name) => existsSync(join(top, name))).join("\0");
+  if (!stdin) return;
+  for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"])
+    await run(top, ["update-index", flag, "-z", "--stdin"], { index, stdin });
 }
 
 export async function namesChanged(git: Git, top: string, from: string, to: string): Promise<string[]> {
