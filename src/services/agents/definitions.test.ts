@@ -28,7 +28,15 @@ test.each([
 
 test.each([
   ["tools: []", { tools: [] }],
-  ["tools: mcp__shop__buy mcp__mail", { tools: ["shop__buy", "mail__*"] }],
+  ["tools: mcp__shop__buy mcp__mail", { tools: ["shop.buy", "mail.*"] }],
+  ["tools: *", { tools: ["*"] }],
+  ["argument-hint: [number] [priority]\ntools: Read", { tools: ["Read"] }],
+  ["description: Use when: one\n  two", { description: "Use when: one two" }],
+  ['description: "One" or two', { description: '"One" or two' }],
+  [
+    'description: One.\n\n<example>\nuser: "a"\n</example>\n<example>\nuser: "b"\n</example>\ntools: Read',
+    { description: "One. <example>", tools: ["Read"] },
+  ],
   ["tools: { write: false, read: true }", { tools: undefined, disallowedTools: ["write"] }],
   ["disallowedTools: Bash", { tools: undefined, disallowedTools: ["Bash"] }],
   ["effort: High", { thinking: "high" }],
@@ -40,6 +48,8 @@ test.each([
 test.each([
   ["---\ntools: Read\nBody", "no closing --- line"],
   ["---\nname: a\ntools: [Read\n---\n", /not valid YAML .* line \d/],
+  ["---\ndescription: a\n tools: Read\n---\n", "not valid YAML"],
+  ["---\ndisallowedTools: Bash\ndisallowedTools: Edit\n---\n", "must be unique"],
   ["---\nsteps: many\n---\n", 'steps must be a whole number from 1, not "many"'],
   ["\n", "it is empty"],
   ["x".repeat(300_000), "larger than 256 KB"],

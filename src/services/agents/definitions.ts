@@ -62,5 +62,6 @@ function isolationOf(value: unknown): boolean {
 function toolNames(value: unknown): string[] | undefined {
   if (value === undefined) return undefined;
   const names = String(value).match(/[^\s,;(]+(\([^)]*\))?/g) ?? [];
-  return names.map((name) => name.replace(/^mcp__(?!.*__)(.*)/i, "$1__*").replace(/^mcp__/i, ""));
+  // An MCP tool's label is always `server.tool`, while its name may have been cleaned or cut.
+  return names.map((name) => name.replace(/^mcp__(?!.*__)(.*)/i, "$1.*").replace(/^mcp__(.*?)__/i, "$1."));
 }

@@ -48,6 +48,7 @@ test("keeps a long list within its size, with every name in it", async () => {
 
 test.each([
   ["Greet $ARGUMENTS twice.", "Greet $& Ann twice."],
+  ["Greet $ARGUMENTS[1].", "Greet $ARGUMENTS[1].\n\n$& Ann"],
   ["Greet.", "Greet.\n\n$& Ann"],
 ])("the command sends %j with its arguments, and warns of a faulty skill", async (body, expected) => {
   const files = { ".agents/skills/greet/SKILL.md": skill("name: greet", body), ".agents/skills/bad/SKILL.md": "---\n" };

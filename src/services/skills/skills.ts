@@ -46,7 +46,7 @@ function toSkill({ path, fields, body }: Document): Skill {
 
 /** The skill as the model gets it. `input` takes the place of `$ARGUMENTS`, or else follows the text. */
 export async function skillText({ name, path }: Skill, input: string, host: Host): Promise<string> {
-  const pieces = (await readDocument(path, host)).body.split("$ARGUMENTS");
+  const pieces = (await readDocument(path, host)).body.split(/\$ARGUMENTS(?!\[\d)/);
   const heading = `Follow the skill ${name}. Paths in it are relative to ${dirname(path)}.`;
   return [heading, pieces.join(input), pieces.length === 1 && input].filter(Boolean).join("\n\n");
 }

@@ -47,6 +47,13 @@ test("server-filesystem's tools take the road: rules, redaction and undo", async
   expect(await ws.text("disk__read_text_file", { path: "a" })).toMatch(/^permission denied/);
 });
 
+test("other agents' spelling of a tool's name holds in calls and in rules", async () => {
+  const disk = commandLine(referenceServer("filesystem", "."));
+  const ws = await withServers({ disk }, { files: { a: "one" }, deny: ["mcp__disk__write_file"] });
+  expect(await ws.text("mcp__disk__read_text_file", { path: "a" })).toBe("one");
+  expect(await ws.text("disk__write_file", { path: "a", content: "two" })).toMatch(/^permission denied/);
+});
+
 test("tools are deferred, and memoized only where the settings say so", async () => {
   const hinted = { name: "count", inputSchema: {}, annotations: { idempotentHint: true, readOnlyHint: true } };
   const twice = (name) => [calling(name), calling(name)];

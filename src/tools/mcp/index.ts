@@ -13,7 +13,9 @@ export function mcpTools(servers: McpServer[], others: Tool[]): Tool[] {
       const plain = safeName(`${server.name}__${tool.name}`);
       const name = taken.has(plain) ? withDigest(plain, label) : plain;
       taken.add(name);
-      return { name, label, ...behaviourOf(server, tool) };
+      // Models and users know this spelling from other agents.
+      const aliases = [`mcp__${server.name}__${tool.name}`];
+      return { name, label, aliases, ...behaviourOf(server, tool) };
     }),
   );
 }
