@@ -1,9 +1,8 @@
 import type { Hover } from "vscode-languageserver-protocol";
-import { ToolError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
 import { pathOf } from "../lsp/documents.js";
 import { answer } from "./fallback.js";
-import { distinct, isFolder, locate, openMentions, placesOf, type Spot, spotsOf } from "./spots.js";
+import { distinct, isFolder, locate, openMentions, placesOf, type Spot, spotsOf, withBareName } from "./spots.js";
 import { definitionsOf, mentionsOf, withComment } from "./syntax.js";
 import type { Answer, Context, Place, Target } from "./types.js";
 
@@ -81,15 +80,4 @@ async function likelyDefinitions(target: Target, context: Context): Promise<Plac
 /** A folder limits a search. A file only tells which symbol is meant. */
 function folderOf({ path = "." }: Target, context: Context): string {
   return isFolder(path, context) ? path : ".";
-}
-
-/** Models write `Cart.total()` for `total`. */
-function withBareName(target: Target): Target {
-  const symbol = target.symbol
-    .replace(/[(<].*/s, "")
-    .trim()
-    .split(/\.|::|->|\s/)
-    .at(-1);
-  if (!symbol) throw new ToolError("Give the symbol's name, such as total.");
-  return { ...target, symbol, path: target.path || "." };
 }

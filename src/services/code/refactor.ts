@@ -6,7 +6,7 @@ import type { Edit } from "../../host/files/files.js";
 import type { Client } from "../lsp/client.js";
 import { uriOf } from "../lsp/documents.js";
 import { applyTextEdits, editsOf } from "../lsp/edits.js";
-import { columnOf, distinct, locate, openMentions, placesOf, spotsOf } from "./spots.js";
+import { columnOf, distinct, locate, openMentions, placesOf, spotsOf, withBareName } from "./spots.js";
 import { openSource } from "./syntax.js";
 import type { Context, Target } from "./types.js";
 
@@ -17,7 +17,10 @@ export interface Action {
   edits(): Promise<Edit[]>;
 }
 
-export async function renameSymbol(target: Target, newName: string, context: Context): Promise<Edit[]> {
+export async function renameSymbol(given: Target, newName: string, context: Context): Promise<Edit[]> {
+  // Most servers would put any text in the name's place.
+  if (/[\s().]/.test(newName)) throw new ToolError(`${newName} is not a name. Give the new name alone, such as total.`);
+  const target = withBareName(given);
   await context.servers.sync();
   const { spots, skipped } = await spotsOf(target, context);
   const [spot] = spots;
@@ -44,6 +47,7 @@ export async function moveFile(
   to: string,
   context: Context,
 ): Promise<{ edits: Edit[]; followsImports: boolean }> {
+  if (to.endsWith("/")) throw new ToolError(`${to} is a folder. Give the file's whole new path.`);
   const { path, client } = await openWithServer(from, context);
   const file = { oldUri: uriOf(path), newUri: uriOf(context.host.paths.resolve(to)) };
   const followsImports = !!client.capabilities.workspace?.fileOperations?.willRename;

@@ -13,6 +13,8 @@ const MAX_SPOTS = 10;
 const MAX_OPENED_MENTIONS = 100;
 /** Models miscount lines too, by a little. */
 const LINE_SLACK = 2;
+const LETTER = String.raw`\p{L}\p{N}_`;
+const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 
 /** One occurrence of a name, in a file that its server has open. */
 export interface Spot extends Place {
@@ -20,10 +22,24 @@ export interface Spot extends Place {
   at: TextDocumentPositionParams;
 }
 
-/** Where the name stands in a line as a whole word, or -1. */
+/** Where the name first stands in a line as a whole word, or -1. A string or a `name$` counts only as a last resort. */
 export function columnOf(name: string, text: string): number {
   const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return text.search(new RegExp(String.raw`(?<![\p{L}\p{N}_])${literal}(?![\p{L}\p{N}_])`, "u"));
+  const wholeWord = (letter: string): RegExp => new RegExp(`(?<![${letter}])${literal}(?![${letter}])`, "u");
+  const code = text.replace(QUOTED, (quoted) => " ".repeat(quoted.length));
+  const column = code.search(wholeWord(`${LETTER}$`));
+  return column >= 0 ? column : text.search(wholeWord(LETTER));
+}
+
+/** Models write `Cart.total()` for `total`. */
+export function withBareName(target: Target): Target {
+  const symbol = target.symbol
+    .replace(/[(<].*/s, "")
+    .trim()
+    .split(/\.|::|->|\s/)
+    .at(-1);
+  if (!symbol) throw new ToolError("Give the symbol's name, such as total.");
+  return { ...target, symbol, path: target.path || "." };
 }
 
 export function isFolder(path: string, { host }: Context): boolean {

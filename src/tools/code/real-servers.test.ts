@@ -124,6 +124,18 @@ test("moves a file with its imports, formats, and runs a fix", async () => {
   expect(box.read("new.ts")).toMatch(/^import \{ é \} from "\.\/use";\n/);
 });
 
+test("renames the very name that is meant, and only to a name", async () => {
+  const text = 'export const a$ = 1, a = 2;\nexport function sum() {}\nexport const b = ["sum", sum()];\n';
+  const box = await project({ "a.ts": text }, NATIVE);
+  expect(await box.text("lsp_rename", { symbol: "sum()", new_name: "add()" })).toMatch(/^add\(\) is not a name/);
+  expect(await box.text("lsp_rename", { from: "a.ts", to: "lib/" })).toMatch(/^lib\/ is a folder/);
+  await box.call("lsp_rename", { symbol: "a", new_name: "c", file: "a.ts", line: 1 });
+  await box.call("lsp_rename", { symbol: "sum()", new_name: "add", file: "a.ts", line: 3 });
+  expect(box.read("a.ts")).toBe(
+    'export const a$ = 1, c = 2;\nexport function add() {}\nexport const b = ["sum", add()];\n',
+  );
+});
+
 test("a server that can read a closed file does not pass it on", async () => {
   const options = { deny: ["read_file:lib.ts"], permission: "danger-full-access" };
   const box = await project(TYPESCRIPT.files, NATIVE, options);
