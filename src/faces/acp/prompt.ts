@@ -38,5 +38,7 @@ function wordsOf(block: ContentBlock): string {
 
 /** A file by its path, which the tools can open, with the lines that the editor marked. */
 function nameOf(uri: string): string {
-  return uri.startsWith("file:///") ? fileURLToPath(uri) + new URL(uri).hash : uri;
+  if (!uri.startsWith("file:///")) return uri;
+  const url = new URL(uri.replace(/%(?![\da-f]{2})/gi, "%25"));
+  return fileURLToPath(url) + url.hash;
 }

@@ -141,12 +141,12 @@ test("passes on mentions, attachments and images, and runs a skill as a command"
 
   await send([
     { type: "text", text: "Compare " },
-    { type: "resource_link", name: "a b", uri: "file:///x/a%20b" },
+    { type: "resource_link", name: "a b", uri: "file:///x/a%20b%" },
     { type: "resource", resource: { uri: "file:///x/c#L2", text: "unsaved" } },
     { type: "image", mimeType: "image/png", data: "AAAA" },
   ]);
   expect(lastPrompt()).toEqual([
-    { type: "text", text: 'Compare /x/a b /x/c#L2\n\n<attachment name="/x/c#L2">\nunsaved\n</attachment>' },
+    { type: "text", text: 'Compare /x/a b% /x/c#L2\n\n<attachment name="/x/c#L2">\nunsaved\n</attachment>' },
     { type: "image_url", image_url: { url: "data:image/png;base64,AAAA" } },
   ]);
   expect(of("available_commands_update")[0].availableCommands).toContainEqual({ name: "tides", description: "Tides" });
