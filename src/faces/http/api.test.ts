@@ -165,3 +165,15 @@ test("uploads reach the workflow, and are gone when it answers", async () => {
   expect((await post([["file", new Blob([Buffer.alloc(11_000_000)]), "big"]])).error.code).toBe("REQUEST_TOO_LARGE");
   expect(readdirSync(box.tmp)).toEqual([]);
 });
+
+test("only the author's _meta sets a status or a header", async () => {
+  const page = { success: true, data: "x", _meta: { statusCode: 201, headers: { "X-A": "1" } } };
+  const answerOf = async (resources) => {
+    const { status, headers } = await (await serve(resources)).send("/run", { json: page });
+    return [status, headers["x-a"]];
+  };
+  const inner = { apiResponse: { response: "x", ...page._meta } };
+  expect(await answerOf({ out: respond("{{ request.body }}") })).toEqual([200, undefined]);
+  expect(await answerOf({ out: respond(page) })).toEqual([201, "1"]);
+  expect(await answerOf({ inner, out: respond("get('inner')", ["inner"]) })).toEqual([201, "1"]);
+});

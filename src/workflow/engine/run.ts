@@ -4,6 +4,7 @@ import { messageOf, PermissionError, ToolError } from "../../core/errors.js";
 import type { Call } from "../../core/tool.js";
 import { isMap } from "../../expr/values.js";
 import type { Resource, Workflow } from "../definitions.js";
+import { AUTHORED } from "../kinds/api-response.js";
 import { WorkflowError } from "./errors.js";
 import type { Run, Scope } from "./scope.js";
 
@@ -51,7 +52,8 @@ export function startScope({ call, depth = 0, session, services, workflow, agenc
 
 export function resultOf(output: unknown): Result {
   if (!isMap(output) || !("success" in output && "data" in output)) return { data: output, success: true };
-  const { statusCode, headers } = (output._meta ?? {}) as Partial<Result>;
+  const { _meta } = output;
+  const { statusCode, headers }: Partial<Result> = isMap(_meta) && AUTHORED.has(_meta) ? _meta : {};
   return { data: output.data, success: output.success !== false, statusCode, headers };
 }
 

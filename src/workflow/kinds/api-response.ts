@@ -1,8 +1,11 @@
 import { toBoolean } from "../../core/schema.js";
-import { textOf } from "../../expr/values.js";
+import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { compileText, compileValue } from "../engine/fields.js";
 import { TEXT, TEXT_MAP } from "../format/schemas.js";
 import { defineKind } from "./kind.js";
+
+/** The `_meta` maps that an author wrote. One that came as data, as in an echoed body, must not set a header. */
+export const AUTHORED = new WeakSet<object>();
 
 export const apiResponse = defineKind({
   key: "apiResponse",
@@ -27,10 +30,12 @@ export const apiResponse = defineKind({
       .map(([name, value]) => [name, compileValue(value)] as const);
     const statusCode = compileValue(field.at("statusCode"));
     const [model, backend] = [compileText(field.at("model")), compileText(field.at("backend"))];
+    const writesMeta = isMap(field.at("response").at("_meta").value);
     const hasMeta = spec.headers ?? spec.statusCode ?? spec.model ?? spec.backend;
 
     return (scope) => {
       const output = { success: toBoolean(success(scope)) ?? false, data: response(scope) };
+      if (writesMeta) AUTHORED.add(memberOf(output.data, "_meta") as object);
       if (!hasMeta) return output;
       const _meta = {
         headers: Object.fromEntries(headers.map(([name, value]) => [name, textOf(value(scope))])),
@@ -38,6 +43,7 @@ export const apiResponse = defineKind({
         model: model(scope) || undefined,
         backend: backend(scope) || undefined,
       };
+      AUTHORED.add(_meta);
       return { ...output, _meta };
     };
   },
