@@ -27,6 +27,11 @@ test("what a rule denies, or would ask about, is forbidden", async () => {
   expect([(await asking.send("/run")).status, box.has("made"), asking.box.has("made")]).toEqual([403, false, false]);
 });
 
+test("a server starts with a word on a misspelt key", async () => {
+  const { output } = await serve({ out: { validation: { check: ["false"] }, ...respond(1) } });
+  await until(() => expect(output.stderr).toContain("Unknown key validation is ignored. Did you mean validations?"));
+});
+
 test("a git setting that would run a program is put back", async () => {
   const { send, box } = await serve(running("git config core.fsmonitor true-program"));
   box.gitInit();

@@ -23,6 +23,7 @@ test.each([
     "[file('d/b.txt'), file('d/*', 'count'), file('d/*', 'mime:text/*', 'first'), file('d')]",
     ["B", 2, "B", ["d/a.bin", "d/b.txt"]],
   ],
+  ...["24/7", "2025/11/12", "9 - 17", "config.yaml", "error.log", "input.txt"].map((text) => [text, text]),
   ...["notes.txt", "/api/v1", "Done - thanks", "text/html", "https://a.example/b", "a {{ b"].map((text) => [
     text,
     text,
@@ -35,7 +36,7 @@ test.each([
 });
 
 test("a value is never evaluated again", async () => {
-  const out = { items: ["{{ q }}"], before: ["set('kept', get('item'))"], ...respond("<{{ kept }}>") };
+  const out = { items: ["{{ [get('q')] }}"], before: ["set('kept', get('item'))"], ...respond("<{{ kept }}>") };
   const { run } = await loadFiles(workflowFiles("w", { out }));
   const text = fc
     .array(fc.oneof(fc.string(), fc.constantFrom("{{ 1 + 1 }}", "get('q')", "$&")))

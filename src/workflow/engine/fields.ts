@@ -9,6 +9,9 @@ import { compileExpression, compileTemplate, type Evaluate, render, tryExpressio
 export const MAX_WAIT = 2 ** 31 - 1;
 
 const MEDIA_TYPE = /^[a-z][\w-]*\/(\d|[a-z][\w.+-]*(;|$))/i;
+/** `24/7`, `2025/11/12` and `9 - 17` would compile, as would a file's name that starts like a variable. */
+const NUMBERS = /^\d+((\/| - )\d+)+$/;
+const FILE = /^(input\.txt|(config|workflow|request|error)\.(txt|md|json|ya?ml|csv|log))$/;
 const CALL = /(get|set|file|info|len|env)\(/;
 const OPERATOR = /[=!<>]=|&&|\|\||\w ?[+*/] ?\w|\s[-+*/<>]\s|\[[^[\n]*\]/;
 const MEMBER = /^[a-z_]\w*\.[a-z_]/i;
@@ -101,7 +104,8 @@ function compileBlocks(field: Field): Evaluate {
 function compileAuto(field: Field): Evaluate {
   const text = textOf(field.value);
   if (text.includes("{{")) return compileBlocks(field);
-  if (MEDIA_TYPE.test(text) || ![CALL, OPERATOR, MEMBER].some((sign) => sign.test(text))) return () => text;
+  if ([MEDIA_TYPE, NUMBERS, FILE].some((shape) => shape.test(text))) return () => text;
+  if (![CALL, OPERATOR, MEMBER].some((sign) => sign.test(text))) return () => text;
   const block = tryExpression(text, field);
   if (!(block instanceof ExprError)) return block.evaluate;
   if (CALL.exec(text)?.index === 0) field.report("warning", `This is taken as text. ${block.message}`);

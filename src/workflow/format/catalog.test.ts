@@ -75,6 +75,23 @@ test("Jinja2 sees the environment, and leaves the run's blocks alone", async () 
   expect((await run({ q: "hi" })).data).toBe("ADA hi");
 });
 
+test("a Jinja2 tag does not empty the blocks that only a run can fill", async () => {
+  const own = "{% set s = '!' %}{% for n in [7] %}{{ loop.index }}{{ n }}{{ s }}{% endfor %}{{ env.ABSENT }}";
+  const text = `{# a note #}\nactionId: out\napiResponse:\n  response: "{{ q }} {{ input.q }} {{ upper(get('q')) }} ${own}"\n`;
+  const { run } = await loadFiles(withResource(text));
+  expect((await run({ q: "hi" })).data).toBe("hi hi HI 17!");
+});
+
+test("a component's validations and onError are flagged, since a call does not apply them", async () => {
+  const hello = { validations: { check: ["false"] }, ...respond("hi") };
+  const { faults } = await loadFiles({
+    "component.yaml": manifest("Component", { name: "c" }, { resources: inline({ hello }) }),
+  });
+  expect(faults).toEqual([
+    "warning component.yaml:7 A call of this component ignores validations. Put that on the resource that calls it.",
+  ]);
+});
+
 const levels = (line) =>
   ["a0: &a0 {k: x}", ...Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} ${line(`*a${i}`)}`)].join("\n");
 

@@ -5,6 +5,7 @@ import { messageOf } from "../../core/errors.js";
 import { variable } from "../../settings/settings.js";
 import type { Component } from "../definitions.js";
 import { check } from "./check.js";
+import type { Field } from "./field.js";
 import { inOrder } from "./graph.js";
 import {
   ARCHIVE_ENDINGS,
@@ -57,10 +58,18 @@ async function readComponent(path: string, loader: Loader): Promise<Component | 
   const resources = [...byId.values()];
   const inline = resources.filter(({ field }) => field.source === manifest.source);
   const plan = inline.length > 0 ? inline : inOrder(resources, byId);
+  for (const { field } of plan) warnOfIgnored(field);
   const { name, description, version } = spec.metadata;
   const { setup, teardown } = spec;
   const inputs = spec.interface?.inputs ?? [];
   return { name, description, version, file, manifest: spec, inputs, setup, teardown, resources, plan, env };
+}
+
+function warnOfIgnored(resource: Field): void {
+  for (const key of ["validations", "onError"].filter((key) => resource.at(key).value !== null))
+    resource
+      .at(key)
+      .report("warning", `A call of this component ignores ${key}. Put that on the resource that calls it.`);
 }
 
 function readEnvFile(file: string, loader: Loader): Component["env"] {
