@@ -84,7 +84,7 @@ function componentInput({ component }: Scope, name: string): unknown {
   return memberOf(component.inputs, name.startsWith(prefix) ? name.slice(prefix.length) : name);
 }
 
-function uploadedText(scope: Scope, name: string): unknown {
+export function uploadedText(scope: Scope, name: string): unknown {
   const upload = uploadOf(scope, name);
   return upload && scope.run.services.files.read(upload.path);
 }

@@ -3,6 +3,7 @@ import type { Action } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import { compileCondition, compileDuration, compileValue, MAX_WAIT } from "./fields.js";
 import type { Scope } from "./scope.js";
+import type { Evaluate } from "./template.js";
 
 const DEFAULT_PASSES = 1000;
 const PASSES_BETWEEN_YIELDS = 64;
@@ -10,9 +11,9 @@ const PASSES_BETWEEN_YIELDS = 64;
 /** Runs the action once for each item, in order. The output is the results that are not nil. */
 export function withItems(action: Action, field: Field): Action {
   if (field.items().length === 0) return action;
-  const list = compileValue(field);
+  const entries = field.items().map(compileEntry);
   return async (scope) => {
-    const all = (list(scope) as unknown[]).flat();
+    const all = entries.flatMap((entry) => entry(scope));
     const values = new Map<string, unknown>();
     const results: unknown[] = [];
     for (const index of all.keys()) {
@@ -20,6 +21,17 @@ export function withItems(action: Action, field: Field): Action {
       results.push(await action({ ...scope, item: { index, all, values } }));
     }
     return results.filter((result) => result !== null && result !== undefined);
+  };
+}
+
+/** The items that one entry stands for. An expression's array is spread, and its missing value is no item. */
+function compileEntry(field: Field): Evaluate<unknown[]> {
+  const evaluate = compileValue(field);
+  const mayBeExpression = typeof field.value === "string" && field.value !== "";
+  return (scope) => {
+    const value = evaluate(scope);
+    if (!mayBeExpression) return [value];
+    return (value ?? "") === "" ? [] : [value].flat();
   };
 }
 

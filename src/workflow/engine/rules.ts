@@ -16,33 +16,49 @@ const TYPES: Record<(typeof RULE_TYPES)[number], (value: unknown) => boolean> = 
   email: (value) => isText(value, /^[^\s@]+@[^\s@.]+(\.[^\s@.]+)+$/),
   url: (value) => isText(value, /^https?:\/\//i) && URL.canParse(String(value)),
   uuid: (value) => isText(value, /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i),
-  date: (value) => isText(value, /^\d{4}-\d\d-\d\d(T|$)/) && !Number.isNaN(Date.parse(String(value))),
+  date: (value) => isText(value, /^\d{4}-\d\d-\d\d(T|$)/) && isDate(String(value)),
 };
 
 /** The rules by their field, in whichever of the three ways they are written. */
 export function rulesOf({ rules = [], properties, fields }: ValidationsSpec): [string, Rule][] {
-  const named = properties ?? fields;
-  return named ? Object.entries(named) : rules.map((rule) => [rule.field, rule]);
+  const listed = rules.map((rule): [string, Rule] => [rule.field, rule]);
+  const all = [...listed, ...Object.entries(properties ?? {}), ...Object.entries(fields ?? {})];
+  return all.map(([field, rule]) => [field, rule.type ? rule : { ...rule, type: impliedType(rule) }]);
 }
 
-export function findViolations(spec: ValidationsSpec, read: (field: string) => unknown): Violation[] {
-  const missing = (spec.required ?? []).filter((field) => isEmpty(read(field)));
+/** Without it, a value of another type would pass any limit. */
+function impliedType(rule: Rule): Rule["type"] {
+  if ((rule.min ?? rule.minimum ?? rule.max ?? rule.maximum) !== undefined) return "number";
+  if ((rule.minItems ?? rule.maxItems) !== undefined) return "array";
+  return (rule.pattern ?? rule.minLength ?? rule.maxLength) === undefined ? undefined : "string";
+}
+
+/** `read` gives all the values that a request has for a field. */
+export function findViolations(spec: ValidationsSpec, read: (field: string) => unknown[]): Violation[] {
+  const missing = (spec.required ?? []).filter((field) => isMissing(read(field)));
   const violations: Violation[] = missing.map((field) => ({
     field,
     type: "required",
     message: `${field} is required`,
   }));
   for (const [field, rule] of rulesOf(spec)) {
-    const value = read(field);
-    const broken = value === null ? undefined : findBreach(rule, value);
-    if (broken)
+    for (const value of read(field)) {
+      const broken = findBreach(rule, value);
+      if (!broken) continue;
       violations.push({ field, type: rule.type ?? "value", message: rule.message ?? `${field} must ${broken}`, value });
+    }
   }
   return violations;
 }
 
-function isEmpty(value: unknown): boolean {
-  return value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
+function isMissing(values: unknown[]): boolean {
+  const isEmpty = (value: unknown): boolean => ["", [], {}].some((empty) => isEqual(empty, value));
+  return values.length === 0 || values.some(isEmpty);
+}
+
+/** `Date.parse` alone takes February 31 for a day in March. */
+function isDate(text: string): boolean {
+  return !Number.isNaN(Date.parse(text)) && new Date(text.slice(0, 10)).toISOString().startsWith(text.slice(0, 10));
 }
 
 /** The first demand that a value does not meet, worded to follow "must". */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
-import { loadFiles, respond, runResources, workflowFiles } from "../../../test/support/workflows.js";
+import { loadFiles, manifest, respond, runResources, workflowFiles } from "../../../test/support/workflows.js";
 import { PermissionError } from "../../core/errors.js";
 
 const say = (text, more = {}) => ({ botReply: { text, ...more } });
@@ -154,4 +154,50 @@ test("memory lasts for a run, a session for longer, and a response's status reac
   const session = { id: "s", values: new Map() };
   await run({}, { session });
   expect(await run({}, { session })).toEqual({ data: "1 2", success: false, statusCode: 201, headers: { "X-A": "1" } });
+});
+
+test.each([
+  [{ rules: [{ field: "n", enum: ["ok"] }] }, "bad", "ok", "n must be one of ok"],
+  [{ rules: [{ field: "n", enum: ["ok"] }] }, "ok", "bad", "n must be one of ok"],
+  [{ required: ["n"] }, "", "ok", "n is required"],
+  [{ rules: [{ field: "n", max: 10 }] }, "999", null, "n must be of type number"],
+  [{ rules: [{ field: "n", pattern: "^a$" }] }, ["b"], null, "n must be of type string"],
+  [{ rules: [{ field: "n", maxItems: 1 }] }, "a,b", null, "n must be of type array"],
+  [{ rules: [{ field: "n", type: "date" }] }, "2025-02-31", null, "n must be of type date"],
+  [{ rules: [{ field: "n", max: 1 }], properties: { m: { type: "string" } } }, 2, null, "n must be at most 1"],
+])("%j refuses %j in the body beside %j in the query", async (validations, n, query, told) => {
+  const run = runResources({ out: { validations, ...respond(1) } }, { n }, { request: { query: { n: query } } });
+  await expect(run).rejects.toThrow(`Input validation failed: ${told}.`);
+});
+
+test("an upload meets required, and is held to the rules", async () => {
+  const validations = { required: ["note"], rules: [{ field: "note", maxLength: 2 }] };
+  const files = { ...workflowFiles("w", { out: { validations, ...respond("{{ note }}") } }), a: "ab", b: "abc" };
+  const { run } = await loadFiles(files);
+  const upload = (path) => run({}, { request: { uploads: [{ field: "note", name: path, path, type: "" }] } });
+  expect((await upload("a")).data).toBe("ab");
+  await expect(upload("b")).rejects.toThrow("note must have at most 2 characters");
+});
+
+test("a list that is written out is one item, and a missing value is none", async () => {
+  const out = { items: [[1, 2], "{{ absent }}", "get('absent')", ""], ...respond("{{ [item] }}") };
+  expect((await runResources({ out })).map(({ data }) => data[0])).toEqual([[1, 2], ""]);
+});
+
+test("an agent that answers with a failure fails its caller", async () => {
+  const { run } = await loadFiles({
+    "agency.yaml": manifest("Agency", { name: "desk", targetAgentId: "front" }),
+    ...workflowFiles("agents/front", { ask: { agent: { name: "judge" } }, out: respond("paid", ["ask"]) }),
+    ...workflowFiles("agents/judge", { out: { apiResponse: { success: false, response: "Not approved" } } }),
+  });
+  await expect(run()).rejects.toThrow("The agent judge reported a failure: Not approved");
+});
+
+test.each([
+  { operation: "delete", path: "kept/{{ id }}" },
+  { operation: "move", source: "kept/{{ get('id') }}", path: "gone" },
+])("a missing value does not turn %j on the whole folder", async (file) => {
+  const { run } = await loadFiles({ ...workflowFiles("w", { out: { file } }), "kept/a": "A" });
+  await expect(run()).rejects.toThrow("is empty, so it would name something else");
+  expect((await run({ id: "a" })).success).toBe(true);
 });

@@ -5,7 +5,8 @@ import type { Field } from "../format/field.js";
 import type { ValidationsSpec } from "../format/schemas.js";
 import { type Violation, WorkflowError } from "./errors.js";
 import { compileCondition, compileText } from "./fields.js";
-import { headerOf, matchesRoute, paramOf, type Request } from "./request.js";
+import { uploadedText } from "./lookup.js";
+import { fieldOf, headerOf, matchesRoute, type Request } from "./request.js";
 import { findViolations, rulesOf } from "./rules.js";
 import type { Scope } from "./scope.js";
 import type { Evaluate } from "./template.js";
@@ -33,10 +34,9 @@ export function compileValidations(spec: ValidationsSpec, field: Field): Evaluat
         message,
       });
     }
-    // In the order of `get`, so that the value that is checked is the value that is used.
     refuse(
       "Input validation failed",
-      findViolations(spec, (name) => paramOf(scope, name) ?? headerOf(scope, name)),
+      findViolations(spec, (name) => valuesOf(scope, name)),
       scope,
     );
     const unmet = customs.filter(({ holds }) => !holds(scope));
@@ -47,6 +47,13 @@ export function compileValidations(spec: ValidationsSpec, field: Field): Evaluat
     );
     return true;
   };
+}
+
+/** Both the query's and the body's, since `get('n')` prefers one and `input.n` the other. Else what `get` finds next. */
+function valuesOf(scope: Scope, name: string): unknown[] {
+  const param = fieldOf(scope, "query", name);
+  const other = fieldOf(scope, "body", name) ?? param ?? headerOf(scope, name) ?? uploadedText(scope, name);
+  return [...new Set([param, other])].filter((value) => value !== null && value !== undefined);
 }
 
 function accepts({ methods = [], routes = [] }: ValidationsSpec, request: Request | undefined): boolean {

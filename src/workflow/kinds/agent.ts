@@ -1,4 +1,5 @@
 import { ToolError } from "../../core/errors.js";
+import { textOf } from "../../expr/values.js";
 import { compileValue } from "../engine/fields.js";
 import { createRequest } from "../engine/request.js";
 import { deeper, runWorkflow } from "../engine/run.js";
@@ -25,7 +26,7 @@ export const agent = defineKind({
       const workflow = agency.agents.get(name);
       if (!workflow) throw new ToolError(unknown("agent", name, agency.agents));
       const request = createRequest({ body: { ...(params(scope) as object) } });
-      const { data } = await runWorkflow(workflow, {
+      const { data, success } = await runWorkflow(workflow, {
         agency,
         services,
         session,
@@ -33,6 +34,7 @@ export const agent = defineKind({
         call: scope.call,
         depth: deeper(scope),
       });
+      if (!success) throw new ToolError(`The agent ${name} reported a failure: ${textOf(data)}`);
       return data;
     };
   },

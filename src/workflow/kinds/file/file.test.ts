@@ -74,7 +74,7 @@ test.each([
   [{ operation: "move", source: "a.txt", path: "../out" }, /^permission denied: .*outside the workspace/],
   [{ operation: "mkdir", path: ".git/hooks" }, /^permission denied: .*protected/],
   [{ operation: "delete", path: "{{ q }}" }, /The path is empty/],
-  [{ operation: "delete", path: "./{{ q }}" }, /holds the workspace/],
+  [{ operation: "delete", path: "./" }, /holds the workspace/],
   [{ operation: "patch", path: "a.txt", patch: PATCH.replace("one", "1") }, /does not fit/],
 ])("%j is refused", async (file, message) => {
   const space = await doing(file, { deny: ["read_file:secret.txt", "write_file:secret.txt"] });

@@ -1,5 +1,8 @@
 import { ToolError } from "../../../core/errors.js";
+import { textOf } from "../../../expr/values.js";
 import { compileText } from "../../engine/fields.js";
+import { compileTemplate, type Evaluate } from "../../engine/template.js";
+import type { Field } from "../../format/field.js";
 import { FLAG, TEXT } from "../../format/schemas.js";
 import { defineKind } from "../kind.js";
 import { append, patch, write } from "./edit.js";
@@ -34,7 +37,10 @@ export const file = defineKind({
     if ((operation === "copy" || operation === "move") && !spec.source)
       field.report("fatal", `${operation} has no source. Name the file or folder to take.`);
     const names = ["path", "source", "content", "patch", "pattern"] as const;
-    const texts = names.map((name) => [name, compileText(field.at(name))] as const);
+    const removed = operation === "delete" ? "path" : operation === "move" && "source";
+    const texts = names.map(
+      (name) => [name, (name === removed ? compileRemoved : compileText)(field.at(name))] as const,
+    );
 
     return async (scope) => {
       const filled = Object.fromEntries(texts.map(([name, text]) => [name, text(scope)]));
@@ -47,3 +53,13 @@ export const file = defineKind({
     };
   },
 });
+
+/** With no id, `uploads/{{ id }}` would be the whole folder. */
+function compileRemoved(field: Field): Evaluate<string> {
+  const { pieces, whole } = compileTemplate(field);
+  return (scope) => {
+    const parts = pieces.map((piece) => (typeof piece === "string" ? piece : textOf(piece.evaluate(scope))));
+    if (whole || !parts.includes("")) return parts.join("");
+    throw new ToolError(`A value in ${field.value} is empty, so it would name something else. Give that value.`);
+  };
+}
