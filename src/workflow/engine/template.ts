@@ -31,12 +31,13 @@ export interface Template {
 }
 
 const LOOKUP = /^(?!(?:true|false|nil)$)[a-z_]\w*(?:\.\w+)*$/i;
+const HALF_CLOSED = /\{\{ *[\w.]+ *[(}]/;
 const MAX_ENDS_TRIED = 8;
 
 export function compileTemplate(field: Field): Template {
-  const pieces = cut(textOf(field.value)).map((piece, index) =>
-    index % 2 ? compileBlock(piece.trim(), field) : piece,
-  );
+  const parts = cut(textOf(field.value));
+  if (HALF_CLOSED.test(parts.at(-1) ?? "")) field.report("warning", "A {{ is taken as text. Close it with }}.");
+  const pieces = parts.map((piece, index) => (index % 2 ? compileBlock(piece.trim(), field) : piece));
   const [only, ...others] = pieces.filter((piece) => typeof piece !== "string" || piece.trim());
   const whole = typeof only === "object" && others.length === 0 ? only : undefined;
   return { pieces: pieces.filter((piece) => piece !== ""), whole };

@@ -92,6 +92,17 @@ test("a component's validations and onError are flagged, since a call does not a
   ]);
 });
 
+test.each([
+  ["apiResponse: {}\n---\nactionId: b", /^fatal .*:3 A second YAML document/],
+  [`botReply: {text: "Hi {{ get('who') }"}`, /^warning .*:2 A {{ is taken as text/],
+  [`botReply: {text: "{{ first.data }}"}`, /^warning .*:1 out reads first but does not wait for it/],
+  [`requires: [second]\nbotReply: {text: "{{ first.data }} {{ get('out') }}"}`, /^$/],
+])("the slip in %j is told", async (text, told) => {
+  const files = workflowFiles("w", { first: respond(1), second: respond(2, ["first"]), out: respond(3) });
+  const { faults } = await loadFiles({ ...files, "w/resources/out.yaml": `actionId: out\n${text}\n` });
+  expect(faults.join("\n")).toMatch(told);
+});
+
 const levels = (line) =>
   ["a0: &a0 {k: x}", ...Array.from({ length: 40 }, (_, i) => `a${i + 1}: &a${i + 1} ${line(`*a${i}`)}`)].join("\n");
 

@@ -4,7 +4,7 @@ import { check } from "./check.js";
 import { loadComponentsFor } from "./component.js";
 import { configFor } from "./config.js";
 import type { Field } from "./field.js";
-import { checkGraph, checkReferences, inOrder, unknown } from "./graph.js";
+import { checkGraph, checkReads, checkReferences, inOrder, unknown } from "./graph.js";
 import { findManifest, type Loader, readDefinition, watchFaults } from "./loader.js";
 import { loadResources } from "./resources.js";
 import { WORKFLOW } from "./schemas.js";
@@ -32,6 +32,7 @@ export async function loadWorkflow(path: string, loader: Loader): Promise<Workfl
 
   const { name, description, version } = spec.metadata;
   const [settings, config, plan] = [spec.settings ?? {}, configFor(name, loader), inOrder(target, resources)];
+  checkReads(plan, resources);
   return { name, description, version, file, manifest: spec, settings, config, resources, components, plan };
 }
 

@@ -8,6 +8,7 @@ import { type Fault, Field, type Path } from "./field.js";
 const MAX_BYTES = 2_000_000;
 const MAX_NESTING = 100;
 const MAX_ALIASES = 1000;
+const SECOND_DOCUMENT = "A second YAML document starts here. Remove the ---, or give that part a file of its own.";
 
 export function readText(file: string): string {
   const stats = statSync(file);
@@ -40,7 +41,12 @@ export function parseYaml(text: string, file: string, faults: Fault[]): Field | 
   });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const slips = [
-    ...document.errors.map(({ pos, message }): Slip => [pos[0], `${message}. Check the indentation and quotes.`]),
+    ...document.errors.map(
+      ({ pos, code, message }): Slip => [
+        pos[0],
+        code === "MULTIPLE_DOCS" ? SECOND_DOCUMENT : `${message}. Check the indentation and quotes.`,
+      ],
+    ),
     ...findSlips(document),
   ];
   for (const [offset, message] of slips) refuse(lineAt(offset), message);

@@ -74,6 +74,7 @@ test.each([
   [{ operation: "move", source: "a.txt", path: "../out" }, /^permission denied: .*outside the workspace/],
   [{ operation: "mkdir", path: ".git/hooks" }, /^permission denied: .*protected/],
   [{ operation: "delete", path: "{{ q }}" }, /The path is empty/],
+  [{ operation: "write", path: "a.txt", contents: "x" }, /write has no content/],
   [{ operation: "delete", path: "./" }, /holds the workspace/],
   [{ operation: "patch", path: "a.txt", patch: PATCH.replace("one", "1") }, /does not fit/],
 ])("%j is refused", async (file, message) => {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { ToolError } from "../../../core/errors.js";
 import { textOf } from "../../../expr/values.js";
 import { compileText } from "../../engine/fields.js";
@@ -48,7 +49,10 @@ export const file = defineKind({
       // An empty path would mean the working folder.
       const empty = (["path", "source"] as const).find((name) => spec[name] !== undefined && !task[name].trim());
       if (empty) throw new ToolError(`The ${empty} is empty. Name a file or a folder.`);
-      const facts = await OPERATIONS[operation]({ ...task, host: scope.run.services.host, call: scope.call });
+      const { host } = scope.run.services;
+      if (operation === "write" && spec.content === undefined && existsSync(host.paths.resolve(task.path)))
+        throw new ToolError(`write has no content, and would empty ${task.path}. Give it one, or "" if that is meant.`);
+      const facts = await OPERATIONS[operation]({ ...task, host, call: scope.call });
       return { success: true, path: task.path, ...(spec.dryRun && { dryRun: true }), ...facts };
     };
   },
