@@ -48,6 +48,15 @@ test("chooses a configured adapter by extension, and understands other names for
   expect(await ws.text("break", { file_path: "a.toy", line: 2 })).toBe("a.toy:2");
 });
 
+test.each([{ breaks: ["a.toy:2"] }, { breaks: [{ file: "a.toy", line: 2 }] }, { line: 2 }])(
+  "starts with the breakpoint %j",
+  async (args) => {
+    const ws = await toy("stop");
+    await ws.start(args);
+    expect(await ws.text("breaks")).toBe("a.toy:2");
+  },
+);
+
 test("says what became of each breakpoint", async () => {
   const ws = await toy("stop");
   const unplaced = "a.toy:50 (not placed: no code there yet)";

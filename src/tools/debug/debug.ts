@@ -1,3 +1,4 @@
+import { isRecord } from "../../core/schema.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
 import type { Sessions } from "../../services/dap/sessions.js";
@@ -38,7 +39,11 @@ export const debug = (host: Host, sessions: Sessions): Tool =>
       thread: ["thread_id"],
       session: ["session_id"],
     },
-    reshape: (args) => ({ ...args, action: OTHER_NAMES.get(String(args.action)) ?? args.action }),
+    reshape: (args) => ({
+      ...args,
+      action: OTHER_NAMES.get(String(args.action)) ?? args.action,
+      ...(Array.isArray(args.breaks) && { breaks: args.breaks.map(asPlace) }),
+    }),
     clearance: "exec",
     clearanceFor: ({ action }) => (INSPECTING.some((each) => each === action) ? "read" : "exec"),
     access: (args) => (args.action === "start" ? accessOf(planOf(args, host), host) : {}),
@@ -55,3 +60,10 @@ export const debug = (host: Host, sessions: Sessions): Tool =>
       return sessions.use(id, (found) => afterStart({ ...context, ...found }, plan));
     },
   });
+
+/** Models write a breakpoint as `a.py:3`, or with one `line`. */
+function asPlace(given: unknown): unknown {
+  if (isRecord(given)) return { lines: given.line, ...given };
+  const [, file, line] = /^(.+):(\d+)$/.exec(String(given)) ?? [];
+  return file ? { file, lines: [line] } : given;
+}

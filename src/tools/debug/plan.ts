@@ -13,7 +13,8 @@ import type { Args } from "./parameters.js";
 /** From the arguments of `start` to what will be started. */
 export function planOf(args: Args, host: Host): Plan {
   const program = args.program ? existing(args.program, host) : undefined;
-  const breakpoints = breakpointsOf(args, host);
+  // Lines with no file are the program's.
+  const breakpoints = breakpointsOf({ ...args, file: args.file || (args.lines && program) }, host);
   return {
     adapters: chooseAdapters(host.settings, args.adapter, program),
     target: targetOf(args, program, host),
