@@ -66,13 +66,15 @@ export const mcp: FeatureMaker = async (runtime) => {
   return feature;
 };
 
-async function configuredServers({ host: { settings }, options }: Runtime): Promise<Settings["mcp"]["servers"]> {
+async function configuredServers({ host, options }: Runtime): Promise<Settings["mcp"]["servers"]> {
+  const { settings, secrets } = host;
   if (settings.env[NESTED]) return {};
   const path = join(settings.cwd, ".mcp.json");
   if (existsSync(path)) {
     const { readProjectServers } = await import("../../services/mcp/project-file.js");
     // They join the settings, which is where secrets are looked for.
     Object.assign(settings.mcp.servers, readProjectServers(path, settings, options.trust ?? false));
+    secrets.refresh();
   }
   return settings.mcp.servers;
 }
