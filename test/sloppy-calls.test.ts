@@ -76,3 +76,9 @@ test("links that lead nowhere are listed like any file", async () => {
   symlinkSync("f/x", ws.path("through"));
   expect(await ws.text("ls")).toBe("f\nloop\nthrough");
 });
+
+test("an integer too long for a number keeps its digits", async () => {
+  const ws = await workspace();
+  await ws.call("kv_set", '{"key": "id 12345678901234567890", "value": 12345678901234567890}');
+  expect(await ws.text("kv_get", { key: "id 12345678901234567890" })).toContain('"value":"12345678901234567890"');
+});

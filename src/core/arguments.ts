@@ -7,11 +7,19 @@ export async function parseArguments(raw: unknown): Promise<Arguments> {
   if (isRecord(raw)) return raw;
   if (raw === undefined || raw === null || raw === "") return {};
   if (typeof raw === "string") {
-    const parsed = tryJson(raw);
+    const parsed = tryJson(quoteLongIntegers(raw));
     return parseArguments(parsed === undefined ? await mend(raw.trim()) : parsed);
   }
   if (Array.isArray(raw) && raw.length <= 1) return parseArguments(raw[0]);
   throw notAnObject();
+}
+
+/** As a number, a long id would lose its last digits. */
+function quoteLongIntegers(text: string): string {
+  if (!/\d{16}/.test(text)) return text;
+  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+  );
 }
 
 async function mend(text: string): Promise<unknown> {

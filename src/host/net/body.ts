@@ -20,6 +20,7 @@ function decompressed(response: IncomingMessage): Readable {
   const through = (decoder: Transform): Readable => pipeline(response, decoder, () => {});
   // Flushing at the end lets an empty body, such as a HEAD's, name an encoding.
   if (encoding === "br") return through(createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH }));
+  if (encoding === "zstd") return response.destroy(new Error("it sent zstd, which was not asked for"));
   const isZipped = encoding === "gzip" || encoding === "x-gzip" || encoding === "deflate";
   return isZipped ? through(createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })) : response;
 }

@@ -103,6 +103,11 @@ test.each(Object.entries({ gzip: gzipSync, deflate: deflateSync, br: brotliCompr
   },
 );
 
+test("a body in an encoding that was not asked for is an error", async () => {
+  const { origin } = await site({ headers: { "content-encoding": "zstd" }, body: "x" });
+  await expect((await client(OPEN))(origin)).rejects.toThrow(/zstd/);
+});
+
 test("a body that breaks off is an error, compressed or not", async () => {
   const { origin } = await site(({ url }, res) => {
     res.writeHead(200, url === "/gzip" ? { "content-encoding": "gzip" } : {});
