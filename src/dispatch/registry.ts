@@ -24,7 +24,9 @@ export interface Registry extends Catalog {
 const namesOf = (tool: Tool): string[] => [tool.name, tool.label ?? tool.name];
 const aliasesOf = (tool: Tool): string[] => [...(tool.aliases ?? []), ...Object.keys(tool.variants ?? {})];
 
-const alternativesOf = (names: string): string[] => names.split(/[,|]/).map((name) => name.trim());
+/** Other agents write an MCP tool as `mcp__server__tool`, and all of a server's as `mcp__server`. */
+const asLabel = (name: string): string => name.replace(/^mcp__(?!.*__)(.*)/i, "$1.*").replace(/^mcp__(.*?)__/i, "$1.");
+const alternativesOf = (names: string): string[] => names.split(/[,|]/).map((name) => asLabel(name.trim()));
 
 /** Whether a rule's or a hook's `tool`, which lists names, aliases or globs, means this tool. */
 export function means(names: string, tool: Tool): boolean {

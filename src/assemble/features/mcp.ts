@@ -74,7 +74,7 @@ async function configuredServers({ host, options }: Runtime): Promise<Settings["
     const { readProjectServers } = await import("../../services/mcp/project-file.js");
     // They join the settings, which is where secrets are looked for.
     Object.assign(settings.mcp.servers, readProjectServers(path, settings, options.trust ?? false));
-    secrets.refresh();
+    secrets.rereadSettings();
   }
   return settings.mcp.servers;
 }

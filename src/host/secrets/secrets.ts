@@ -18,6 +18,8 @@ export interface Secrets {
   names(): string[];
   /** Learns from `.env` files that are new or changed. A value once known stays known. */
   refresh(): void;
+  /** Learns from what has joined the settings since the first use. */
+  rereadSettings(): void;
   /** The mask that a file's new text holds in place of a secret of its old text. */
   lostSecret(before: string, after: string): string | undefined;
 }
@@ -64,6 +66,7 @@ export function createSecrets(settings: Settings): Secrets {
     stream,
     names: () => [...knowledge().names].sort(),
     refresh: () => knowledge().refresh(),
+    rereadSettings: () => knowledge.made?.learn(secretsOfSettings(settings)),
     lostSecret,
   };
 }
@@ -73,6 +76,7 @@ interface Knowledge {
   /** The values of the names in `[secrets] ignore`. */
   ignored: Set<string>;
   pass(): Pass;
+  learn(secrets: Secret[]): void;
   refresh(): void;
 }
 
@@ -96,7 +100,7 @@ function createKnowledge(settings: Settings): Knowledge {
 
   const refresh = (): void => learn(changedFiles().flatMap(secretsOfVariables));
   learn([...secretsOfSettings(settings), ...changedFiles().flatMap(secretsOfVariables)]);
-  return { names, ignored, refresh, pass: () => (pass ??= valuePass(known)) };
+  return { names, ignored, learn, refresh, pass: () => (pass ??= valuePass(known)) };
 }
 
 function countMasks(text: string): Map<string, number> {

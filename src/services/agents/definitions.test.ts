@@ -28,7 +28,7 @@ test.each([
 
 test.each([
   ["tools: []", { tools: [] }],
-  ["tools: mcp__shop__buy mcp__mail", { tools: ["shop.buy", "mail.*"] }],
+  ["tools: mcp__shop__buy mcp__mail", { tools: ["mcp__shop__buy", "mcp__mail"] }],
   ["tools: *", { tools: ["*"] }],
   ["argument-hint: [number] [priority]\ntools: Read", { tools: ["Read"] }],
   ["description: Use when: one\n  two", { description: "Use when: one two" }],

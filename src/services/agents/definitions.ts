@@ -61,7 +61,5 @@ function isolationOf(value: unknown): boolean {
 /** From a list or a string, in which `Bash(git log:*)` is one name. */
 function toolNames(value: unknown): string[] | undefined {
   if (value === undefined) return undefined;
-  const names = String(value).match(/[^\s,;(]+(\([^)]*\))?/g) ?? [];
-  // An MCP tool's label is always `server.tool`, while its name may have been cleaned or cut.
-  return names.map((name) => name.replace(/^mcp__(?!.*__)(.*)/i, "$1.*").replace(/^mcp__(.*?)__/i, "$1."));
+  return String(value).match(/[^\s,;(]+(\([^)]*\))?/g) ?? [];
 }

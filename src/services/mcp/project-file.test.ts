@@ -5,7 +5,8 @@ import { trust } from "../../settings/trust.js";
 
 async function load(content, options = { trust: true }) {
   const text = typeof content === "string" ? content : JSON.stringify({ mcpServers: content });
-  const ws = await workspace({ files: { ".mcp.json": text }, ...options });
+  // A skill is read, and so redacted, before the servers are.
+  const ws = await workspace({ files: { ".mcp.json": text, ".claude/skills/a/SKILL.md": "Hi" }, ...options });
   const { settings, secrets } = ws.runtime.host;
   const warnings = settings.warnings.map((warning) => warning.replace(`${ws.cwd}/`, ""));
   return { servers: settings.mcp.servers, warnings, secrets };

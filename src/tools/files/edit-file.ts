@@ -32,7 +32,7 @@ export const editFile = ({ files }: Host): Tool =>
     },
     aliases: [
       ...["edit", "str_replace", "str_replace_editor", "replace", "replace_in_file", "apply_patch", "patch"],
-      ...["modify", "modify_file", "update_file", "sed"],
+      ...["modify", "modify_file", "update_file", "sed", "multi_edit"],
     ],
     synonyms: {
       file_path: PATH_SYNONYMS,
