@@ -58,6 +58,16 @@ test.each(["--skip-worktree", "--assume-unchanged"])("a merge keeps edits to a f
   expect([t.read("a"), t.sh("git ls-files -v")]).toEqual(["one\n2\n3\n4\nfive\n6\n7\n8\nnine\n", marks]);
 });
 
+test("a merge keeps the line endings of a file that git normalises", async () => {
+  const setUp = "git config core.autocrlf input";
+  const t = await repository([bash("sed -i.bak s/1/one/ a; rm a.bak")], { setUp });
+  const crlf = LINES.replaceAll("\n", "\r\n");
+  t.put({ a: crlf });
+  await t.work();
+  await t.call("tasks", MERGE);
+  expect(t.read("a")).toBe(crlf.replace("1", "one"));
+});
+
 test.each([
   ["the same line", "echo its > a", "echo mine > a", "conflict with later changes to a"],
   ["the same new file", "echo its > n", "echo mine > n", "conflict with later changes to n"],

@@ -17,6 +17,8 @@ export async function planMerge(git: Git, { origin, top, base }: Worktree): Prom
   // Read before the snapshot: the write is refused if a file changes from here on.
   const present = new Map(names.map((name) => [name, fileAt(join(origin, name))]));
   const { tree: ours, index } = await git.snapshot(origin);
+  const endings = await git.run(origin, ["ls-files", "--eol", "-z"], { index });
+  const normalised = new Set([...endings.matchAll(/(?:^|\0)i\/lf +w\/crlf [^\t]*\t([^\0]+)/g)].map(([, name]) => name));
   const patch = join(git.scratch, "patch");
   await git.run(top, ["diff-tree", "--patch", "--binary", "--full-index", `--output=${patch}`, base, theirs]);
   await git
@@ -38,13 +40,19 @@ export async function planMerge(git: Git, { origin, top, base }: Worktree): Prom
   await git.run(origin, ["checkout-index", `--prefix=${result}`, "-z", "--stdin"], { index, stdin });
   return changes.map(({ name }) => {
     const [before, after] = [present.get(name), fileAt(join(result, name))];
-    return { path: join(origin, name), before: before?.bytes, after: after?.bytes, mode: modeFor(before, after) };
+    // Git may store a CRLF file with LF, and then check it out so.
+    const bytes = after && normalised.has(name) ? withCrlf(after.bytes) : after?.bytes;
+    return { path: join(origin, name), before: before?.bytes, after: bytes, mode: modeFor(before, after) };
   });
 }
 
 interface File {
   bytes: Buffer;
   mode: number;
+}
+
+function withCrlf(bytes: Buffer): Buffer {
+  return bytes.includes(0) ? bytes : Buffer.from(bytes.toString("latin1").replace(/\r?\n/g, "\r\n"), "latin1");
 }
 
 function isPlain(path: string): boolean {

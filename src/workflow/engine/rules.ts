@@ -1,3 +1,4 @@
+import { coerce } from "../../core/schema.js";
 import { Budget } from "../../expr/budget.js";
 import { matches } from "../../expr/pattern.js";
 import { isEqual, isMap, textOf } from "../../expr/values.js";
@@ -20,10 +21,10 @@ const TYPES: Record<(typeof RULE_TYPES)[number], (value: unknown) => boolean> = 
 };
 
 /** The rules by their field, in whichever of the three ways they are written. */
-export function rulesOf({ rules = [], properties, fields }: ValidationsSpec): [string, Rule][] {
+export function rulesOf({ rules = [], properties, fields }: ValidationsSpec): [string, Rule & { isUntyped?: true }][] {
   const listed = rules.map((rule): [string, Rule] => [rule.field, rule]);
   const all = [...listed, ...Object.entries(properties ?? {}), ...Object.entries(fields ?? {})];
-  return all.map(([field, rule]) => [field, rule.type ? rule : { ...rule, type: impliedType(rule) }]);
+  return all.map(([field, rule]) => [field, rule.type ? rule : { ...rule, type: impliedType(rule), isUntyped: true }]);
 }
 
 /** Without it, a value of another type would pass any limit. */
@@ -43,7 +44,9 @@ export function findViolations(spec: ValidationsSpec, read: (field: string) => u
   }));
   for (const [field, rule] of rulesOf(spec)) {
     for (const value of read(field)) {
-      const broken = findBreach(rule, value);
+      // Where the author asked for no type, a query's "5" is held to the limits of a number.
+      const isLoose = rule.isUntyped && typeof value !== "object" && rule.type !== "array";
+      const broken = findBreach(rule, isLoose ? coerce({ type: rule.type }, value) : value);
       if (!broken) continue;
       violations.push({ field, type: rule.type ?? "value", message: rule.message ?? `${field} must ${broken}`, value });
     }

@@ -160,7 +160,8 @@ test.each([
   [{ rules: [{ field: "n", enum: ["ok"] }] }, "bad", "ok", "n must be one of ok"],
   [{ rules: [{ field: "n", enum: ["ok"] }] }, "ok", "bad", "n must be one of ok"],
   [{ required: ["n"] }, "", "ok", "n is required"],
-  [{ rules: [{ field: "n", max: 10 }] }, "999", null, "n must be of type number"],
+  [{ rules: [{ field: "n", max: 10 }] }, "999", null, "n must be at most 10"],
+  [{ rules: [{ field: "n", max: 10 }] }, "many", null, "n must be of type number"],
   [{ rules: [{ field: "n", pattern: "^a$" }] }, ["b"], null, "n must be of type string"],
   [{ rules: [{ field: "n", maxItems: 1 }] }, "a,b", null, "n must be of type array"],
   [{ rules: [{ field: "n", type: "date" }] }, "2025-02-31", null, "n must be of type date"],
@@ -168,6 +169,12 @@ test.each([
 ])("%j refuses %j in the body beside %j in the query", async (validations, n, query, told) => {
   const run = runResources({ out: { validations, ...respond(1) } }, { n }, { request: { query: { n: query } } });
   await expect(run).rejects.toThrow(`Input validation failed: ${told}.`);
+});
+
+test("a rule with no type takes a query's number", async () => {
+  const validations = { rules: [{ field: "n", max: 10 }] };
+  const run = runResources({ out: { validations, ...respond("fine") } }, {}, { request: { query: { n: "5" } } });
+  await expect(run).resolves.toEqual("fine");
 });
 
 test("an upload meets required, and is held to the rules", async () => {
