@@ -1,7 +1,7 @@
-import { readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { headOf } from "../core/text.js";
 import { decodeText } from "../host/files/encoding.js";
+import { entriesMatching } from "../host/files/folders.js";
 import { isWithin, targetOf } from "../host/files/paths.js";
 import { readRegular } from "../host/files/regular.js";
 import type { Host } from "../host/host.js";
@@ -26,7 +26,7 @@ export async function baseInstructions(host: Host): Promise<string> {
 async function instructionFiles({ settings, paths, secrets }: Host): Promise<string[]> {
   const folders = new Set([settings.home, settings.userHome, ...ancestorsOf(settings.cwd)]);
   const sections = new Map<string, string>();
-  for (const path of [...folders].flatMap(candidatesIn)) {
+  for (const path of [...folders].flatMap((folder) => entriesMatching(folder, FILE_NAME))) {
     // A cloned project could link this name to a private file.
     const real = paths.resolve(path);
     const isStray = isWithin(settings.cwd, path) && !isWithin(settings.cwd, real) && !/\.md$/i.test(real);
@@ -45,15 +45,4 @@ async function instructionFiles({ settings, paths, secrets }: Host): Promise<str
 
 function ancestorsOf(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [...ancestorsOf(dirname(folder)), folder];
-}
-
-function candidatesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => FILE_NAME.test(name))
-      .sort()
-      .map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
 }

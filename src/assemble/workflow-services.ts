@@ -2,7 +2,7 @@ import { ToolError } from "../core/errors.js";
 import { lazy } from "../core/lazy.js";
 import type { Call } from "../core/tool.js";
 import type { Host } from "../host/host.js";
-import { analyseIn } from "../tools/shell/command.js";
+import { analyseIn } from "../host/shell/analysis/in-workspace.js";
 import { createExpressionFiles } from "../workflow/files.js";
 import type { Command, CommandResult, Services } from "../workflow/services.js";
 import type { Runtime } from "./types.js";

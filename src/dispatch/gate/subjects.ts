@@ -4,6 +4,7 @@ import { matchesWildcard } from "../../core/wildcard.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Analysis } from "../../host/shell/analysis/analyse.js";
+import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
 
 /** One thing that a call touches. Rules and grants speak about these one at a time. */
 export interface Subject {
@@ -28,15 +29,14 @@ export interface Footprint {
   onlyReads: boolean;
 }
 
-export async function footprintOf(access: Access, { paths, settings }: Host): Promise<Footprint> {
+export async function footprintOf(access: Access, host: Host): Promise<Footprint> {
+  const { paths } = host;
   const files = (kind: "read" | "write", names: string[] = []): Subject[] =>
     names.map((name) => ({ kind, text: paths.resolve(name) }));
   const subjects = [...files("read", access.reads), ...files("write", access.writes), ...domainOf(access.url)];
   if (!access.command) return { subjects, unconfined: access.unconfined, onlyReads: false };
 
-  const { analyse } = await import("../../host/shell/analysis/analyse.js");
-  const where = { cwd: paths.resolve(access.command.cwd ?? "."), home: settings.userHome };
-  const analysis = analyse(access.command.text, where);
+  const analysis = await analyseIn(host, access.command.text, access.command.cwd);
   const commands = analysis.parts.map(({ text, forms, readOnly, exact }): Subject => {
     return { kind: "command", text, forms, isIncidental: readOnly, isOpaque: !exact };
   });

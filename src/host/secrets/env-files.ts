@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import type { Environment } from "../../settings/settings.js";
+import { entriesOf } from "../files/folders.js";
 
 const ENV_FILE = /^\.env|\.env$/i;
 const KEY_FILE = /\.(pem|key|p8)$|^id_\w+$/i;
@@ -30,7 +31,7 @@ export function watchEnvFiles(roots: string[]): () => Environment[] {
     const folders = roots.map((path) => ({ path, depth: 0 }));
     for (const { path, depth } of folders) {
       watch(path);
-      for (const entry of attempt(() => readdirSync(path, { withFileTypes: true })) ?? []) {
+      for (const entry of entriesOf(path)) {
         if (entry.isDirectory()) {
           const hasRoom = depth < MAX_DEPTH && folders.length < MAX_FOLDERS;
           if (hasRoom && !SKIPPED_FOLDER.test(entry.name))

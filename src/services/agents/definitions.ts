@@ -3,8 +3,9 @@ import { ToolError } from "../../core/errors.js";
 import { THINKING_LEVELS } from "../../core/model.js";
 import { isRecord, toBoolean } from "../../core/schema.js";
 import type { AgentDefinition } from "../../core/subagent.js";
+import { entriesMatching } from "../../host/files/folders.js";
 import type { Host } from "../../host/host.js";
-import { type Collection, collect, type Document, entriesMatching, projectFolders, textOf } from "./documents.js";
+import { type Collection, collect, type Document, projectFolders, textOf } from "./documents.js";
 
 const DEFAULT_STEPS = 50;
 const FOLDERS = [".handloom/agents", ".claude/agents", ".ka/agents"];

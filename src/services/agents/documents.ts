@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, ToolError } from "../../core/errors.js";
 import { foldName } from "../../core/schema.js";
@@ -35,18 +34,6 @@ export interface Collection<Item> {
 export function projectFolders(cwd: string, names: string[]): string[] {
   const roots = new Set([cwd, locateRepository(cwd)?.top ?? cwd]);
   return [...roots].flatMap((root) => names.map((name) => join(root, name)));
-}
-
-export function entriesMatching(folder: string, pattern: RegExp): string[] {
-  if (!existsSync(folder)) return [];
-  try {
-    return readdirSync(folder)
-      .filter((name) => pattern.test(name))
-      .sort()
-      .map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
 }
 
 /** Reads each file as an item. Of two with one name, the first wins. */

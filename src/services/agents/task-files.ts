@@ -7,9 +7,9 @@ import { isAlive } from "../../core/processes.js";
 import { isRecord, tryJson } from "../../core/schema.js";
 import type { Worktree } from "../../core/subagent.js";
 import { writeAtomically } from "../../host/files/atomic.js";
+import { entriesMatching } from "../../host/files/folders.js";
 import { realPath } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
-import { entriesMatching } from "./documents.js";
 
 const VERSION = 1;
 const RECORD = "task.json";

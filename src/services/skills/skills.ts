@@ -1,12 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import { toBoolean } from "../../core/schema.js";
+import { entriesMatching } from "../../host/files/folders.js";
 import type { Host } from "../../host/host.js";
 import {
   type Collection,
   collect,
   type Described,
   type Document,
-  entriesMatching,
   projectFolders,
   readDocument,
   textOf,

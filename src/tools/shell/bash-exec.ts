@@ -2,7 +2,8 @@ import { ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { analyseIn, decodeCommand, joinWords, refuseMistakes } from "./command.js";
+import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
+import { decodeCommand, joinWords, refuseMistakes } from "./command.js";
 import { BLOCKED, lines } from "./wording.js";
 
 export const bashExec = (host: Host): Tool =>

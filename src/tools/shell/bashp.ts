@@ -1,6 +1,7 @@
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { analyseIn, decodeCommand } from "./command.js";
+import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
+import { decodeCommand } from "./command.js";
 
 export const bashp = (host: Host): Tool =>
   defineTool({

@@ -2,7 +2,7 @@ import { ToolError } from "../../core/errors.js";
 import type { Arguments } from "../../core/message.js";
 import type { Host } from "../../host/host.js";
 import { maskOf } from "../../host/secrets/scanner.js";
-import type { Analysis } from "../../host/shell/analysis/analyse.js";
+import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
 import { quote } from "../../host/shell/quote.js";
 
 const SYNTAX_CHECK_MS = 5000;
@@ -21,12 +21,6 @@ export function joinWords(args: Arguments): Arguments {
 export async function decodeCommand<Args extends { command: string }>(args: Args): Promise<Args> {
   const { decodeEntities } = await import("../../host/shell/analysis/entities.js");
   return { ...args, command: decodeEntities(args.command) };
-}
-
-/** The command as the gate sees it. */
-export async function analyseIn({ settings, paths }: Host, command: string, cwd = "."): Promise<Analysis> {
-  const { analyse } = await import("../../host/shell/analysis/analyse.js");
-  return analyse(command, { cwd: paths.resolve(cwd), home: settings.userHome });
 }
 
 /** Tells the model of a slip, which the gate could only ask the user about, or would let through. */

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
+import { entriesOf } from "../../files/folders.js";
 import type { Paths } from "../../files/paths.js";
-import { entriesOf } from "./disk.js";
 
 /** The files and folders that rules' patterns cover. A bare name is looked for in the workspace only. */
 export function findCovered(patterns: string[], workspace: string[], paths: Paths): string[] {

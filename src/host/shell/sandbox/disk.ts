@@ -1,14 +1,5 @@
-import { type Dirent, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-
-/** Nothing, for what is not a folder that can be read. */
-export function entriesOf(folder: string): Dirent[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-  } catch {
-    return [];
-  }
-}
 
 export function ensureFolder(path: string): void {
   try {

@@ -2,13 +2,14 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { lazy } from "../../../core/lazy.js";
 import type { Settings } from "../../../settings/settings.js";
+import { entriesOf } from "../../files/folders.js";
 import { isWithin, type Paths, realPath } from "../../files/paths.js";
 import { CREDENTIALS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "../../files/protected.js";
 import { SHIMS } from "../../git/trailer-shim.js";
 import { type Area, arrange } from "./areas.js";
 import { packageCaches } from "./caches.js";
 import { findCovered } from "./covered.js";
-import { ensureFolder, entriesOf, under } from "./disk.js";
+import { ensureFolder, under } from "./disk.js";
 import { gitData, gitGuarded } from "./repository.js";
 import { controlSockets } from "./sockets.js";
 

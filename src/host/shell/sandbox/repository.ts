@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { entriesOf } from "../../files/folders.js";
 import { locateRepository } from "../../git/locate.js";
-import { ensureFolder, entriesOf } from "./disk.js";
+import { ensureFolder } from "./disk.js";
 
 /** The git data of a working folder, which lies outside it for a subfolder or a linked worktree. */
 export function gitData(folder: string): string[] {
