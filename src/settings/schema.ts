@@ -16,8 +16,11 @@ import {
   text,
   texts,
 } from "./fields.js";
+import { browser } from "./sections/browser.js";
 import { debug } from "./sections/debug.js";
+import { embedding } from "./sections/embedding.js";
 import { lsp } from "./sections/lsp.js";
+import { transcribe } from "./sections/transcribe.js";
 
 export const PRESETS = { audit: "read-only", explain: "read-only", implement: "workspace-write" } as const;
 
@@ -178,6 +181,9 @@ export const SCHEMA = table({
   ),
   script,
   kv,
+  browser,
+  embedding,
+  transcribe,
   lsp,
   debug,
   mcp: table({ servers: named(mcpServer) }),

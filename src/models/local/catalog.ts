@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { formatBytes } from "../../core/text.js";
+import { modelFolder } from "../../host/downloads/folder.js";
 import type { Settings } from "../../settings/settings.js";
 
 export interface LocalModel {
@@ -29,11 +30,6 @@ export const LOCAL_MODELS: readonly LocalModel[] = [
     replyTokens: 1024,
   },
 ];
-
-/** Where a repository's files are kept. A file has its own name there only once it is whole and checked. */
-export function modelFolder(repo: string, settings: Settings): string {
-  return join(settings.home, "models", repo);
-}
 
 export function modelPath({ repo, file }: LocalModel, settings: Settings): string {
   return join(modelFolder(repo, settings), file);

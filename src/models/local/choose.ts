@@ -5,11 +5,12 @@ import { ModelError, UsageError } from "../../core/errors.js";
 import { info, warning } from "../../core/event.js";
 import type { ModelListener } from "../../core/model.js";
 import { formatBytes } from "../../core/text.js";
+import { download } from "../../host/downloads/download.js";
+import { makeOnce } from "../../host/downloads/draft.js";
+import { modelFolder } from "../../host/downloads/folder.js";
+import { HubRefusal, listFiles } from "../../host/downloads/hub.js";
 import type { Settings } from "../../settings/settings.js";
-import { isDownloaded, LOCAL_MODELS, type LocalModel, modelFolder, modelPath } from "./catalog.js";
-import { download } from "./download.js";
-import { makeOnce } from "./draft.js";
-import { HubRefusal, listFiles } from "./hub.js";
+import { isDownloaded, LOCAL_MODELS, type LocalModel, modelPath } from "./catalog.js";
 
 /** A model of the catalog by its name, with or without the owner, in any letter case. */
 export function findLocalModel(name: string): LocalModel {

@@ -6,7 +6,7 @@ import { summarise } from "../../core/text.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Engine, Llama } from "./engine.js";
 import { generate, type LoadedModel } from "./generate.js";
-import { installEngine } from "./install.js";
+import { installLlama } from "./install.js";
 import { chatFormat } from "./prompt.js";
 import { promptTokenizer } from "./tokens.js";
 
@@ -20,7 +20,7 @@ export interface ModelFile extends ModelName {
 
 /** Runs a GGUF file in this process. */
 export async function openEmbedded(file: ModelFile, settings: Settings, listener: ModelListener): Promise<Model> {
-  const main = await installEngine(settings, listener);
+  const main = await installLlama(settings, listener);
   const faults: string[] = [];
   let llama: Llama | undefined;
   try {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { recorder } from "../../../test/support/hub.js";
 import { scratch } from "../../../test/support/scratch.js";
-import { installEngine } from "./install.js";
+import { installLlama } from "./install.js";
 
 const INSTALL = "mkdir -p node_modules/node-llama-cpp/dist; echo $* > node_modules/node-llama-cpp/dist/index.js";
 
@@ -18,16 +18,16 @@ async function setUp(script) {
 
 test("two installs at once leave one engine, installed with no scripts, and a third does nothing", async () => {
   const { settings, engines } = await setUp(INSTALL);
-  const [main] = await Promise.all([installEngine(settings, recorder()), installEngine(settings, recorder())]);
+  const [main] = await Promise.all([installLlama(settings, recorder()), installLlama(settings, recorder())]);
   expect(readFileSync(main, "utf8")).toContain("--ignore-scripts --omit=optional");
   expect(engines()).toEqual([`node-llama-cpp-3.21.1-${process.platform}-${process.arch}`]);
   const third = recorder();
-  expect([await installEngine(settings, third), third.events]).toEqual([main, []]);
+  expect([await installLlama(settings, third), third.events]).toEqual([main, []]);
 });
 
 test("a failed install leaves nothing and gives npm's reason", async () => {
   const { settings, engines } = await setUp(`${INSTALL}; echo 'npm error network' >&2; exit 1`);
-  await expect(installEngine(settings, recorder())).rejects.toThrow(
+  await expect(installLlama(settings, recorder())).rejects.toThrow(
     "npm could not install the local engine (npm error network). Check the network and run again.",
   );
   expect(engines()).toEqual([]);
@@ -36,7 +36,7 @@ test("a failed install leaves nothing and gives npm's reason", async () => {
 test("a cancelled install leaves nothing", async () => {
   const { box, settings, engines } = await setUp(`${INSTALL}; touch "$HOME/started"; exec sleep 30`);
   const listener = recorder();
-  const installing = installEngine(settings, listener);
+  const installing = installLlama(settings, listener);
   await expect.poll(() => existsSync(join(box.home, "started"))).toBe(true);
   listener.cancel();
   await expect(installing).rejects.toThrow(/^cancelled$/);
@@ -45,5 +45,5 @@ test("a cancelled install leaves nothing", async () => {
 
 test("says so when there is no npm", async () => {
   const settings = await scratch({}, { PATH: "" }).settings();
-  await expect(installEngine(settings, recorder())).rejects.toThrow("installed by npm, which is not on PATH");
+  await expect(installLlama(settings, recorder())).rejects.toThrow("with npm, which is not on PATH");
 });

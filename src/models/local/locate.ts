@@ -2,10 +2,10 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { ModelListener } from "../../core/model.js";
+import { download } from "../../host/downloads/download.js";
+import { modelFolder } from "../../host/downloads/folder.js";
+import { listFiles } from "../../host/downloads/hub.js";
 import type { Settings } from "../../settings/settings.js";
-import { modelFolder } from "./catalog.js";
-import { download } from "./download.js";
-import { listFiles } from "./hub.js";
 
 export type FileKind = "gguf" | "llamafile";
 

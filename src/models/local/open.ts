@@ -6,7 +6,7 @@ import { createOpenAiModel } from "../openai/model.js";
 import { modelPath } from "./catalog.js";
 import { chooseLocalModel, fetchLocalModel, findLocalModel } from "./choose.js";
 import { DEFAULT_CONTEXT_TOKENS, openEmbedded } from "./embedded.js";
-import { installEngine } from "./install.js";
+import { installLlama } from "./install.js";
 import { startLlamafile } from "./llamafile.js";
 import { locateModelFile } from "./locate.js";
 
@@ -37,7 +37,7 @@ export async function openLocalModel(
 async function openFromCatalog(name: string | undefined, settings: Settings, listener: ModelListener): Promise<Model> {
   const named = name ? findLocalModel(name) : undefined;
   // The engine comes first: without it, gigabytes of weights would be fetched in vain.
-  await installEngine(settings, listener);
+  await installLlama(settings, listener);
   if (named) await fetchLocalModel(named, settings, listener);
   const model = named ?? (await chooseLocalModel(settings, listener));
   const file = { backend: "local", name: model.repo, path: modelPath(model, settings), replyTokens: model.replyTokens };

@@ -1,0 +1,3 @@
+import type { FeatureMaker } from "../types.js";
+
+export const browser: FeatureMaker = () => ({});

@@ -1,0 +1,58 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { ModelError, messageOf } from "../../core/errors.js";
+import { info } from "../../core/event.js";
+import type { ModelListener } from "../../core/model.js";
+import { summarise } from "../../core/text.js";
+import type { Settings } from "../../settings/settings.js";
+import { findProgram } from "../programs.js";
+
+export const PLATFORM = `${process.platform}-${process.arch}`;
+// Optional packages are the builds for every other platform and graphics card: 650 MB for the language model's engine.
+const NPM_FLAGS = ["--global=false", "--ignore-scripts", "--omit=optional", "--omit=peer", "--no-audit", "--no-fund"];
+
+/** An npm package that is too large to ship to everyone. */
+export interface Engine {
+  /** What messages call it, such as "the local engine". */
+  title: string;
+  name: string;
+  version: string;
+  /** More packages of the same version, such as its build for this platform. */
+  companions?: string[];
+}
+
+/** Installs an engine under the home folder unless it is there, and gives its package's folder. */
+export async function installEngine(engine: Engine, settings: Settings, listener: ModelListener): Promise<string> {
+  const folder = join(settings.home, "engines", `${engine.name}-${engine.version}-${PLATFORM}`);
+  if (!existsSync(folder)) await install(engine, folder, settings, listener);
+  return join(folder, "node_modules", engine.name);
+}
+
+/** The folder gets its name only when it is whole, so neither an interruption nor a second process can break it. */
+async function install(engine: Engine, folder: string, { env }: Settings, listener: ModelListener): Promise<void> {
+  const { title, name, version, companions = [] } = engine;
+  const { signal, emit } = listener;
+  const npm = findProgram("npm", env);
+  if (!npm) throw new ModelError(`Handloom installs ${title} with npm, which is not on PATH. Install npm.`);
+
+  emit(info(`Installing ${title}, ${name} ${version}, in ${folder}. This happens once.`));
+  await mkdir(dirname(folder), { recursive: true });
+  const draft = await mkdtemp(`${folder}.part-`);
+  const dependencies = Object.fromEntries([name, ...companions].map((each) => [each, version]));
+  try {
+    await writeFile(join(draft, "package.json"), JSON.stringify({ private: true, dependencies }));
+    const args = ["install", "--prefix", draft, "--loglevel=error", ...NPM_FLAGS];
+    await promisify(execFile)(npm, args, { cwd: draft, env, signal, killSignal: "SIGKILL" });
+    await rename(draft, folder);
+  } catch (error) {
+    signal.throwIfAborted();
+    if (existsSync(folder)) return;
+    const reason = summarise((error as { stderr?: string }).stderr || messageOf(error), 300);
+    throw new ModelError(`npm could not install ${title} (${reason}). Check the network and run again.`);
+  } finally {
+    await rm(draft, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,3 @@
+import { table } from "../fields.js";
+
+export const transcribe = table({});

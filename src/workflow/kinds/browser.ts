@@ -1,0 +1,3 @@
+import { lacking } from "./lacking.js";
+
+export const browser = lacking("browser");

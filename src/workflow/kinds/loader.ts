@@ -1,0 +1,3 @@
+import { lacking } from "./lacking.js";
+
+export const loader = lacking("loader");

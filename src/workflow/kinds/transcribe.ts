@@ -1,0 +1,3 @@
+import { lacking } from "./lacking.js";
+
+export const transcribe = lacking("transcribe");
