@@ -1,0 +1,79 @@
+import { type Document, pageNumbers } from "./document.js";
+
+export interface Chunk {
+  text: string;
+  /** Where it starts, from 1, as `read_file` counts. */
+  line: number;
+  page?: number;
+}
+
+/** In characters. The overlap is at most half the size. */
+export interface Chunking {
+  size: number;
+  overlap: number;
+}
+
+const HEADING = /\n(?=#{1,6} )/g;
+const SENTENCE = /[.!?]["')”’]?\s|[。！？\n]/g;
+/** Where a chunk may end, best first. */
+const BREAKS = [HEADING, /\n\s*\n/g, /\n/g, SENTENCE, /\s/g];
+
+export function chunkText(text: string, { size, overlap }: Chunking): Chunk[] {
+  const chunks: Chunk[] = [];
+  let [line, counted] = [1, 0];
+  for (let start = skipSpace(text, 0); start < text.length; ) {
+    const end = endOf(text, start, size);
+    line += countLines(text.slice(counted, start));
+    counted = start;
+    chunks.push({ text: text.slice(start, end).trimEnd(), line });
+    if (skipSpace(text, end) === text.length) break;
+    start = skipSpace(text, overlapFrom(text, end, Math.floor(Math.min(overlap, (end - start) / 2))));
+  }
+  return chunks;
+}
+
+/** No chunk of a PDF runs over the end of its page. */
+export function chunkDocument(document: Document, chunking: Chunking, numbers = pageNumbers(document)): Chunk[] {
+  if (document.format !== "pdf") return chunkText(document.pages.join(""), chunking);
+  let linesBefore = 0;
+  return numbers.flatMap((page) => {
+    const text = document.pages[page - 1] ?? "";
+    // A page has its number on the line above it, and an empty line below.
+    const above = linesBefore + 1;
+    linesBefore += countLines(text) + 3;
+    return chunkText(text, chunking).map((chunk) => ({ ...chunk, line: above + chunk.line, page }));
+  });
+}
+
+function endOf(text: string, start: number, size: number): number {
+  const limit = start + size;
+  if (limit >= text.length) return text.length;
+  const from = start + Math.ceil(size / 3);
+  const window = text.slice(from, limit);
+  for (const pattern of BREAKS) {
+    const last = [...window.matchAll(pattern)].at(-1);
+    if (last) return from + last.index + last[0].length;
+  }
+  const splitsPair = (text.codePointAt(limit - 1) ?? 0) > 0xffff;
+  return splitsPair ? limit + (size > 1 ? -1 : 1) : limit;
+}
+
+/** The next chunk repeats whole sentences, or else whole words. A new section repeats nothing. */
+function overlapFrom(text: string, end: number, overlap: number): number {
+  if (/^\n#{1,6} /.test(text.slice(end - 1, end + 7))) return end;
+  const window = text.slice(end - overlap, end).trimEnd();
+  const [first] = [...window.matchAll(SENTENCE), ...window.matchAll(/\s/g)];
+  return first ? end - overlap + first.index + first[0].length : end;
+}
+
+function skipSpace(text: string, from: number): number {
+  const space = /\s*/y;
+  space.lastIndex = from;
+  return from + (space.exec(text)?.[0].length ?? 0);
+}
+
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}

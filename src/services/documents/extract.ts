@@ -1,0 +1,38 @@
+import { readFile } from "node:fs/promises";
+import { messageOf, ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import type { Source } from "../../host/files/lines.js";
+import type { Host } from "../../host/host.js";
+import { borrow } from "../workers/pool.js";
+import { startWorker, type Worker } from "../workers/worker.js";
+import type { Document } from "./document.js";
+
+export const MAX_DOCUMENT_BYTES = 100_000_000;
+const LIMIT_MS = 120_000;
+
+export interface Job {
+  bytes: Buffer;
+  password?: string;
+}
+
+const WORKERS = { key: "documents", open: (): Worker<Job, Document | undefined> => startWorker("documents"), size: 2 };
+
+/** Undefined if the bytes are of no format known here. `name` is for messages. The text is not redacted. */
+export async function extractDocument(
+  job: Job,
+  name: string,
+  host: Host,
+  signal: AbortSignal,
+): Promise<Document | undefined> {
+  return borrow(host, WORKERS, signal, (worker) => worker.ask(job, LIMIT_MS)).catch((error) => {
+    signal.throwIfAborted();
+    throw new ToolError(`${name} cannot be read. ${messageOf(error)}`);
+  });
+}
+
+/** The whole of a file, unless it is too large to be taken as a document. */
+export async function bytesOf({ path, size, start }: Source, name: string): Promise<Buffer> {
+  if (size <= MAX_DOCUMENT_BYTES) return start.length < size ? readFile(path) : start;
+  const [actual, limit] = [size, MAX_DOCUMENT_BYTES].map(formatBytes);
+  throw new ToolError(`${name} is ${actual}, over the ${limit} that a document may have. Split it with the shell.`);
+}
