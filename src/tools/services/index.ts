@@ -1,6 +1,8 @@
 import { googleCacheCreate } from "./google-cache-create.js";
 import { googleCacheDelete } from "./google-cache-delete.js";
 import { googleCacheList } from "./google-cache-list.js";
+import { rerankers } from "./rerank.js";
+import { retrieveContext } from "./retrieve-context.js";
 import { wolframAlpha } from "./wolfram-alpha.js";
 import { zapierListActions } from "./zapier-list-actions.js";
 import { zapierRunAction } from "./zapier-run-action.js";
@@ -12,4 +14,6 @@ export const serviceTools = [
   googleCacheCreate,
   googleCacheList,
   googleCacheDelete,
+  retrieveContext,
+  ...rerankers,
 ];
