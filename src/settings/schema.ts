@@ -47,6 +47,7 @@ const agent = {
   retries: harmless(count("Retries of a model request after a passing fault.", 3)),
   first_byte_timeout: harmless(duration("The wait for a reply to begin: 5m, or 1h for a server on this machine.")),
   idle_timeout: harmless(duration("Silence in the middle of a reply: 5m, or 1h for a server on this machine.")),
+  browser_url_allowlist: texts("Narrows `[browser.url_allowlist]`: a domain must be on both."),
 };
 
 const identity = table({
