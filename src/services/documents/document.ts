@@ -7,6 +7,8 @@ export interface Document {
   format: Format;
   /** Markdown. Only a PDF has pages: any other document is one. A page with no text is empty. */
   pages: string[];
+  /** The cells of a CSV file. */
+  rows?: string[][];
 }
 
 /** The text that the tools show, where each page of a PDF starts with a line that numbers it. */

@@ -1,10 +1,19 @@
-import { extractText } from "unpdf";
+import { Worker as Thread } from "node:worker_threads";
+import { messageOf, ToolError } from "../../core/errors.js";
+import { summarise } from "../../core/text.js";
 import { serve } from "../workers/serve.js";
-import { containerOf } from "./detect.js";
-import type { Document } from "./document.js";
 import type { Job } from "./extract.js";
+import { readDocument } from "./formats/index.js";
 
-serve(async ({ bytes }: Job): Promise<Document | undefined> => {
-  if (containerOf(bytes) !== "pdf") return undefined;
-  return { format: "pdf", pages: (await extractText(new Uint8Array(bytes))).text };
-});
+/** A PDF's streams expand outside the heap and its limit, and meanwhile this thread can check nothing. */
+const MEMORY_WATCH = `setInterval(() => process.memoryUsage.rss() < 1e9 || process.kill(process.pid, "SIGKILL"), 100)`;
+new Thread(MEMORY_WATCH, { eval: true }).unref();
+
+serve((job: Job) =>
+  readDocument(job).catch((error) => {
+    if (error instanceof ToolError) throw error;
+    throw new ToolError(
+      `It is damaged (${summarise(messageOf(error), 100).replace(/\.( .*)?$/, "")}). Ask for another copy.`,
+    );
+  }),
+);

@@ -13,6 +13,8 @@ const LIMIT_MS = 120_000;
 export interface Job {
   bytes: Buffer;
   password?: string;
+  /** Lets text count as a document too. It is read as `html`, `csv` or `text`, and with any other word by its look. */
+  textType?: string;
 }
 
 const WORKERS = { key: "documents", open: (): Worker<Job, Document | undefined> => startWorker("documents"), size: 2 };

@@ -3,6 +3,7 @@ import { formatBytes } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
 import { NetworkError, request, type WebResponse } from "../../host/net/request.js";
+import { documentText } from "./attachment.js";
 import { createCache } from "./cache.js";
 import { bodyText, isHtml, isText, typeOf } from "./content.js";
 import { markdownOf } from "./html.js";
@@ -73,6 +74,8 @@ export function createPageReader(host: Host): PageReader {
 
 /** Each type that can be read has its line here. */
 async function textOf(response: WebResponse, host: Host, call: Call): Promise<string> {
+  const document = await documentText(response, host, call.signal);
+  if (document !== undefined) return document;
   if (isHtml(response)) return markdownOf({ html: bodyText(response), url: response.url.href }, host, call.signal);
   if (isText(response)) return bodyText(response);
   throw new ToolError(`${response.url.href} is ${typeOf(response)}, which is not text. Download it with the shell.`);

@@ -6,36 +6,48 @@ import { type Call, defineTool, type Tool, type ToolOutput } from "../../core/to
 import { imageTypeOf } from "../../host/files/image.js";
 import { isBinary, linesOf, type Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
-import { PATH_SYNONYMS, reading, viewLine } from "./shared.js";
+import { containerOf } from "../../services/documents/detect.js";
+import { pageNumbers, textOf } from "../../services/documents/document.js";
+import { PAGES_SYNONYMS, PATH_SYNONYMS, reading, viewLine } from "./shared.js";
 
 const DEFAULT_LIMIT = 2000;
 /** Room for the sentence that says how to go on. */
 const FOOTER_BYTES = 200;
+const RTF_NOTE = "[The text of an RTF file. Read with raw=true for the source, which edit_file works on.]";
 
-export const readFile = ({ files, secrets, settings }: Host): Tool =>
+export const readFile = (host: Host): Tool =>
   defineTool({
     name: "read_file",
-    description: "Read a text file as numbered lines, or look at an image.",
+    description: "Read a text file or document (PDF, DOCX…) as numbered lines, or look at an image.",
     parameters: {
       type: "object",
       properties: {
         file_path: { type: "string", minLength: 1 },
         offset: { type: "integer", minimum: 0, description: "First line, from 1" },
         limit: { type: "integer", minimum: 1, description: "Number of lines" },
+        pages: { type: "string", description: "Of a PDF: 1-3,7" },
+        raw: { type: "boolean", description: "RTF source" },
       },
       required: ["file_path"],
     },
     aliases: ["cat", "read", "open", "view", "view_file", "show", "less", "more", "get_file", "file_read"],
     variants: { head: (args) => ({ limit: 10, ...args }) },
-    synonyms: { file_path: PATH_SYNONYMS, offset: ["start_line", "start", "line"], limit: ["lines", "n", "count"] },
+    synonyms: {
+      file_path: PATH_SYNONYMS,
+      offset: ["start_line", "start", "line"],
+      limit: ["lines", "n", "count"],
+      pages: PAGES_SYNONYMS,
+    },
     reshape: withRange,
     clearance: "read",
     access: ({ file_path }) => reading(file_path),
     advertised: true,
     lean: true,
 
-    async run({ file_path, offset, limit = DEFAULT_LIMIT }, call) {
-      const source = await files.read(file_path, call);
+    async run({ file_path, offset, limit = DEFAULT_LIMIT, pages, raw }, call) {
+      const { files, secrets, settings } = host;
+      const document = raw ? undefined : await openDocument(file_path, pages, host, call);
+      const source = document?.source ?? (await files.read(file_path, call));
       const mediaType = imageTypeOf(source.start);
       if (mediaType) return readImage(source, file_path, mediaType, settings.tools.read.max_image_mb);
       if (await isBinary(source)) {
@@ -43,9 +55,12 @@ export const readFile = ({ files, secrets, settings }: Host): Tool =>
           `${file_path} is a binary file of ${formatBytes(source.size)}. Try \`file\` or \`xxd\` in the shell.`,
         );
       }
-      // Asking for one line shows as much of it as a page holds, at up to three bytes a character.
-      const lineLength = limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
-      return readPage(source, offset || 1, limit, (line) => viewLine(line, file_path, secrets, lineLength), call);
+      // A document, or one line asked for alone, is clipped only to what a page holds, at up to three bytes a character.
+      const lineLength =
+        document || limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
+      const view = (line: string): string => viewLine(line, file_path, secrets, lineLength);
+      const page = await readPage(source, offset || 1, limit, view, call);
+      return document?.isRtf ? { ...page, text: `${RTF_NOTE}\n${page.text}` } : page;
     },
   });
 
@@ -54,6 +69,25 @@ function withRange({ view_range, end_line, ...args }: Arguments): Arguments {
   const [first = 1, last] = Array.isArray(view_range) ? view_range : [args.offset, end_line];
   const limit = Number(last) - Math.max(Number(first), 1) + 1;
   return { ...(Array.isArray(view_range) && { offset: first }), ...(limit > 0 && { limit }), ...args };
+}
+
+/** A document's text as if it were a file. Undefined for any other file. */
+async function openDocument(
+  name: string,
+  pages: string | undefined,
+  host: Host,
+  call: Call,
+): Promise<{ source: Source; isRtf: boolean } | undefined> {
+  const file = await host.files.peek(name, call);
+  if (!containerOf(file.start)) return undefined;
+  const { loadDocument } = await import("../../services/documents/load.js");
+  const document = await loadDocument(file, { name }, host, call);
+  if (!document) return undefined;
+  const isRtf = document.format === "rtf";
+  // RTF is text that can be edited. No other document counts as read, so none can be.
+  if (isRtf) await host.files.read(name, call);
+  const start = Buffer.from(textOf(document, pageNumbers(document, pages)) || "[The document has no text.]");
+  return { source: { path: file.path, size: start.length, start }, isRtf };
 }
 
 async function readImage(source: Source, name: string, mediaType: string, maxMb: number): Promise<ToolOutput> {

@@ -4,6 +4,7 @@ import { isSpill } from "../../host/files/spills.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
 
 export const PATH_SYNONYMS = ["path", "file", "filename", "file_name", "target_file"];
+export const PAGES_SYNONYMS = ["page", "page_range", "page_number", "page_numbers"];
 export const FOLDER_SYNONYMS = ["dir", "directory", "folder", "file_path", "file"];
 
 export function reading(path = "."): Access {

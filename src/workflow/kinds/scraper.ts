@@ -10,7 +10,7 @@ export const scraper = defineKind({
   key: "scraper",
   schema: {
     type: "object",
-    description: "Fetches a page's source, or the text that a CSS selector matches in it.",
+    description: "Fetches a page's source, the text that a CSS selector matches in it, or a document's text.",
     properties: { url: TEXT, selector: TEXT },
     required: ["url"],
   },
@@ -30,9 +30,11 @@ export const scraper = defineKind({
           `The page is larger than ${formatBytes(response.body.length)}. Raise [web.fetch] max_size_bytes.`,
         );
 
+      const { documentText } = await import("../../services/web/attachment.js");
+      const document = await documentText(response, run.services.host, call.signal);
       const html = (await import("../../services/web/content.js")).bodyText(response);
       const { select } = await import("../../services/web/html.js");
-      const content = selector ? await select({ html, selector }, run.services.host, call.signal) : html;
+      const content = document ?? (selector ? await select({ html, selector }, run.services.host, call.signal) : html);
       const output = { content, url, status: response.status };
       return { ...output, json: JSON.stringify(output) };
     };

@@ -1,0 +1,107 @@
+import { BULLET, footnote, heading, joinBlocks, link, listItem, table } from "./markdown.js";
+import { tokensOf } from "./rtf-tokens.js";
+
+/** Groups that hold no text of the document. So does any that starts with `\*`, unless it is known. */
+const UNSEEN = /^(\*|fonttbl|colortbl|stylesheet|info|pict|nonshppict|shprslt|(header|footer)[lrf]?|deleted|xe|tc)$/;
+const PROPERTIES = ["s", "outlinelevel", "ilvl", "li", "fi", "intbl"];
+/** Writers put a list's label before the text, and a tab after it. */
+const LABEL = new RegExp(String.raw`^ *(${BULLET.source}|o|\(?\w{1,4}[.)]|\d[\d.]*\.\d+\.?) *\t`);
+
+/** A flow of text, such as the body or a footnote, with the paragraph, cell, row and table that are still open. */
+interface Story {
+  blocks: string[];
+  text: string;
+  cell: string;
+  row: string[];
+  rows: string[][];
+}
+
+interface Group {
+  story: Story;
+  paragraph: Record<string, number | undefined>;
+  onClose?(): void;
+}
+
+const newStory = (): Story => ({ blocks: [], text: "", cell: "", row: [], rows: [] });
+
+export function readRtf(source: string): string {
+  const headingStyles = [...source.matchAll(/\{\\s(\d+)[^{};]{0,1000}?heading (\d);/gi)];
+  const levels = new Map(headingStyles.map(([, style, level]) => [Number(style), Number(level)]));
+  const body = newStory();
+  const notes: string[] = [];
+  const outer: Group[] = [];
+  let group: Group = { story: body, paragraph: {} };
+  let address: string | undefined;
+
+  function endParagraph({ story, paragraph }: Group): void {
+    const { s = 0, outlinelevel = 9, ilvl, li = 0, fi = 0, intbl } = paragraph;
+    const { text } = story;
+    story.text = "";
+    if (intbl) {
+      story.cell += `${text} `;
+      return;
+    }
+    story.blocks.push(table(story.rows.splice(0)));
+    const level = levels.get(s) ?? outlinelevel + 1;
+    const [labelled, label] = LABEL.exec(text) ?? [];
+    const depth = ilvl ?? (fi < 0 ? Math.round(li / -fi) - 1 : 0);
+    if (level < 10) story.blocks.push(heading(level, text));
+    else story.blocks.push(labelled && label ? listItem(depth, label, text.slice(labelled.length)) : text.trim());
+  }
+
+  function finish(story: Story): string {
+    endParagraph({ story, paragraph: {} });
+    return joinBlocks(story.blocks);
+  }
+
+  /** Takes the text of the present group aside, and hands it over when the group closes. */
+  function divert(take?: (text: string) => void): void {
+    const story = newStory();
+    group = { story, paragraph: {}, onClose: () => take?.(finish(story)) };
+  }
+
+  function obey(word: string, value = 1): void {
+    const { story } = group;
+    const parent = outer.at(-1)?.story ?? body;
+    const append = (text: string): void => {
+      parent.text += text;
+    };
+    if (word === "par" || word === "sect") endParagraph(group);
+    else if (word === "pard") group.paragraph = {};
+    else if (PROPERTIES.includes(word)) group.paragraph = { ...group.paragraph, [word]: value };
+    else if (word === "nestcell") story.text += " ";
+    else if (word === "row") story.rows.push(story.row.splice(0));
+    else if (word === "footnote") divert((text) => append(footnote(notes, text)));
+    else if (word === "shpinst") group.story = { ...parent, text: "" };
+    else if (word === "sp" || (UNSEEN.test(word) && value !== 0)) divert();
+    else if (word === "fldinst") {
+      divert((text) => {
+        address = /HYPERLINK "([^"]*)"/.exec(text)?.[1];
+      });
+    } else if (word === "fldrslt") {
+      const [url, start] = [address, story.text.length];
+      group.onClose = () => {
+        story.text = story.text.slice(0, start) + link(story.text.slice(start), url);
+      };
+    } else if (word === "cell") {
+      story.row.push(story.cell + story.text);
+      story.cell = story.text = "";
+    }
+  }
+
+  for (const token of tokensOf(source.slice(source.indexOf("{")))) {
+    if ("text" in token) group.story.text += token.text;
+    else if (token.word === "{") {
+      outer.push(group);
+      group = { story: group.story, paragraph: group.paragraph };
+    } else if (token.word !== "}") obey(token.word, token.value);
+    else if (outer.length === 1) {
+      endParagraph(group);
+      return joinBlocks([finish(body), notes.join("\n")]);
+    } else {
+      group.onClose?.();
+      group = outer.pop() ?? group;
+    }
+  }
+  throw new Error("it ends in the middle");
+}
