@@ -93,10 +93,11 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
       return reply;
     }
 
-    turn.emit({ type: "turn_start", session: conversation.id, model: `${mind.model.backend}/${mind.model.name}` });
+    const model = `${mind.model.backend}/${mind.model.name}`;
+    turn.emit({ type: "turn_start", session: conversation.id, model });
     try {
       await remind(turn, { prompt: prompt.text, isFresh: conversation.messages().length === 0 });
-      await conversation.add({ role: "user", ...prompt });
+      await conversation.add({ role: "user", ...prompt }, { model, pid: process.pid });
       end.stop_reason = await runLoop({
         turn,
         conversation,
@@ -111,6 +112,7 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
       end.stop_reason = turn.signal.aborted ? "cancelled" : "error";
       end.error = STOPS[end.stop_reason] ?? messageOf(error);
     }
+    await conversation.endTurn(end).catch((error) => log("turn end not saved", { error }));
     await finishTurn(features, turn, end);
     turn.emit(end);
     return end;

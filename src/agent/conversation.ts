@@ -1,7 +1,9 @@
+import type { TurnEnd } from "../core/event.js";
 import type { Message } from "../core/message.js";
 import { summarise } from "../core/text.js";
+import type { Trace } from "../core/trace.js";
 import type { Secrets } from "../host/secrets/secrets.js";
-import type { Sessions } from "../host/store/sessions.js";
+import type { Parent, Sessions } from "../host/store/sessions.js";
 import { repairHistory } from "./history.js";
 
 /** A history that is saved as it grows. */
@@ -9,17 +11,19 @@ export interface Conversation {
   readonly id: string;
   /** Always valid to send. */
   messages(): Message[];
-  add(message: Message): Promise<void>;
+  add(message: Message, trace?: Trace): Promise<void>;
   replace(messages: Message[]): Promise<void>;
+  endTurn(end: TurnEnd): Promise<void>;
 }
 
 export interface Storage {
   sessions: Sessions;
   secrets: Secrets;
   workspace: string;
+  parent?: Parent;
 }
 
-/** With no storage it lives in memory only, as a subagent's does. */
+/** With no storage it lives in memory only. */
 export async function openConversation(id: string, storage?: Storage): Promise<Conversation> {
   let messages = (await storage?.sessions.load(id)) ?? [];
   let isListed = messages.length > 0;
@@ -27,17 +31,18 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
   return {
     id,
     messages: () => repairHistory(messages),
-    async add(message) {
+    async add(message, trace) {
       messages.push(message);
       if (!storage) return;
-      const { sessions, secrets, workspace } = storage;
-      if (isListed) return sessions.append(id, redacted(message, secrets));
+      const { sessions, secrets, workspace, parent } = storage;
+      if (isListed) return sessions.append(id, redacted(message, secrets), secrets.redactDeep(trace));
       // Reminders come before the first prompt, which gives the session its title.
       if (message.role === "user" && message.injected) return;
-      await sessions.create({ id, workspace, title: summarise(secrets.redact(message.text), 80) });
+      await sessions.create({ id, workspace, parent, title: summarise(secrets.redact(message.text), 80) });
       await sessions.replace(
         id,
         messages.map((each) => redacted(each, secrets)),
+        secrets.redactDeep(trace),
       );
       isListed = true;
     },
@@ -47,6 +52,10 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
         id,
         fresh.map((each) => redacted(each, storage.secrets)),
       );
+    },
+    async endTurn({ stop_reason, usage, error }) {
+      const cause = error && storage && summarise(storage.secrets.redact(error), 1000);
+      await storage?.sessions.endTurn(id, { stop_reason, usage, error: cause, at: Date.now() });
     },
   };
 }

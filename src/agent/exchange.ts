@@ -94,6 +94,7 @@ export function createExchanger(conversation: Conversation, dispatcher: Dispatch
       tools: request.tools.length,
       sinceLastReply,
     });
+    const began = performance.now();
     const reply = await model.send(request, { signal: turn.signal, emit }).catch(async (error) => {
       // The user has read this much, and their next prompt may speak of it.
       if (turn.signal.aborted && streamed) await conversation.add({ role: "assistant", text: streamed, calls: [] });
@@ -108,7 +109,8 @@ export function createExchanger(conversation: Conversation, dispatcher: Dispatch
       arguments: await parseArguments(call.arguments).catch(() => ({})),
     }));
     const { text, reasoning, replay } = reply;
-    await conversation.add({ role: "assistant", text, reasoning, replay, calls: await Promise.all(calls) });
+    const trace = { usage: reply.usage, duration: Math.round(performance.now() - began) };
+    await conversation.add({ role: "assistant", text, reasoning, replay, calls: await Promise.all(calls) }, trace);
     return reply;
   }
 

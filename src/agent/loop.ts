@@ -46,8 +46,8 @@ export async function runLoop({
 
     const results: [CallRequest, ToolResult][] = [];
     for await (const [call, result] of dispatcher.runRound(calls, turn)) {
-      const { ok, text, images } = result;
-      await conversation.add({ role: "tool", callId: call.id, name: call.name, ok, text, images });
+      const { ok, text, images, trace } = result;
+      await conversation.add({ role: "tool", callId: call.id, name: call.name, ok, text, images }, trace);
       results.push([call, result]);
     }
     turn.signal.throwIfAborted();

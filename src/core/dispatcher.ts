@@ -1,5 +1,9 @@
 import type { CallRequest, Tool, ToolResult, ToolSpec } from "./tool.js";
+import type { CallTrace } from "./trace.js";
 import type { Turn } from "./turn.js";
+
+/** A call that was skipped has no trace. */
+export type TracedResult = ToolResult & { trace?: CallTrace };
 
 /** The road of a call, as the loop and the workflows see it. A failed call is a result, never a rejection. */
 export interface Dispatcher {
@@ -8,7 +12,7 @@ export interface Dispatcher {
   has(name: string): boolean;
   call(request: CallRequest, turn: Turn): Promise<ToolResult>;
   /** Gives exactly one result for each request, in their order, whatever is cancelled. */
-  runRound(requests: CallRequest[], turn: Turn): AsyncIterable<[CallRequest, ToolResult]>;
+  runRound(requests: CallRequest[], turn: Turn): AsyncIterable<[CallRequest, TracedResult]>;
   /** Cancels the turn's running calls and skips the rest of their round. False if none is running. */
   interrupt(turn: Turn): boolean;
   /** Asks the turn's running calls to go on in the background. */

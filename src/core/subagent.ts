@@ -36,6 +36,8 @@ export interface Assignment {
   prompt: string;
   /** The turn that delegates. */
   parent: Turn;
+  /** The call that delegated. */
+  callId: string;
   /** The subagent's own. */
   turn: Turn;
   worktree?: Worktree;

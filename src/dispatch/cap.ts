@@ -65,7 +65,8 @@ function share(pieces: Piece[], pageBytes: number): string[] {
   return sized.map(({ text }) => text);
 }
 
-function readLog(path: string, redact: (text: string) => string): Piece {
+/** The two ends of a command's log, cleaned and redacted. */
+export function readLog(path: string, redact: (text: string) => string): Piece {
   const file = openSync(path, "r");
   try {
     const { size } = fstatSync(file);

@@ -1,6 +1,6 @@
-import type { Dispatcher } from "../core/dispatcher.js";
+import type { Dispatcher, TracedResult } from "../core/dispatcher.js";
 import type { Emit } from "../core/event.js";
-import type { CallRequest, ToolResult } from "../core/tool.js";
+import type { CallRequest } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import type { Hooks } from "./hooks.js";
@@ -27,7 +27,7 @@ export function createDispatcher(
     return road.prepare(request);
   }
 
-  async function start(prepared: Prepared, turn: Turn): Promise<ToolResult> {
+  async function start(prepared: Prepared, turn: Turn): Promise<TracedResult> {
     const controls = { stop: new AbortController(), detach: new AbortController() };
     const stop = (): void => controls.stop.abort();
     if (turn.signal.aborted) stop();
@@ -45,7 +45,10 @@ export function createDispatcher(
     has: (name) => registry.find(name) !== undefined,
     advertised: async (turn) =>
       (await registry.advertised(turn)).map(({ name, description, parameters }) => ({ name, description, parameters })),
-    call: async (request, turn) => start(await prepare(request, turn), turn),
+    async call(request, turn) {
+      const { trace: _, ...result } = await start(await prepare(request, turn), turn);
+      return result;
+    },
 
     async *runRound(requests, turn) {
       interrupted.delete(turn);

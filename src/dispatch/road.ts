@@ -1,8 +1,10 @@
+import type { TracedResult } from "../core/dispatcher.js";
 import { codeOf, messageOf, ToolError } from "../core/errors.js";
 import type { Arguments } from "../core/message.js";
 import type { Question } from "../core/question.js";
 import { isRecord } from "../core/schema.js";
-import type { Call, CallRequest, Tool, ToolOutput, ToolResult } from "../core/tool.js";
+import type { Call, CallRequest, Tool, ToolOutput } from "../core/tool.js";
+import type { Ruling } from "../core/trace.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import { askUser } from "./ask.js";
@@ -14,6 +16,7 @@ import type { Registry } from "./registry.js";
 import { repairArguments } from "./repair.js";
 import { safeguard } from "./safeguard.js";
 import { runUntilStopped, stopReason, watchForStall } from "./supervise.js";
+import { addRuling, traceOf } from "./trace.js";
 
 /** A request after its first two stages. One that failed there still travels on, to be reported like any other. */
 export type Prepared = { request: CallRequest } & ({ tool: Tool; args: Arguments } | { tool?: Tool; fault: unknown });
@@ -25,7 +28,7 @@ export interface Controls {
 
 export interface Road {
   prepare(request: CallRequest): Promise<Prepared>;
-  travel(prepared: Prepared, turn: Turn, controls: Controls): Promise<ToolResult>;
+  travel(prepared: Prepared, turn: Turn, controls: Controls): Promise<TracedResult>;
 }
 
 /** resolve alias → repair arguments → validate → gate → hooks → memo → run → redact → cap and spill */
@@ -48,13 +51,14 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     args: Arguments,
     turn: Turn,
     { stop, detach }: Controls,
+    rulings: Ruling[],
   ): Promise<ToolOutput> {
     const { signal } = stop;
     const stall = watchForStall(tool.name, tool.annotations?.waits ? 0 : host.settings.agent.stall_timeout, turn, stop);
     const ask = (question: Omit<Question, "id">): Promise<string | undefined> =>
       stall.pausedFor(() => askUser(host.secrets.redactDeep({ id, ...question }), turn, signal));
 
-    const pass = await gate({ tool, args, ask });
+    const pass = await gate({ tool, args, ask, onRuling: (ruling) => addRuling(rulings, ruling, host.secrets) });
     await hooks.before(tool, args, turn);
     const call: Call = {
       id,
@@ -80,10 +84,11 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     return hooks.after(tool, args, output, call);
   }
 
-  async function travel(prepared: Prepared, turn: Turn, controls: Controls): Promise<ToolResult> {
+  async function travel(prepared: Prepared, turn: Turn, controls: Controls): Promise<TracedResult> {
     const { request, tool } = prepared;
     const identity = { id: request.id, name: tool?.label ?? tool?.name ?? request.name };
     const began = performance.now();
+    const rulings: Ruling[] = [];
     turn.emit({ type: "tool_start", ...identity, arguments: "args" in prepared ? prepared.args : {} });
 
     const fail = (error: unknown): ToolOutput => {
@@ -92,7 +97,7 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     };
     const output =
       "args" in prepared
-        ? await execute(request.id, prepared.tool, prepared.args, turn, controls).catch(fail)
+        ? await execute(request.id, prepared.tool, prepared.args, turn, controls, rulings).catch(fail)
         : fail(prepared.fault);
 
     host.secrets.refresh();
@@ -104,8 +109,9 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
       text: text || "(no output)",
       details: host.secrets.redactDeep(output.details ?? {}),
     };
-    turn.emit({ type: "tool_end", ...identity, ...result, duration: Math.round(performance.now() - began) });
-    return output.images ? { ...result, images: output.images } : result;
+    const end = { ...identity, ...result, duration: Math.round(performance.now() - began) };
+    turn.emit({ type: "tool_end", ...end });
+    return { ...result, ...(output.images && { images: output.images }), trace: traceOf(request, end, rulings) };
   }
 
   return { prepare, travel };

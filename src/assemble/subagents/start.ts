@@ -30,7 +30,7 @@ interface Standing {
 const MAIN_AGENT: Standing = { depth: 0, allows: () => true };
 
 export function openRoster(main: Runtime): Roster {
-  const { settings, mode, secrets } = main.host;
+  const { settings, mode, secrets, store } = main.host;
   const standings = new Map<string, Standing>();
 
   function standingOf({ agent, parent, worktree }: Assignment, { registry }: Runtime): Standing {
@@ -42,7 +42,7 @@ export function openRoster(main: Runtime): Roster {
   }
 
   async function start(assignment: Assignment): Promise<Subagent> {
-    const { agent, prompt, parent, turn, worktree } = assignment;
+    const { agent, prompt, parent, callId, turn, worktree } = assignment;
     const opened: { close(): Promise<void> }[] = [];
     async function close(): Promise<void> {
       standings.delete(turn.session);
@@ -59,8 +59,15 @@ export function openRoster(main: Runtime): Roster {
       const standing = standingOf(assignment, runtime);
       standings.set(turn.session, standing);
       revealListed(agent, runtime.registry, turn);
+      // A call made with no model has no saved session that could show this one.
+      const storage = parent.model && {
+        sessions: store.sessions,
+        secrets,
+        workspace: settings.cwd,
+        parent: { session: parent.session, call: callId },
+      };
       const loop = createAgent({
-        conversation: await openConversation(turn.session),
+        conversation: await openConversation(turn.session, storage),
         dispatcher: restrict(runtime, standing.allows, secrets),
         features: [warnOfLastStep(agent.steps)],
         system: await systemFor(agent, runtime, standing),

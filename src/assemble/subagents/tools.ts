@@ -1,8 +1,8 @@
-import type { Dispatcher } from "../../core/dispatcher.js";
+import type { Dispatcher, TracedResult } from "../../core/dispatcher.js";
 import { PermissionError } from "../../core/errors.js";
 import { warning } from "../../core/event.js";
 import type { AgentDefinition } from "../../core/subagent.js";
-import type { CallRequest, Tool, ToolResult } from "../../core/tool.js";
+import type { CallRequest, Tool } from "../../core/tool.js";
 import type { Turn } from "../../core/turn.js";
 import { means, type Registry } from "../../dispatch/registry.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
@@ -46,14 +46,15 @@ export function restrict(
     return found !== undefined && !allows(found.tool);
   }
 
-  function refuse({ id, name }: CallRequest, turn: Turn): ToolResult {
-    const result = { ok: false, text: new PermissionError(`this agent may not use ${name}.`).message, details: {} };
+  function refuse({ id, name }: CallRequest, turn: Turn): TracedResult {
+    const reason = `this agent may not use ${name}`;
+    const result = { ok: false, text: new PermissionError(`${reason}.`).message, details: {} };
     turn.emit({ type: "tool_start", id, name, arguments: {} });
     turn.emit({ type: "tool_end", id, name, ...result, duration: 0 });
-    return result;
+    return { ...result, trace: { rulings: [{ allowed: false, reason }], duration: 0 } };
   }
 
-  const redacted = (result: ToolResult): ToolResult => ({ ...result, text: secrets.redact(result.text) });
+  const redacted = (result: TracedResult): TracedResult => ({ ...result, text: secrets.redact(result.text) });
 
   return {
     ...dispatcher,

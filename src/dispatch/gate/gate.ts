@@ -3,6 +3,7 @@ import type { Arguments } from "../../core/message.js";
 import type { Rule } from "../../core/permission.js";
 import type { Question } from "../../core/question.js";
 import type { Access, Clearance, Tool } from "../../core/tool.js";
+import type { Ruling } from "../../core/trace.js";
 import type { Host } from "../../host/host.js";
 import { means } from "../registry.js";
 import { createGrants } from "./grants.js";
@@ -14,6 +15,7 @@ export interface GateRequest {
   args: Arguments;
   /** Undefined means that nobody is there. */
   ask(question: Omit<Question, "id">): Promise<string | undefined>;
+  onRuling?(ruling: Ruling): void;
 }
 
 /** What the gate gives a call that may run. */
@@ -46,15 +48,18 @@ export function createGate(host: Host): Gate {
     };
     // Grants are looked up only for a call that would ask.
     let verdict = judge(call, paths);
-    if (verdict.verdict === "ask")
+    if (verdict.verdict === "ask") {
       verdict = judge({ ...call, isGranted: await grants.lookUp(request.tool.name) }, paths);
+      if (verdict.verdict === "allow") verdict.reason = "the user approved it earlier";
+    }
     host.log("verdict", { tool: request.tool.name, subjects: footprint.subjects, ...verdict });
+    if (verdict.verdict === "ask") return askUser(request, verdict, footprint);
+    request.onRuling?.({ allowed: verdict.verdict === "allow", reason: verdict.reason });
     if (verdict.verdict === "deny") throw new PermissionError(`${verdict.reason}.`);
-    if (verdict.verdict === "ask") await askUser(request, verdict, footprint);
   }
 
   async function askUser(
-    { tool, args, ask }: GateRequest,
+    { tool, args, ask, onRuling }: GateRequest,
     { reason, grantable }: Verdict & { verdict: "ask" },
     { subjects }: Footprint,
   ): Promise<void> {
@@ -70,10 +75,16 @@ export function createGate(host: Host): Gate {
       options: scope ? ["once", "session", "always", "no"] : ["once", "no"],
       permission: { tool: name, arguments: args, preview: preview || undefined, scope },
     });
-    if (answer === undefined) throw new PermissionError(`${reason}, and nobody is there to approve it.`);
+    if (answer === undefined) {
+      const unanswered = `${reason}, and nobody is there to approve it`;
+      onRuling?.({ allowed: false, reason: unanswered });
+      throw new PermissionError(`${unanswered}.`);
+    }
     const word = answer.trim().toLowerCase();
+    const allowed = ["once", "session", "always", "yes", "y", "allow"].includes(word);
+    onRuling?.({ allowed, reason, answer });
     if (word === "session" || word === "always") return grantable && grants.add(tool.name, grantable, word);
-    if (["once", "yes", "y", "allow"].includes(word)) return;
+    if (allowed) return;
     throw new PermissionError(["no", "n", ""].includes(word) ? "the user said no." : `the user said no: ${answer}`);
   }
 

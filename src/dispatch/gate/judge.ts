@@ -15,8 +15,7 @@ export interface Case extends Footprint {
 }
 
 export type Verdict =
-  | { verdict: "allow" }
-  | { verdict: "deny"; reason: string }
+  | { verdict: "allow" | "deny"; reason: string }
   /** `grantable` lists what an answer may approve for longer; empty means the whole tool, absent means once only. */
   | { verdict: "ask"; reason: string; grantable?: Subject[] };
 
@@ -71,19 +70,22 @@ function askRule(call: Case, paths: Paths): Verdict | undefined {
 /** Allow rules, then the mode: each subject needs the consent of one of them. */
 function byMode(call: Case, paths: Paths): Verdict {
   const { mode, clearance, subjects, rules } = call;
-  const isFree = mode === "danger-full-access" || clearance === "none" || clearance === "read" || call.onlyReads;
-  if (isFree || coversTool(call, "allow")) return { verdict: "allow" };
+  const allow = (reason = `the mode is ${mode}`): Verdict => ({ verdict: "allow", reason });
+  if (clearance === "none") return allow("it needs no permission");
+  if (clearance === "read" || call.onlyReads) return allow("it only reads");
+  if (mode === "danger-full-access") return allow();
+  if (coversTool(call, "allow")) return allow("a rule allows this tool");
 
   const isAllowed = (subject: Subject): boolean =>
     rules.some(({ verdict, pattern }) => verdict === "allow" && pattern && matches(pattern, subject, paths));
   const needy = subjects.filter(({ kind, isIncidental }) => kind !== "read" && !isIncidental);
   const open = needy.filter((subject) => !isAllowed(subject));
-  if (needy.length > 0 && open.length === 0) return { verdict: "allow" };
-  if (mode === "ask") return askAbout(call, open, "the mode is ask") ?? { verdict: "allow" };
+  if (needy[0] && open.length === 0) return allow(`a rule allows ${describeSubject(needy[0], paths)}`);
+  if (mode === "ask") return askAbout(call, open, "the mode is ask") ?? allow();
 
   // A command's writes are the sandbox's business.
   const outside = open.filter(({ kind, text }) => kind === "write" && clearance === "write" && !paths.isWritable(text));
-  return (outside[0] && askAbout(call, outside, `${outside[0].text} is outside the workspace`)) ?? { verdict: "allow" };
+  return (outside[0] && askAbout(call, outside, `${outside[0].text} is outside the workspace`)) ?? allow();
 }
 
 function askAbout({ isGranted }: Case, subjects: Subject[], reason: string): Verdict | undefined {

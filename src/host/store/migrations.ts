@@ -75,4 +75,13 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX kv_by_expiry ON kv (agent, expires_at) WHERE expires_at IS NOT NULL;
   `,
+  `
+  -- A subagent's conversation is a session under the call that started it.
+  ALTER TABLE sessions ADD COLUMN parent TEXT;
+  ALTER TABLE sessions ADD COLUMN parent_call TEXT;
+  CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
+
+  ALTER TABLE messages ADD COLUMN trace TEXT;
+  CREATE INDEX turns_by_session ON messages (session) WHERE trace ->> 'pid' IS NOT NULL;
+  `,
 ];

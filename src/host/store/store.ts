@@ -5,11 +5,13 @@ import { createMemory, type Memory } from "./memory.js";
 import { createRecords, type Records } from "./records.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite } from "./sqlite.js";
+import { createTranscripts, type Transcripts } from "./transcripts.js";
 import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessions.js";
 
 /** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
 export interface Store {
   sessions: Sessions;
+  transcripts: Transcripts;
   workflowSessions: WorkflowSessions;
   memory(project: string): Memory;
   kv(agent: string): Kv;
@@ -21,6 +23,7 @@ export function createStore(home: string): Store {
   const open = lazy(() => openSqlite(join(home, "handloom.db")));
   return {
     sessions: createSessions(open),
+    transcripts: createTranscripts(open),
     workflowSessions: createWorkflowSessions(open),
     memory: (project) => createMemory(open, project),
     kv: (agent) => createKv(open, agent),

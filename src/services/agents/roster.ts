@@ -45,7 +45,8 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
   /** The sessions that wait to hear of a background task. */
   const unreported = new Map<number, string>();
 
-  function begin(agent: AgentDefinition, prompt: string, parent: Turn): Running & { id: number } {
+  function begin(agent: AgentDefinition, prompt: string, call: Call): Running & { id: number } {
+    const parent = call.turn;
     if (running.size >= MAX_RUNNING) throw new ToolError(`${MAX_RUNNING} tasks are running. Wait for one to end.`);
     const id = files.claim();
     const title = summarise(host.secrets.redact(prompt), 80);
@@ -73,7 +74,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
         task.worktree = await worktrees.create(join(files.folderOf(id), `task-${id}`));
         await files.save(task);
       }
-      return start({ agent, prompt, parent, turn, worktree: task.worktree });
+      return start({ agent, prompt, parent, callId: call.id, turn, worktree: task.worktree });
     }
     const subagent = open();
     const ended = subagent
@@ -132,7 +133,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
     async delegate(agent, prompt, call, isBackground) {
       // Nothing would tell a subagent that its own task has ended.
       const isNested = [...running.values()].some(({ turn }) => turn.session === call.turn.session);
-      const { id, turn, stop, subagent, ended } = begin(agent, prompt, call.turn);
+      const { id, turn, stop, subagent, ended } = begin(agent, prompt, call);
       const awaited = isBackground && !isNested ? subagent.catch(() => ended) : ended;
       if ((await race(awaited, { cancel: call.signal, detach: call.detach })) === "cancel") {
         stop.abort();

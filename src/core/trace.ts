@@ -1,0 +1,36 @@
+// What is saved beside a message for the dashboard. It is never loaded into a history, so no model sees it.
+// Sessions store these as they are: a field may be added, but never changed.
+import type { TurnEnd, Usage } from "./event.js";
+
+/** One decision of the gate. A call gets another when it turns out to touch more than it declared. */
+export interface Ruling {
+  allowed: boolean;
+  reason: string;
+  /** What the user said, if asked. */
+  answer?: string;
+}
+
+/** Beside the prompt that starts a turn. */
+export interface TurnTrace {
+  model: string;
+  /** With no `end`, the turn runs for as long as this process does. */
+  pid: number;
+  end?: Pick<TurnEnd, "stop_reason" | "error" | "usage"> & { at: number };
+}
+
+/** Beside a reply of the model. */
+export interface ReplyTrace {
+  usage: Usage;
+  duration: number;
+}
+
+/** Beside the result of a call. */
+export interface CallTrace {
+  /** The tool's own name, where the model used another. */
+  tool?: string;
+  rulings: Ruling[];
+  duration: number;
+  diffs?: { path: string; diff: string; added: number; removed: number }[];
+}
+
+export type Trace = TurnTrace | ReplyTrace | CallTrace;

@@ -1,0 +1,42 @@
+import type { Details } from "../core/event.js";
+import { headOf, summarise } from "../core/text.js";
+import type { CallRequest } from "../core/tool.js";
+import type { CallTrace, Ruling } from "../core/trace.js";
+import type { FileDiff } from "../host/files/diff.js";
+import type { Secrets } from "../host/secrets/secrets.js";
+
+const MAX_RULINGS = 8;
+const MAX_CHARACTERS = 300;
+const MAX_DIFFS = 20;
+const MAX_DIFF_BYTES = 8192;
+
+/** Keeps each different ruling once. Past the limit the newest takes the last place, so a final denial is never lost. */
+export function addRuling(rulings: Ruling[], { allowed, reason, answer }: Ruling, { redact }: Secrets): void {
+  // Redacted first, since a secret cut in two would no longer be recognised.
+  const brief = (text: string): string => summarise(redact(text), MAX_CHARACTERS);
+  const ruling = { allowed, reason: brief(reason), answer: answer && brief(answer) };
+  if (rulings.some((each) => each.reason === ruling.reason && each.answer === ruling.answer)) return;
+  rulings[Math.min(rulings.length, MAX_RULINGS - 1)] = ruling;
+}
+
+export function traceOf(
+  request: CallRequest,
+  { name, duration, details }: { name: string; duration: number; details: Details },
+  rulings: Ruling[],
+): CallTrace {
+  // A library user's tool may mean something else by `diffs`.
+  const diffs: FileDiff[] | undefined = Array.isArray(details.diffs)
+    ? details.diffs.filter((each) => typeof each?.path === "string" && typeof each.diff === "string")
+    : undefined;
+  return {
+    tool: name === request.name ? undefined : name,
+    rulings,
+    duration,
+    diffs: diffs?.slice(0, MAX_DIFFS).map(bounded),
+  };
+}
+
+function bounded({ path, diff, added, removed }: FileDiff): FileDiff {
+  const head = headOf(diff, MAX_DIFF_BYTES);
+  return { path, diff: head === diff ? diff : `${head}\n… the rest was not kept`, added, removed };
+}

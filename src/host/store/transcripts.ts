@@ -1,0 +1,59 @@
+import type { Message } from "../../core/message.js";
+import type { Trace, TurnTrace } from "../../core/trace.js";
+import type { Sqlite } from "./sqlite.js";
+
+export interface Line {
+  at: number;
+  /** With no images and no replay data. */
+  message: Message;
+  /** Absent from what the store's first format holds. */
+  trace?: Trace;
+  /** It took the place of older messages in the history. */
+  isSummary: boolean;
+}
+
+/** Sessions as they happened: with their traces, and with what compaction has since taken out of the history. */
+export interface Transcripts {
+  /** From the start of the newest `turns` traced turns, or everything if there are no more than those. */
+  read(session: string, turns: number): Promise<{ lines: Line[]; hasEarlier: boolean }>;
+  newestTurn(session: string): Promise<TurnTrace | undefined>;
+  /** The sessions of its subagents, each with the call that started it. */
+  children(session: string): Promise<{ id: string; call: string }[]>;
+}
+
+const TURNS =
+  "SELECT id, trace FROM messages WHERE session = ? AND trace ->> 'pid' IS NOT NULL ORDER BY id DESC LIMIT ?";
+
+// Each epoch after the first opens with a summary and copies of the newest messages, all written at one moment.
+const LINES = `SELECT line.created_at AS at, json_remove(line.body, '$.images', '$.replay') AS body, line.trace,
+    line.epoch > 1 AND line.id = opening.id AS isSummary
+  FROM messages AS line JOIN messages AS opening
+    ON opening.id = (SELECT min(id) FROM messages WHERE session = line.session AND epoch = line.epoch)
+  WHERE line.session = ? AND line.id >= ?
+    AND (line.epoch <= 1 OR line.id = opening.id OR line.created_at != opening.created_at OR line.trace IS NOT NULL)
+  ORDER BY line.id`;
+
+export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
+  return {
+    async read(session, turns) {
+      const db = await open();
+      const starts = db.all<{ id: number }>(TURNS, session, turns + 1);
+      const hasEarlier = starts.length > turns;
+      const from = hasEarlier ? (starts[turns - 1]?.id ?? 0) : 0;
+      const rows = db.all<{ at: number; body: string; trace: string | null; isSummary: number }>(LINES, session, from);
+      const lines = rows.map(({ at, body, trace, isSummary }) => ({
+        isSummary: isSummary === 1,
+        at,
+        message: JSON.parse(body),
+        trace: trace ? JSON.parse(trace) : undefined,
+      }));
+      return { lines, hasEarlier };
+    },
+    async newestTurn(session) {
+      const row = (await open()).get<{ trace: string }>(TURNS, session, 1);
+      return row && JSON.parse(row.trace);
+    },
+    children: async (session) =>
+      (await open()).all("SELECT id, parent_call AS call FROM sessions WHERE parent = ?", session),
+  };
+}
