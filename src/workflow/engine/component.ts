@@ -4,6 +4,7 @@ import { coerce } from "../../core/schema.js";
 import { summarise } from "../../core/text.js";
 import { memberOf, textOf } from "../../expr/values.js";
 import type { Component } from "../definitions.js";
+import { withProgress } from "./progress.js";
 import { deeper, type Result, type RunOptions, resultOf, startScope } from "./run.js";
 import { addedEnv, type Scope } from "./scope.js";
 import { withPackages } from "./venv.js";
@@ -39,7 +40,9 @@ export async function callComponent(
     let last: unknown = { status: "component_no_resources" };
     for (const { id, body } of definition.plan) {
       scope.call.signal.throwIfAborted();
-      outputs.set(id, await body(scope));
+      const work = async (): Promise<unknown> => (await body(scope)) ?? null;
+      // Inside a resource, the component is part of that resource's progress.
+      outputs.set(id, await (caller.id ? work() : withProgress(id, caller, work)));
       last = outputs.get(id) ?? last;
     }
     return last;

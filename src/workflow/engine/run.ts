@@ -6,6 +6,7 @@ import { isMap } from "../../expr/values.js";
 import type { Resource, Workflow } from "../definitions.js";
 import { AUTHORED } from "../kinds/api-response.js";
 import { WorkflowError } from "./errors.js";
+import { withProgress } from "./progress.js";
 import type { Run, Scope } from "./scope.js";
 
 const MAX_DEPTH = 32;
@@ -91,15 +92,10 @@ async function runPlan(plan: Resource[], outer: Scope): Promise<void> {
 }
 
 async function runResource({ id, run }: Resource, scope: Scope): Promise<void> {
-  const tell = (status: string): void =>
-    scope.call.progress({ text: `${id}: ${status}\n`, details: { resource: id, status } });
-  tell("running");
   try {
-    const output = await run(scope);
+    const output = await withProgress(id, scope, () => run(scope));
     if (output !== undefined) scope.run.outputs.set(id, output);
-    tell(output === undefined ? "skipped" : "done");
   } catch (error) {
-    tell(scope.call.signal.aborted ? "cancelled" : "failed");
     if (error instanceof WorkflowError || error instanceof PermissionError) throw error;
     throw new WorkflowError(`Resource ${id} failed: ${messageOf(error)}`, id);
   }
