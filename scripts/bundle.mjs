@@ -1,4 +1,4 @@
-// Bundles the command and the library into dist/. Every `import()` becomes a chunk that loads on first use.
+// Bundles the command, the library and the dashboard's page into dist/. Every `import()` becomes a chunk that loads on first use.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -32,8 +32,21 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
+const page = await build({
+  entryPoints: { page: "src/faces/dashboard/page/main.tsx" },
+  outdir: "dist/dashboard",
+  bundle: true,
+  format: "esm",
+  target: "es2022",
+  minify: true,
+  metafile: true,
+  logLevel: "warning",
+});
+
 const packages = new Set(
-  Object.keys(metafile.inputs).map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]),
+  Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).map(
+    (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
+  ),
 );
 const notices = [...packages].filter(Boolean).map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));

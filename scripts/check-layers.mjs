@@ -28,7 +28,7 @@ function* faultsIn(file) {
   if (top !== "faces" && /process\.std(out|err)\b/.test(source)) yield "only faces may print";
 }
 
-const files = readdirSync(root, { recursive: true }).filter((name) => /(?<!\.test)\.ts$/.test(name));
+const files = readdirSync(root, { recursive: true }).filter((name) => /(?<!\.test)\.tsx?$/.test(name));
 const faults = files.flatMap((file) => [...faultsIn(file)].map((fault) => `${join(root, file)}: ${fault}`));
 console.log(faults.join("\n") || `Imports follow the rows in ${files.length} files.`);
 process.exitCode = faults.length > 0 || files.length === 0 ? 1 : 0;

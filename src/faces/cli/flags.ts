@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import type { SessionOptions } from "../../assemble/session.js";
 import type { RuntimeOptions } from "../../assemble/types.js";
+import { UsageError } from "../../core/errors.js";
 import type { ToolSet } from "../../core/permission.js";
 import type { Options } from "../../settings/overrides.js";
 
@@ -40,4 +41,9 @@ export const placeFlags = (): Option[] => [
 
 export function toOptions({ addDir, tools, ...same }: Flags, workflows?: string): RuntimeOptions {
   return { ...same, addDirs: addDir, toolSet: tools, workflows };
+}
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new UsageError(`--port cannot be ${text}. Give a number up to 65535, or 0 for any free port.`);
 }

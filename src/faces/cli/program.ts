@@ -77,6 +77,12 @@ export function buildProgram(): Command {
     () => import("./commands/mcp.js"),
   );
   add("acp [path]", "serve the agent to an editor over ACP", allFlags(), () => import("./commands/acp.js"));
+  add(
+    "dashboard [path]",
+    "serve a local page of sessions, workflows, jobs and memory",
+    [port(), ...allFlags()],
+    () => import("./commands/dashboard.js"),
+  );
   add("undo", "take back the last turn's changes", placeFlags(), () => import("./commands/undo.js"));
   add("trust", "print this project's settings and trust them", placeFlags(), () => import("./commands/trust.js"));
   add("doctor", "say what works, and how to get the rest", allFlags(), () => import("./commands/doctor.js"));

@@ -8,7 +8,7 @@ import { textOf } from "../../../expr/values.js";
 import type { Host } from "../../../host/host.js";
 import { loadCatalog } from "../../../workflow/format/catalog.js";
 import { formatFault } from "../../../workflow/format/field.js";
-import { type Flags, toOptions } from "../flags.js";
+import { type Flags, parsePort, toOptions } from "../flags.js";
 import { stopSignal, withRuntime } from "../lifetime.js";
 import { complain, print, showNotice } from "../output.js";
 import { botRequest, fileRequest } from "../workflow-inputs.js";
@@ -74,9 +74,4 @@ function parseInput(text: string): Arguments {
   const args = tryJson(text.trim());
   if (isRecord(args)) return args;
   throw new UsageError(`--input is not a JSON object. Write one such as --input '{"input": "hello"}'.`);
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
-  throw new UsageError(`--port cannot be ${text}. Give a number up to 65535, or 0 for any free port.`);
 }

@@ -1,0 +1,64 @@
+import { type JSX, render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { PlaceView } from "../views.js";
+import { usePolled } from "./api.js";
+import { Jobs } from "./pages/jobs.js";
+import { Memory } from "./pages/memory.js";
+import { Sessions } from "./pages/sessions.js";
+import { Workflows } from "./pages/workflows.js";
+import { Alert } from "./parts/bits.js";
+import "./styles/index.css";
+
+const PAGES = [
+  { path: "sessions", title: "Sessions", Page: Sessions },
+  { path: "workflows", title: "Workflows", Page: Workflows },
+  { path: "jobs", title: "Jobs", Page: Jobs },
+  { path: "memory", title: "Memory", Page: Memory },
+] as const;
+
+/** The address is `#/PAGE/ITEM`. No session, workflow or job has a name that needs escaping there. */
+function useAddress(): string[] {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  return hash.split("/").slice(1);
+}
+
+function App(): JSX.Element {
+  const [chosen, item] = useAddress();
+  const { title, Page } = PAGES.find(({ path }) => path === chosen) ?? PAGES[0];
+  const { data: place, error } = usePolled<PlaceView>("place", 2000);
+  useEffect(() => {
+    document.title = `${title} · Handloom`;
+  }, [title]);
+
+  return (
+    <>
+      <button type="button" class="skip" onClick={() => document.querySelector<HTMLElement>(".content")?.focus()}>
+        Skip to the content
+      </button>
+      <header class="top">
+        <span class="brand">
+          <svg viewBox="0 0 20 20" aria-hidden="true">
+            <path d="M7 2v7.5M7 16.5V18M13 2v1.5M13 10.5V18" />
+            <path class="weft" d="M2 7h1.5M10.5 7H18M2 13h7.5M16.5 13H18" />
+          </svg>
+          Handloom
+        </span>
+        <nav aria-label="Pages">
+          {PAGES.map((page) => (
+            <a key={page.path} href={`#/${page.path}`} aria-current={page.Page === Page && "page"}>
+              {page.title}
+            </a>
+          ))}
+        </nav>
+        <span class="place" title={place?.folder}>
+          {place?.folder.split("/").at(-1)}
+        </span>
+      </header>
+      <Alert text={error} />
+      <main>{place && <Page item={item} place={place} />}</main>
+    </>
+  );
+}
+
+render(<App />, document.body.appendChild(document.createElement("div")));

@@ -1,0 +1,58 @@
+import type { Runtime } from "../../../assemble/types.js";
+import type { Resource } from "../../../workflow/definitions.js";
+import { KINDS } from "../../../workflow/kinds/index.js";
+import type { CatalogTool } from "../../../workflow/tools/catalog.js";
+import { notFound, type Routes } from "../router.js";
+import type { Runs } from "../runs.js";
+import type { GraphView, WorkflowView } from "../views.js";
+
+export function workflowRoutes({ features, host }: Runtime, runs: Runs): Routes {
+  const workflows = features
+    .flatMap(({ tools = [] }) => tools)
+    .filter((tool): tool is CatalogTool => "definition" in tool)
+    .map(({ name, description, parameters, definition }): WorkflowView => {
+      return { name, description, parameters, file: host.paths.show(definition.file), ...shapeOf(definition) };
+    });
+
+  /** The page may run these tools and no other. */
+  const known = (name: string): string =>
+    workflows.some((each) => each.name === name) ? name : notFound(`There is no workflow ${name}.`);
+
+  return {
+    "/api/workflows": { GET: () => workflows.map((each) => ({ ...each, run: runs.view(each.name) })) },
+    "/api/workflows/*/run": {
+      POST: ({ name, body }) => runs.start(known(name), body),
+      DELETE: ({ name }) => runs.cancel(known(name)),
+    },
+    "/api/workflows/*/answer": {
+      POST: ({ name, body }) => runs.answer(known(name), body.number, String(body.answer ?? "no")),
+    },
+  };
+}
+
+function shapeOf(definition: CatalogTool["definition"]): Pick<WorkflowView, "kind" | "graphs"> {
+  if ("entry" in definition) {
+    const inner = [...definition.agents.values()].filter((agent) => agent !== definition.entry);
+    const graphs = inner.map(({ name, plan }) => ({ agent: name, ...graphOf(plan) }));
+    return { kind: "agency", graphs: [graphOf(definition.entry.plan), ...graphs] };
+  }
+  if ("settings" in definition) return { kind: "workflow", graphs: [graphOf(definition.plan)] };
+  // A component's resources run one after another, whatever they require.
+  const chain = definition.plan.map((resource, index, plan) => {
+    const before = plan[index - 1];
+    return { ...resource, requires: before ? [before.id] : [] };
+  });
+  return { kind: "component", graphs: [graphOf(chain)] };
+}
+
+function graphOf(plan: Resource[]): GraphView {
+  return {
+    resources: plan.map((resource) => ({ id: resource.id, action: actionOf(resource), requires: resource.requires })),
+  };
+}
+
+/** A response may stand beside another action, which then says more. */
+function actionOf({ field }: Resource): string {
+  const keys = KINDS.map(({ key }) => key).filter((key) => field.at(key).value !== null);
+  return keys.find((key) => key !== "apiResponse") ?? keys[0] ?? "expressions";
+}
