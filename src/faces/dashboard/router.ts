@@ -11,7 +11,7 @@ export interface Asked {
 }
 
 /** Gives what is sent as JSON, or nothing for 204. */
-type Handler = (asked: Asked) => unknown;
+export type Handler = (asked: Asked) => unknown;
 
 /** For each path, a handler for each method. */
 export type Routes = Record<string, Record<string, Handler>>;

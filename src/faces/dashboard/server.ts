@@ -9,6 +9,7 @@ import { beginExchange, type Exchange, Refusal, sendJson } from "../http/exchang
 import { pageFiles } from "./files.js";
 import { createGuard } from "./guard.js";
 import { type Routes, route } from "./router.js";
+import { browserRoutes } from "./routes/browser.js";
 import { entryRoutes } from "./routes/entries.js";
 import { jobRoutes } from "./routes/jobs.js";
 import { sessionRoutes } from "./routes/sessions.js";
@@ -37,6 +38,7 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
     ...workflowRoutes(runtime, runs),
     ...jobRoutes(host),
     ...entryRoutes(host),
+    ...browserRoutes(host),
   };
 
   async function answer(exchange: Exchange): Promise<void> {

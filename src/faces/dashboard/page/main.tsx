@@ -2,6 +2,7 @@ import { type JSX, render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { PlaceView } from "../views.js";
 import { usePolled } from "./api.js";
+import { Browser } from "./pages/browser.js";
 import { Jobs } from "./pages/jobs.js";
 import { Memory } from "./pages/memory.js";
 import { Sessions } from "./pages/sessions.js";
@@ -14,6 +15,7 @@ const PAGES = [
   { path: "workflows", title: "Workflows", Page: Workflows },
   { path: "jobs", title: "Jobs", Page: Jobs },
   { path: "memory", title: "Memory", Page: Memory },
+  { path: "browser", title: "Browser", Page: Browser },
 ] as const;
 
 /** The address is `#/PAGE/ITEM`. No session, workflow or job has a name that needs escaping there. */
