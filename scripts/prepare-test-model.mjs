@@ -1,5 +1,5 @@
-// Fetches the engine and the smallest real model for test/real-models, whose tests may reach only loopback.
-// It runs one turn of the built command, which keeps both in the home folder that it is given.
+// Fetches the engines and the smallest real models for test/real-models, whose tests may reach only loopback.
+// It uses each once through the built command, which keeps them in the home folder that it is given.
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -11,7 +11,6 @@ const run = (args, options) => execFileSync(process.execPath, args, { stdio: ["i
 run([inProject("scripts/ready.mjs")]);
 mkdirSync(`${cache}/work`, { recursive: true });
 const flags = ["--backend", "local", "--model", "SmolLM2-135M-Instruct", "--permission", "read-only"];
-run([inProject("dist/handloom.js"), ...flags, "-p", "Hello!"], {
-  cwd: `${cache}/work`,
-  env: { ...process.env, HANDLOOM_HOME: `${cache}/home` },
-});
+const options = { cwd: `${cache}/work`, env: { ...process.env, HANDLOOM_HOME: `${cache}/home` } };
+run([inProject("dist/handloom.js"), ...flags, "-p", "Hello!"], options);
+run([inProject("dist/handloom.js"), "call", "embedding_vectorize", '{"texts": ["Hello!"], "drop": true}'], options);

@@ -1,3 +1,4 @@
+import { ollamaUrl } from "../host/net/ollama.js";
 import type { Settings } from "../settings/settings.js";
 
 /** A server that is reached over HTTP, by the wire format that it speaks. */
@@ -86,14 +87,6 @@ export function serverBackends(settings: Settings): Map<string, Backend> {
     backends.set(name, { format: "openai", baseUrl: base_url, keys: api_key_env ? [api_key_env] : [] });
   }
   return backends;
-}
-
-/** Ollama reads a bare host as plain HTTP on its own port, and a full URL as it stands. */
-function ollamaUrl(variable = ""): string {
-  const host = variable.trim();
-  if (host.includes("://")) return host;
-  const [, name, port = ":11434"] = /^(.*?)(:\d+)?\/?$/.exec(host) ?? [];
-  return `http://${name || "127.0.0.1"}${port}`;
 }
 
 export function isEmbedded(backend: string): backend is EmbeddedBackend {

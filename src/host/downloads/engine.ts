@@ -22,6 +22,8 @@ export interface Engine {
   version: string;
   /** More packages of the same version, such as its build for this platform. */
   companions?: string[];
+  /** Folders of the package that are not worth keeping, such as its builds for other systems. */
+  unneeded?: string[];
 }
 
 /** Installs an engine under the home folder unless it is there, and gives its package's folder. */
@@ -33,7 +35,7 @@ export async function installEngine(engine: Engine, settings: Settings, listener
 
 /** The folder gets its name only when it is whole, so neither an interruption nor a second process can break it. */
 async function install(engine: Engine, folder: string, { env }: Settings, listener: ModelListener): Promise<void> {
-  const { title, name, version, companions = [] } = engine;
+  const { title, name, version, companions = [], unneeded = [] } = engine;
   const { signal, emit } = listener;
   const npm = findProgram("npm", env);
   if (!npm) throw new ModelError(`Handloom installs ${title} with npm, which is not on PATH. Install npm.`);
@@ -46,6 +48,7 @@ async function install(engine: Engine, folder: string, { env }: Settings, listen
     await writeFile(join(draft, "package.json"), JSON.stringify({ private: true, dependencies }));
     const args = ["install", "--prefix", draft, "--loglevel=error", ...NPM_FLAGS];
     await promisify(execFile)(npm, args, { cwd: draft, env, signal, killSignal: "SIGKILL" });
+    for (const path of unneeded) await rm(join(draft, "node_modules", name, path), { recursive: true, force: true });
     await rename(draft, folder);
   } catch (error) {
     signal.throwIfAborted();

@@ -1,3 +1,10 @@
-import { table } from "../fields.js";
+import { choice, table, text } from "../fields.js";
 
-export const embedding = table({});
+export const EMBEDDING_BACKENDS = ["local", "ollama", "openai", "google"] as const;
+
+export const embedding = table({
+  backend: choice(EMBEDDING_BACKENDS)("Where texts become vectors. A new collection uses local unless this is set."),
+  model: text("The backend's embedding model. For local, a Hugging Face repository with a mean-pooled ONNX model."),
+  base_url: text("Another address for that backend, such as an OpenAI-compatible server."),
+  api_key_env: text("The variable that holds the key for base_url."),
+});

@@ -2,16 +2,19 @@ import { ToolError } from "../../core/errors.js";
 import type { Arguments } from "../../core/message.js";
 import { cleanOutput } from "../../core/output.js";
 import { foldName, toBoolean } from "../../core/schema.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { type Call, defineTool, type Tool } from "../../core/tool.js";
 import { RipgrepError } from "../../host/files/ripgrep.js";
 import type { Hit } from "../../host/files/search.js";
 import type { Host } from "../../host/host.js";
+import type { RankedQuery } from "../../services/retrieval/ranked.js";
+import { describePlace, describeSkipped } from "../../services/retrieval/wording.js";
 import { FOLDER_SYNONYMS, reading } from "./shared.js";
 
 const MAX_HITS = 200;
+const USUAL_RANKED_HITS = 10;
 const SHOWN_CHARACTERS = 400;
 
-export const searchLocal = ({ search, secrets }: Host): Tool =>
+export const searchLocal = (host: Host): Tool =>
   defineTool({
     name: "search_local",
     description: "Search file contents with a ripgrep regex; start it with (?i) to ignore case. Gives path:line:text.",
@@ -22,6 +25,7 @@ export const searchLocal = ({ search, secrets }: Host): Tool =>
         path: { type: "string", description: "A folder or a file" },
         glob: { type: "string", description: "Such as *.ts" },
         limit: { type: "integer", minimum: 1 },
+        ranked: { type: "boolean", description: "Rank passages by the query's words instead, in documents too" },
       },
       required: ["query"],
     },
@@ -41,9 +45,11 @@ export const searchLocal = ({ search, secrets }: Host): Tool =>
     advertised: true,
     lean: true,
 
-    async run({ query, path, glob, limit = MAX_HITS }, call) {
+    async run({ query, path, glob, limit, ranked }, call) {
+      const most = Math.min(limit ?? (ranked ? USUAL_RANKED_HITS : MAX_HITS), MAX_HITS);
+      if (ranked) return rank({ query, path: path || ".", glob, limit: most }, host, call);
+      const { search, secrets } = host;
       const hits: Hit[] = [];
-      const most = Math.min(limit, MAX_HITS);
       try {
         for await (const hit of search.lines(query, { path: path || ".", glob }, call))
           if (hits.push(hit) > most) break;
@@ -58,6 +64,14 @@ export const searchLocal = ({ search, secrets }: Host): Tool =>
       return lines.join("\n");
     },
   });
+
+async function rank(query: RankedQuery, host: Host, call: Call): Promise<string> {
+  const { searchRanked } = await import("../../services/retrieval/ranked.js");
+  const { hits, skipped } = await searchRanked(query, host, call);
+  const lines = hits.map((hit) => `${describePlace(hit, host.paths)}:${cleanOutput(hit.text)}`);
+  if (lines.length === 0) lines.push("No passage holds any of these words. Ignored and binary files are skipped.");
+  return [...lines, ...describeSkipped(skipped)].join("\n");
+}
 
 /** Other agents' tools take a flag for what `(?i)` says. */
 function withCase(args: Arguments): Arguments {

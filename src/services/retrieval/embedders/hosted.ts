@@ -1,0 +1,90 @@
+import { ToolError } from "../../../core/errors.js";
+import { isRecord } from "../../../core/schema.js";
+import type { Call } from "../../../core/tool.js";
+import { ollamaUrl } from "../../../host/net/ollama.js";
+import { isLoopback } from "../../../host/net/proxy.js";
+import type { Settings } from "../../../settings/settings.js";
+import { type Client, clientFor, type Service, type ServiceRequest } from "../../web/service.js";
+import type { Backend, Job } from "./embedder.js";
+
+/** Ollama may have to load the model, and run it on a processor. */
+const TIMEOUT_MS = 300_000;
+
+type Hosted = Exclude<Backend, "local">;
+
+interface Vendor {
+  service(settings: Settings): Service;
+  request(job: Job): ServiceRequest;
+  /** The reply's list, and the key of the vector in each item unless the item is the vector. */
+  reply: { list: string; key?: string };
+}
+
+const VENDORS: Record<Hosted, Vendor> = {
+  ollama: {
+    service: ({ env }) => ({ name: "ollama", title: "Ollama", baseUrl: ollamaUrl(env.OLLAMA_HOST) }),
+    request: ({ model, texts }) => ({ path: "/api/embed", data: { model: model.name, input: texts } }),
+    reply: { list: "embeddings" },
+  },
+  openai: {
+    service: () => ({
+      name: "openai",
+      title: "OpenAI",
+      baseUrl: "https://api.openai.com/v1",
+      keys: ["OPENAI_API_KEY"],
+    }),
+    request: ({ model, texts }) => ({ path: "/embeddings", data: { model: model.name, input: texts } }),
+    reply: { list: "data", key: "embedding" },
+  },
+  google: {
+    service: () => ({
+      name: "google",
+      title: "Google AI",
+      baseUrl: "https://generativelanguage.googleapis.com/v1beta",
+      keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+      keyIn: { header: "x-goog-api-key" },
+    }),
+    request({ model: { name }, texts, isQuery }) {
+      const model = `models/${encodeURIComponent(name.replace(/^models\//, ""))}`;
+      const taskType = isQuery ? "RETRIEVAL_QUERY" : "RETRIEVAL_DOCUMENT";
+      const requests = texts.map((text) => ({ model, taskType, content: { parts: [{ text }] } }));
+      return { path: `/${model}:batchEmbedContents`, data: { requests } };
+    },
+    reply: { list: "embeddings", key: "values" },
+  },
+};
+
+export async function embedHosted(backend: Hosted, job: Job, settings: Settings, call: Call): Promise<number[][]> {
+  const { request, reply } = VENDORS[backend];
+  const client = connect(backend, job.model.baseUrl, settings);
+  const answer = await client.json<Record<string, unknown>>(request(job), call);
+  const list = answer[reply.list];
+  // OpenAI numbers its items, and does not promise their order.
+  const items = Array.isArray(list) ? list.toSorted((a, b) => a?.index - b?.index) : [];
+  const vectors = items.map((item) => (reply.key && isRecord(item) ? item[reply.key] : item));
+  if (vectors.length === job.texts.length && vectors.every(isVector)) return vectors;
+  throw client.failure(answer.error ?? "its reply does not hold a vector for each text");
+}
+
+function isVector(value: unknown): value is number[] {
+  return Array.isArray(value) && value.length > 0 && value.every(Number.isFinite);
+}
+
+function connect(backend: Hosted, workflowUrl: string | undefined, settings: Settings): Client {
+  const service = VENDORS[backend].service(settings);
+  const own = settings.embedding.backend === backend ? settings.embedding : undefined;
+  const baseUrl = workflowUrl || own?.base_url;
+  if (baseUrl && !/^https?:$/.test(URL.canParse(baseUrl) ? new URL(baseUrl).protocol : "")) {
+    throw new ToolError(
+      `The embedding server's address, "${baseUrl}", is not a URL. Start it with http:// or https://.`,
+    );
+  }
+  // A vendor's key goes only to its own host or to this machine, and the user's own only where the settings say.
+  const url = new URL(baseUrl || service.baseUrl);
+  const usualKeys = url.origin === new URL(service.baseUrl).origin || isLoopback(url) ? service.keys : [];
+  const keys = own?.api_key_env && !workflowUrl ? [own.api_key_env] : usualKeys;
+  const client = clientFor({ ...service, keys }, settings, { baseUrl, timeoutMs: TIMEOUT_MS });
+  if (keys?.length && !client.hasKey && client.url === service.baseUrl) {
+    throw new ToolError(`${service.title} needs a key. Set ${keys[0]}, or use the local backend.`);
+  }
+  return client;
+}

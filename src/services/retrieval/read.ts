@@ -1,0 +1,34 @@
+import { basename } from "node:path";
+import { ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import { decodeText } from "../../host/files/encoding.js";
+import { isBinary } from "../../host/files/lines.js";
+import { readRegular, SAMPLE_BYTES } from "../../host/files/regular.js";
+import type { Host } from "../../host/host.js";
+import { containerOf } from "../documents/detect.js";
+import type { Document } from "../documents/document.js";
+import { bytesOf, extractDocument } from "../documents/extract.js";
+
+/** Larger text is a log or a dump, and would drown the rest. */
+const MAX_TEXT_BYTES = 5_000_000;
+const ENV_FILE = /^\.env(\.|$)/;
+
+/** The text of a file that the gate has let through, with secrets masked. Throws the reason why there is none. */
+export async function readForIndex(file: string, host: Host, signal: AbortSignal): Promise<Document> {
+  const name = host.paths.show(file);
+  if (ENV_FILE.test(basename(file))) throw new ToolError(`${name} may hold secrets.`);
+  const source = readRegular(file, name, SAMPLE_BYTES);
+  if (!source) throw new ToolError(`${name} is gone.`);
+
+  if (containerOf(source.start)) {
+    const document = await extractDocument({ bytes: await bytesOf(source, name) }, name, host, signal);
+    if (document) return { ...document, pages: document.pages.map(host.secrets.redact) };
+  }
+  if (await isBinary(source)) throw new ToolError(`${name} is not text.`);
+  if (source.size > MAX_TEXT_BYTES) throw new ToolError(`${name} is over ${formatBytes(MAX_TEXT_BYTES)}.`);
+  return plainText(await decodeText(await bytesOf(source, name)), host);
+}
+
+export function plainText(text: string, { secrets }: Host): Document {
+  return { format: "text", pages: [secrets.redact(text).replace(/\r\n/g, "\n")] };
+}

@@ -1,0 +1,76 @@
+import type { Sqlite } from "../../../host/store/sqlite.js";
+import type { ModelName } from "../embedders/embedder.js";
+import type { Source } from "./sources.js";
+import { candidates, checkFit, similarity } from "./vectors.js";
+import { anyOf, rarest, withNearSpellings, wordsOf } from "./words.js";
+
+/** How many passages a search by meaning takes for their words, and how many it gives to choose from. */
+const MAX_PASSAGES = 200;
+/** Words add up to this much to a cosine, and half of it at this BM25 score: one word that 1 passage in 3,000 holds. */
+const WORDS = { weight: 0.5, halfAt: 8 };
+const MARK = "\u0001";
+
+export interface Hit extends Source {
+  line: number;
+  page: number | null;
+  text: string;
+  score: number;
+}
+
+export interface WordQuery {
+  query: string;
+  /** Only these count, whatever else the index holds. */
+  files: string[];
+  limit: number;
+  /** Gives only the best passage of each file. */
+  perFile?: boolean;
+  /** By how many letters a word may be misspelt. */
+  edits?: number;
+}
+
+/** Its text is the passage's best line. `matches` counts the passages that it stands for. */
+export type WordHit = Hit & { matches: number };
+
+/** Ranks by BM25. */
+export function byWords(db: Sqlite, { query, files, limit, perFile, edits }: WordQuery): WordHit[] {
+  const words = wordsOf(query);
+  const match = anyOf(edits ? withNearSpellings(db, words, edits) : words);
+  const found = db.all<Omit<WordHit, "text"> & { passage: number }>(
+    `WITH found AS MATERIALIZED (SELECT rowid AS passage, -rank AS score FROM stems WHERE stems MATCH ?)
+     SELECT passage, name, stamp, line, page, max(score) AS score, count(*) AS matches
+     FROM found CROSS JOIN places USING (passage) CROSS JOIN sources ON sources.id = source
+     WHERE +name IN (SELECT value FROM json_each(?))
+     GROUP BY ${perFile ? "source" : "places.rowid"} ORDER BY score DESC, name, line LIMIT ?`,
+    ...[match, JSON.stringify(files), limit],
+  );
+  return found.map(({ passage, ...hit }) => {
+    const { offset, text } = bestLine(db, passage, match);
+    return { ...hit, line: hit.line + offset, text };
+  });
+}
+
+/** The line of a passage that has the most matches. */
+function bestLine(db: Sqlite, passage: number, match: string): { offset: number; text: string } {
+  const sql = "SELECT highlight(stems, 0, ?, '') AS marked FROM stems WHERE stems MATCH ? AND rowid = ?";
+  const marked = db.get<{ marked: string }>(sql, MARK, match, BigInt(passage))?.marked ?? "";
+  const lines = marked.split("\n").map((line, offset) => ({ offset, parts: line.split(MARK) }));
+  const best = lines.reduce((a, b) => (b.parts.length > a.parts.length ? b : a));
+  return { offset: best.offset, text: best.parts.join("").trim() };
+}
+
+/** Ranks by cosine, plus a bonus for the query's own words. For each passage, best first, it gives all its places. */
+export function byMeaning(db: Sqlite, query: string, vector: Float32Array, by: ModelName): Hit[][] {
+  checkFit(db, by, vector);
+  const worded = db.all<{ id: number; bm25: number }>(
+    "SELECT rowid AS id, -rank AS bm25 FROM stems WHERE stems MATCH ? ORDER BY rank LIMIT ?",
+    ...[anyOf(rarest(db, wordsOf(query))), MAX_PASSAGES],
+  );
+  const bonus = new Map(worded.map(({ id, bm25 }) => [id, (WORDS.weight * bm25) / (bm25 + WORDS.halfAt)]));
+  const ids = new Set([...candidates(db, vector), ...bonus.keys()]);
+  const scored = [...ids].map((id) => ({ id, score: similarity(db, id, vector) + (bonus.get(id) ?? 0) }));
+  const sql = `SELECT name, stamp, line, page, text, ? AS score
+    FROM places JOIN sources ON sources.id = source JOIN passages ON passages.id = passage
+    WHERE passage = ? ORDER BY name, line LIMIT 20`;
+  const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES);
+  return best.map(({ id, score }) => db.all<Hit>(sql, score, id));
+}

@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { openSqlite, type Sqlite } from "../../../host/store/sqlite.js";
+import { serve } from "../../workers/serve.js";
+import { byMeaning, byWords } from "./queries.js";
+import { MIGRATIONS } from "./schema.js";
+import { clear, compare, count, forget, put } from "./sources.js";
+import { model, pending, save, stillPending } from "./vectors.js";
+
+/** Each writes in one transaction, so the worker may be killed at any moment. */
+const OPERATIONS = { compare, put, forget, count, clear, model, pending, stillPending, save, byWords, byMeaning };
+
+export type Operations = typeof OPERATIONS;
+
+export interface Request {
+  file: string;
+  operation: keyof Operations;
+  args: unknown[];
+}
+
+const databases = new Map<string, Sqlite>();
+
+serve(async ({ file, operation, args }: Request) => {
+  // The user may delete an index at any time.
+  const db = (existsSync(file) && databases.get(file)) || (await openSqlite(file, MIGRATIONS));
+  databases.set(file, db);
+  return Reflect.apply(OPERATIONS[operation], undefined, [db, ...args]);
+});

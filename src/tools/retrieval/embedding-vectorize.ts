@@ -1,0 +1,36 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { COLLECTION_SYNONYMS, MODEL } from "./shared.js";
+
+export const embeddingVectorize = (host: Host): Tool =>
+  defineTool({
+    name: "embedding_vectorize",
+    description:
+      "Index texts, files or folders, documents too, into a collection for embedding_search. A rerun embeds only what changed.",
+    parameters: {
+      type: "object",
+      properties: {
+        texts: { type: "array", items: { type: "string" } },
+        paths: { type: "array", items: { type: "string" }, description: "Files or folders" },
+        glob: { type: "string", description: "Such as *.md" },
+        collection: { type: "string" },
+        drop: { type: "boolean", description: "Delete the collection first" },
+        ...MODEL,
+      },
+    },
+    synonyms: {
+      texts: ["text", "input", "inputs", "documents", "content"],
+      paths: ["path", "file", "files", "file_path", "folder", "dir", "directory", "source"],
+      glob: ["pattern", "file_pattern", "include"],
+      collection: COLLECTION_SYNONYMS,
+    },
+    clearance: "write",
+    access: ({ paths }) => ({ reads: paths }),
+    annotations: { idempotent: true, unwatched: true },
+    lean: true,
+
+    async run(additions, call) {
+      const { vectorize } = await import("../../services/retrieval/vectorize.js");
+      return vectorize(additions, host, call);
+    },
+  });

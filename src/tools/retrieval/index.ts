@@ -1,0 +1,4 @@
+import { embeddingSearch } from "./embedding-search.js";
+import { embeddingVectorize } from "./embedding-vectorize.js";
+
+export const retrievalTools = [embeddingVectorize, embeddingSearch];
