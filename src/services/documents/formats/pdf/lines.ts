@@ -21,7 +21,7 @@ const WORD_GAP = 0.12;
 const CELL_GAP = 0.9;
 export const MONOSPACE_WIDTH = 0.6;
 
-export const LABEL = new RegExp(String.raw`^(${BULLET.source}|\d{1,3}[.)]|\(?[a-z]\))(?: |$)`);
+export const LABEL = new RegExp(String.raw`^(${BULLET.source}|\d{1,3}[.)]|\(?[a-z]\)) `);
 
 /** In the order in which they are drawn, which for word processors and TeX is that of reading, column by column. */
 export function linesOf({ items, styles }: TextContent): Line[] {
@@ -54,7 +54,7 @@ export function isLevel(one: Line, other: Line): boolean {
 
 function continues(line: Line, run: Line): boolean {
   const gap = (run.left - line.right) / Math.max(line.size, run.size);
-  const isLabel = gap < 3 && LABEL.exec(line.text)?.[0] === line.text;
+  const isLabel = gap < 3 && LABEL.test(`${line.text} `) && !line.text.includes(" ");
   return isLevel(line, run) && gap > -1 && (gap < CELL_GAP || isLabel || (line.isMonospace && run.isMonospace));
 }
 

@@ -6,6 +6,8 @@ import { findTables } from "./tables.js";
 const LEADING = 1.5;
 const HEADING_RATIO = 1.12;
 const MAX_HEADING_CHARACTERS = 200;
+/** The dots that lead to a page number in a table of contents. */
+const LEADER = /( ?\.){8,} ?/g;
 
 /** The level of heading that a line's type stands for, or 0. */
 type Ranking = (line: Line) => number;
@@ -45,14 +47,15 @@ export function pageText(lines: Line[], levelOf: Ranking): string {
   function block(lines: Line[]): string {
     const { left = 0, size = 0, isMonospace } = lines[0] ?? {};
     const text = lines.map((line) => line.text).join("\n");
-    const [labelled, label] = LABEL.exec(text) ?? [];
+    const [, label] = LABEL.exec(text) ?? [];
     indents = label ? [...indents.filter((indent) => indent < left - size / 2), left] : [];
     const level = text.length < MAX_HEADING_CHARACTERS ? Math.min(...lines.map(levelOf)) : 0;
     if (level > 0) return heading(level, text);
     if (isMonospace) return code(indented(lines));
-    return label && labelled !== text ? listItem(indents.length - 1, label, text.slice(label.length)) : text;
+    return label ? listItem(indents.length - 1, label, text.slice(label.length)) : text;
   }
-  return withFootnotes(joinBlocks(parts.map((part) => ("rows" in part ? table(part.rows) : block(part.lines)))));
+  const blocks = parts.map((part) => ("rows" in part ? table(part.rows) : block(part.lines)));
+  return withFootnotes(joinBlocks(blocks).replace(LEADER, " … "));
 }
 
 function goesOn(paragraph: Line[], line: Line): boolean {

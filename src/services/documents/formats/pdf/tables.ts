@@ -8,19 +8,26 @@ type Span = { left: number; right: number };
 const MAX_CELL_LINES = 12;
 /** The most, in ems, from one line of a cell to the next. */
 const CELL_LEADING = 1.35;
+/** How far, in ems, a cell may start above the one before it, and a row below the one before it. */
+const REACH = 4;
 
 /** A page's lines, with a table in place of each run of rows whose cells stand under each other. */
 export function findTables(lines: Line[]): (Line | string[][])[] {
   const runs: Row[][] = [];
   for (const row of rowsOf(lines)) {
     const run = runs.at(-1);
-    if (run?.[0] && run[0].length > 1 && row.length > 1) run.push(row);
+    if (run && isNextRow(run.at(-1) ?? [], row)) run.push(row);
     else runs.push([row]);
   }
   return runs.flatMap((rows): (Line | string[][])[] => {
     const columns = columnsOf(rows);
     return rows.length > 1 && columns.length > 1 ? [rows.map((row) => placed(row, columns))] : rejoined(rows.flat(2));
   });
+}
+
+function isNextRow(above: Row, row: Row): boolean {
+  const isClose = (line: Line): boolean => above.flat().some(({ y }) => line.y > y && line.y - y < line.size * REACH);
+  return above.length > 1 && row.length > 1 && row.flat().some(isClose);
 }
 
 /** A row is drawn cell by cell, so a line to the right of the last, and no lower than the row, starts a cell. */
@@ -30,7 +37,7 @@ function rowsOf(lines: Line[]): Row[] {
     const row = rows.at(-1) ?? [];
     const [cell = [], previous] = [row.at(-1), row.at(-2)];
     const isBeside = cell.every((each) => each.right <= line.left) && row.flat().some((each) => reaches(each, line));
-    if (isBeside && (previous || gatherFirstCell(rows, line))) row.push([line]);
+    if (isBeside && (previous ? startsNear(row, line) : gatherFirstCell(rows, line))) row.push([line]);
     else if (previous && line.left >= spanOf(previous).right && isNextLine(cell, line)) cell.push(line);
     else rows.push([[line]]);
   }
@@ -39,6 +46,11 @@ function rowsOf(lines: Line[]): Row[] {
 
 function reaches(line: Line, other: Line): boolean {
   return line.y > other.y || isLevel(line, other);
+}
+
+/** The top of the page's next column is also to the right and no lower, but it is far above. */
+function startsNear(row: Row, line: Line): boolean {
+  return row.flat().some(({ y }) => y - line.y < line.size * REACH);
 }
 
 function isNextLine(cell: Cell, { y, size }: Line): boolean {
@@ -51,7 +63,7 @@ function gatherFirstCell(rows: Row[], second: Line): boolean {
   const isPart = (row: Row): boolean =>
     row.length === 1 && row.flat().every((line) => line.right <= second.left && reaches(line, second));
   const start = rows.findLastIndex((row) => !isPart(row)) + 1;
-  if (rows.length - start > MAX_CELL_LINES) return false;
+  if (rows.length - start > MAX_CELL_LINES || !startsNear(rows.slice(start).flat(), second)) return false;
   const above = rows.splice(start, rows.length - start - 1).flat(2);
   rows.at(-1)?.[0]?.unshift(...above);
   return true;

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { loadFiles, workflowFiles, workflowSpace } from "../../../test/support/workflows.js";
+
+const FILES = {
+  "d/a.md": "First part.\n\nSecond part.",
+  "d/b.rtf": String.raw`{\rtf1 Rich}`,
+  "d/c.bin": "\0",
+  "d/inner/e.md": "Deeper",
+  "t.csv": "name,age\nAl,3\nBo,4\n",
+  "p.html": "<h1>Title</h1>",
+};
+const plain = (content) => ({ content, metadata: {} });
+const filed = (filename, content) => ({ content, metadata: { source: `d/${filename}`, filename } });
+const run = async (loader) =>
+  (await loadFiles({ ...FILES, ...workflowFiles("w", { load: { loader } }) })).run({ name: "t.csv" });
+
+test.each([
+  [{ source: "{{ get('name') }}" }, [plain(FILES["t.csv"])]],
+  [{ source: "p.html", type: "HTML" }, [plain("# Title")]],
+  [
+    { source: "t.csv", type: "csv", columns: ["age"] },
+    [1, 2].map((row) => ({ content: `age: ${row + 2}`, metadata: { row } })),
+  ],
+  [{ source: "d/a.md", chunkSize: 16 }, [plain("First part."), plain("Second part.")]],
+  [{ source: "d/a.md", chunkSize: 4, chunkSplitter: "token" }, [plain("First part."), plain("Second part.")]],
+  [{ source: "d", type: "directory" }, [filed("a.md", FILES["d/a.md"]), filed("b.rtf", "Rich")]],
+  [{ source: "d", type: "notion" }, [filed("a.md", FILES["d/a.md"])]],
+])("loads %j", async (loader, documents) => {
+  expect((await run(loader)).data).toEqual({ documents, count: documents.length, json: JSON.stringify(documents) });
+});
+
+test("an unknown column is named", async () => {
+  await expect(run({ source: "t.csv", type: "csv", columns: ["Age"] })).rejects.toThrow("Choose from name, age.");
+});
+
+test("a file that a rule closes is left out of its folder", async () => {
+  const config = '[[rules]]\ntool = "read_file"\npattern = "**/a.md"\nverdict = "deny"';
+  const { output } = await workflowSpace(
+    { load: { loader: { source: "d", type: "directory" } } },
+    { files: FILES, config },
+  );
+  expect((await output()).documents).toEqual([filed("b.rtf", "Rich")]);
+});
