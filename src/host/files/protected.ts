@@ -35,8 +35,11 @@ export const START_UP = [
   ".config/git",
 ];
 
+/** whisper.cpp reads them from inside the sandbox. */
+const SPEECH_MODELS = "models/ggerganov/whisper.cpp";
+
 /** What may be read inside `$HANDLOOM_HOME`. The rest can hold keys, or other projects' sessions. */
-export const PUBLIC_STATE = ["AGENTS.md", "CLAUDE.md", "agents", "skills"];
+export const PUBLIC_STATE = ["AGENTS.md", "CLAUDE.md", "agents", "skills", SPEECH_MODELS];
 
 /** Ignoring case, since macOS and Windows disks do. */
 export const GIT_HOOKS = /\/\.git\/(modules\/.+\/)?hooks(\/|$)/i;

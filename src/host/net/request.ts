@@ -15,7 +15,7 @@ export interface WebRequest {
   url: string;
   method?: string;
   headers?: Headers;
-  body?: string;
+  body?: string | Uint8Array;
   /** The user or a workflow's author chose the URL's origin, so it may be private. Where it redirects to may not. */
   isTrusted?: boolean;
   /** For all redirects and the body together. */

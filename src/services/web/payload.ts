@@ -15,6 +15,12 @@ export function payloadOf(data: unknown, given?: Headers): Pick<WebRequest, "hea
   return { headers, body: isForm ? formOf(data) : JSON.stringify(data) };
 }
 
+export async function multipartOf(form: FormData, given?: Headers): Promise<Pick<WebRequest, "headers" | "body">> {
+  const encoded = new Response(form);
+  const headers = mergeHeaders(given ?? {}, Object.fromEntries(encoded.headers));
+  return { headers, body: new Uint8Array(await encoded.arrayBuffer()) };
+}
+
 /** A list repeats its name. */
 export function formOf(fields: Record<string, unknown>): string {
   const form = new URLSearchParams();

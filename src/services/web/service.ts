@@ -6,7 +6,7 @@ import type { Call } from "../../core/tool.js";
 import type { Headers } from "../../host/net/headers.js";
 import { NetworkError, request, type WebResponse } from "../../host/net/request.js";
 import type { Settings } from "../../settings/settings.js";
-import { formOf, payloadOf } from "./payload.js";
+import { formOf, multipartOf, payloadOf } from "./payload.js";
 
 const TIMEOUT_MS = 30_000;
 const MAX_BYTES = 10_000_000;
@@ -31,6 +31,7 @@ export interface ServiceRequest {
   /** The default is GET, or POST with `data`. */
   method?: string;
   query?: Record<string, unknown>;
+  /** Sent as JSON, but for text and a `FormData`. */
   data?: unknown;
   headers?: Headers;
   /** A failing status that is an answer all the same. */
@@ -80,7 +81,7 @@ export function clientFor(service: Service, settings: Settings, options: ClientO
     const outgoing = {
       url: [base + path, formOf(signed.query)].filter(Boolean).join("?"),
       method: method ?? (data === undefined ? "GET" : "POST"),
-      ...payloadOf(data, signed.headers),
+      ...(data instanceof FormData ? await multipartOf(data, signed.headers) : payloadOf(data, signed.headers)),
       isTrusted: true,
       timeoutMs: options.timeoutMs ?? TIMEOUT_MS,
       maxBytes: MAX_BYTES,

@@ -1,0 +1,78 @@
+import { ToolError } from "../../core/errors.js";
+import type { Call } from "../../core/tool.js";
+import { imageTypeOf } from "../../host/files/image.js";
+import type { Host } from "../../host/host.js";
+import { chooseLanguages } from "./ocr-languages.js";
+import { type Bench, checkSize, INPUT, withCopy } from "./programs.js";
+
+const MAX_BYTES = 200_000_000;
+const MAX_PAGES = 20;
+const STEP_MS = 120_000;
+/** A4 at 300 dpi. Scaling to it also bounds the memory that a huge page takes. */
+const PAGE_PIXELS = 3508;
+/** TIFF, BMP, PNM and JPEG 2000, by their first bytes. */
+const SCANS = /^(49492a00|4d4d002a|424d.{8}00000000|503[1-6](0a|0d|20)|0000000c6a502020)/;
+/** The data that finds which way up a page is. It is listed as a language. */
+const ORIENTATION = "osd";
+
+export interface OcrRequest {
+  file: string;
+  language?: string;
+  /** Of a PDF: `3`, `2-5` or `4-`. */
+  pages?: string;
+}
+
+type Reader = (image: string) => Promise<string>;
+
+/** The text in an image, or in pages of a PDF. */
+export async function recognise({ file, language = "", pages }: OcrRequest, host: Host, call: Call): Promise<string> {
+  const source = await host.files.peek(file, call);
+  const isImage = imageTypeOf(source.start) || SCANS.test(source.start.toString("hex", 0, 12));
+  // Tesseract takes anything that is no image for a list of files, and would read those.
+  if (!isImage && !source.start.subarray(0, 1024).includes("%PDF-")) {
+    const formats = "PNG, JPEG, TIFF, BMP, GIF, WebP, PNM, JPEG 2000 or PDF";
+    throw new ToolError(`${file} is not ${formats}. Convert a picture to PNG first; for text, use read_file.`);
+  }
+  checkSize(source, file, MAX_BYTES, "Split it or scale it down.");
+  return withCopy(source, host, call, async (bench) => {
+    const read = await readerFor(language, bench);
+    return isImage ? read(INPUT) : readPdf(pages ?? "", read, bench, call);
+  });
+}
+
+async function readerFor(language: string, { run }: Bench): Promise<Reader> {
+  const { stdout } = await run("tesseract", ["--list-langs"], STEP_MS);
+  const [, ...listed] = stdout.trim().split("\n");
+  const installed = listed.filter((code) => code !== ORIENTATION);
+  const options = ["-l", chooseLanguages(language, installed), "--psm", listed.includes(ORIENTATION) ? "1" : "3"];
+  return async (image) => {
+    const { stdout: text } = await run("tesseract", [image, "stdout", ...options], STEP_MS);
+    return text.replaceAll("\f", "\n").trim() || "[No text was recognised.]";
+  };
+}
+
+async function readPdf(pages: string, read: Reader, { run }: Bench, call: Call): Promise<string> {
+  const { stdout } = await run("pdfinfo", [INPUT], STEP_MS);
+  // The last such line, since a title could hold one too.
+  const count = Number([...stdout.matchAll(/^Pages:\s+(\d+)$/gm)].at(-1)?.[1]);
+  const [first, wanted] = rangeOf(pages, count);
+  const last = Math.min(wanted, first + MAX_PAGES - 1);
+  const parts: string[] = [];
+  for (let page = first; page <= last; page++) {
+    call.progress({ text: `Page ${page} of ${count}\n` });
+    const options = ["-f", `${page}`, "-l", `${page}`, "-scale-to", `${PAGE_PIXELS}`, "-gray", "-singlefile"];
+    await run("pdftoppm", [...options, INPUT, "page"], STEP_MS);
+    parts.push(`[Page ${page} of ${count}]\n${await read("page.pgm")}`);
+  }
+  if (last < wanted) parts.push(`[One call reads ${MAX_PAGES} pages. Go on with pages "${last + 1}-${wanted}".]`);
+  return parts.join("\n\n");
+}
+
+function rangeOf(pages: string, count: number): [first: number, last: number] {
+  const [, from, dash, to] = /^(\d+)\s*([-–])?\s*(\d*)$/.exec(pages.trim() || "1-") ?? [];
+  const [first, last] = [Number(from), Number(to || (dash ? count : from))];
+  if (first >= 1 && first <= last && first <= count && (dash || !to)) return [first, Math.min(last, count)];
+  throw new ToolError(
+    `${JSON.stringify(pages)} is not a page or a range within 1-${count}. Write 1, 1-${count} or 1-.`,
+  );
+}
