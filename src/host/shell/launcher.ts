@@ -12,8 +12,9 @@ import { findProgram } from "../programs.js";
 import { createReaper, type Reaper } from "./reaper.js";
 import { createPolicy } from "./sandbox/policy.js";
 import { findSandbox, type Sandbox } from "./sandbox/sandbox.js";
+import { HAS_SHIELD } from "./sandbox/shield.js";
 import type { Launch } from "./supervisor.js";
-import type { CaptureRequest, SandboxStatus, ShellOptions } from "./types.js";
+import type { CaptureRequest, Program, SandboxStatus, ShellOptions } from "./types.js";
 
 /** Nobody is there to page, edit or type a password. */
 const UNATTENDED = {
@@ -34,7 +35,11 @@ const UNATTENDED = {
 
 const SYSTEM_PATH = ["/usr/bin", "/bin"];
 
-type Prepared = Omit<Launch, "mark" | "stdio"> & { confined: boolean };
+export interface Prepared extends Omit<Launch, "mark" | "stdio"> {
+  confined: boolean;
+  /** The same sandbox around a shell that reads its commands from stdin, where the system has such a one. */
+  resident?: Program;
+}
 
 /** Decides what a command runs with: its folder, its environment and its sandbox. */
 export interface Launcher {
@@ -86,9 +91,13 @@ export function createLauncher({ settings, paths, mode, withheld }: ShellOptions
       const program = { argv, env: environment(cwd, env, turn) };
       const sandbox = confined ? await current() : undefined;
       if (sandbox?.warning) reportMissing(sandbox.warning, turn);
-      const { network } = settings.sandbox;
-      const wrapped = sandbox?.wrap?.(program, { cwd, areas: policy.areas(mode() === "read-only"), network });
-      return { ...(wrapped ?? program), cwd, cat, confined: !!wrapped, isContained: sandbox?.kind === "bubblewrap" };
+      if (!sandbox?.wrap) return { ...program, cwd, cat, confined: false, isContained: false };
+
+      const limits = { cwd, areas: policy.areas(mode() === "read-only"), network: settings.sandbox.network };
+      const isContained = sandbox.kind === "bubblewrap";
+      const shell = { argv: ["/bin/sh", "-s"], env: program.env };
+      const resident = isContained && HAS_SHIELD ? sandbox.wrap(shell, { ...limits, isResident: true }) : undefined;
+      return { ...sandbox.wrap(program, limits), cwd, cat, confined: true, isContained, resident };
     },
     bash: findTrusted("bash") ?? "/bin/sh",
     findTrusted,

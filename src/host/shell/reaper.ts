@@ -28,7 +28,7 @@ const AT_DEADLINE = `${END_TREE}
 mark=$1 seconds=$2 exit=$3 stopped=$4
 while [ $((seconds -= 1)) -ge 0 ]; do
   sleep 1
-  if [ -e "$exit" ] || [ -e "$stopped" ]; then exit; fi
+  if [ -s "$exit" ] || [ -e "$stopped" ]; then exit; fi
 done
 echo "timed out" >"$stopped"
 end_tree "$mark"`;

@@ -68,6 +68,7 @@ test("logs are private, and are all that a command leaves", async () => {
   const { shell } = await openShell(scratch());
   const { logs } = await shell.run({ command: "true" }, bareCall());
   expect(logs.map((log) => statSync(log).mode & 0o777)).toEqual([0o600, 0o600]);
+  await shell.close();
   expect(readdirSync(dirname(logs[0]))).toHaveLength(2);
 });
 

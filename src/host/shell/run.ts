@@ -1,17 +1,15 @@
-import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
 import type { Settings } from "../../settings/settings.js";
-import { jobsFolder, type RunFiles, runFiles } from "./job-files.js";
 import { addJob } from "./jobs.js";
 import type { Launcher } from "./launcher.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
-import { endTree, newMark } from "./processes.js";
-import { type Launch, type Supervised, supervise } from "./supervisor.js";
+import type { Starter } from "./starter.js";
 import type { RunCall, RunRequest, RunResult } from "./types.js";
 import { race } from "./waiting.js";
 
 interface Context {
   settings: Settings;
   launcher: Launcher;
+  starter: Starter;
   compress(command: string): Promise<string>;
 }
 
@@ -24,11 +22,8 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   const prepared = await launcher.prepare({ argv, cwd, confined: !request.unconfined }, call.turn);
   if (call.signal.aborted) return { status: "cancelled", logs: [] };
 
-  const [mark, startedAt, folder] = [newMark(), Date.now(), jobsFolder(settings)];
-  const files = runFiles(folder, mark);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  launcher.reaper.hold(mark);
-  const running = await startLogged({ ...prepared, mark }, files);
+  const startedAt = Date.now();
+  const { mark, files, takeLogs, ...running } = await context.starter.start(argv, prepared);
 
   function becomeJob(): number {
     const id = addJob(settings, { version: 1, command, mark, startedAt, confined: prepared.confined });
@@ -50,7 +45,7 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
     return { status: "backgrounded", logs: [], jobId: becomeJob() };
   }
 
-  if (typeof outcome === "string") await endTree(mark);
+  if (typeof outcome === "string") await running.stop();
   const isOver = await running.drain();
   stopFollowing();
   const ending: Pick<RunResult, "status" | "code"> =
@@ -59,16 +54,5 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   if (!isOver) return { ...ending, blocked, jobId: becomeJob(), logs: await copyLogs(files) };
 
   launcher.reaper.release(mark);
-  rmSync(files.exit, { force: true });
-  return { ...ending, blocked, logs: [files.stdout, files.stderr] };
-}
-
-/** The output never passes through Handloom, so it costs no memory and a job can go on writing alone. */
-async function startLogged(launch: Omit<Launch, "stdio">, files: RunFiles): Promise<Supervised> {
-  const logs = [files.stdout, files.stderr].map((path) => openSync(path, "ax", 0o600));
-  try {
-    return await supervise({ ...launch, stdio: ["ignore", ...logs], exitFile: files.exit });
-  } finally {
-    for (const log of logs) closeSync(log);
-  }
+  return { ...ending, blocked, logs: takeLogs() };
 }

@@ -26,8 +26,8 @@ exec 4>&1
 } 9>&1 | "$cat" >&2 3>&-`;
 
 /** What a shell reports for a process that got KILL. */
-const KILLED = 137;
-const DRAIN_MS = 300;
+export const KILLED = 137;
+export const DRAIN_MS = 300;
 
 export interface Launch extends Program {
   cwd: string;
@@ -40,8 +40,7 @@ export interface Launch extends Program {
   exitFile?: string;
 }
 
-export interface Supervised {
-  child: ChildProcess;
+export interface Running {
   exited: Promise<number>;
   /** After the exit, waits for the last output. False if processes were left behind. */
   drain(): Promise<boolean>;
@@ -49,7 +48,7 @@ export interface Supervised {
   letGo(): void;
 }
 
-export async function supervise(launch: Launch): Promise<Supervised> {
+export async function supervise(launch: Launch): Promise<Running & { child: ChildProcess }> {
   const { argv, env, cwd, mark, cat, stdio, exitFile = "/dev/null" } = launch;
   let child: ChildProcess;
   try {

@@ -16,6 +16,8 @@ export interface Limits {
   cwd: string;
   areas: Area[];
   network: boolean;
+  /** The program becomes the first process, out of reach of those that it starts. Only bubblewrap can do that. */
+  isResident?: boolean;
 }
 
 /** What each kind of path gets, and the surroundings in which it does. Where two name one path, the later wins. */
