@@ -1,21 +1,18 @@
-// Bundles the command, the library and the dashboard's page into dist/. Every `import()` becomes a chunk that loads on first use.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Bundles the command, the library, the workers and the dashboard's page into dist/.
+// Every `import()` becomes a chunk that loads on first use.
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { build } from "esbuild";
+import { IMPORTER, toCommonJs } from "./commonjs.mjs";
 
 rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
 
-const workers = readdirSync("src", { recursive: true }).filter((name) => name.endsWith(".worker.ts"));
-
-const { metafile } = await build({
-  entryPoints: [
-    { in: "src/faces/cli/main.ts", out: "handloom" },
-    { in: "src/index.ts", out: "index" },
-    ...workers.map((name) => ({ in: `src/${name}`, out: name.split("/").at(-1).replace(/\.ts$/, "") })),
-  ],
+const common = { bundle: true, format: "esm", metafile: true, logLevel: "warning" };
+const forNode = {
+  ...common,
   outdir: "dist",
-  bundle: true,
   splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
@@ -24,30 +21,62 @@ const { metafile } = await build({
   lineLimit: 200,
   external: ["@photostructure/sqlite", "@vscode/ripgrep"],
   loader: { ".wasm": "file" },
+};
+
+const program = await build({
+  ...forNode,
+  entryPoints: ["src/faces/cli/main.ts", "src/index.ts"],
+  entryNames: "[name]-[hash]",
+  outExtension: { ".js": ".cjs" },
+  write: false,
+});
+await Promise.all(
+  program.outputFiles.map(async ({ path, text, contents }) =>
+    writeFileSync(path, path.endsWith(".cjs") ? await toCommonJs(text) : contents),
+  ),
+);
+writeFileSync(`dist/${IMPORTER.name}`, IMPORTER.code);
+
+function chunkOf(entry) {
+  const [path, { exports }] = Object.entries(program.metafile.outputs).find(([, each]) => each.entryPoint === entry);
+  return { name: basename(path), exports };
+}
+
+const library = chunkOf("src/index.ts");
+writeFileSync(
+  "dist/index.js",
+  `import library from "./${library.name}";\nexport const { ${library.exports.join(", ")} } = library;\n`,
+);
+
+const workers = await build({
+  ...forNode,
+  entryPoints: readdirSync("src", { recursive: true }).flatMap((name) =>
+    name.endsWith(".worker.ts") ? `src/${name}` : [],
+  ),
+  entryNames: "[name]",
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
   },
-  metafile: true,
-  logLevel: "warning",
 });
 
 const page = await build({
+  ...common,
   entryPoints: { page: "src/faces/dashboard/page/main.tsx" },
   outdir: "dist/dashboard",
-  bundle: true,
-  format: "esm",
   target: "es2022",
   minify: true,
-  metafile: true,
-  logLevel: "warning",
 });
 
-const packages = new Set(
-  Object.keys({ ...metafile.inputs, ...page.metafile.inputs }).map(
-    (path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
-  ),
-);
+// Last, since its time is the time of the build.
+await build({
+  ...forNode,
+  entryPoints: { handloom: "src/faces/cli/boot.ts" },
+  define: { MAIN_CHUNK: JSON.stringify(chunkOf("src/faces/cli/main.ts").name) },
+});
+
+const inputs = [program, workers, page].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]));
 const notices = [...packages].filter(Boolean).map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));

@@ -20,7 +20,11 @@ if (modified("node_modules/.package-lock.json") < modified("package-lock.json"))
 
 const sources = readdirSync("src", { recursive: true }).map((name) => `src/${name}`);
 const built = modified("dist/handloom.js");
-if ([...sources, "package.json", "package-lock.json", "scripts/bundle.mjs"].some((path) => modified(path) > built)) {
+if (
+  [...sources, "package.json", "package-lock.json", "scripts/bundle.mjs", "scripts/commonjs.mjs"].some(
+    (path) => modified(path) > built,
+  )
+) {
   run(process.execPath, "scripts/bundle.mjs");
 }
 

@@ -1,13 +1,13 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 import { PERMISSION_MODES } from "../core/permission.js";
+import { findHomes } from "./home.js";
 import { keepHarmless, type Layer, merge, withDefaults } from "./layers.js";
 import type { Origin } from "./normalise.js";
 import { environmentOverrides, flagOverrides, type Options } from "./overrides.js";
 import { type FileSettings, PRESETS, SCHEMA } from "./schema.js";
-import { type Environment, type Settings, variable } from "./settings.js";
+import type { Settings } from "./settings.js";
 import { isTrusted } from "./trust.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -61,12 +61,7 @@ export async function loadSettings(options: Options = {}): Promise<Settings> {
 }
 
 export function locate({ cwd = ".", env = process.env }: Options): Place {
-  const userHome = env.HOME || homedir();
-  return { cwd: realFolder(resolve(cwd), "--cwd"), home: homeOf(env, userHome), userHome };
-}
-
-function homeOf(env: Environment, userHome: string): string {
-  return resolve((variable(env, "HOME") ?? "~/.handloom").replace(/^~(?=\/|$)/, () => userHome));
+  return { cwd: realFolder(resolve(cwd), "--cwd"), ...findHomes(env) };
 }
 
 function realFolder(path: string, flag: string): string {

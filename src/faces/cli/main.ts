@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { HandloomError, messageOf, UsageError } from "../../core/errors.js";
 import { complain, flushed } from "./output.js";
@@ -13,13 +12,16 @@ function exitCodeFor(error: unknown): number {
   return error instanceof UsageError ? 2 : 1;
 }
 
-process.on("uncaughtException", (error) => process.exit(exitCodeFor(error)));
-
-try {
-  await buildProgram().parseAsync();
-} catch (error) {
-  process.exitCode = exitCodeFor(error);
+async function main(): Promise<void> {
+  try {
+    await buildProgram().parseAsync();
+  } catch (error) {
+    process.exitCode = exitCodeFor(error);
+  }
+  // An open stdin or a kept-alive socket must not hold the process.
+  await flushed();
+  process.exit();
 }
-// An open stdin or a kept-alive socket must not hold the process.
-await flushed();
-process.exit();
+
+process.on("uncaughtException", (error) => process.exit(exitCodeFor(error)));
+void main();
