@@ -2,11 +2,13 @@ import { ToolError } from "../../core/errors.js";
 import type { Call } from "../../core/tool.js";
 import { imageTypeOf } from "../../host/files/image.js";
 import type { Host } from "../../host/host.js";
+import { pageNumbers } from "../documents/document.js";
 import { chooseLanguages } from "./ocr-languages.js";
 import { type Bench, checkSize, INPUT, withCopy } from "./programs.js";
 
 const MAX_BYTES = 200_000_000;
-const MAX_PAGES = 20;
+const MAX_PDF_PAGES = 10_000;
+const PAGES_A_CALL = 20;
 const STEP_MS = 120_000;
 /** A4 at 300 dpi. Scaling to it also bounds the memory that a huge page takes. */
 const PAGE_PIXELS = 3508;
@@ -18,7 +20,7 @@ const ORIENTATION = "osd";
 export interface OcrRequest {
   file: string;
   language?: string;
-  /** Of a PDF: `3`, `2-5` or `4-`. */
+  /** Of a PDF: such as `1-3,7,10-`. */
   pages?: string;
 }
 
@@ -36,7 +38,7 @@ export async function recognise({ file, language = "", pages }: OcrRequest, host
   checkSize(source, file, MAX_BYTES, "Split it or scale it down.");
   return withCopy(source, host, call, async (bench) => {
     const read = await readerFor(language, bench);
-    return isImage ? read(INPUT) : readPdf(pages ?? "", read, bench, call);
+    return isImage ? read(INPUT) : readPdf(pages, read, bench, call);
   });
 }
 
@@ -51,28 +53,20 @@ async function readerFor(language: string, { run }: Bench): Promise<Reader> {
   };
 }
 
-async function readPdf(pages: string, read: Reader, { run }: Bench, call: Call): Promise<string> {
+async function readPdf(pages: string | undefined, read: Reader, { run }: Bench, call: Call): Promise<string> {
   const { stdout } = await run("pdfinfo", [INPUT], STEP_MS);
   // The last such line, since a title could hold one too.
   const count = Number([...stdout.matchAll(/^Pages:\s+(\d+)$/gm)].at(-1)?.[1]);
-  const [first, wanted] = rangeOf(pages, count);
-  const last = Math.min(wanted, first + MAX_PAGES - 1);
+  if (!(count <= MAX_PDF_PAGES)) throw new ToolError(`The PDF has over ${MAX_PDF_PAGES} pages. Split it.`);
+  const wanted = pageNumbers({ format: "pdf", pages: Array(count).fill("") }, pages);
   const parts: string[] = [];
-  for (let page = first; page <= last; page++) {
+  for (const page of wanted.slice(0, PAGES_A_CALL)) {
     call.progress({ text: `Page ${page} of ${count}\n` });
     const options = ["-f", `${page}`, "-l", `${page}`, "-scale-to", `${PAGE_PIXELS}`, "-gray", "-singlefile"];
     await run("pdftoppm", [...options, INPUT, "page"], STEP_MS);
     parts.push(`[Page ${page} of ${count}]\n${await read("page.pgm")}`);
   }
-  if (last < wanted) parts.push(`[One call reads ${MAX_PAGES} pages. Go on with pages "${last + 1}-${wanted}".]`);
+  const next = wanted[PAGES_A_CALL];
+  if (next) parts.push(`[One call reads ${PAGES_A_CALL} pages. Go on with pages that start at ${next}.]`);
   return parts.join("\n\n");
-}
-
-function rangeOf(pages: string, count: number): [first: number, last: number] {
-  const [, from, dash, to] = /^(\d+)\s*([-–])?\s*(\d*)$/.exec(pages.trim() || "1-") ?? [];
-  const [first, last] = [Number(from), Number(to || (dash ? count : from))];
-  if (first >= 1 && first <= last && first <= count && (dash || !to)) return [first, Math.min(last, count)];
-  throw new ToolError(
-    `${JSON.stringify(pages)} is not a page or a range within 1-${count}. Write 1, 1-${count} or 1-.`,
-  );
 }

@@ -59,13 +59,12 @@ test("reads the pages of a PDF that are asked for", async () => {
     "[Page 2 of 3]\nSecond sheet\n\n[Page 3 of 3]\n[No text was recognised.]",
   );
   expect(await text("ocr_image", { file: "a.pdf", page: 1 })).toBe("[Page 1 of 3]\nFirst sheet");
-  for (const pages of ["0", "4", "3-2", "1 2", "all of it"])
-    expect(await text("ocr_image", { file: "a.pdf", pages })).toContain("is not a page or a range within 1-3.");
+  expect(await text("ocr_image", { file: "a.pdf", pages: "1,4" })).toBe("The PDF has only 3 pages.");
 });
 
 test("a long PDF says how to go on, and can be cancelled", async () => {
   const { text, call, tmp } = await workspace({ files: { "a.pdf": pdf(...Array(22).fill("")) } });
-  expect(await text("ocr_image", { file: "a.pdf" })).toMatch(/Page 20 of 22.*Go on with pages "21-22"\.\]$/s);
+  expect(await text("ocr_image", { file: "a.pdf" })).toMatch(/Page 20 of 22.*Go on with pages that start at 21\.\]$/s);
   const stop = new AbortController();
   const emit = (event) => event.text === "Page 2 of 22\n" && stop.abort();
   expect(await call("ocr_image", { file: "a.pdf" }, { signal: stop.signal, emit })).toEqual({

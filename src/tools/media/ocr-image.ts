@@ -1,6 +1,6 @@
 import { defineTool, type Tool } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { PATH_SYNONYMS, reading } from "../files/shared.js";
+import { PAGES_SYNONYMS, PATH_SYNONYMS, reading } from "../files/shared.js";
 
 export const ocrImage = (host: Host): Tool =>
   defineTool({
@@ -11,7 +11,7 @@ export const ocrImage = (host: Host): Tool =>
       properties: {
         file: { type: "string", minLength: 1 },
         language: { type: "string", description: "Such as deu or eng+fra. Default eng" },
-        pages: { type: "string", description: "Of a PDF: 3, 2-5 or 4-" },
+        pages: { type: "string", description: "Of a PDF, such as 1-3,7" },
       },
       required: ["file"],
     },
@@ -19,7 +19,7 @@ export const ocrImage = (host: Host): Tool =>
     synonyms: {
       file: ["file_path", ...PATH_SYNONYMS, "image", "image_path", "source"],
       language: ["lang", "languages"],
-      pages: ["page", "page_range"],
+      pages: PAGES_SYNONYMS,
     },
     reshape: (args) => (Array.isArray(args.language) ? { ...args, language: args.language.join("+") } : args),
     clearance: "read",
