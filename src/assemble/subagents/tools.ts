@@ -63,10 +63,11 @@ export function restrict(
       isWithheld(request.name) ? refuse(request, turn) : redacted(await dispatcher.call(request, turn)),
     async *runRound(requests, turn) {
       const withheld = requests.filter(({ name }) => isWithheld(name));
-      const results = new Map(withheld.map((request) => [request, refuse(request, turn)]));
-      const allowed = requests.filter((request) => !results.has(request));
-      for await (const [request, result] of dispatcher.runRound(allowed, turn)) results.set(request, redacted(result));
-      yield* [...results].sort(([a], [b]) => requests.indexOf(a) - requests.indexOf(b));
+      const refusals = new Map(withheld.map((request) => [request, refuse(request, turn)]));
+      const allowed = requests.filter((request) => !refusals.has(request));
+      const results = dispatcher.runRound(allowed, turn)[Symbol.asyncIterator]();
+      for (const request of requests)
+        yield [request, refusals.get(request) ?? redacted((await results.next()).value[1])];
     },
   };
 }

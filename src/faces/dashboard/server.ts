@@ -34,7 +34,7 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
   const place: PlaceView = { folder: host.settings.cwd, agent: host.settings.agentName, mode: host.mode() };
   const routes: Routes = {
     "/api/place": { GET: () => place },
-    ...sessionRoutes(host),
+    ...sessionRoutes(runtime),
     ...workflowRoutes(runtime, runs),
     ...jobRoutes(host),
     ...entryRoutes(host),

@@ -1,24 +1,26 @@
+import type { Runtime } from "../../assemble/types.js";
 import { NO_USAGE, type Usage } from "../../core/event.js";
 import type { AssistantMessage, ToolMessage } from "../../core/message.js";
 import { isAlive } from "../../core/processes.js";
 import type { CallTrace, ReplyTrace, TurnTrace } from "../../core/trace.js";
-import type { Line, Transcripts } from "../../host/store/transcripts.js";
+import type { Line } from "../../host/store/transcripts.js";
 import { clip } from "./clip.js";
 import type { CallView, ReplyView, TimelineView, TurnView } from "./views.js";
 
 export const isRunning = (trace?: TurnTrace): boolean => trace !== undefined && !trace.end && isAlive(trace.pid);
 
 /** A session's newest turns, oldest first, each with the turns of its subagents. */
-export async function readTimeline(transcripts: Transcripts, session: string, count: number): Promise<TimelineView> {
+export async function readTimeline(runtime: Runtime, session: string, count: number): Promise<TimelineView> {
+  const { transcripts } = runtime.host.store;
   const { lines, hasEarlier } = await transcripts.read(session, count);
   const turns = splitTurns(lines).map((each, index, all) => turnOf(each, index === all.length - 1));
   const children = await transcripts.children(session);
   for (const turn of turns) {
     for (const call of callsOf(turn)) {
       const child = children.find((each) => each.call === call.id);
-      if (child) [call.subagent] = (await readTimeline(transcripts, child.id, 1)).turns;
+      if (child) [call.subagent] = (await readTimeline(runtime, child.id, 1)).turns;
     }
-    if (turn.state === "running") markRunning(turn);
+    if (turn.state === "running") markRunning(turn, runtime);
     if (turn.model) turn.usage ??= spentSoFar(turn);
   }
   return { turns, hasEarlier };
@@ -94,10 +96,16 @@ function finish(call: CallView, { ok, text }: ToolMessage, { tool = call.name, .
   Object.assign(call, trace, { name: tool, state: ok ? "done" : "failed", result: clip(text) });
 }
 
-/** Results are saved in order, so the first call without one is running. A later one shows that it is by its subagent. */
-function markRunning(turn: TurnView): void {
+/** Nothing is saved when a call starts. The first with no result is running, as are those that run together with it. */
+function markRunning(turn: TurnView, { registry }: Runtime): void {
   const unanswered = callsOf(turn).filter(({ state }) => state === "interrupted");
-  for (const [index, call] of unanswered.entries()) call.state = index === 0 || call.subagent ? "running" : "waiting";
+  const tools = unanswered.map(({ name }) => registry.find(name)?.tool);
+  for (const [index, call] of unanswered.entries()) {
+    const batch = tools.slice(0, index + 1);
+    const isTogether =
+      batch.every((tool) => tool?.clearance === "read") || batch.every((tool) => tool?.annotations?.parallel);
+    call.state = index === 0 || isTogether ? "running" : "waiting";
+  }
 }
 
 function spentSoFar(turn: TurnView): Usage {

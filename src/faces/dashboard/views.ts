@@ -62,7 +62,7 @@ export interface WorkflowView {
   /** Its tool's. */
   name: string;
   kind: "workflow" | "agency" | "component";
-  description: string;
+  description?: string;
   file: string;
   parameters: Schema;
   graphs: GraphView[];

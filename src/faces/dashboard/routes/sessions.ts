@@ -1,4 +1,4 @@
-import type { Host } from "../../../host/host.js";
+import type { Runtime } from "../../../assemble/types.js";
 import { notFound, type Routes } from "../router.js";
 import { isRunning, readTimeline } from "../timeline.js";
 import type { SessionView, TimelineView } from "../views.js";
@@ -6,16 +6,17 @@ import type { SessionView, TimelineView } from "../views.js";
 const MAX_SESSIONS = 200;
 const USUAL_TURNS = 10;
 
-export function sessionRoutes({ store: { sessions, transcripts }, settings }: Host): Routes {
+export function sessionRoutes(runtime: Runtime): Routes {
+  const { store, settings } = runtime.host;
   async function list(): Promise<SessionView[]> {
-    const views = (await sessions.list(settings.cwd, MAX_SESSIONS)).map(async ({ id, title, updatedAt }) => {
-      return { id, title, updatedAt, isRunning: isRunning(await transcripts.newestTurn(id)) };
+    const views = (await store.sessions.list(settings.cwd, MAX_SESSIONS)).map(async ({ id, title, updatedAt }) => {
+      return { id, title, updatedAt, isRunning: isRunning(await store.transcripts.newestTurn(id)) };
     });
     return Promise.all(views);
   }
 
   async function timeline(id: string, turns: string | null): Promise<TimelineView> {
-    const view = await readTimeline(transcripts, id, /^[1-9]\d{0,5}$/.test(turns ?? "") ? Number(turns) : USUAL_TURNS);
+    const view = await readTimeline(runtime, id, /^[1-9]\d{0,5}$/.test(turns ?? "") ? Number(turns) : USUAL_TURNS);
     return view.turns.length > 0 ? view : notFound(`There is no session ${id}. Choose one from the list.`);
   }
 

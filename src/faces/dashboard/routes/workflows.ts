@@ -10,8 +10,9 @@ export function workflowRoutes({ features, host }: Runtime, runs: Runs): Routes 
   const workflows = features
     .flatMap(({ tools = [] }) => tools)
     .filter((tool): tool is CatalogTool => "definition" in tool)
-    .map(({ name, description, parameters, definition }): WorkflowView => {
-      return { name, description, parameters, file: host.paths.show(definition.file), ...shapeOf(definition) };
+    .map(({ name, parameters, definition }): WorkflowView => {
+      const { description, file } = definition;
+      return { name, description, parameters, file: host.paths.show(file), ...shapeOf(definition) };
     });
 
   /** The page may run these tools and no other. */

@@ -40,11 +40,12 @@ export function Empty(props: { title: string; example: string; children: Compone
   );
 }
 
-/** Takes two presses, since nothing brings the thing back. */
+/** Takes two presses, since nothing brings the thing back. A double click is one. */
 export function DeleteButton({ name, onDelete }: { name: string; onDelete(): void }): JSX.Element {
   const [isArmed, setArmed] = useState(false);
   const label = isArmed ? "Really delete" : "Delete";
-  function press(): void {
+  function press({ detail: clicks }: MouseEvent): void {
+    if (clicks > 1) return;
     if (isArmed) onDelete();
     setArmed(!isArmed);
   }

@@ -47,7 +47,7 @@ function Box(props: { box: Layout["boxes"][number]; state?: string; progress?: R
         {summarise(box.id, 18)}
       </text>
       <text x="28" y="40">
-        {state ? facts(state, time) : box.action}
+        {state ? facts(state, state !== "skipped" && time) : box.action}
       </text>
     </g>
   );

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
 
 export interface Row {
   id: string;
@@ -10,6 +11,10 @@ export interface Row {
 /** A list on one side, and the chosen item on the other. */
 export function Split(props: { page: string; rows: Row[]; chosen: string; children: ComponentChildren }): JSX.Element {
   const { page, rows, chosen, children } = props;
+  useEffect(
+    () => void document.querySelector(".row[aria-current=true]")?.scrollIntoView({ block: "nearest" }),
+    [chosen],
+  );
   return (
     <div class="split">
       <nav class={`list ${page}`} aria-label={`All ${page}`}>
