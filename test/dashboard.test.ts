@@ -1,5 +1,6 @@
 // The dashboard's page, in Chromium, served by the built command.
 import { expect, test } from "vitest";
+import { createStore } from "../src/host/store/store.js";
 import { enlist } from "../src/services/browser/live.js";
 import { listProfiles, profileFolder, saveCookies } from "../src/services/browser/profiles.js";
 import { cli, launch } from "./support/cli.js";
@@ -79,6 +80,25 @@ test("a session in another process is followed live, to its death", async (conte
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   agent.child.kill("SIGKILL");
   await textsOf(badges).toEqual(["interrupted", "allowed", "denied", "allowed", "interrupted"]);
+});
+
+test("an older session is chosen from the list, and its earlier turns come on request", async (context) => {
+  const space = scratch();
+  const store = createStore(`${space.home}/.handloom`);
+  for (const [id, turns] of Object.entries({ long: 12, short: 1 })) {
+    await store.sessions.create({ id, workspace: space.cwd, title: id });
+    for (let turn = 1; turn <= turns; turn++)
+      await store.sessions.append(id, { role: "user", text: `${turn}` }, { model: "m", pid: 0 });
+  }
+  await store.close();
+  const page = await visit(context, space, (await dashboard(space)).link);
+  await page.getByRole("link", { name: "long" }).click();
+  const prompts = page.locator(".turn h2");
+  await textsOf(prompts).toHaveLength(10);
+  await page.getByRole("button", { name: "Skip to the content" }).press("Enter");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await textsOf(prompts).toEqual(Array.from({ length: 12 }, (_, index) => `${12 - index}`));
 });
 
 test("a workflow runs from its form, asks, and shows each resource's state", async (context) => {

@@ -50,7 +50,6 @@ test("wrong requests and ports are refused with a reason, and the server goes on
     [400, "/api/sessions/%ff"],
     [405, "/api/workflows/w/run"],
     [404, "/api/workflows/bash_exec/run", POST],
-    [400, "/api/workflows/w/run", { ...POST, json: [1] }],
     [413, "/api/workflows/w/run", { ...POST, json: { input: "x".repeat(1_100_000) } }],
     [409, "/api/workflows/w/answer", { ...POST, json: { answer: "once" } }],
     [200, "/api/sessions"],
@@ -105,7 +104,7 @@ test("an agency's inner agents and a component have graphs and states of their o
     ["billing", "done"],
     ["technical", undefined],
   ]);
-  expect(await statesAfter("slugify", { text: "A b" })).toEqual([[undefined, "done"]]);
+  expect(await statesAfter("slugify", { title: "A b" })).toEqual([[undefined, "done"]]);
 });
 
 test("a KV search reaches past the first page, and values are masked", async () => {

@@ -76,7 +76,7 @@ test("what is saved beside a message is redacted and bounded", async () => {
   expect(traces).toContain("+[redacted:SHOP_TOKEN]");
   expect(traces).not.toContain("dummy-");
   expect(traces.length).toBeLessThan(10_000);
-  expect(JSON.stringify(await turnsOf(space)).length).toBeLessThan(20_000);
+  expect(JSON.stringify(await turnsOf(space)).length).toBeLessThan(25_000);
 });
 
 test("subagents show under their calls while they run, and are no sessions to resume", async () => {

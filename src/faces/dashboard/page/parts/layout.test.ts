@@ -2,15 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BOX, layOut } from "./layout.js";
 
-const graphs = fc
-  .array(fc.array(fc.nat(), { maxLength: 4 }), { minLength: 1, maxLength: 12 })
-  .map((needs) =>
-    needs.map((picks, index) => ({
-      id: `r${index}`,
-      action: "exec",
-      requires: index > 0 ? picks.map((pick) => `r${pick % index}`) : [],
-    })),
-  );
+const graphs = fc.array(fc.array(fc.nat(), { maxLength: 4 }), { minLength: 1, maxLength: 12 }).map((needs) =>
+  needs.map((picks, index) => ({
+    id: `r${index}`,
+    action: "exec",
+    requires: index > 0 ? picks.map((pick) => `r${pick % index}`) : [],
+  })),
+);
 
 test("boxes stay apart, inside the picture and below what they require, with an arrow from each", () => {
   const holds = (resources) => {
