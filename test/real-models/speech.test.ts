@@ -75,14 +75,16 @@ test("a playlist leads neither to another file nor to a server", async () => {
   expect(requests).toEqual([]);
 });
 
-test("a wrong language or model is named", async () => {
-  const { text } = await workspace({ before: speak, deny: ["read_file:closed.bin"] });
+test("a wrong language or model is named, as is a video with no sound", async () => {
+  const { text, sh } = await workspace({ before: speak, deny: ["read_file:closed.bin"] });
   const hear = (args) => text("transcribe_audio", { file: "a.wav", ...args });
   expect(await hear({ modelPath: MODEL, language: "xx" })).toBe("whisper-cli failed on a.wav: unknown language 'xx'.");
   expect(await hear({ modelPath: "a.wav" })).toMatch(/^a.wav is not a whisper.cpp model/);
   expect(await hear({ modelPath: "closed.bin" })).toMatch(/^permission denied/);
   expect(await hear({ model: "../base" })).toMatch(/^whisper.cpp has no model/);
   expect(await hear({ model: "whisper-1" })).toMatch(/^Hugging Face refused.*model_path/);
+  sh("ffmpeg -f lavfi -i color=d=1 mute.mp4");
+  expect(await hear({ file: "mute.mp4" })).toBe("mute.mp4 has no sound.");
 });
 
 test("a long recording shows its words as they come, and can be cancelled", async () => {

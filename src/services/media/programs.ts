@@ -37,7 +37,7 @@ export function installCommand(program: Program): string {
   return INSTALLS[program][process.platform === "darwin" ? "brew" : "other"];
 }
 
-export function needProgram(program: Program, { settings }: Host): string {
+function needProgram(program: Program, { settings }: Host): string {
   const path = findProgram(program, settings.env);
   if (!path) throw new ToolError(`${program} is not installed. Install it with: ${installCommand(program)}`);
   return path;

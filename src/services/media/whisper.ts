@@ -1,13 +1,13 @@
 // Transcription on this machine, by whisper.cpp.
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { ToolError } from "../../core/errors.js";
+import { messageOf, ToolError } from "../../core/errors.js";
 import type { Call } from "../../core/tool.js";
 import type { Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { findProgram } from "../../host/programs.js";
 import { audioTypeOf } from "./audio-type.js";
-import { type Bench, checkSize, INPUT, installCommand, needProgram, withCopy } from "./programs.js";
+import { type Bench, checkSize, INPUT, installCommand, withCopy } from "./programs.js";
 import { render, type Segment, type Transcription } from "./transcript.js";
 import { locateModel } from "./whisper-model.js";
 
@@ -22,7 +22,12 @@ const CONTAINERS = "wav,w64,flac,mp3,ogg,mov,matroska,aac,ac3,aiff,amr,asf,au,av
 const LINE = /^\[([\d:.]+) --> ([\d:.]+)\] (.*)$/gm;
 
 export async function runWhisper(job: Transcription, source: Source, host: Host, call: Call): Promise<string> {
-  needProgram("whisper-cli", host);
+  if (!findProgram("whisper-cli", host.settings.env)) {
+    const otherwise = "The user can also set [transcribe] backend to openai, groq or local.";
+    throw new ToolError(
+      `whisper-cli is not installed. Install it with: ${installCommand("whisper-cli")}\n${otherwise}`,
+    );
+  }
   checkSize(source, job.file, MAX_BYTES, "Split it, or take out its sound with ffmpeg.");
   const canConvert = findProgram("ffmpeg", host.settings.env);
   const isNative =
@@ -59,7 +64,9 @@ async function convert(name: string, { folder, run }: Bench): Promise<string> {
   const maxSeconds = MAX_HOURS * 3600;
   const input = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", INPUT];
   const sound = ["-vn", "-ac", "1", "-ar", `${SAMPLE_RATE}`, "-c:a", "pcm_s16le", "-t", `${maxSeconds + 2}`];
-  await run("ffmpeg", ["-nostdin", "-loglevel", "error", ...input, ...sound, output], HOUR_MS / 6);
+  await run("ffmpeg", ["-nostdin", "-loglevel", "error", ...input, ...sound, output], HOUR_MS / 6).catch((error) => {
+    throw messageOf(error).includes("does not contain any stream") ? new ToolError(`${name} has no sound.`) : error;
+  });
   const { size } = await stat(join(folder, output));
   if (size / 2 / SAMPLE_RATE > maxSeconds + 1) throw new ToolError(`${name} lasts over ${MAX_HOURS} hours. Split it.`);
   return output;
