@@ -27,10 +27,23 @@ export interface Storage {
 export async function openConversation(id: string, storage?: Storage): Promise<Conversation> {
   let messages = (await storage?.sessions.load(id)) ?? [];
   let isListed = messages.length > 0;
+  // Only the messages from the last reply or prompt on can still need repair, so a long history is not gone through again.
+  let settled: Message[] = [];
+  let settledCount = 0;
+
+  function repaired(): Message[] {
+    const openFrom = Math.max(
+      messages.findLastIndex(({ role }) => role !== "tool"),
+      0,
+    );
+    for (const message of repairHistory(messages.slice(settledCount, openFrom))) settled.push(message);
+    settledCount = openFrom;
+    return settled.concat(repairHistory(messages.slice(openFrom)));
+  }
 
   return {
     id,
-    messages: () => repairHistory(messages),
+    messages: repaired,
     async add(message, trace) {
       messages.push(message);
       if (!storage) return;
@@ -47,7 +60,7 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
       isListed = true;
     },
     async replace(fresh) {
-      messages = [...fresh];
+      [messages, settled, settledCount] = [[...fresh], [], 0];
       await storage?.sessions.replace(
         id,
         fresh.map((each) => redacted(each, storage.secrets)),

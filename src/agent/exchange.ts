@@ -29,6 +29,11 @@ export interface ContextUse {
   total: number;
 }
 
+interface Measured {
+  request: ModelRequest;
+  use: ContextUse;
+}
+
 /** One request and its reply, with the history kept inside the context window. */
 export interface Exchanger {
   exchange(setting: Setting): Promise<ModelReply>;
@@ -79,7 +84,12 @@ export function createExchanger(conversation: Conversation, dispatcher: Dispatch
     return true;
   }
 
-  async function send(request: ModelRequest, { model, turn, spend }: Setting): Promise<ModelReply> {
+  async function prepare(setting: Setting): Promise<Measured> {
+    const request = await requestFor(setting);
+    return { request, use: useOf(request) };
+  }
+
+  async function send({ request, use }: Measured, { model, turn, spend }: Setting): Promise<ModelReply> {
     let streamed = "";
     const emit: Turn["emit"] = (event) => {
       if (event.type === "text") streamed += event.text;
@@ -102,7 +112,7 @@ export function createExchanger(conversation: Conversation, dispatcher: Dispatch
     });
     log("reply", reply);
     spend(reply.usage);
-    underestimate = Math.max(reply.usage.input_tokens - (useOf(request).total - underestimate), 0);
+    underestimate = Math.max(reply.usage.input_tokens - (use.system + use.tools + use.messages), 0);
     // Broken arguments left in the history would make some servers refuse every later request.
     const calls = reply.calls.map(async (call) => ({
       ...call,
@@ -118,18 +128,18 @@ export function createExchanger(conversation: Conversation, dispatcher: Dispatch
     compact: compactHistory,
     measure: async (setting) => useOf(await requestFor(setting)),
     async exchange(setting) {
-      let request = await requestFor(setting);
-      const { total, messages } = useOf(request);
+      let measured = await prepare(setting);
+      const { total, messages } = measured.use;
       const window = setting.model.contextTokens;
       // When the instructions and tools are what fills the window, a summary would gain nothing, round after round.
       const isWorthIt = total > window * COMPACT_AT && messages + underestimate > window * 0.2;
-      if (isWorthIt && (await compactHistory(setting))) request = await requestFor(setting);
+      if (isWorthIt && (await compactHistory(setting))) measured = await prepare(setting);
       try {
-        return await send(request, setting);
+        return await send(measured, setting);
       } catch (error) {
         if (!(error instanceof ModelError && error.fault === "overflow" && (await compactHistory(setting))))
           throw error;
-        return send(await requestFor(setting), setting);
+        return send(await prepare(setting), setting);
       }
     },
   };

@@ -23,7 +23,8 @@ export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime
 
 async function assemble(options: RuntimeOptions, settings: Settings, parent?: Runtime): Promise<Runtime> {
   const features: Feature[] = [];
-  const allTools = (): Tool[] => features.flatMap((feature) => feature.tools ?? []);
+  // Asked several times a round, and `flatMap` takes several times as long.
+  const allTools = (): Tool[] => ([] as Tool[]).concat(...features.map((feature) => feature.tools ?? []));
   const registry = createRegistry(allTools, () => runtime.toolSet);
   const host = createHost(settings, {
     mode: () => parent?.host.mode() ?? runtime.mode,

@@ -7,7 +7,8 @@ import { proxyAgent, proxyFor } from "./proxy.js";
 export interface HttpRequest {
   method?: string;
   headers?: Record<string, string>;
-  body?: string | Uint8Array;
+  /** A list is sent piece by piece, which saves joining it. */
+  body?: string | Uint8Array | Uint8Array[];
   signal?: AbortSignal;
   /** For the proxy variables. */
   env: Environment;
@@ -64,8 +65,18 @@ export async function sendHttp(target: string | URL, options: HttpRequest): Prom
     outgoing.once("close", () => signal?.removeEventListener("abort", cancel));
     outgoing.on("timeout", () => (response ?? outgoing).destroy(silence(url, limitMs)));
     if (proxy) limitTunnel(outgoing, tunnel, { url, signal, firstByteMs });
-    outgoing.on("error", reject).end(body);
+    writeBody(outgoing.on("error", reject), body);
   });
+}
+
+function writeBody(outgoing: ClientRequest, body: HttpRequest["body"]): void {
+  if (!Array.isArray(body)) return void outgoing.end(body);
+  outgoing.setHeader(
+    "content-length",
+    body.reduce((sum, piece) => sum + piece.length, 0),
+  );
+  for (const piece of body) outgoing.write(piece);
+  outgoing.end();
 }
 
 function limitTunnel(

@@ -9,6 +9,6 @@ test.each([
   ["claude-opus-5", "adaptive"],
 ])("thinking on %s is %s", (name, type) => {
   const request = { system: "", messages: [], tools: [], thinking: "high", maxOutputTokens: 10 };
-  const { thinking, max_tokens } = JSON.parse(encoder({ backend: "anthropic", name })(request));
+  const { thinking, max_tokens } = JSON.parse(Buffer.concat(encoder({ backend: "anthropic", name })(request)));
   expect([thinking.type, max_tokens]).toEqual([type, 20_010]);
 });

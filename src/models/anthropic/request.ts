@@ -1,6 +1,7 @@
 import type { AssistantMessage, Image, Message } from "../../core/message.js";
 import type { ModelName, ModelRequest } from "../../core/model.js";
-import { orNothing, replayFor, serialiseOnce, systemPrompt, turnsOf, withList } from "../wire/history.js";
+import { bodyWriter } from "../wire/body.js";
+import { orNothing, replayFor, systemPrompt, turnEncoder } from "../wire/history.js";
 import type { AnthropicReplay } from "./reply.js";
 
 const CACHED = { type: "ephemeral" };
@@ -9,8 +10,9 @@ const BUDGETS = { low: 2048, medium: 8192, high: 20_000 };
 /** Up to 4.5, thinking takes a budget. Later models take an effort, and refuse budgets. */
 const TAKES_BUDGET = /claude-(3|[a-z]+-4(-[015])?(-\d{8}|-latest)?$)/;
 
-export function encoder(model: ModelName): (request: ModelRequest) => string {
-  const serialise = serialiseOnce((message) => blocksOf(message, model));
+export function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("messages");
+  const turnsOf = turnEncoder("assistant", "content", (message) => blocksOf(message, model));
   return (request) => {
     const system = systemPrompt(request);
     const tools = request.tools.map(({ name, description, parameters }) => ({
@@ -28,10 +30,7 @@ export function encoder(model: ModelName): (request: ModelRequest) => string {
       // This one keeps tools and system prompt cached across sessions and compactions.
       system: system ? [{ type: "text", text: system, cache_control: CACHED }] : undefined,
     };
-    const turns = turnsOf(request.messages).map(({ isModel, messages }) =>
-      withList({ role: isModel ? "assistant" : "user" }, "content", messages.map(serialise)),
-    );
-    return withList(fields, "messages", turns);
+    return write(fields, turnsOf(request.messages));
   };
 }
 

@@ -1,15 +1,17 @@
 import type { AssistantMessage, Message } from "../../core/message.js";
 import type { ModelName, ModelRequest, Thinking } from "../../core/model.js";
 import type { ToolSpec } from "../../core/tool.js";
-import { orNothing, replayFor, serialiseOnce, systemPrompt, turnsOf, withList } from "../wire/history.js";
+import { bodyWriter } from "../wire/body.js";
+import { orNothing, replayFor, systemPrompt, turnEncoder } from "../wire/history.js";
 import type { GoogleReplay } from "./reply.js";
 
 const BUDGETS = { off: 0, low: 2048, medium: 8192, high: 24_576 };
 /** Google's stand-in for the signature of a call that Gemini did not make. */
 const UNSIGNED = "skip_thought_signature_validator";
 
-export function encoder(model: ModelName): (request: ModelRequest) => string {
-  const serialise = serialiseOnce((message) => partsOf(message, model));
+export function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("contents");
+  const turnsOf = turnEncoder("model", "parts", (message) => partsOf(message, model));
   return (request) => {
     const system = systemPrompt(request);
     const hasTools = request.tools.length > 0;
@@ -24,10 +26,7 @@ export function encoder(model: ModelName): (request: ModelRequest) => string {
       tools: hasTools ? [{ functionDeclarations: request.tools.map(declaration) }] : undefined,
       systemInstruction: system ? { parts: [{ text: system }] } : undefined,
     };
-    const turns = turnsOf(request.messages).map(({ isModel, messages }) =>
-      withList({ role: isModel ? "model" : "user" }, "parts", messages.map(serialise)),
-    );
-    return withList(fields, "contents", turns);
+    return write(fields, turnsOf(request.messages));
   };
 }
 

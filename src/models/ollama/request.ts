@@ -2,9 +2,11 @@ import type { Message } from "../../core/message.js";
 import type { ModelRequest, Thinking } from "../../core/model.js";
 import type { Endpoint } from "../endpoint.js";
 import { functionTools } from "../openai/request.js";
-import { serialiseOnce, systemPrompt, withList } from "../wire/history.js";
+import { bodyWriter } from "../wire/body.js";
+import { serialiseOnce, systemPrompt } from "../wire/history.js";
 
-export function encoder({ name, contextTokens }: Endpoint): (request: ModelRequest) => string {
+export function encoder({ name, contextTokens }: Endpoint): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("messages");
   const serialise = serialiseOnce((message) => [encodeMessage(message)]);
   return (request) => {
     const fields = {
@@ -18,7 +20,7 @@ export function encoder({ name, contextTokens }: Endpoint): (request: ModelReque
     };
     const system = systemPrompt(request);
     const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
-    return withList(fields, "messages", [...opening, ...request.messages.map(serialise)]);
+    return write(fields, [...opening, ...request.messages.map(serialise)]);
   };
 }
 

@@ -1,10 +1,12 @@
 import type { ModelRequest, Thinking } from "../../core/model.js";
 import type { ToolSpec } from "../../core/tool.js";
 import type { Endpoint } from "../endpoint.js";
-import { systemPrompt, withList } from "../wire/history.js";
+import { bodyWriter } from "../wire/body.js";
+import { systemPrompt } from "../wire/history.js";
 import { historyEncoder } from "./messages.js";
 
-export function encoder(endpoint: Endpoint): (request: ModelRequest) => string {
+export function encoder(endpoint: Endpoint): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("messages");
   const encodeHistory = historyEncoder(endpoint);
   const { hostname } = new URL(endpoint.baseUrl);
   // Azure's reasoning models refuse the older name, and many compatible servers know no other.
@@ -27,7 +29,7 @@ export function encoder(endpoint: Endpoint): (request: ModelRequest) => string {
     };
     const system = systemPrompt(request);
     const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
-    return withList(fields, "messages", [...opening, ...encodeHistory(request.messages)]);
+    return write(fields, [...opening, ...encodeHistory(request.messages)]);
   };
 }
 

@@ -1,9 +1,11 @@
 import type { Message } from "../../core/message.js";
 import type { ModelName, ModelRequest } from "../../core/model.js";
-import { orNothing, replayFor, serialiseOnce, systemPrompt, withList } from "../wire/history.js";
+import { bodyWriter } from "../wire/body.js";
+import { orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
 import type { ResponsesReplay } from "./reply.js";
 
-export function encoder(model: ModelName): (request: ModelRequest) => string {
+export function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("input");
   const serialise = serialiseOnce((message) => itemsOf(message, model));
   const reasons = !/^(gpt-[34]|chatgpt)/.test(model.name);
   return (request) => {
@@ -34,7 +36,7 @@ export function encoder(model: ModelName): (request: ModelRequest) => string {
     };
     const system = systemPrompt(request);
     const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
-    return withList(fields, "input", [...opening, ...request.messages.map(serialise)]);
+    return write(fields, [...opening, ...request.messages.map(serialise)]);
   };
 }
 

@@ -14,7 +14,7 @@ const INQUIRY_MS = 3000;
 interface Exchange {
   path: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer[];
   signal: AbortSignal;
 }
 

@@ -17,8 +17,11 @@ export function systemPrompt({ system, json }: ModelRequest): string {
 export function oncePerMessage<M extends Message, Made>(make: (message: M) => Made): (message: M) => Made {
   const known = new WeakMap<M, Made>();
   return (message) => {
-    const made = known.get(message) ?? make(message);
-    known.set(message, made);
+    let made = known.get(message);
+    if (made === undefined) {
+      made = make(message);
+      known.set(message, made);
+    }
     return made;
   };
 }
@@ -28,21 +31,33 @@ export function serialiseOnce<M extends Message>(encode: (message: M) => object[
   return oncePerMessage((message) => JSON.stringify(encode(message)).slice(1, -1));
 }
 
-/** A JSON object that ends with a list of values that are serialised already. */
-export function withList(fields: object, key: string, items: string[]): string {
-  return `${JSON.stringify(fields).slice(0, -1)},"${key}":[${items.join(",")}]}`;
-}
-
-/** Runs of messages from one side, for vendors that want the two sides to alternate. Results are the user's side. */
-export function turnsOf(messages: readonly Message[]): { isModel: boolean; messages: Message[] }[] {
-  const turns: ReturnType<typeof turnsOf> = [];
-  for (const message of messages) {
-    const isModel = message.role === "assistant";
-    const last = turns.at(-1);
-    if (last?.isModel === isModel) last.messages.push(message);
-    else turns.push({ isModel, messages: [message] });
-  }
-  return turns;
+/**
+ * For vendors that want the two sides to alternate: each run of messages from one side becomes `{role, [key]: […]}`.
+ * Results are the user's side.
+ */
+export function turnEncoder(
+  modelRole: string,
+  key: string,
+  encode: (message: Message) => object[],
+): (messages: readonly Message[]) => string[] {
+  const byLast = new WeakMap<Message, { first?: Message; json: string }>();
+  return (messages) => {
+    const turns: string[] = [];
+    let start = 0;
+    for (const [index, last] of messages.entries()) {
+      const [isModel, next] = [last.role === "assistant", messages[index + 1]];
+      if (next && (next.role === "assistant") === isModel) continue;
+      let turn = byLast.get(last);
+      if (!turn || turn.first !== messages[start]) {
+        const parts = messages.slice(start, index + 1).flatMap(encode);
+        turn = { first: messages[start], json: JSON.stringify({ role: isModel ? modelRole : "user", [key]: parts }) };
+        byLast.set(last, turn);
+      }
+      turns.push(turn.json);
+      start = index + 1;
+    }
+    return turns;
+  };
 }
 
 /** A reply's replay data, if this very model wrote it: another would reject the signatures. */

@@ -13,7 +13,7 @@ export interface Dialect<Chunk> {
   path: string;
   headers: Record<string, string>;
   framing: Framing;
-  encode(request: ModelRequest): string;
+  encode(request: ModelRequest): Buffer[];
   /** Starts on one reply. The function that it returns gets each chunk in turn. */
   decoder(draft: Draft): (chunk: Chunk) => void;
 }

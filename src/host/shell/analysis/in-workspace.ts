@@ -2,6 +2,9 @@ import type { Settings } from "../../../settings/settings.js";
 import type { Paths } from "../../files/paths.js";
 import type { Analysis } from "./analyse.js";
 
+/** One call asks three times: for slips, at the gate and before it runs. The answer depends on nothing but the key. */
+let last: { key: string; analysis: Analysis } | undefined;
+
 /** The command as the gate sees it. The parser loads with the first one. */
 export async function analyseIn(
   { settings, paths }: { settings: Settings; paths: Paths },
@@ -9,5 +12,8 @@ export async function analyseIn(
   cwd = ".",
 ): Promise<Analysis> {
   const { analyse } = await import("./analyse.js");
-  return analyse(command, { cwd: paths.resolve(cwd), home: settings.userHome });
+  const where = { cwd: paths.resolve(cwd), home: settings.userHome };
+  const key = JSON.stringify([command, where]);
+  if (last?.key !== key) last = { key, analysis: analyse(command, where) };
+  return last.analysis;
 }
