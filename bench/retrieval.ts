@@ -87,7 +87,7 @@ for (const name of ["engines", "models"]) symlinkSync(join(CACHE, name), join(ho
 for (const folder of ["docs", "src"]) cpSync(folder, join(cwd, folder), { recursive: true });
 const runtime = await openRuntime({ cwd, env });
 try {
-  await measureIndexing(runtime, "embedding_vectorize", { paths: ["."], collection: "project" });
+  await measureIndexing(runtime, "embedding_vectorize", { paths: ["docs", "src/core"], collection: "project" });
   await measureIndexing(runtime, "search_local", { query: "sandbox", ranked: true });
   await fill(runtime);
   console.log((await runtime.call("embedding_search", {})).text);

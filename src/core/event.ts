@@ -1,5 +1,6 @@
 import type { Arguments } from "./message.js";
 import type { Question } from "./question.js";
+import { formatBytes } from "./text.js";
 
 export interface Usage {
   /** Everything sent, cached or not. */
@@ -19,7 +20,14 @@ export interface Notice {
   level: "info" | "warning";
   text: string;
   /** A download or another long step, which a screen draws as a bar. */
-  progress?: { done: number; total: number };
+  progress?: Progress;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+  /** What is counted, in the plural. The default is bytes. */
+  unit?: string;
 }
 
 export interface TurnEnd {
@@ -49,6 +57,10 @@ export type AgentEvent = (
 };
 
 export type Emit = (event: AgentEvent) => void;
+
+export function describeProgress({ done, total, unit }: Progress): string {
+  return unit ? `${done} of ${total} ${unit}` : `${formatBytes(done)} of ${formatBytes(total)}`;
+}
 
 export function info(text: string): Notice {
   return { type: "notice", level: "info", text };

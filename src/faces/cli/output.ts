@@ -1,7 +1,6 @@
 import { codeOf } from "../../core/errors.js";
-import type { AgentEvent } from "../../core/event.js";
+import { type AgentEvent, describeProgress, type Progress } from "../../core/event.js";
 import { cleanOutput } from "../../core/output.js";
-import { formatBytes } from "../../core/text.js";
 
 const BAR_CELLS = 24;
 
@@ -31,10 +30,10 @@ export function showNotice(event: AgentEvent): void {
   else complain(event.level === "warning" ? `warning: ${event.text}` : event.text);
 }
 
-function showProgress(text: string, { done, total }: { done: number; total: number }): void {
-  const share = Math.min(done / (total || 1), 1);
+function showProgress(text: string, progress: Progress): void {
+  const share = Math.min(progress.done / (progress.total || 1), 1);
   const bar = "#".repeat(Math.round(share * BAR_CELLS)).padEnd(BAR_CELLS, "-");
-  const line = `[${bar}] ${formatBytes(done)} of ${formatBytes(total)}  ${cleanOutput(text)}`;
+  const line = `[${bar}] ${describeProgress(progress)}  ${cleanOutput(text)}`;
   if (process.stderr.isTTY)
     process.stderr.write(`\r\x1b[K${line.slice(0, process.stderr.columns - 1)}${share === 1 ? "\n" : ""}`);
   else if (Math.floor(share * 10) !== lastTenth) process.stderr.write(`${line}\n`);

@@ -4,13 +4,13 @@ import type { Call } from "../../core/tool.js";
 const EVERY_MS = 1000;
 
 /** Draws a bar for a step that turns out to be slow. */
-export function progressBar(title: string, total: number, call: Call): (done: number) => void {
+export function progressBar(title: string, total: number, unit: string, call: Call): (done: number) => void {
   let shownAt = Date.now();
   let isShown = false;
   return (done) => {
     if (done < total ? Date.now() - shownAt < EVERY_MS : !isShown) return;
     [shownAt, isShown] = [Date.now(), true];
     call.progress({});
-    call.emit({ ...info(title), progress: { done, total } });
+    call.emit({ ...info(title), progress: { done, total, unit } });
   };
 }

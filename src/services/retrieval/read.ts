@@ -13,8 +13,8 @@ import { bytesOf, extractDocument } from "../documents/extract.js";
 const MAX_TEXT_BYTES = 5_000_000;
 const ENV_FILE = /^\.env(\.|$)/;
 
-/** The text of a file that the gate has let through, with secrets masked. Throws the reason why there is none. */
-export async function readForIndex(file: string, host: Host, signal: AbortSignal): Promise<Document> {
+/** The text of a file that the gate has let through, with secrets masked. A binary file has none. */
+export async function readForIndex(file: string, host: Host, signal: AbortSignal): Promise<Document | undefined> {
   const name = host.paths.show(file);
   if (ENV_FILE.test(basename(file))) throw new ToolError(`${name} may hold secrets.`);
   const source = readRegular(file, name, SAMPLE_BYTES);
@@ -24,11 +24,12 @@ export async function readForIndex(file: string, host: Host, signal: AbortSignal
     const document = await extractDocument({ bytes: await bytesOf(source, name) }, name, host, signal);
     if (document) return { ...document, pages: document.pages.map(host.secrets.redact) };
   }
-  if (await isBinary(source)) throw new ToolError(`${name} is not text.`);
+  if (await isBinary(source)) return undefined;
   if (source.size > MAX_TEXT_BYTES) throw new ToolError(`${name} is over ${formatBytes(MAX_TEXT_BYTES)}.`);
   return plainText(await decodeText(await bytesOf(source, name)), host);
 }
 
 export function plainText(text: string, { secrets }: Host): Document {
-  return { format: "text", pages: [secrets.redact(text).replace(/\r\n/g, "\n")] };
+  const ending = text.includes("\n") ? "\r\n" : "\r";
+  return { format: "text", pages: [secrets.redact(text).replaceAll(ending, "\n")] };
 }

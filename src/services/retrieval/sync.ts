@@ -23,7 +23,7 @@ export interface Listing {
 export interface Synced {
   read: number;
   removed: number;
-  /** A sentence for each file that was read and has no text to index. */
+  /** A sentence for each listed file whose text cannot be indexed. */
   skipped: string[];
 }
 
@@ -59,15 +59,16 @@ async function walk(scopes: Scope[], { search, paths }: Host, call: Call): Promi
 /** Reads the listed files that changed, and drops every file that is gone, closed or newly ignored. */
 export async function syncFiles(index: Index, { files, hasLost }: Listing, host: Host, call: Call): Promise<Synced> {
   const { changed, others } = await index("compare", files);
-  const skipped = await readInto(index, changed, host, call);
+  await readInto(index, changed, host, call);
   const lost = others.filter((file) => hasLost(file) || host.paths.isClosed(file) || !stampOf(file));
   await index("forget", lost);
+  const listed = new Set(files);
+  const skipped = (await index("problems")).filter(({ name }) => listed.has(name)).map(({ problem }) => problem);
   return { read: changed.length, removed: lost.length, skipped };
 }
 
-async function readInto(index: Index, sources: Source[], host: Host, call: Call): Promise<string[]> {
-  const report = progressBar(`Indexing ${plural(sources.length, "file")}`, sources.length, call);
-  const skipped: string[] = [];
+async function readInto(index: Index, sources: Source[], host: Host, call: Call): Promise<void> {
+  const report = progressBar("Indexing", sources.length, "files", call);
   const batch: Content[] = [];
   let savedAt = Date.now();
   for (const [at, source] of sources.entries()) {
@@ -75,13 +76,11 @@ async function readInto(index: Index, sources: Source[], host: Host, call: Call)
       batch.push({ ...source, document: await readForIndex(source.name, host, call.signal) });
     } catch (error) {
       call.signal.throwIfAborted();
-      skipped.push(messageOf(error));
-      batch.push(source);
+      batch.push({ ...source, problem: messageOf(error) });
     }
     if (at + 1 < sources.length && Date.now() - savedAt < SAVE_EVERY_MS) continue;
     await index("put", batch.splice(0));
     savedAt = Date.now();
     report(at + 1);
   }
-  return skipped;
 }

@@ -63,7 +63,7 @@ function contentOf(text: string, host: Host): Content {
 
 async function embedPending(index: Index, model: ModelName, host: Host, call: Call): Promise<number> {
   const ids = await index("pending");
-  const report = progressBar(`Embedding ${plural(ids.length, "passage")}`, ids.length, call);
+  const report = progressBar(`Embedding with ${model.name}`, ids.length, "passages", call);
   let embedded = 0;
   for (let at = 0; at < ids.length; at += BATCH) {
     const passages = await index("stillPending", ids.slice(at, at + BATCH));

@@ -13,7 +13,5 @@ export function describePlace({ name, line, page }: Hit, paths: Paths): string {
 export function describeSkipped(reasons: string[]): string[] {
   if (reasons.length === 0) return [];
   const more = reasons.length > SKIPPED_SHOWN ? " …" : "";
-  return [
-    `[Skipped ${plural(reasons.length, "file")}: ${reasons.toSorted().slice(0, SKIPPED_SHOWN).join(" ")}${more}]`,
-  ];
+  return [`[Skipped ${plural(reasons.length, "file")}: ${reasons.slice(0, SKIPPED_SHOWN).join(" ")}${more}]`];
 }

@@ -1,5 +1,4 @@
-import type { AgentEvent, Notice } from "../../../core/event.js";
-import { formatBytes } from "../../../core/text.js";
+import { type AgentEvent, describeProgress, type Notice } from "../../../core/event.js";
 import type { PlanItem } from "../../../tools/state/todo.js";
 import { accent, bold, dim, red, yellow } from "../style.js";
 import { bar, clean, hang, oneLine } from "../text.js";
@@ -135,9 +134,9 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
       return rows.slice(0, rows.findLastIndex(Boolean) + 1);
     },
     activity() {
-      const { done = 0, total = 0 } = download?.progress ?? {};
+      const { done = 0, total = 0, unit } = download?.progress ?? {};
       if (done >= total) return oneLine(step ?? (speech?.type === "reasoning" ? "Thinking" : "Working"), 50);
-      return `${bar(done / total)} ${formatBytes(done)} of ${formatBytes(total)}`;
+      return `${bar(done / total)} ${describeProgress({ done, total, unit })}`;
     },
   };
 }

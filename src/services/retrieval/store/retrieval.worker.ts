@@ -3,11 +3,24 @@ import { openSqlite, type Sqlite } from "../../../host/store/sqlite.js";
 import { serve } from "../../workers/serve.js";
 import { byMeaning, byWords } from "./queries.js";
 import { MIGRATIONS } from "./schema.js";
-import { clear, compare, count, forget, put } from "./sources.js";
+import { clear, compare, count, forget, problems, put } from "./sources.js";
 import { model, pending, save, stillPending } from "./vectors.js";
 
 /** Each writes in one transaction, so the worker may be killed at any moment. */
-const OPERATIONS = { compare, put, forget, count, clear, model, pending, stillPending, save, byWords, byMeaning };
+const OPERATIONS = {
+  compare,
+  put,
+  problems,
+  forget,
+  count,
+  clear,
+  model,
+  pending,
+  stillPending,
+  save,
+  byWords,
+  byMeaning,
+};
 
 export type Operations = typeof OPERATIONS;
 

@@ -39,4 +39,5 @@ export const MIGRATIONS = [
     INSERT INTO spellings (spellings, rowid, text) VALUES ('delete', old.id, old.text);
   END;
   `,
+  "ALTER TABLE sources ADD COLUMN problem TEXT",
 ];

@@ -16,6 +16,8 @@ export interface Source {
 export interface Content extends Source {
   /** Absent for a file that has no text, which is remembered so that it is not read again. */
   document?: Document;
+  /** Why it could not be read, in a sentence. */
+  problem?: string;
 }
 
 /** Holds a list of files against the index: those that must be read, and the indexed files that the list lacks. */
@@ -32,9 +34,9 @@ export function compare(db: Sqlite, files: string[]): { changed: Source[]; other
 
 export function put(db: Sqlite, contents: Content[]): void {
   db.transaction(() => {
-    for (const { name, stamp, document } of contents) {
+    for (const { name, stamp, document, problem = null } of contents) {
       db.run("DELETE FROM sources WHERE name = ?", name);
-      db.run("INSERT INTO sources (name, stamp) VALUES (?, ?)", name, stamp);
+      db.run("INSERT INTO sources (name, stamp, problem) VALUES (?, ?, ?)", name, stamp, problem);
       for (const { text, line, page = null } of document ? chunkDocument(document, CHUNKING) : []) {
         const hash = createHash("sha256").update(text).digest();
         db.run("INSERT OR IGNORE INTO passages (hash, text) VALUES (?, ?)", hash, text);
@@ -45,6 +47,10 @@ export function put(db: Sqlite, contents: Content[]): void {
       }
     }
   });
+}
+
+export function problems(db: Sqlite): { name: string; problem: string }[] {
+  return db.all("SELECT name, problem FROM sources WHERE problem IS NOT NULL ORDER BY name");
 }
 
 /** Removes these sources, and then every passage that is no longer anywhere. */
