@@ -1,7 +1,5 @@
-import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { launch } from "../support/cli.js";
-import { missing } from "../support/programs.js";
 import { prepared, SLOW } from "./support.js";
 
 /** For each file, its passage and a question that it answers. */
@@ -25,9 +23,7 @@ const contentWords = (text) =>
 
 test("the local model finds passages by a paraphrase that shares no content word with them", SLOW, async (context) => {
   const passages = Object.entries(PAIRS).map(([file, [passage]]) => [file, passage]);
-  const box = await prepared(context, Object.fromEntries(passages));
-  if (!existsSync(`${box.home}/.handloom/models/Xenova`))
-    missing(context, "The embedding model (prepare the test model again)");
+  const box = await prepared(context, Object.fromEntries(passages), "models/Xenova");
   const call = async (tool, args) => (await launch(box, ["call", tool, JSON.stringify(args)]).done).stdout;
   // The last text has more tokens than the model takes.
   expect(await call("embedding_vectorize", { paths: ["."], texts: ["+".repeat(800)] })).toMatch(/Embedded 9 passages/);

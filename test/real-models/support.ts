@@ -15,8 +15,9 @@ export const GGUF = modelPath(TINY, { home: CACHE });
 export const SLOW = { timeout: 300_000 };
 
 /** A scratch folder whose home holds the engine and the model, with a hub and an Ollama that only ever fail. */
-export async function prepared(context, files = {}) {
-  if (!existsSync(GGUF)) missing(context, "The test model (run `node scripts/prepare-test-model.mjs`)");
+export async function prepared(context, files = {}, model = GGUF) {
+  if (!existsSync(resolve(CACHE, model)))
+    missing(context, "The test model (run `node scripts/prepare-test-model.mjs`)");
   const nowhere = await serve((request) => request.destroy());
   const box = scratch(files, { HF_ENDPOINT: nowhere, OLLAMA_HOST: nowhere });
   mkdirSync(join(box.home, ".handloom"));

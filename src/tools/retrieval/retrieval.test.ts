@@ -134,6 +134,11 @@ describe("what must stay private", () => {
     expect(await approving("embedding_vectorize", { paths: ["cat.md"] })).toMatch(/cat.md is closed, so/);
   });
 
+  test("a rule that closes a domain keeps the text from its server", async () => {
+    const { index, server } = await setUp(PETS, { deny: ["web_fetch:127.0.0.1"] });
+    expect([await index(), server.requests]).toEqual([expect.stringMatching(/^permission denied/), []]);
+  });
+
   test("a file that is closed later is not returned, and the next run removes it", async () => {
     const space = await setUp();
     await space.index();
