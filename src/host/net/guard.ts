@@ -3,11 +3,22 @@ import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import { ToolError } from "../../core/errors.js";
 import type { Settings } from "../../settings/settings.js";
-import { classOf } from "./address.js";
+import { type AddressClass, classOf } from "./address.js";
 import type { HttpRequest } from "./http.js";
 
 /** Names that mean something only inside a network. */
 const INNER_NAME = /^[^.]+\.?$|\.(internal|local|localdomain|lan|corp|home\.arpa)\.?$/;
+
+const LOOPBACK = [
+  { address: "127.0.0.1", family: 4 },
+  { address: "::1", family: 6 },
+];
+
+/** What a caller lets through besides public addresses, and what it tells of the rest. */
+export interface Exceptions {
+  opened: AddressClass[];
+  advice(kind: AddressClass): string;
+}
 
 /** Whether the user has opened a URL's host, whatever its address. */
 export function isOpened(url: URL, { allow_private_hosts, allow_hosts }: Settings["tools"]["web"]): boolean {
@@ -19,15 +30,20 @@ export function isOpened(url: URL, { allow_private_hosts, allow_hosts }: Setting
  * Refuses a URL unless every address of its host is public. The options that it gives tie a direct connection to the
  * addresses that were judged, so that a name cannot answer differently a moment later.
  */
-export async function guard(url: URL, isProxied: boolean): Promise<HttpRequest["connect"]> {
+export async function guard(url: URL, isProxied: boolean, exceptions?: Exceptions): Promise<HttpRequest["connect"]> {
+  function refusal(kind: AddressClass, what: string): ToolError {
+    const advice = exceptions?.advice(kind) ?? webAdvice(url);
+    return new ToolError(`${url.hostname} is a ${kind} ${what}, so it was not contacted. ${advice}`);
+  }
   const addresses = await resolve(bareHost(url)).catch((error) => {
     // Behind a proxy, it is common that only the proxy can resolve outside names.
     if (!isProxied) throw error;
-    if (INNER_NAME.test(url.hostname)) throw refusal(url, "a private name");
+    if (INNER_NAME.test(url.hostname)) throw refusal("private", "name");
     return [];
   });
-  const closed = addresses.map(({ address }) => classOf(address)).find((kind) => kind !== "public");
-  if (closed) throw refusal(url, `a ${closed} address`);
+  const kinds = addresses.map(({ address }) => classOf(address));
+  const closed = kinds.find((kind) => kind !== "public" && !exceptions?.opened.includes(kind));
+  if (closed) throw refusal(closed, "address");
   // No shared agent: a socket that it kept from an unguarded request would skip the lookup.
   return { agent: false, lookup: answerWith(addresses) };
 }
@@ -35,7 +51,7 @@ export async function guard(url: URL, isProxied: boolean): Promise<HttpRequest["
 async function resolve(host: string): Promise<LookupAddress[]> {
   const family = isIP(host);
   if (family) return [{ address: host, family }];
-  return /(^|\.)localhost\.?$/.test(host) ? [{ address: "127.0.0.1", family: 4 }] : lookup(host, { all: true });
+  return /(^|\.)localhost\.?$/.test(host) ? LOOPBACK : lookup(host, { all: true });
 }
 
 function answerWith(addresses: LookupAddress[]): LookupFunction {
@@ -44,17 +60,17 @@ function answerWith(addresses: LookupAddress[]): LookupFunction {
   };
 }
 
-function refusal(url: URL, what: string): ToolError {
-  return new ToolError(
-    `${url.hostname} is ${what}, so it was not contacted. The user can open it under [tools.web] in the settings, ` +
-      `with allow_hosts = ["${hostAndPort(url)}"] or allow_private_hosts = true.`,
+function webAdvice(url: URL): string {
+  return (
+    "The user can open it under [tools.web] in the settings, " +
+    `with allow_hosts = ["${hostAndPort(url)}"] or allow_private_hosts = true.`
   );
 }
 
-function bareHost({ hostname }: URL): string {
+export function bareHost({ hostname }: URL): string {
   return hostname.replace(/^\[|\]$/g, "");
 }
 
-function hostAndPort({ hostname, port, protocol }: URL): string {
+export function hostAndPort({ hostname, port, protocol }: URL): string {
   return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 }

@@ -1,7 +1,7 @@
 // Each running browser has a small file, which shows it to other processes and keeps them out of its profile.
 import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { ToolError } from "../../core/errors.js";
 import { isAlive } from "../../core/processes.js";
 import { entriesMatching } from "../../host/files/folders.js";
@@ -57,6 +57,14 @@ export function enlist(settings: Settings, who: Pick<LiveBrowser, "name" | "tool
   if (profile) requireIdle(settings, profile);
   update({ status: "starting", pages: [] });
   return { update, remove: () => rmSync(file, { force: true }) };
+}
+
+/** A private folder for one listed browser. Those that killed processes left behind go first. */
+export function makeScratch(settings: Settings): string {
+  for (const old of entriesMatching(liveFolder(settings), /^\d+-/)) {
+    if (!isAlive(Number.parseInt(basename(old), 10))) rmSync(old, { recursive: true, force: true });
+  }
+  return mkdtempSync(join(liveFolder(settings), `${process.pid}-`));
 }
 
 function readLive(file: string): LiveBrowser | undefined {

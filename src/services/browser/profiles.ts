@@ -78,7 +78,7 @@ function rootOf({ home, userHome, browser }: Settings): string {
   );
 }
 
-function sizeOf(folder: string): number {
+export function sizeOf(folder: string): number {
   const sizes = entriesOf(folder).map((entry) => {
     const path = join(folder, entry.name);
     return entry.isDirectory() ? sizeOf(path) : (lstatSync(path, { throwIfNoEntry: false })?.size ?? 0);

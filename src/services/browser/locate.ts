@@ -1,0 +1,52 @@
+import type { Frame, Locator, Page } from "playwright-core";
+import { ToolError } from "../../core/errors.js";
+
+/** Also as models copy it from a snapshot: `[e5]`, `ref=e5`, `@e5`. */
+const REFERENCE = /^[[@]?(?:ref=)?((?:f\d+)?e\d+)\]?$/;
+/** A bare word such as `Search` or `Menu` is more likely a label than a tag. */
+const SELECTOR_SIGNS = /[#.[>:=]/;
+
+/** Finds one element by a snapshot's reference, by what it shows, or by a CSS selector. */
+export async function locate(page: Page, target: string, { mayBeHidden = false } = {}): Promise<Locator> {
+  const found =
+    (await search(page, target.trim(), true)) ?? (mayBeHidden && (await search(page, target.trim(), false)));
+  const advice = "Call browser_snapshot, and use a ref from it.";
+  if (!found) throw new ToolError(`Nothing on the page matches "${target}" now. ${advice}`);
+  const count = await countOf(found);
+  if (count > 1) throw new ToolError(`${count} elements match "${target}". ${advice}`);
+  return found;
+}
+
+export async function isShown(page: Page, target: string): Promise<boolean> {
+  return (await search(page, target.trim(), true)) !== undefined;
+}
+
+async function search(page: Page, target: string, mustBeVisible: boolean): Promise<Locator | undefined> {
+  const reference = REFERENCE.exec(target)?.[1];
+  // A frame with no address has not begun to load, and would be waited for.
+  const frames = page.frames().filter((frame) => frame.url());
+  const byReading = readingsOf(target).flatMap((reading) => frames.map(reading));
+  const candidates = reference
+    ? [page.locator(`aria-ref=${reference}`)]
+    : byReading.map((each) => (mustBeVisible ? each.filter({ visible: true }) : each));
+  for (const candidate of candidates) if (await countOf(candidate)) return candidate;
+  return undefined;
+}
+
+/** The likeliest first. */
+function readingsOf(target: string): ((frame: Frame) => Locator)[] {
+  const asSelector = (frame: Frame): Locator => frame.locator(target);
+  const asWords = (exact: boolean): (typeof asSelector)[] => [
+    (frame) => frame.getByLabel(target, { exact }).or(frame.getByPlaceholder(target, { exact })),
+    (frame) => frame.getByRole("button", { name: target, exact }),
+    (frame) => frame.getByRole("link", { name: target, exact }),
+    (frame) => frame.getByText(target, { exact }),
+  ];
+  if (SELECTOR_SIGNS.test(target)) return [asSelector, ...asWords(true), ...asWords(false)];
+  return [...asWords(true), ...(/[A-Z]/.test(target) ? [] : [asSelector]), ...asWords(false)];
+}
+
+/** Text that is no valid selector matches nothing. */
+function countOf(locator: Locator): Promise<number> {
+  return locator.count().catch(() => 0);
+}

@@ -1,0 +1,59 @@
+// What Playwright is given to run: a Chromium of this machine, or a script that runs one in a container.
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ToolError } from "../../core/errors.js";
+import type { Host } from "../../host/host.js";
+import { findProgram } from "../../host/programs.js";
+import { quote } from "../../host/shell/quote.js";
+import { memoryLimitOf } from "./memory.js";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
+const MAC_APPS = ["Chromium", "Google Chrome", "Microsoft Edge"].map(
+  (name) => `/Applications/${name}.app/Contents/MacOS/${name}`,
+);
+
+/** Playwright talks on descriptors 3 and 4, which cross into the container as its stdin and stdout. */
+const IN_CONTAINER = `for name in ${NAMES.join(" ")} /ms-playwright/chromium-*/chrome-linux*/chrome; do
+  command -v "$name" >/dev/null && exec "$name" "$@" 3<&0 4>&1 </dev/null >&2
+done
+echo "The image has no Chromium." >&2; exit 127`;
+
+export function findChromium(host: Host): string {
+  const { executable } = host.settings.browser;
+  const candidates = executable
+    ? [executable.includes("/") ? host.paths.resolve(executable) : find(host, executable)]
+    : [...NAMES.map((name) => find(host, name)), ...MAC_APPS];
+  const found = candidates.find((path) => path && existsSync(path));
+  if (found) return found;
+  if (executable) throw new ToolError(`[browser] executable names ${executable}, which does not exist.`);
+  throw new ToolError("No Chromium, Chrome or Edge was found. Install one, or set [browser] executable or image.");
+}
+
+/** Writes the script into `scratch`. The `shared` folders have the same paths inside the container. */
+export function containerScript(host: Host, image: string, scratch: string, shared: string[]): string {
+  const { browser } = host.settings;
+  const docker = find(host, "docker");
+  const engine = docker ?? find(host, "podman");
+  if (!engine) throw new ToolError("[browser] image needs docker or podman on PATH. Install one, or remove image.");
+  const memory = memoryLimitOf(browser);
+  const argv = [
+    ...[engine, "run", "--rm", "--interactive", "--init", "--env=HOME=/tmp"],
+    // The guarding proxy listens on this machine's loopback.
+    "--network=host",
+    // Docker's usual filter forbids the namespaces that Chromium's sandbox is made of.
+    ...(docker ? [`--user=${process.getuid?.()}:${process.getgid?.()}`, "--security-opt=seccomp=unconfined"] : []),
+    ...(docker ? [] : ["--userns=keep-id"]),
+    ...(memory ? [`--memory=${memory}`, `--memory-swap=${memory}`] : []),
+    ...(browser.cpu_limit ? [`--cpus=${browser.cpu_limit}`] : []),
+    ...shared.map((folder) => `--volume=${folder}:${folder}`),
+    ...["--entrypoint=/bin/sh", image, "-c", IN_CONTAINER, "chromium"],
+  ];
+  const script = join(scratch, "container.sh");
+  writeFileSync(script, `#!/bin/sh\nexec ${argv.map(quote).join(" ")} "$@" <&3 >&4\n`, { mode: 0o700 });
+  return script;
+}
+
+/** The browser runs outside the commands' sandbox, so it is never a program that a model could have written. */
+function find({ settings, paths }: Host, name: string): string | undefined {
+  return findProgram(name, settings.env, (path) => paths.isWritable(paths.resolve(path)));
+}
