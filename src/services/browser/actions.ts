@@ -3,9 +3,9 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { messageOf, ToolError } from "../../core/errors.js";
-import { formatBytes, summarise } from "../../core/text.js";
+import { summarise } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
-import { MAX_EDIT_BYTES } from "../../host/files/regular.js";
+import { MAX_EDIT_BYTES, notFound, readRegular } from "../../host/files/regular.js";
 import type { Session } from "./session.js";
 
 const QUIET_MS = 150;
@@ -65,11 +65,12 @@ export async function guardPassword(session: Session, field: Locator, value: str
 export async function upload({ host }: Session, target: Locator, names: string[], call: Call): Promise<void> {
   const files = [];
   for (const name of names) {
-    const { size, start: buffer } = await host.files.peek(name, call);
-    if (size > buffer.length)
-      throw new ToolError(`${name} is over ${formatBytes(MAX_EDIT_BYTES)}, too large to upload.`);
+    const path = await host.files.locate(name, call);
+    const source = readRegular(path, name, MAX_EDIT_BYTES);
+    if (!source) throw notFound(path, name);
+    if (source.size > MAX_EDIT_BYTES) throw new ToolError(`${name} is too large to upload: the limit is 32 MiB.`);
     // Playwright then takes the type from the name.
-    files.push({ name: basename(name), mimeType: "", buffer });
+    files.push({ name: basename(name), mimeType: "", buffer: source.start });
   }
   if (await target.evaluate((element) => element.type === "file")) return target.setInputFiles(files);
   const [chooser] = await Promise.all([

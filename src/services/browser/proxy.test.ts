@@ -104,6 +104,12 @@ test("a browser at a DevTools endpoint gets the same guard", async (context) => 
   expect(child.exitCode).toBe(null);
 });
 
+test("an endpoint that is no URL on loopback is refused", async () => {
+  const config = 'browser = { enabled = true, cdp_url = "no address" }';
+  const { text } = await workspace({ config, before: installPlaywright });
+  expect(await text("browser_snapshot")).toContain("cdp_url must be a URL on loopback");
+});
+
 test("a tunnel goes direct, or through a proxy with its login", async () => {
   const server = createServer((_, response) => response.end("direct")).on("connect", ({ url, headers }, socket) =>
     socket.write("HTTP/1.1 200 OK\r\n\r\n", () =>

@@ -14,6 +14,8 @@ import type { Policy } from "./policy.js";
 
 /** Chromium's calls to its maker are sent to this name, and dropped in silence. */
 export const NOWHERE = "nowhere.invalid";
+/** It also asks the second after a bad certificate, and no flag can stop that. */
+const UNWANTED = [NOWHERE, "connectivitycheck.gstatic.com"];
 const HOP_BY_HOP = /^(proxy-.*|connection|keep-alive|transfer-encoding|upgrade)$/;
 
 export interface GuardingProxy {
@@ -31,7 +33,7 @@ export async function startProxy(
 
   async function pass(target: string, client: Duplex | ServerResponse, relay: Relay): Promise<void> {
     const url = URL.canParse(target) ? new URL(target) : undefined;
-    if (!url || url.hostname === NOWHERE) return void client.destroy();
+    if (!url || UNWANTED.includes(url.hostname)) return void client.destroy();
     const left = new AbortController();
     client.on("error", () => {}).on("close", () => left.abort());
     try {

@@ -30,7 +30,7 @@ export async function snapshot(page: Page): Promise<string> {
 /** The tree shows a password field's value like any other. */
 async function hidePasswords(page: Page, node: AriaNode | string): Promise<void> {
   if (typeof node === "string") return;
-  if (node.role === "textbox" && (node.text || node.children)) {
+  if (node.role.endsWith("box") && (node.text || (node.role === "textbox" && node.children))) {
     const type = node.ref ? await page.locator(`aria-ref=${node.ref}`).getAttribute("type") : "password";
     if (type?.toLowerCase() === "password") Object.assign(node, { text: "••••", children: undefined });
   }
@@ -49,7 +49,8 @@ function linesOf(node: AriaNode | string): string[] {
 
   if (!isControl && role in LINES) {
     const parts = content.length > 0 ? content : [name ?? ""];
-    const isFlat = parts.every((line) => !line.startsWith(" "));
+    const holdsList = children.some((child) => typeof child === "object" && child.role === "list");
+    const isFlat = !holdsList && parts.every((line) => !line.startsWith(" "));
     return isFlat ? [parts.join(LINES[role])] : parts;
   }
   if (!isControl && !name && !LANDMARKS.has(role)) return content;

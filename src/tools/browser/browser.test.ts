@@ -59,7 +59,9 @@ test("long pages, dialogs, pop-ups, downloads and uploads", async (context) => {
       <a href=/file>Get</a><button onclick="pick.click()">Attach</button>
       <input id=pick type=file hidden onchange="files[0].text().then((text) => this.after(files[0].type + text))">`,
   };
-  const { go, text } = await browserSpace(context, pages, "max_pages = 2", { files: { "a.txt": " hello" } });
+  const { go, text } = await browserSpace(context, pages, "max_pages = 2", {
+    files: { "a.txt": `${" ".repeat(300_000)}hello` },
+  });
   const first = await go("/long");
   const second = await text("browser_snapshot", { start_index: /start_index=(\d+)/.exec(first)[1] });
   expect(`${first}\n${second}`.match(/^Zeile.*/gm)).toEqual(lines);
