@@ -3,41 +3,59 @@ import { browserSpace, chromiumsOf, LOGIN_SITE } from "../../../test/support/bro
 import { cli, launch } from "../../../test/support/cli.js";
 import { listLiveBrowsers } from "./live.js";
 
-test("a login survives a restart, belongs to one agent and one process at a time, and can be cleared", async (context) => {
+const MANY_STARTS_MS = 120_000;
+
+async function loggedIn(context) {
   const space = await browserSpace(context, LOGIN_SITE);
-  const { go, text, origin, runtime } = space;
-  const goElsewhere = async (...flags) => {
+  await space.go();
+  await space.text("browser_fill", { target: "Name", value: "ada" });
+  const home = await space.text("browser_fill", { target: "Password", value: "open-sesame", submit: true });
+  expect(home).toContain("Welcome");
+  async function goElsewhere(...flags) {
     const { stdout, stderr } = await cli(space, [
       "call",
       "browser_navigate",
-      JSON.stringify({ url: origin }),
+      JSON.stringify({ url: space.origin }),
       ...flags,
     ]);
     return stdout + stderr;
-  };
-  await go();
-  await text("browser_fill", { target: "Name", value: "ada" });
-  expect(await text("browser_fill", { target: "Password", value: "open-sesame", submit: true })).toContain("Welcome");
-  expect(listLiveBrowsers(runtime.host.settings)).toEqual([
-    {
-      name: "default",
-      status: "idle",
-      tool_count: 13,
-      pid: process.pid,
-      pages: [{ url: `${origin}/`, title: "Home" }],
-    },
-  ]);
-  expect(await goElsewhere()).toContain(`The browser profile default is in use by Handloom process ${process.pid}.`);
+  }
+  return { ...space, goElsewhere };
+}
 
-  await text("browser_close");
-  expect([chromiumsOf(space), listLiveBrowsers(runtime.host.settings)]).toEqual([[], []]);
-  expect(await goElsewhere()).toBe(`Home <${origin}/>\nWelcome back dark\n`);
-  expect(await goElsewhere("--agent", "other")).toContain("Log in");
-  expect(JSON.parse(await text("browser_profile_info"))).toMatchObject({ domain_count: 1, domains: ["127.0.0.1"] });
+test(
+  "a login by session cookie survives a restart, as does the site's storage",
+  async (context) => {
+    const space = await loggedIn(context);
+    const { text, origin, runtime, goElsewhere } = space;
+    expect(listLiveBrowsers(runtime.host.settings)).toEqual([
+      {
+        name: "default",
+        status: "idle",
+        tool_count: 13,
+        pid: process.pid,
+        pages: [{ url: `${origin}/`, title: "Home" }],
+      },
+    ]);
+    await text("browser_close");
+    expect([chromiumsOf(space), listLiveBrowsers(runtime.host.settings)]).toEqual([[], []]);
+    expect(await goElsewhere()).toBe(`Home <${origin}/>\nWelcome back dark\n`);
+    expect(JSON.parse(await text("browser_profile_info"))).toMatchObject({ domain_count: 1, domains: ["127.0.0.1"] });
+  },
+  MANY_STARTS_MS,
+);
 
-  await text("browser_profile_clear");
-  expect(await go()).toContain("Log in");
-});
+test(
+  "a login belongs to one agent and one process at a time, and can be cleared",
+  async (context) => {
+    const { go, text, goElsewhere } = await loggedIn(context);
+    expect(await goElsewhere()).toContain(`The browser profile default is in use by Handloom process ${process.pid}.`);
+    expect(await goElsewhere("--agent", "other")).toContain("Log in");
+    await text("browser_profile_clear");
+    expect(await go()).toContain("Log in");
+  },
+  MANY_STARTS_MS,
+);
 
 test("the browser ends with Handloom after a kill -9, and its profile is free again", async (context) => {
   let isAsked = false;
