@@ -54,6 +54,8 @@ const workers = await build({
     name.endsWith(".worker.ts") ? `src/${name}` : [],
   ),
   entryNames: "[name]",
+  // They are nearly all libraries, whose names tell nothing in a stack trace.
+  minifyIdentifiers: true,
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',

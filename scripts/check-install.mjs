@@ -1,6 +1,6 @@
 // Installs the package outside the checkout, from its tarball and from a git URL of the last commit, and runs a turn
 // with each. Arguments are more Node executables to run it with.
-import { match } from "node:assert/strict";
+import { match, ok } from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -10,6 +10,8 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+
+const MAX_INSTALLED_MB = 60;
 
 const project = fileURLToPath(new URL("..", import.meta.url));
 const root = mkdtempSync(join(tmpdir(), "handloom-install-"));
@@ -70,6 +72,9 @@ try {
   const tarball = join(root, packed.trim().split("\n").at(-1));
 
   await run("npm", ["install", "--global", "--prefix", join(root, "global"), tarball]);
+  const megabytes = (Number.parseInt(await run("du", ["-sk", join(root, "global")]), 10) * 1024) / 1e6;
+  console.log(`tarball: ${megabytes.toFixed(1)} MB on disk once installed`);
+  ok(megabytes <= MAX_INSTALLED_MB, `The installed package is over ${MAX_INSTALLED_MB} MB.`);
   for (const node of [process.execPath, ...process.argv.slice(2)])
     await runTurn("tarball", node, join(root, "global/bin/handloom"));
 

@@ -28,7 +28,4 @@ if (
   run(process.execPath, "scripts/bundle.mjs");
 }
 
-if (process.argv.includes("--types")) {
-  const emit = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--rootDir", "src"];
-  run("node_modules/.bin/tsc", ...emit, "--outDir", "dist/types");
-}
+if (process.argv.includes("--types")) run(process.execPath, "scripts/types.mjs");

@@ -118,9 +118,13 @@ test("tools lists schemas, and a preset registers only lean tools", async () => 
     "calculator",
     ...["definition", "diagnostics", "hover", "references", "search", "symbols"].map((name) => `code_${name}`),
     "edit_file",
+    "embedding_search",
+    "embedding_vectorize",
     "list_files",
+    "load_document",
     "read_file",
     "search_local",
+    "transcribe_audio",
     "write_file",
   ]);
 });

@@ -17,10 +17,15 @@ const CONDITIONS = [
     "WOLFRAM_APP_ID",
     "ZAPIER_NLA_API_KEY",
     "GOOGLE_API_KEY",
+    "COHERE_API_KEY",
+    "VOYAGEAI_API_KEY",
+    "JINA_API_KEY",
+    "HANDLOOM_RAG_BASE_URL",
   ].map((name) => [code(name), { env: { [name]: "x" } }]),
   ["a database", { env: { HANDLOOM_SQL_DB_PATH: "a.db" } }],
   [code("[lsp] write_through"), { config: "[lsp]\nenable = true\nwrite_through = true" }],
   [code("[debug] enable"), { config: "[debug]\nenable = true" }],
+  [code("[browser] enabled"), { config: "[browser]\nenabled = true" }],
 ];
 
 function describeTool(tool, condition) {
