@@ -13,6 +13,9 @@ export class PermissionError extends ToolError {
   }
 }
 
+/** The shared database is down, or refuses to work. A server answers 503. */
+export class StoreError extends HandloomError {}
+
 /** `transient` is worth a retry, `overflow` asks for a shorter history, `fatal` ends the turn. */
 export type ModelFault = "transient" | "overflow" | "fatal";
 

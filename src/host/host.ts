@@ -10,6 +10,7 @@ import type { GitGuard } from "./git/config-guard.js";
 import { createLog, type Log } from "./log.js";
 import { createSecrets, type Secrets } from "./secrets/secrets.js";
 import { createShell, type Shell } from "./shell/shell.js";
+import { storeVariables } from "./store/postgres/address.js";
 import { createStore, type Store } from "./store/store.js";
 
 /** The guarded ways to touch the world, for one workspace. Each opens what it needs on first use. */
@@ -39,10 +40,10 @@ export interface Policy extends Pick<Host, "mode" | "sharedRules"> {
 
 export function createHost(settings: Settings, { mode, sharedRules, withheld }: Policy): Host {
   const paths = createPaths(settings, sharedRules);
-  const store = createStore(settings.home);
+  const store = createStore(settings.home, settings.store.url);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
-  const shell = createShell({ settings, paths, mode, withheld });
+  const shell = createShell({ settings, paths, mode, withheld: [...withheld, ...storeVariables(settings)] });
   const journal = lazy(async () => (await import("./files/journal/journal.js")).createJournal(settings, paths));
   const files = createFiles({ paths, spills, store, secrets, journal });
   return {

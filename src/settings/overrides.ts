@@ -42,6 +42,7 @@ const VARIABLES: Record<string, (value: string) => object> = {
   LEAN_MODE: (value) => (toBoolean(value) === false ? {} : { agent: { tools: "lean" } }),
   ALLOW_BASH: (enabled) => ({ tools: { bash: { enabled } } }),
   RTK: (rtk) => ({ tools: { bash: { rtk } } }),
+  STORE: (url) => ({ store: { url } }),
   SQL_DB_PATH: (path) => ({ connections: { sql: { default: { url: `sqlite://${path}` } } } }),
 };
 

@@ -20,6 +20,7 @@ import { browser } from "./sections/browser.js";
 import { debug } from "./sections/debug.js";
 import { embedding } from "./sections/embedding.js";
 import { lsp } from "./sections/lsp.js";
+import { store } from "./sections/store.js";
 import { transcribe } from "./sections/transcribe.js";
 
 export const PRESETS = { audit: "read-only", explain: "read-only", implement: "workspace-write" } as const;
@@ -182,6 +183,7 @@ export const SCHEMA = table({
   ),
   script,
   kv,
+  store,
   browser,
   embedding,
   transcribe,

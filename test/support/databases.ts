@@ -82,19 +82,28 @@ async function startServer(engine, folder, cleanUps) {
   const options = { ...ACCOUNT, cwd: folder, env: { PATH: process.env.PATH, HOME: folder, TMPDIR: folder } };
   execFileSync(installer, install(data), { ...options, stdio: "pipe" });
   const port = await freePort();
-  const child = spawn(server, serve(data, port), { ...options, stdio: "ignore" });
-  const exited = once(child, "exit");
-  cleanUps.push(() => child.kill(stop) && exited);
-
   const urlOf = (database) => `${engine}://admin:${PASSWORD}@127.0.0.1:${port}/${database}`;
+  let child = null;
   let admin = null;
-  while (!admin) {
-    if (child.exitCode !== null) throw new Error(`${server} exited with ${child.exitCode}`);
-    admin = await connect(urlOf(system)).catch(() => sleep(50));
+
+  async function start() {
+    child = spawn(server, serve(data, port), { ...options, stdio: "ignore" });
+    while (!admin) {
+      if (child.exitCode !== null) throw new Error(`${server} exited with ${child.exitCode}`);
+      admin = await connect(urlOf(system)).catch(() => sleep(50));
+    }
   }
-  cleanUps.unshift(admin.end);
+
+  async function crash() {
+    await admin?.end();
+    admin = null;
+    if (child.kill(stop)) await once(child, "exit");
+  }
+
+  cleanUps.push(crash);
+  await start();
   if (setUp) await admin.sql(setUp);
-  return { urlOf, admin };
+  return { urlOf, data, start, crash, sql: (text) => admin.sql(text) };
 }
 
 /**
@@ -112,7 +121,7 @@ export function useDatabases() {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  return async (context, engine) => {
+  return async (context, engine, clauses = "") => {
     const name = `test${++count}`;
     if (engine === "sqlite") {
       const file = join(folder, `${name}.db`);
@@ -123,14 +132,15 @@ export function useDatabases() {
     }
     for (const program of SERVERS[engine].programs) if (!locate(program)) missing(context, program);
     servers[engine] ??= startServer(engine, folder, cleanUps);
-    const { urlOf, admin } = await servers[engine];
-    await admin.sql(`CREATE DATABASE ${name}`);
-    const { sql, end } = await SERVERS[engine].connect(urlOf(name));
+    const server = await servers[engine];
+    await server.sql(`CREATE DATABASE ${name} ${clauses}`);
+    const url = server.urlOf(name);
+    const { sql, end } = await SERVERS[engine].connect(url);
     onTestFinished(end);
     const others = {
       postgres: `SELECT 1 FROM pg_stat_activity WHERE datname = '${name}' AND application_name = 'handloom'`,
       mysql: `SELECT 1 FROM information_schema.processlist WHERE db = '${name}' AND user = 'admin'`,
     };
-    return { url: urlOf(name), folder, sql, connections: async () => (await admin.sql(others[engine])).length };
+    return { url, folder, sql, server, connections: async () => (await server.sql(others[engine])).length };
   };
 }

@@ -66,5 +66,6 @@ test("a signal lets a running request finish", async () => {
   child.kill("SIGTERM");
   await until(() => expect(send("/health")).rejects.toThrow());
   box.put({ go: "" });
-  expect([(await answer).body.data, (await done).code]).toEqual(["done", 0]);
+  const { body, headers } = await answer;
+  expect([body.data, headers.connection, (await done).code]).toEqual(["done", "close", 0]);
 });

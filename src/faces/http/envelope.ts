@@ -1,6 +1,6 @@
 // How a run's result, or its failure, looks to a client.
 import type { ServerResponse } from "node:http";
-import { PermissionError } from "../../core/errors.js";
+import { PermissionError, StoreError } from "../../core/errors.js";
 import { isRecord, tryJson } from "../../core/schema.js";
 import { textOf } from "../../expr/values.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
@@ -50,6 +50,11 @@ export function problemOf(cause: unknown): Problem {
   if (cause instanceof Refusal) return { status: cause.status, error: { code: cause.code, message: cause.message } };
   if (cause instanceof PermissionError)
     return { status: 403, error: { code: "FORBIDDEN", message: "The server's permission rules do not allow this." } };
+  if (cause instanceof StoreError)
+    return {
+      status: 503,
+      error: { code: "SERVICE_UNAVAILABLE", message: "The session store is down. Try again soon." },
+    };
   if (!(cause instanceof WorkflowError))
     return { status: 500, error: { code: "INTERNAL_ERROR", message: "Internal server error" } };
   const { status, ...error } = cause.failure;

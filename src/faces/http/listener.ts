@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { HandloomError, messageOf, PermissionError } from "../../core/errors.js";
@@ -15,19 +15,21 @@ export interface Listener {
 
 const GRACE_MS = 10_000;
 const IDLE_CHECK_MS = 20;
+/** Longer than a load balancer's usual minute, or it would send requests down connections that are closing. */
+const KEEP_ALIVE_MS = 75_000;
 
 /** Serves `/health` and the routes on one port. The first of `all` to take a path answers it. */
 export async function listen(site: Site, all: Routes[], address: { host: string; port: number }): Promise<Listener> {
-  const running = new Set<Promise<unknown>>();
+  const running = new Map<ServerResponse, Promise<unknown>>();
   const tunnels = new Set<Duplex>();
 
-  const server = createServer((request, response) => {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     const exchange = beginExchange(request, response);
-    const done: Promise<unknown> = answer(site, all, exchange)
+    const done = answer(site, all, exchange)
       .catch((error) => fail(site, exchange, error))
       .catch(() => response.destroy())
-      .then(() => running.delete(done));
-    running.add(done);
+      .then(() => running.delete(response));
+    running.set(response, done);
   });
   if (all.some(({ upgrade }) => upgrade)) {
     server.on("upgrade", (request, socket, head) => {
@@ -44,13 +46,14 @@ export async function listen(site: Site, all: Routes[], address: { host: string;
     url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
     async stop() {
       const closed = once(server.close(), "close");
+      for (const response of running.keys()) if (!response.headersSent) response.setHeader("connection", "close");
       for (const socket of tunnels) socket.destroy();
       const idle = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MS);
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await closed;
       clearInterval(idle);
       clearTimeout(deadline);
-      await Promise.all(running);
+      await Promise.all(running.values());
     },
   };
 }

@@ -5,6 +5,7 @@ import { summarise } from "../../core/text.js";
 import { createPaths } from "../files/paths.js";
 import { createShell } from "../shell/shell.js";
 import type { ShellOptions } from "../shell/types.js";
+import { storeVariables } from "../store/postgres/address.js";
 import { locateRepository } from "./locate.js";
 
 const TIMEOUT_MS = 10 * 60_000;
@@ -39,7 +40,8 @@ export function withGit<T>(confinement: Confinement, worktree: string, work: (gi
 
 async function operate<T>(confinement: Confinement, folder: string, work: (git: Git) => Promise<T>): Promise<T> {
   const settings = { ...confinement.settings, workspace: [confinement.settings.cwd, folder] };
-  const shell = createShell({ ...confinement, settings, paths: createPaths(settings) });
+  const withheld = [...confinement.withheld, ...storeVariables(settings)];
+  const shell = createShell({ ...confinement, settings, withheld, paths: createPaths(settings) });
   const scratch = mkdtempSync(join(folder, "scratch-"));
 
   const run: Git["run"] = async (top, args, { index, stdin } = {}) => {

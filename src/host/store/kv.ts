@@ -28,12 +28,14 @@ export interface Kv {
   sweep(): Promise<void>;
   /** Changes with every write, from any process. */
   revision(): Promise<number>;
+  /** By the clock that expires the keys, which may not be this machine's. */
+  isPast(time: number): Promise<boolean>;
 }
 
 const LIVE = `SELECT key, value, updated_at AS updatedAt, expires_at AS expiresAt FROM kv
   WHERE agent = ? AND (expires_at IS NULL OR expires_at > ?)`;
 
-const decode = (row: Entry): Entry => ({ ...row, value: JSON.parse(row.value) });
+export const decode = (row: Entry): Entry => ({ ...row, value: JSON.parse(row.value) });
 
 export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
   function remove(db: Sqlite, condition: string, parameter: string | number): void {
@@ -82,5 +84,6 @@ export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
       db.transaction(() => remove(db, "expires_at <= ?", Date.now()));
     },
     revision: async () => readTally(await open(), "kv", agent).revision,
+    isPast: async (time) => time <= Date.now(),
   };
 }

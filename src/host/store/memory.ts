@@ -35,8 +35,11 @@ const LOOK_UP = `SELECT ${COLUMNS} FROM memory_text CROSS JOIN memory ON id = me
 const MIN_FACTS_FOR_INDEX = 500;
 const GAP = "\x1f";
 
-/** SQLite's own folding stops at ASCII. Upper case makes one letter of σ and ς, which lower case does not. */
-const fold = (text: string): string => text.replaceAll(GAP, "").replaceAll("\0", "").toUpperCase().normalize();
+/**
+ * A database's own folding stops at ASCII, or hangs on its locale.
+ * Upper case makes one letter of σ and ς, which lower case does not.
+ */
+export const fold = (text: string): string => text.replaceAll(GAP, "").replaceAll("\0", "").toUpperCase().normalize();
 
 /** The index finds nothing under three characters, so it also holds each text with gaps around its characters. */
 const spaced = (text: string): string => ["", ...text, ""].join(GAP);

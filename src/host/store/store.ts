@@ -2,6 +2,10 @@ import { join } from "node:path";
 import { lazy } from "../../core/lazy.js";
 import { createKv, type Kv } from "./kv.js";
 import { createMemory, type Memory } from "./memory.js";
+import { addressOf, parseStoreUrl } from "./postgres/address.js";
+import { createPostgresKv } from "./postgres/kv.js";
+import { createPostgresMemory } from "./postgres/memory.js";
+import { createPostgresSessions } from "./postgres/workflow-sessions.js";
 import { createRecords, type Records } from "./records.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite } from "./sqlite.js";
@@ -10,6 +14,8 @@ import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessio
 
 /** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
 export interface Store {
+  /** The database that holds memory, KV and workflow sessions for several machines, if there is one. Safe to show. */
+  sharedAt?: string;
   sessions: Sessions;
   transcripts: Transcripts;
   workflowSessions: WorkflowSessions;
@@ -19,7 +25,26 @@ export interface Store {
   close(): Promise<void>;
 }
 
-export function createStore(home: string): Store {
+export function createStore(home: string, sharedUrl = ""): Store {
+  const local = createLocalStore(home);
+  const url = parseStoreUrl(sharedUrl);
+  if (!url) return local;
+  const open = lazy(async () => (await import("./postgres/database.js")).createPostgres(url));
+  return {
+    ...local,
+    sharedAt: addressOf(url),
+    workflowSessions: createPostgresSessions(open),
+    memory: (project) => createPostgresMemory(open, project),
+    kv: (agent) => createPostgresKv(open, agent),
+    async close() {
+      const db = open.made;
+      open.made = undefined;
+      await Promise.all([local.close(), (await db)?.close()]);
+    },
+  };
+}
+
+function createLocalStore(home: string): Store {
   const open = lazy(() => openSqlite(join(home, "handloom.db")));
   return {
     sessions: createSessions(open),

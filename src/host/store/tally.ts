@@ -7,7 +7,7 @@ export interface Tally {
   revision: number;
 }
 
-type Kind = "memory" | "kv";
+export type Kind = "memory" | "kv";
 
 export function readTally(db: Sqlite, kind: Kind, scope: string): Tally {
   const sql = "SELECT count, revision FROM tallies WHERE kind = ? AND scope = ?";

@@ -6,7 +6,7 @@ type Values = Record<string, unknown>;
 export interface WorkflowSessions {
   load(workflow: string, id: string): Promise<Values | undefined>;
   /** Lays `changes` over what is stored, so that requests which overlap keep each other's keys. */
-  update(workflow: string, id: string, changes: Values, expiresAt: number): Promise<void>;
+  update(workflow: string, id: string, changes: Values, ttlMs: number): Promise<void>;
 }
 
 const SWEEP_EVERY_MS = 60_000;
@@ -20,12 +20,12 @@ export function createWorkflowSessions(open: () => Promise<Sqlite>): WorkflowSes
   }
   return {
     load: async (workflow, id) => read(await open(), workflow, id),
-    async update(workflow, id, changes, expiresAt) {
+    async update(workflow, id, changes, ttlMs) {
       const db = await open();
       db.transaction(() => {
         if (isSweepDue()) db.run("DELETE FROM workflow_sessions WHERE expires_at <= ?", Date.now());
         const value = JSON.stringify({ ...read(db, workflow, id), ...changes });
-        db.run("INSERT OR REPLACE INTO workflow_sessions VALUES (?, ?, ?, ?)", workflow, id, value, expiresAt);
+        db.run("INSERT OR REPLACE INTO workflow_sessions VALUES (?, ?, ?, ?)", workflow, id, value, Date.now() + ttlMs);
       });
     },
   };
@@ -41,10 +41,10 @@ export function createMemorySessions(): WorkflowSessions {
   }
   return {
     load: async (workflow, id) => read(JSON.stringify([workflow, id])),
-    async update(workflow, id, changes, expiresAt) {
+    async update(workflow, id, changes, ttlMs) {
       if (isSweepDue()) for (const [key, row] of rows) if (row.expiresAt <= Date.now()) rows.delete(key);
       const key = JSON.stringify([workflow, id]);
-      rows.set(key, { value: JSON.stringify({ ...read(key), ...changes }), expiresAt });
+      rows.set(key, { value: JSON.stringify({ ...read(key), ...changes }), expiresAt: Date.now() + ttlMs });
     },
   };
 }

@@ -28,7 +28,9 @@ const CHECKS: Record<string, (host: Host) => Promise<Finding>> = {
   },
   async store({ store, settings }) {
     await store.sessions.list(settings.cwd, 1);
-    return ["ok", settings.home];
+    if (!store.sharedAt) return ["ok", settings.home];
+    await store.kv(settings.agentName).sweep();
+    return ["ok", `${settings.home}\nmemory, KV and workflow sessions: ${store.sharedAt}`];
   },
   async models({ settings }) {
     const choices = (await listModels(settings, stopSignal())).slice(0, MAX_MODELS_SHOWN);

@@ -16,5 +16,6 @@ export async function readFresh(
   const revision = await kv.revision();
   const entries = await read(kv);
   const end = Math.min(...entries.map(({ expiresAt }) => expiresAt ?? Infinity));
-  return { entries, isFresh: async () => (await kv.revision()) === revision && Date.now() < end };
+  const hasExpired = async (): Promise<boolean> => end !== Infinity && kv.isPast(end);
+  return { entries, isFresh: async () => (await kv.revision()) === revision && !(await hasExpired()) };
 }

@@ -1,3 +1,5 @@
+import { StoreError } from "../../../core/errors.js";
+import { warning } from "../../../core/event.js";
 import { plural, summarise } from "../../../core/text.js";
 import type { Turn } from "../../../core/turn.js";
 import type { Host } from "../../../host/host.js";
@@ -21,12 +23,25 @@ interface Told {
 
 const NOTHING: Told = { revision: 0, newestId: 0, facts: [] };
 
+type Moment = { prompt?: string; isFresh: boolean };
+
+const turnsWithoutMemory = new WeakSet<Turn>();
+
+/** A turn goes on while the shared database is down, and waits for it only once. */
+export async function remindOfFacts(host: Host, turn: Turn, moment: Moment): Promise<string | undefined> {
+  try {
+    if (!turnsWithoutMemory.has(turn)) return await untoldFacts(host, turn, moment);
+  } catch (error) {
+    if (!(error instanceof StoreError)) throw error;
+    turnsWithoutMemory.add(turn);
+    turn.emit(warning(`This turn goes on without saved facts. ${error.message}`));
+  }
+  // What was told before a compaction has to be told again.
+  if (moment.isFresh) await host.store.records("reminder").delete(turn.session, "memory");
+}
+
 /** What the model does not know yet: corrections, then facts that bear on the prompt, then news. */
-export async function remindOfFacts(
-  host: Host,
-  turn: Turn,
-  { prompt, isFresh }: { prompt?: string; isFresh: boolean },
-): Promise<string | undefined> {
+async function untoldFacts(host: Host, turn: Turn, { prompt, isFresh }: Moment): Promise<string | undefined> {
   const memory = memoryOf(host);
   const { revision, count } = await memory.tally();
   if (revision === 0) return undefined;

@@ -1,4 +1,5 @@
 import { locateRepository } from "../../../host/git/locate.js";
+import { originOf } from "../../../host/git/origin.js";
 import type { Host } from "../../../host/host.js";
 import type { Fact, Memory } from "../../../host/store/memory.js";
 import { checkKey } from "../limits.js";
@@ -8,12 +9,18 @@ export const KEY_SYNONYMS = ["name", "title", "topic"];
 
 const projects = new WeakMap<Host, string>();
 
-/** The repository's top, else the working folder. It is settled once, so that a `git init` takes no facts away. */
+/** It is settled once, so that a `git init` takes no facts away. */
 export function projectOf(host: Host): string {
-  const { cwd } = host.settings;
-  const project = projects.get(host) ?? locateRepository(cwd)?.top ?? cwd;
+  const project = projects.get(host) ?? findProject(host);
   projects.set(host, project);
   return project;
+}
+
+/** The repository's top, else the working folder. Paths differ between machines, so a shared store prefers a name. */
+function findProject({ settings, store }: Host): string {
+  const repository = locateRepository(settings.cwd);
+  const name = store.sharedAt && (settings.store.project || (repository && originOf(repository)));
+  return name || (repository?.top ?? settings.cwd);
 }
 
 export const memoryOf = (host: Host): Memory => host.store.memory(projectOf(host));
