@@ -1,7 +1,8 @@
 import type { Sqlite } from "../../../host/store/sqlite.js";
 import type { ModelName } from "../embedders/embedder.js";
+import { best } from "./signs.js";
 import type { Source } from "./sources.js";
-import { candidates, checkFit, similarity } from "./vectors.js";
+import { candidates, checkFit, cosines } from "./vectors.js";
 import { anyOf, rarest, withNearSpellings, wordsOf } from "./words.js";
 
 /** How many passages a search by meaning takes for their words, and how many it gives to choose from. */
@@ -54,23 +55,23 @@ function bestLine(db: Sqlite, passage: number, match: string): { offset: number;
   const sql = "SELECT highlight(stems, 0, ?, '') AS marked FROM stems WHERE stems MATCH ? AND rowid = ?";
   const marked = db.get<{ marked: string }>(sql, MARK, match, BigInt(passage))?.marked ?? "";
   const lines = marked.split("\n").map((line, offset) => ({ offset, parts: line.split(MARK) }));
-  const best = lines.reduce((a, b) => (b.parts.length > a.parts.length ? b : a));
-  return { offset: best.offset, text: best.parts.join("").trim() };
+  const { offset, parts } = lines.reduce((a, b) => (b.parts.length > a.parts.length ? b : a));
+  return { offset, text: parts.join("").trim() };
 }
 
 /** Ranks by cosine, plus a bonus for the query's own words. For each passage, best first, it gives all its places. */
 export function byMeaning(db: Sqlite, query: string, vector: Float32Array, by: ModelName): Hit[][] {
   checkFit(db, by, vector);
   const worded = db.all<{ id: number; bm25: number }>(
-    "SELECT rowid AS id, -rank AS bm25 FROM stems WHERE stems MATCH ? ORDER BY rank LIMIT ?",
+    "SELECT rowid AS id, -bm25(stems) AS bm25 FROM stems WHERE stems MATCH ? ORDER BY bm25 DESC LIMIT ?",
     ...[anyOf(rarest(db, wordsOf(query))), MAX_PASSAGES],
   );
   const bonus = new Map(worded.map(({ id, bm25 }) => [id, (WORDS.weight * bm25) / (bm25 + WORDS.halfAt)]));
-  const ids = new Set([...candidates(db, vector), ...bonus.keys()]);
-  const scored = [...ids].map((id) => ({ id, score: similarity(db, id, vector) + (bonus.get(id) ?? 0) }));
+  const ids = [...new Set([...candidates(db, vector), ...bonus.keys()])];
+  const cosine = cosines(db, ids, vector);
+  const scored = ids.map((id) => ({ id, score: (cosine.get(id) ?? 0) + (bonus.get(id) ?? 0) }));
   const sql = `SELECT name, stamp, line, page, text, ? AS score
     FROM places JOIN sources ON sources.id = source JOIN passages ON passages.id = passage
     WHERE passage = ? ORDER BY name, line LIMIT 20`;
-  const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES);
-  return best.map(({ id, score }) => db.all<Hit>(sql, score, id));
+  return best(scored, MAX_PASSAGES).map(({ id, score }) => db.all<Hit>(sql, score, id));
 }

@@ -6,6 +6,11 @@ export interface SignTable {
   bytes: Uint8Array;
 }
 
+export interface Scored {
+  id: number;
+  score: number;
+}
+
 export function signsOf(vector: Float32Array): Uint8Array {
   return Uint8Array.from({ length: Math.ceil(vector.length / 8) }, (_, byte) => {
     let bits = 0;
@@ -19,15 +24,22 @@ export function shortlist({ ids, bytes }: SignTable, query: Float32Array, count:
   if (ids.length <= count) return ids;
   const width = bytes.length / ids.length;
   const worth = worthOfBytes(query, width);
-  const scores = new Float32Array(ids.length);
-  for (let row = 0, at = 0; row < ids.length; row++) {
+  let kept: Scored[] = [];
+  let floor = -Infinity;
+  for (let row = 0; row < ids.length; row++) {
     let score = 0;
-    for (let byte = 0; byte < width; byte++) score += worth[byte * 256 + (bytes[at++] as number)] as number;
-    scores[row] = score;
+    for (let byte = 0; byte < width; byte++)
+      score += worth[(byte << 8) | (bytes[row * width + byte] as number)] as number;
+    // Sorting them all would take longer than scoring them.
+    if (score <= floor || kept.push({ id: ids[row] as number, score }) < 2 * count) continue;
+    kept = best(kept, count);
+    floor = (kept.at(-1) as Scored).score;
   }
-  const least = scores.toSorted().at(-count) as number;
-  const above = ids.filter((_, row) => (scores[row] as number) > least);
-  return [...above, ...ids.filter((_, row) => scores[row] === least)].slice(0, count);
+  return best(kept, count).map(({ id }) => id);
+}
+
+export function best(scored: Scored[], count: number): Scored[] {
+  return scored.sort((a, b) => b.score - a.score).slice(0, count);
 }
 
 /** For each value of each byte, the sum of the query's numbers at its set bits. One look-up does for eight products. */

@@ -58,11 +58,18 @@ export function candidates(db: Sqlite, query: Float32Array): number[] {
   return shortlist(signTable(db), query, SHORTLIST);
 }
 
-/** The cosine, since all vectors have length 1. A passage with no vector yet has 0. */
-export function similarity(db: Sqlite, id: number, query: Float32Array): number {
-  const row = db.get<{ vector: Uint8Array }>("SELECT vector FROM vectors WHERE passage = ?", id);
-  const vector = new Float32Array(new Uint8Array(row?.vector ?? []).buffer);
-  return vector.reduce((sum, value, at) => sum + value * (query[at] as number), 0);
+/** The cosine of each passage that has a vector. All vectors have length 1. */
+export function cosines(db: Sqlite, ids: number[], query: Float32Array): Map<number, number> {
+  const sql = "SELECT passage, vector FROM vectors WHERE passage IN (SELECT value FROM json_each(?))";
+  const rows = db.all<{ passage: number; vector: Uint8Array }>(sql, JSON.stringify(ids));
+  return new Map(rows.map(({ passage, vector }) => [passage, dot(vector, query)]));
+}
+
+function dot(stored: Uint8Array, query: Float32Array): number {
+  const vector = new Float32Array(stored.buffer, stored.byteOffset, query.length);
+  let sum = 0;
+  for (let at = 0; at < query.length; at++) sum += (vector[at] as number) * (query[at] as number);
+  return sum;
 }
 
 /** Kept in memory until this process or another writes. One row of everything loads far faster than a row each. */
