@@ -44,8 +44,11 @@ function timeProcess(tool: string, args: object): number {
 
 async function measureIndexing(runtime: Runtime, tool: string, args: object): Promise<void> {
   const first = await timeCall(runtime, tool, args);
-  const show = (ms: number): string => `${ms.toFixed(0)} ms (${((100 * ms) / first).toFixed(2)}%)`;
-  const [warm, cold] = [await timeCall(runtime, tool, args), timeProcess(tool, args)];
+  const show = (times: number[]): string =>
+    `${at(0.5, times).toFixed(0)} ms (${((100 * at(0.5, times)) / first).toFixed(2)}%)`;
+  const warm: number[] = [];
+  for (let run = 0; run < 5; run++) warm.push(await timeCall(runtime, tool, args));
+  const cold = warm.map(() => timeProcess(tool, args));
   console.log(`${tool}: first ${first.toFixed(0)} ms; unchanged ${show(warm)}, in a new process ${show(cold)}`);
 }
 
@@ -77,7 +80,8 @@ async function measureSearch(runtime: Runtime): Promise<void> {
   for (let run = 0; run < 100; run++) warm.push(await timeCall(runtime, "embedding_search", question()));
   const cold = Array.from({ length: 5 }, () => timeProcess("embedding_search", question()));
   console.log("embedding_search, the whole call with the query's embedding:");
-  console.log(`  warm: median ${at(0.5, warm).toFixed(0)} ms, 95th percentile ${at(0.95, warm).toFixed(0)} ms`);
+  const [least, median, high] = [0, 0.5, 0.95].map((share) => at(share, warm).toFixed(0));
+  console.log(`  warm: fastest ${least} ms, median ${median} ms, 95th percentile ${high} ms`);
   console.log(`  first after a write: ${first.toFixed(0)} ms`);
   console.log(`  new process, which loads the model: median ${at(0.5, cold).toFixed(0)} ms`);
 }
@@ -87,7 +91,10 @@ for (const name of ["engines", "models"]) symlinkSync(join(CACHE, name), join(ho
 for (const folder of ["docs", "src"]) cpSync(folder, join(cwd, folder), { recursive: true });
 const runtime = await openRuntime({ cwd, env });
 try {
-  await measureIndexing(runtime, "embedding_vectorize", { paths: ["docs", "src/core"], collection: "project" });
+  await measureIndexing(runtime, "embedding_vectorize", {
+    paths: ["docs", "src/core", "src/host/files"],
+    collection: "project",
+  });
   await measureIndexing(runtime, "search_local", { query: "sandbox", ranked: true });
   await fill(runtime);
   console.log((await runtime.call("embedding_search", {})).text);
