@@ -133,6 +133,7 @@ test("doctor says what is missing and how to get it", async () => {
   const OLLAMA_HOST = await serve((_, response) => response.end('{"models":[]}'));
   const { code, stdout } = await cli(scratch(), ["doctor"], { env: { PATH: "", OLLAMA_HOST } });
   expect(stdout).toMatch(/^ok +store .*^ok +models .*^fail +bash +not found\. Install/ms);
+  expect(stdout).toMatch(/^note +tesseract not found\. For OCR: \w.* install .*^note +browser +off\./ms);
   expect(code).toBe(1);
 });
 

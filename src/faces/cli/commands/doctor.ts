@@ -4,6 +4,8 @@ import { VERSION } from "../../../core/version.js";
 import type { Host } from "../../../host/host.js";
 import { findProgram } from "../../../host/programs.js";
 import { listModels } from "../../../models/choices.js";
+import { findChromium } from "../../../services/browser/programs.js";
+import { installCommand } from "../../../services/media/programs.js";
 import { type Flags, toOptions } from "../flags.js";
 import { stopSignal, withRuntime } from "../lifetime.js";
 import { print } from "../output.js";
@@ -50,6 +52,16 @@ const CHECKS: Record<string, (host: Host) => Promise<Finding>> = {
   git: program("git", "note", "Install it for the git tool; undo works without it."),
   python: program("python3", "note", "Install it for workflows' python resources."),
   rtk: program("rtk", "note", "It shortens command output: brew install rtk"),
+  tesseract: program("tesseract", "note", `For OCR: ${installCommand("tesseract")}`),
+  poppler: program("pdftoppm", "note", `For OCR of a PDF: ${installCommand("pdftoppm")}`),
+  whisper: program("whisper-cli", "note", `For offline transcription: ${installCommand("whisper-cli")}`),
+  ffmpeg: program("ffmpeg", "note", `For more kinds of audio and video: ${installCommand("ffmpeg")}`),
+  async browser(host) {
+    const { enabled, image, cdp_url } = host.settings.browser;
+    if (!enabled) return ["note", "off. Set [browser] enabled = true to use it."];
+    if (cdp_url) return ["note", "at cdp_url, not tried"];
+    return image ? ["note", `the image ${image}, not tried`] : ["ok", findChromium(host)];
+  },
 };
 
 export function run(flags: Flags): Promise<number> {
