@@ -60,6 +60,8 @@ function writer(
 
   return async ({ key, value, ttl = "" }) => {
     checkSize("value", value, max_value_bytes, "Store less, or raise [kv] max_value_bytes.");
+    // Masked, two tokens of one shape would be one key, and so one lock.
+    if (host.secrets.redact(key) !== key) throw new ToolError("The key holds a secret. Choose one without it.");
     const write = { key: checkKey(key), value: host.secrets.redact(value), ttlMs: parseTtl(ttl.trim()) };
     if (Date.now() >= nextSweep) {
       nextSweep = Date.now() + cleanup_interval;

@@ -138,6 +138,13 @@ test("a secret is masked before it is stored", async () => {
   expect((await ws.runtime.host.store.kv("default").get("k")).value).toBe("[redacted:SHOP_TOKEN]");
 });
 
+test.each(["kv_set", "kv_set_nx"])("%s refuses a key that holds a secret", async (name) => {
+  const ws = await workspace({ env: { SHOP_TOKEN: "tok-8f3a1c9d2e7b" } });
+  const result = await ws.call(name, { key: "seen:tok-8f3a1c9d2e7b", value: "yes" });
+  expect(result).toEqual({ ok: false, text: "The key holds a secret. Choose one without it." });
+  expect(await json(ws, "kv_list")).toEqual({ entries: [] });
+});
+
 test.each(["kv_get", "kv_list"])("a memoized %s ends at another process's write, and at the TTL", async (name) => {
   const ws = await workspace();
   const turn = ws.runtime.beginTurn({ session: "s", title: "t" });
