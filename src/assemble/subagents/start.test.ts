@@ -33,6 +33,15 @@ test("pathfinder only looks, under the same rules, and only its summary and its 
   expect(events.filter(({ type }) => type === "turn_end")).toMatchObject([{ usage: { input_tokens: 40 } }]);
 });
 
+test("a subagent's tool_search names only what it may call", async () => {
+  const search = (query) => calling("tool_search", { query });
+  const t = await team({ Main: [calling("pathfinder", { query: "Look" })], Look: [search("kv"), search("zzz")] });
+  await t.run("Main");
+  const { description } = t.requestsOf("Look")[0].tools.find((tool) => tool.function.name === "tool_search").function;
+  const named = [description, ...t.resultsOf("Look")].map((text) => text.match(/\bkv_\w+/g).sort());
+  expect(named).toEqual(Array(3).fill(["kv_get", "kv_list"]));
+});
+
 test("a subagent reads before it edits, and one undo takes back its work and its parent's", async () => {
   const t = await team(
     {

@@ -58,6 +58,7 @@ export function openRoster(main: Runtime): Roster {
 
       const standing = standingOf(assignment, runtime);
       standings.set(turn.session, standing);
+      turn.allows = standing.allows;
       revealListed(agent, runtime.registry, turn);
       // A call made with no model has no saved session that could show this one.
       const storage = parent.model && {

@@ -2,10 +2,11 @@ import type { Dispatcher, TracedResult } from "../../core/dispatcher.js";
 import { PermissionError } from "../../core/errors.js";
 import { warning } from "../../core/event.js";
 import type { AgentDefinition } from "../../core/subagent.js";
-import type { CallRequest, Tool } from "../../core/tool.js";
+import type { CallRequest, Tool, ToolSpec } from "../../core/tool.js";
 import type { Turn } from "../../core/turn.js";
 import { means, type Registry } from "../../dispatch/registry.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
+import { describeSearch } from "../../tools/agents/tool-search.js";
 import type { Runtime } from "../types.js";
 
 /** Which tools an agent's own definition gives it. */
@@ -54,11 +55,14 @@ export function restrict(
     return { ...result, trace: { rulings: [{ allowed: false, reason }], duration: 0 } };
   }
 
+  const narrowed = (spec: ToolSpec): ToolSpec =>
+    spec.name === "tool_search" ? { ...spec, description: describeSearch(registry.list().filter(allows)) } : spec;
   const redacted = (result: TracedResult): TracedResult => ({ ...result, text: secrets.redact(result.text) });
 
   return {
     ...dispatcher,
-    advertised: async (turn) => (await dispatcher.advertised(turn)).filter(({ name }) => !isWithheld(name)),
+    advertised: async (turn) =>
+      (await dispatcher.advertised(turn)).filter(({ name }) => !isWithheld(name)).map(narrowed),
     call: async (request, turn) =>
       isWithheld(request.name) ? refuse(request, turn) : redacted(await dispatcher.call(request, turn)),
     async *runRound(requests, turn) {

@@ -6,30 +6,32 @@ const MAX_FOUND = 5;
 const MAX_NAMED = 80;
 const FILLER = new Set(["a", "an", "the", "of", "to", "in", "on", "for", "and", "or", "with", "tool", "tools"]);
 
+const unlisted = (tools: Tool[]): string[] =>
+  tools.flatMap(({ name, advertised }) => (advertised === true ? [] : name));
+
+/** The description of `tool_search` for an agent that has these tools. */
+export function describeSearch(tools: Tool[]): string {
+  const names = unlisted(tools);
+  const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
+  return `Load more tools, by name or by purpose. There are: ${names.slice(0, MAX_NAMED).join(" ")}${rest}`;
+}
+
 export function toolSearch(catalog: Catalog): Tool {
-  const others = (): Tool[] => catalog.list().filter(({ advertised }) => advertised !== true);
   return defineTool({
     name: NAME,
     get description() {
-      const names = others().map(({ name }) => name);
-      const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-      return `Load more tools, by name or by purpose. There are: ${names.slice(0, MAX_NAMED).join(" ")}${rest}`;
+      return describeSearch(catalog.list());
     },
     parameters: { type: "object", properties: { query: { type: "string", minLength: 1 } }, required: ["query"] },
     synonyms: { query: ["q", "name", "search"] },
     clearance: "none",
     advertised: true,
 
-    run({ query }, call) {
-      const found = rank(
-        query,
-        catalog.list().filter(({ name }) => name !== NAME),
-      );
-      if (found.length === 0)
-        return `No tool matches. The others are: ${others()
-          .map(({ name }) => name)
-          .join(" ")}`;
-      catalog.reveal(call.turn, found);
+    run({ query }, { turn }) {
+      const usable = catalog.list().filter((tool) => tool.name !== NAME && (turn.allows?.(tool) ?? true));
+      const found = rank(query, usable);
+      if (found.length === 0) return `No tool matches. The others are: ${unlisted(usable).join(" ")}`;
+      catalog.reveal(turn, found);
       return found.map(({ name, description }) => `${name}: ${description}`).join("\n");
     },
   });
