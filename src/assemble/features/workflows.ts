@@ -15,9 +15,7 @@ export const workflows: FeatureMaker = async (runtime) => {
   const taken = runtime.features.flatMap(({ tools = [] }) => tools.map(({ name }) => name));
   const { tools, warnings } = catalogTools(catalog, createWorkflowServices(runtime), taken);
 
-  // Mere warnings are left to `handloom validate`, or each start would repeat them.
-  const errors = catalog.faults.filter(({ severity }) => severity !== "warning");
-  settings.warnings.push(...errors.map(formatFault), ...warnings);
+  settings.warnings.push(...catalog.faults.map(formatFault), ...warnings);
   if (tools.length === 0)
     settings.warnings.push(
       `${path} gives no tools. Name a folder with a workflow.yaml, agency.yaml or component.yaml.`,

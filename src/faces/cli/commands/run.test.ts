@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { cli } from "../../../../test/support/cli.js";
 import { scratch } from "../../../../test/support/scratch.js";
+import { scriptedModel } from "../../../../test/support/scripted-model.js";
 import { serve } from "../../../../test/support/server.js";
 import { respond, workflowFiles } from "../../../../test/support/workflows.js";
 
@@ -12,6 +13,17 @@ test("--input prints the whole result, even of a workflow named like a built-in 
   const box = scratch(workflowFiles("read_file", OUT));
   const result = await cli(box, ["run", "read_file", "--input", '\uFEFF{"n": 100000}']);
   expect(result).toEqual(printed(JSON.stringify({ text: "x".repeat(100_000) })));
+});
+
+test.each([
+  ["run", "w", "--input", "{}"],
+  ["serve", "w"],
+])("%s shows a workflow's warnings on stderr", async (...args) => {
+  const box = scratch(workflowFiles("w", { out: { validatons: {}, ...respond("hi") } }));
+  const { flags } = await scriptedModel();
+  const { code, stdout, stderr } = await cli(box, [...args, ...flags]);
+  expect([code, stdout.includes("validatons")]).toEqual([0, false]);
+  expect(stderr).toMatch(/out\.yaml:\d+: warning: .*validatons/);
 });
 
 test.each([

@@ -22,8 +22,7 @@ export function run(path: string, flags: Flags & { input?: string; port?: string
   return withRuntime(toOptions(flags), async (runtime) => {
     const { host } = runtime;
     const catalog = await loadCatalog(path, host.settings);
-    // A misspelt `validations` is only a warning, and whoever starts a server must hear of it.
-    for (const fault of catalog.faults.filter(({ severity }) => !args || severity !== "warning"))
+    for (const fault of catalog.faults)
       complain(host.secrets.redact(formatFault({ ...fault, file: host.paths.show(fault.file) })));
     const runnable = chooseRunnable(catalog, path, host);
     if (args)
