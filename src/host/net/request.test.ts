@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { beforeEach, expect, test, vi } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
 import { scratch } from "../../../test/support/scratch.js";
@@ -102,6 +102,12 @@ test.each(Object.entries({ gzip: gzipSync, deflate: deflateSync, br: brotliCompr
     expect((await get(origin, { method: "HEAD" })).body).toHaveLength(0);
   },
 );
+
+test.each([deflateSync, deflateRawSync])("deflate is read with its wrapper or without: %o", async (compress) => {
+  const body = Buffer.from(Array.from({ length: 100_000 }, (_, n) => n * n).join());
+  const { origin } = await site({ headers: { "content-encoding": "deflate" }, body: compress(body) });
+  expect((await (await client(OPEN))(origin, { maxBytes: 3e6 })).body.equals(body)).toBe(true);
+});
 
 test("a body in an encoding that was not asked for is an error", async () => {
   const { origin } = await site({ headers: { "content-encoding": "zstd" }, body: "x" });

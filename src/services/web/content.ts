@@ -1,6 +1,5 @@
 // What a response's bytes say.
-import sniffEncoding from "html-encoding-sniffer";
-import { decode } from "whatwg-encoding";
+import { decodeBuffer } from "encoding-sniffer";
 import type { WebResponse } from "../../host/net/request.js";
 
 const TEXT_TYPE = /^text\/|[/+-](json(l|lines|-seq|-[\d.]+)?|ndjson|xml|yaml|toml|javascript|sh|sql|urlencoded)$/;
@@ -19,10 +18,10 @@ export function isText(response: WebResponse): boolean {
   return TEXT_TYPE.test(typeOf(response));
 }
 
-/** Decodes as a browser does: by the byte order mark, the header, a page's `<meta>`, and else as UTF-8. */
+/** Decodes as a browser does: by the byte order mark, the header, a `<meta>` or `<?xml`, and else as UTF-8. */
 export function bodyText(response: WebResponse): string {
   const { headers, body } = response;
   const transportLayerEncodingLabel = /charset="?([\w:.-]+)/i.exec(headers["content-type"] ?? "")?.[1];
-  const telling = isHtml(response) ? body : body.subarray(0, BOM_BYTES);
-  return decode(body, sniffEncoding(telling, { transportLayerEncodingLabel, defaultEncoding: "UTF-8" }));
+  const maxBytes = /(html|xml)$/.test(typeOf(response)) ? undefined : BOM_BYTES;
+  return decodeBuffer(body, { maxBytes, transportLayerEncodingLabel, defaultEncoding: "UTF-8" });
 }

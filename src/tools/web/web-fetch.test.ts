@@ -22,11 +22,15 @@ test("the built command gives a page's main content as Markdown, and prints noth
   expect(ended).toEqual({ code: 0, stdout: `${parts.join("\n\n")}\n`, stderr: "" });
 });
 
+const FEED = '<?xml version="1.0" encoding="KOI8-R"?><title>ткач</title>';
+
 test.each([
   ["text/plain; charset=ISO-8859-1", iconv.encode("“café” €", "win1252"), "“café” €"],
   ['text/plain; charset="Shift_JIS"', iconv.encode("機織り", "shift_jis"), "機織り"],
   ["text/html", iconv.encode("<meta charset=koi8-r><p>ткач</p>", "koi8-r"), "ткач"],
   ["text/plain; charset=latin1", iconv.encode("é", "utf16le", { addBOM: true }), "é"],
+  ["application/rss+xml", iconv.encode(FEED, "koi8-r"), FEED],
+  ["text/xml; charset=utf-8", FEED, FEED],
   ["text/plain; charset=nonsense", "é", "é"],
   ["application/jsonl", "[1]", "[1]"],
   ["application/x-amz-json-1.1", "[1]", "[1]"],
