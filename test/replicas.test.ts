@@ -106,10 +106,11 @@ test("an agent works while the database is down, warns once, and gives the passw
 test.each(["mysql://me:hush@127.0.0.1/db", "postgres://me:12#hush@127.0.0.1/db", "password=hush"])(
   "%s stops the start, and is not quoted",
   async (url) => {
-    const { code, stderr } = await cli(machine(url), ["tools"]);
+    const box = machine(url);
+    const { code, stderr } = await cli(box, ["tools"]);
     expect([code, stderr.split(". ")[0], stderr.includes("hush")]).toEqual([
       2,
-      "handloom: store.url is not a PostgreSQL URL",
+      `handloom: ${box.home}/.handloom/config.toml: store.url is not a PostgreSQL URL`,
       false,
     ]);
   },

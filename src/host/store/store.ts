@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { lazy } from "../../core/lazy.js";
+import { parseStoreUrl } from "../../settings/sections/store.js";
 import { createKv, type Kv } from "./kv.js";
 import { createMemory, type Memory } from "./memory.js";
-import { addressOf, parseStoreUrl } from "./postgres/address.js";
+import { addressOf } from "./postgres/address.js";
 import { createPostgresKv } from "./postgres/kv.js";
 import { createPostgresMemory } from "./postgres/memory.js";
 import { createPostgresSessions } from "./postgres/workflow-sessions.js";
