@@ -27,7 +27,7 @@ const MEMORY_MB = { least: 16, most: 2048 };
 const STACK_BYTES = 256 * 1024;
 
 /** Runs inside the VM, so that nothing of the host's is ever handed in. It gives the printed lines, then the result. */
-const HARNESS = `async (script, input, maxLength) => {
+const HARNESS = `async (script, input, maxLength, mayReject) => {
   const plain = (_, value) =>
     typeof value === "bigint" || value instanceof Error || value instanceof RegExp ? String(value)
     : typeof value === "number" && !Number.isFinite(value) ? String(value)
@@ -40,6 +40,8 @@ const HARNESS = `async (script, input, maxLength) => {
   globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
   globalThis.input = JSON.parse(input);
   const result = await script();
+  // This QuickJS has no hook for a rejection that nobody handles.
+  if (result === undefined && mayReject) log("The code returned nothing. Await every promise, or its error is lost.");
   if (result === undefined && lines.length === 0) log("The code returned nothing. End it with a return statement.");
   if (result !== undefined && result !== null) log(result);
   const text = lines.join("\\n");
@@ -74,7 +76,8 @@ serve(async ({ code, input, memoryMb, maxLength }: Script): Promise<Output> => {
   const script = vm.evalCode(`(async function () {${code}\n})`, "script.js", { type: "global" });
   if (script.error) throw explain(vm.dump(script.error), memoryMb);
 
-  const args = [script.value, vm.newString(input), vm.newNumber(maxLength)];
+  const mayReject = /\b(async|Promise)\b/.test(code) ? vm.true : vm.false;
+  const args = [script.value, vm.newString(input), vm.newNumber(maxLength), mayReject];
   const running = vm.callFunction(vm.evalCode(HARNESS).unwrap(), vm.undefined, args);
   const failure = running.error ?? vm.runtime.executePendingJobs().error;
   if (failure) throw explain(vm.dump(failure), memoryMb);

@@ -29,6 +29,8 @@ test("gives strings as they are, and other results as JSON", async () => {
     "return await Promise.resolve(7)": "7",
     "const input = 5; console.log('n', [input]); return false": "n [5]\nfalse",
     "return null": "(no output)",
+    "(async () => { console.log(1); missing })()":
+      "1\nThe code returned nothing. Await every promise, or its error is lost.",
     "1 + 1": "The code returned nothing. End it with a return statement.",
   };
   for (const [code, text] of Object.entries(results)) {
