@@ -1,4 +1,4 @@
-import { millisecondsOf } from "../../workflow/engine/fields.js";
+import { millisecondsOf } from "../../expr/time.js";
 import type { Exchange } from "./exchange.js";
 import type { ApiSettings } from "./site.js";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { parse } from "cookie";
 import { UsageError } from "../../core/errors.js";
+import { millisecondsOf } from "../../expr/time.js";
 import { createMemorySessions } from "../../host/store/workflow-sessions.js";
-import { millisecondsOf } from "../../workflow/engine/fields.js";
 import type { Session } from "../../workflow/engine/scope.js";
 import type { Exchange } from "./exchange.js";
 import type { Site } from "./site.js";

@@ -1,17 +1,16 @@
 import { ToolError } from "../../core/errors.js";
 import { formatDuration, plural } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
-import { parseDuration } from "../../expr/time.js";
 import type { Host } from "../../host/host.js";
+import { timeoutIn } from "../../host/timeouts.js";
 import type { Cell, Result, Statement } from "../../services/sql/connection.js";
 import type { Database } from "../../services/sql/database.js";
 import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "../../services/sql/session.js";
-import { variable } from "../../settings/settings.js";
 
 /** Runs one statement on a connection that cannot write, within the limits on rows and time. */
 export async function read(host: Host, database: Database, statement: Statement, call: Call): Promise<Result> {
   const { env } = host.settings;
-  const ms = parseDuration(variable(env, QUERY_TIMEOUT.variable) ?? "") || QUERY_TIMEOUT.ms;
+  const ms = timeoutIn(env, QUERY_TIMEOUT.variable) || QUERY_TIMEOUT.ms;
   const limit = new AbortController();
   const late = new ToolError(`The query timed out after ${formatDuration(ms)}. Narrow it with WHERE or LIMIT.`);
   const timer = setTimeout(() => limit.abort(late), ms);

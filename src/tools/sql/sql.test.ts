@@ -234,3 +234,11 @@ test("SQLite reads full-text tables, looking pragmas, and what a live writer has
   expect((await query("SELECT body FROM f WHERE f MATCH 'pear'")).text).toBe("body\nripe pear");
   expect((await query("PRAGMA table_info(items)")).text).toMatch(/\tname\tTEXT/);
 });
+
+test.for([
+  ["1", "The query timed out after 1 s. Narrow it with WHERE or LIMIT."],
+  ["1 minute", 'HANDLOOM_SQL_TIMEOUT is "1 minute", which is not a duration. Write one such as 30s or 2m.'],
+])("a time limit of %j is seconds, or an error", async ([HANDLOOM_SQL_TIMEOUT, text], context) => {
+  const { query } = await shop(context, "sqlite", { env: { HANDLOOM_SQL_TIMEOUT } });
+  expect(await query(ENDLESS.sqlite)).toEqual({ ok: false, text });
+});

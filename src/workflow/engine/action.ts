@@ -1,10 +1,10 @@
 import { formatDuration } from "../../core/text.js";
-import { variable } from "../../settings/settings.js";
+import { timeoutIn } from "../../host/timeouts.js";
 import type { Action } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import type { Kind } from "../kinds/kind.js";
 import { TimeoutError } from "./errors.js";
-import { compileDuration, millisecondsOf } from "./fields.js";
+import { compileDuration } from "./fields.js";
 
 /** A kind's action under its time limit: its own `timeout`, else the kind's variable, else the kind's default. */
 export function compileAction(kind: Kind, field: Field): Action {
@@ -15,8 +15,7 @@ export function compileAction(kind: Kind, field: Field): Action {
   return async (outer) => {
     const scope = (await kind.prepare?.(outer)) ?? outer;
     const name = kind.timeout?.variable;
-    const fromEnv = name && variable(scope.run.services.env, name);
-    const ms = written(scope) ?? millisecondsOf(fromEnv ?? "") ?? kind.timeout?.ms;
+    const ms = written(scope) ?? (name ? timeoutIn(scope.run.services.env, name) : undefined) ?? kind.timeout?.ms;
     if (!ms) return action(scope);
 
     const limit = new AbortController();

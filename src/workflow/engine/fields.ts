@@ -1,12 +1,9 @@
 // The ways in which a field of a resource can be evaluated. Each compiles at load and returns a function of the scope.
 import { ExprError } from "../../expr/errors.js";
-import { parseDuration, SECOND } from "../../expr/time.js";
+import { millisecondsOf } from "../../expr/time.js";
 import { isMap, textOf } from "../../expr/values.js";
 import type { Field } from "../format/field.js";
 import { compileExpression, compileTemplate, type Evaluate, render, tryExpression } from "./template.js";
-
-/** The longest that a timer can wait. */
-export const MAX_WAIT = 2 ** 31 - 1;
 
 const MEDIA_TYPE = /^[a-z][\w-]*\/(\d|[a-z][\w.+-]*(;|$))/i;
 /** `24/7`, `2025/11/12` and `9 - 17` would compile, as would a file's name that starts like a variable. */
@@ -61,12 +58,6 @@ export function compileCondition(field: Field): Evaluate<boolean> {
   // Not as a template: text around a block would make any condition true.
   const { evaluate } = compileExpression(inside.trim(), field);
   return (scope) => Boolean(evaluate(scope));
-}
-
-/** The milliseconds of a duration such as `1m30s`. A bare number is seconds. */
-export function millisecondsOf(text: string): number | undefined {
-  const ms = /^\d+(\.\d+)?$/.test(text) ? Number(text) * SECOND : parseDuration(text);
-  return ms === undefined || ms < 0 || ms > MAX_WAIT ? undefined : ms;
 }
 
 /** Undefined for an absent field. */

@@ -1,7 +1,8 @@
 import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
+import { MAX_WAIT } from "../../expr/time.js";
 import type { Action } from "../definitions.js";
 import type { Field } from "../format/field.js";
-import { compileCondition, compileDuration, compileValue, MAX_WAIT } from "./fields.js";
+import { compileCondition, compileDuration, compileValue } from "./fields.js";
 import type { Scope } from "./scope.js";
 import type { Evaluate } from "./template.js";
 
