@@ -6,17 +6,20 @@ import { snapshots } from "../../tools/safety/snapshots.js";
 import type { FeatureMaker } from "../types.js";
 
 /** Takes back the newest turn's changes for the user, and leaves word for the model. */
-export async function undoForUser({ journal, store, settings }: Host): Promise<{ ok: boolean; text: string }> {
-  const report = await (await journal()).undo();
+export async function undoForUser(host: Host): Promise<{ ok: boolean; text: string }> {
+  const report = await (await host.journal()).undo();
   const text = describeUndo(report);
-  if (report) {
-    const reminders = store.records<string>("reminder");
-    const earlier =
-      (await reminders.get(settings.cwd, "undo")) ??
-      "The user took back changes, so read files again before you edit them.";
-    await reminders.set(settings.cwd, "undo", `${earlier}\n${text}`);
-  }
+  // The turn is undone by now. After an error the user would try again, and lose the one before it too.
+  if (report) await leaveWord(host, text).catch((error) => host.log("undo left no word", { error }));
   return { ok: report !== undefined, text };
+}
+
+async function leaveWord({ store, settings }: Host, text: string): Promise<void> {
+  const reminders = store.records<string>("reminder");
+  const earlier =
+    (await reminders.get(settings.cwd, "undo")) ??
+    "The user took back changes, so read files again before you edit them.";
+  await reminders.set(settings.cwd, "undo", `${earlier}\n${text}`);
 }
 
 export const undo: FeatureMaker = ({ host }) => ({

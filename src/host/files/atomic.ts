@@ -1,7 +1,11 @@
 import { randomBytes } from "node:crypto";
-import type { Stats } from "node:fs";
-import { mkdir, open, rename, rm, stat, writeFile } from "node:fs/promises";
+import { rmSync, type Stats } from "node:fs";
+import { appendFile, mkdir, open, rename, rm, stat, truncate, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { isAlive } from "../../core/processes.js";
+import { entriesOf } from "./folders.js";
+
+const DRAFT = /^\.handloom-(\d+)-[0-9a-f]{12}\.tmp$/;
 
 /**
  * Replaces a file's bytes so that a crash leaves the old ones or the new ones. The path must be resolved, or a
@@ -10,14 +14,26 @@ import { dirname, join } from "node:path";
 export async function writeAtomically(path: string, bytes: Uint8Array | string, mode?: number): Promise<void> {
   const old = await stat(path).catch(() => undefined);
   await mkdir(dirname(path), { recursive: true });
-  const draft = join(dirname(path), `.handloom-${randomBytes(6).toString("hex")}.tmp`);
+  // A rename would part a file from its other hard links. While it is written in place, the draft is the safe copy.
+  const isLinked = old !== undefined && old.nlink > 1;
+  const name = `.handloom-${process.pid}-${randomBytes(6).toString("hex")}.${isLinked ? "copy" : "tmp"}`;
+  const draft = join(dirname(path), name);
   try {
     await writeDraft(draft, bytes, mode ?? old?.mode, old);
-    // A rename would part a file from its other hard links. Until this write ends, the draft is the safe copy.
-    if (old && old.nlink > 1) await writeFile(path, bytes);
+    if (isLinked) await writeInPlace(path, Buffer.from(bytes), old.size);
     else await rename(draft, path);
   } finally {
     await rm(draft, { force: true });
+  }
+}
+
+/** Removes the drafts that killed processes left beside these paths. A safe copy stays. */
+export function sweepDrafts(paths: string[]): void {
+  for (const folder of new Set(paths.map((path) => dirname(path)))) {
+    for (const { name } of entriesOf(folder)) {
+      const writer = DRAFT.exec(name)?.[1];
+      if (writer && !isAlive(Number(writer))) rmSync(join(folder, name), { force: true });
+    }
   }
 }
 
@@ -32,4 +48,16 @@ async function writeDraft(draft: string, bytes: Uint8Array | string, mode?: numb
   } finally {
     await file.close();
   }
+}
+
+/** The file grows first, so that a full disk is found while the old bytes are still there. */
+async function writeInPlace(path: string, bytes: Buffer, oldSize: number): Promise<void> {
+  try {
+    await appendFile(path, bytes.subarray(oldSize));
+  } catch (error) {
+    await truncate(path, oldSize);
+    throw error;
+  }
+  await writeFile(path, bytes, { flag: "r+" });
+  await truncate(path, bytes.length);
 }

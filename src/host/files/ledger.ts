@@ -10,10 +10,16 @@ export interface Ledger {
 export function createLedger(store: Store): Ledger {
   const hashes = store.records<string>("ledger");
   const hash = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("base64");
+  // A full or read-only home must not fail a read, or a write that has been made.
+  const unstored = new Map<string, string>();
   return {
-    enter: (session, path, bytes) => hashes.set(session, path, hash(bytes)),
+    async enter(session, path, bytes) {
+      const seen = hash(bytes);
+      unstored.delete(`${session}\0${path}`);
+      await hashes.set(session, path, seen).catch(() => unstored.set(`${session}\0${path}`, seen));
+    },
     async check(session, path, bytes) {
-      const seen = await hashes.get(session, path);
+      const seen = unstored.get(`${session}\0${path}`) ?? (await hashes.get(session, path));
       if (seen === undefined) return "unread";
       return seen === hash(bytes) ? "current" : "changed";
     },

@@ -1,7 +1,7 @@
 import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
+import { codeOf, ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import { writeAtomically } from "./atomic.js";
@@ -93,7 +93,8 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
       ({ path, before, after, mode }) => !isSame(before, after) || (before && mode !== statSync(path).mode),
     );
     call.signal.throwIfAborted();
-    await (await journal()).track(call.turn, allowed, () => applyAll(changed));
+    const planned = new Map(steps.map(({ path, after }) => [path, after]));
+    await (await journal()).track(call.turn, allowed, () => applyAll(changed), planned);
     for (const { path, after, isKnown } of steps) {
       if (after && isKnown) await ledger.enter(call.turn.session, path, after);
     }
@@ -149,6 +150,8 @@ async function applyAll(steps: Step[]): Promise<void> {
     }
   } catch (error) {
     for (const { path, before, mode } of done.reverse()) await put(path, before, mode);
-    throw error;
+    if (codeOf(error) !== "ENOSPC" && codeOf(error) !== "EDQUOT") throw error;
+    const path = steps[done.length]?.path;
+    throw new ToolError(`Nothing was written: the disk that holds ${path} is full. Free some space, then try again.`);
   }
 }

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import { HandloomError, messageOf } from "../../core/errors.js";
+import { findDiskFault } from "../disk.js";
 import { MIGRATIONS } from "./migrations.js";
 
 type Parameter = string | number | bigint | null | Uint8Array;
@@ -32,14 +33,15 @@ export async function openSqlite(file: string, migrations = MIGRATIONS): Promise
     return wrap(connection, file);
   } catch (error) {
     connection?.close();
-    throw explain(error, `Cannot open ${file}`);
+    throw explain(error, "open", file);
   }
 }
 
-function explain(error: unknown, what: string): HandloomError {
+function explain(error: unknown, verb: string, file: string): HandloomError {
   if (error instanceof HandloomError) return error;
-  const nextStep = "Check the file and its disk, or point HANDLOOM_HOME at another folder.";
-  return new HandloomError(`${what} (${messageOf(error)}). ${nextStep}`, { cause: error });
+  const nextStep =
+    findDiskFault(dirname(file)) ?? "Check the file and its disk, or point HANDLOOM_HOME at another folder.";
+  return new HandloomError(`Cannot ${verb} ${file} (${messageOf(error)}). ${nextStep}`, { cause: error });
 }
 
 /** Never opens a file that exists: closing it would drop the locks of this process's other connections. */
@@ -116,7 +118,7 @@ function wrap(connection: DatabaseSyncInstance, file: string): Sqlite {
     try {
       return work();
     } catch (error) {
-      throw explain(error, `Cannot use ${file}`);
+      throw explain(error, "use", file);
     }
   }
   function use<T>(sql: string, work: (statement: StatementSyncInstance) => T): T {

@@ -46,7 +46,13 @@ export function createStore(home: string, sharedUrl = ""): Store {
 }
 
 function createLocalStore(home: string): Store {
-  const open = lazy(() => openSqlite(join(home, "handloom.db")));
+  // A failure is not kept, since a full disk may have room by the next call.
+  const open = lazy(() =>
+    openSqlite(join(home, "handloom.db")).catch((error) => {
+      open.made = undefined;
+      throw error;
+    }),
+  );
   return {
     sessions: createSessions(open),
     transcripts: createTranscripts(open),

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { isAlive } from "../../../core/processes.js";
 import type { Turn } from "../../../core/turn.js";
 import { openSqlite, type Sqlite } from "../../store/sqlite.js";
 import { type Change, hashOf } from "./state.js";
@@ -47,6 +46,10 @@ const MIGRATIONS = [
     PRIMARY KEY (workspace, path)
   );
   `,
+  `
+  -- What a file tool is about to write, so that undo can take it back after a kill.
+  ALTER TABLE calls ADD COLUMN intents TEXT;
+  `,
 ];
 
 export const DAY_MS = 86_400_000;
@@ -83,7 +86,6 @@ export function record(
 
 /** Newest first. */
 export function turnsOf(db: Sqlite, workspace: string): StoredTurn[] {
-  closeAbandonedCalls(db);
   return db.all("SELECT id, turn, title, at FROM turns WHERE workspace = ? ORDER BY at DESC, id DESC", workspace);
 }
 
@@ -110,15 +112,8 @@ export function contentOf(db: Sqlite, hash: string): Buffer | undefined {
   return bytes && hashOf(bytes) === hash ? bytes : undefined;
 }
 
-export function closeAbandonedCalls(db: Sqlite): void {
-  type Call = Omit<StoredTurn, "id"> & { id: string; pid: number; workspace: string };
-  for (const call of db.all<Call>("SELECT * FROM calls")) {
-    // After a day, a live process of that id is taken to be another one.
-    if (isAlive(call.pid) && call.at > Date.now() - DAY_MS) continue;
-    db.transaction(() => {
-      if (db.run("DELETE FROM calls WHERE id = ?", call.id) === 0) return;
-      const gaps = ["whatever the turn's last call changed (Handloom was stopped before it ended)"];
-      record(db, call.workspace, { id: call.turn, title: call.title }, { gaps, at: call.at });
-    });
-  }
+/** Gives the hash back. */
+export function storeContent(db: Sqlite, hash: string, bytes: Buffer): string {
+  db.run("INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))", hash, bytes);
+  return hash;
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { lazy } from "../../../core/lazy.js";
 import { formatBytes } from "../../../core/text.js";
 import type { Sqlite } from "../../store/sqlite.js";
+import { storeContent } from "./archive.js";
 import type { Limits } from "./limits.js";
 import { scanTree } from "./scan.js";
 import { ABSENT, type Change, hashOf, type State, stateOf, statsAt, unsaved } from "./state.js";
@@ -52,8 +53,7 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
   }
 
   function storeContents(): void {
-    for (const [hash, bytes] of pending)
-      db.run("INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))", hash, bytes);
+    for (const [hash, bytes] of pending) storeContent(db, hash, bytes);
   }
 
   function write(...steps: ((() => void) | undefined)[]): void {

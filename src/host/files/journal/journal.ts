@@ -4,11 +4,12 @@ import type { Turn } from "../../../core/turn.js";
 import type { Settings } from "../../../settings/settings.js";
 import type { Sqlite } from "../../store/sqlite.js";
 import type { Paths } from "../paths.js";
+import { closeAbandonedCalls } from "./abandoned.js";
 import { changesOf, openArchive } from "./archive.js";
 import type { UndoReport } from "./describe-undo.js";
 import { LIMITS } from "./limits.js";
 import { pruneArchive } from "./prune.js";
-import { type Call, createRecorder, type Recorder } from "./recorder.js";
+import { type Call, createRecorder, type Plan, type Recorder } from "./recorder.js";
 import { netChanges } from "./restore.js";
 import { changingTurns, requireContent, undoTurn } from "./undo.js";
 
@@ -24,8 +25,11 @@ export interface FileChange {
 
 /** Records what each turn changes on disk, and takes it back. */
 export interface Journal {
-  /** For a file tool that is about to change these resolved paths. If they cannot be saved, `write` does not run. */
-  track<T>(turn: Turn, files: string[], write: () => Promise<T>): Promise<T>;
+  /**
+   * For a file tool that is about to change these resolved paths. If they cannot be saved, `write` does not run.
+   * With a plan, even a write that is killed halfway can be taken back.
+   */
+  track<T>(turn: Turn, files: string[], write: () => Promise<T>, plan?: Plan): Promise<T>;
   /** For a process that may change anything in the workspace. If the checkpoint fails, it runs with a warning. */
   watch<T>(turn: Turn, run: () => Promise<T>): Promise<T>;
   /** Takes back the newest turn that changed something. */
@@ -59,12 +63,15 @@ export function createJournal(settings: Settings, paths: Paths, limits = LIMITS)
     return result;
   }
 
-  function begin(turn: Turn, files?: string[]): Promise<Call> {
+  function begin(turn: Turn, files?: string[], plan?: Plan): Promise<Call> {
     return use((db, recorder) => {
       const isNewTurn = prunedFor !== turn.id;
       prunedFor = turn.id;
-      if (isNewTurn) pruneArchive(db, limits);
-      return recorder.begin(turn, files);
+      if (isNewTurn) {
+        closeAbandonedCalls(db);
+        pruneArchive(db, limits);
+      }
+      return recorder.begin(turn, files, plan);
     });
   }
 
@@ -77,8 +84,8 @@ export function createJournal(settings: Settings, paths: Paths, limits = LIMITS)
   }
 
   return {
-    async track(turn, files, write) {
-      const call = await begin(turn, files).catch((error) => {
+    async track(turn, files, write, plan) {
+      const call = await begin(turn, files, plan).catch((error) => {
         throw new ToolError(`Nothing was written, because no copy could be saved for undo: ${messageOf(error)}`);
       });
       return during(call, write);

@@ -1,5 +1,6 @@
 import type { Sqlite } from "../../store/sqlite.js";
-import { closeAbandonedCalls, DAY_MS } from "./archive.js";
+import { closeAbandonedCalls } from "./abandoned.js";
+import { DAY_MS } from "./archive.js";
 import type { Limits } from "./limits.js";
 
 const AGES = "SELECT at FROM turns UNION ALL SELECT at FROM trees";

@@ -4,10 +4,11 @@ import { dirname } from "node:path";
 import { warning } from "../../../core/event.js";
 import type { Turn } from "../../../core/turn.js";
 import type { Sqlite } from "../../store/sqlite.js";
+import type { Intent } from "./abandoned.js";
 import { record } from "./archive.js";
 import { createCheckpoints, type Scope } from "./checkpoints.js";
 import { describeUnlisted, describeUnsaved, markMovedIn } from "./coverage.js";
-import { type Change, isSame, type State } from "./state.js";
+import { type Change, hashOf, isSame, type State } from "./state.js";
 
 /** A call in progress: a command, which may change any file, or a file tool, which names its files. */
 export interface Call {
@@ -16,13 +17,16 @@ export interface Call {
   isCommand: boolean;
 }
 
+/** The bytes that each path is about to get. Undefined means no file. */
+export type Plan = Map<string, Buffer | undefined>;
+
 /**
  * Whenever a call begins or ends, whatever changed since the last such moment is filed under one of the calls in
  * progress, or dropped if there was none. So each change is recorded once, however calls overlap.
  * Its functions must run one at a time.
  */
 export interface Recorder {
-  begin(turn: Turn, files?: string[]): Promise<Call>;
+  begin(turn: Turn, files?: string[], plan?: Plan): Promise<Call>;
   end(call: Call): Promise<void>;
   /** Runs `work` so that no call in progress takes its changes for its own. */
   aside<T>(work: () => Promise<T>): Promise<T>;
@@ -76,6 +80,15 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
     if (!existsSync(dirname(path))) name(call, dirname(path));
   }
 
+  function announce(call: Call, plan: Plan): void {
+    const own = [...named].filter(([, { calls }]) => calls.includes(call));
+    const intents = own.map(([path, { state }]): Intent => {
+      const bytes = plan.get(path);
+      return { path, before: state, hash: bytes && hashOf(bytes) };
+    });
+    db.run("UPDATE calls SET intents = ? WHERE id = ?", JSON.stringify(intents), call.id);
+  }
+
   function release(call: Call): void {
     open.delete(call);
     for (const [path, seen] of named) {
@@ -89,15 +102,15 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
   }
 
   return {
-    async begin(turn, files) {
+    async begin(turn, files, plan) {
       const call = { id: randomUUID(), turn, isCommand: !files };
       const row = [call.id, process.pid, scope.workspace, turn.id, turn.title, Date.now()];
-      db.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?)", ...row);
+      db.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, NULL)", ...row);
       try {
         const found = await gather(newestCommand() ?? (call.isCommand ? call : undefined));
         checkpoints.store(() => file(found));
         for (const path of files ?? []) name(call, path);
-        if (files) checkpoints.store();
+        if (files) checkpoints.store(plan && (() => announce(call, plan)));
       } catch (error) {
         release(call);
         unregister(call);

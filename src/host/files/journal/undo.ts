@@ -1,6 +1,8 @@
-import { HandloomError } from "../../../core/errors.js";
+import { HandloomError, messageOf } from "../../../core/errors.js";
 import { summarise } from "../../../core/text.js";
 import type { Sqlite } from "../../store/sqlite.js";
+import { sweepDrafts } from "../atomic.js";
+import { closeAbandonedCalls } from "./abandoned.js";
 import { changesOf, contentOf, forget, gapsOf, type StoredTurn, turnsOf } from "./archive.js";
 import { nameSome } from "./coverage.js";
 import type { UndoReport } from "./describe-undo.js";
@@ -8,6 +10,7 @@ import { netChanges, restore } from "./restore.js";
 
 /** Newest first, without the turns that put everything back as it was. */
 export function* changingTurns(db: Sqlite, workspace: string): Generator<StoredTurn> {
+  closeAbandonedCalls(db);
   for (const turn of turnsOf(db, workspace)) {
     if (netChanges(changesOf(db, turn)).length > 0 || gapsOf(db, turn).length > 0) yield turn;
   }
@@ -33,12 +36,18 @@ export async function undoTurn(db: Sqlite, turn: StoredTurn, show: (path: string
     );
   }
 
+  // An earlier undo may have been killed.
+  sweepDrafts(changes.map(({ path }) => path));
   const { restored, removed, leftAlone, failures } = await restore(changes, (hash) => requireContent(db, hash));
   if (failures.length > 0) {
     throw new HandloomError(`Only part of ${name} was undone (${nameSome(failures, 3)}). Fix that and undo again.`);
   }
   const notCovered = gapsOf(db, turn);
-  forget(db, turn);
+  try {
+    forget(db, turn);
+  } catch (error) {
+    throw new HandloomError(`${name} was undone, but stays in the history until you undo again. ${messageOf(error)}`);
+  }
   return {
     title: turn.title,
     restored: restored.map(show),
