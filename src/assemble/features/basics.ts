@@ -9,7 +9,4 @@ import type { FeatureMaker } from "../types.js";
 /** Files, the shell, the plan and the way to every other tool. */
 export const basics: FeatureMaker = ({ host, registry }) => ({
   tools: [...[...fileTools, ...shellTools, todo, secretNames, ask].map((make) => make(host)), toolSearch(registry)],
-  async close() {
-    if (host.shell.jobs.any()) await host.shell.jobs.prune();
-  },
 });

@@ -1,4 +1,5 @@
 import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, ToolError } from "../../core/errors.js";
@@ -82,7 +83,8 @@ export function createJobs(settings: Settings): Pick<Jobs, "list" | "wait" | "ki
       const record = find(id);
       const job = describe(id, record);
       if (job.state === "running") {
-        writeFileSync(runFiles(folder, record.mark).stopped, "killed");
+        // The job may be what has filled the disk, so it ends even if the reason cannot be saved.
+        await writeFile(runFiles(folder, record.mark).stopped, "killed").catch(() => {});
         await endTree(record.mark);
       }
       return job;

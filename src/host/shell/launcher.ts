@@ -5,6 +5,7 @@ import { warning } from "../../core/event.js";
 import { lazy } from "../../core/lazy.js";
 import type { Turn } from "../../core/turn.js";
 import type { Environment } from "../../settings/settings.js";
+import { findDiskFault } from "../disk.js";
 import { isWithin, realPath } from "../files/paths.js";
 import { trailerFor } from "../git/trailer.js";
 import { installGitShim } from "../git/trailer-shim.js";
@@ -71,8 +72,14 @@ export function createLauncher({ settings, paths, mode, withheld }: ShellOptions
     const env: Environment = { ...inherited, ...UNATTENDED, PWD: cwd, ...extra };
     const trailer = trailerFor(settings, turn?.model);
     if (!trailer || !git) return env;
-    const PATH = [installGitShim(settings.home, git), env.PATH ?? trustedPath].join(delimiter);
-    return { ...env, PATH, HANDLOOM_TRAILER: trailer };
+    try {
+      const PATH = [installGitShim(settings.home, git), env.PATH ?? trustedPath].join(delimiter);
+      return { ...env, PATH, HANDLOOM_TRAILER: trailer };
+    } catch (error) {
+      // A commit with no trailer is better than no command to free the disk with.
+      if (findDiskFault(settings.home)) return env;
+      throw error;
+    }
   }
 
   function reportMissing(text: string, turn?: Turn): void {

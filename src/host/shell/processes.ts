@@ -24,6 +24,10 @@ export function liveMarks(): Set<string> {
   return new Set(listProcesses().flatMap(({ marks }) => marks));
 }
 
+export function childrenOf(pid: number): number[] {
+  return listProcesses().flatMap((child) => (child.parent === pid ? child.pid : []));
+}
+
 /** Sends TERM to every process of a command, and KILL to those that are left after a second. */
 export async function endTree(mark: string): Promise<void> {
   const deadline = Date.now() + GRACE_MS;
@@ -63,21 +67,23 @@ function listProcesses(): Process[] {
   return process.platform === "linux" ? readProc() : readPs();
 }
 
+/** Empty for a process that has ended, or is another user's. */
+export function readProcFile(pid: number | string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, "latin1");
+  } catch {
+    return "";
+  }
+}
+
 function readProc(): Process[] {
-  const read = (pid: string, name: string): string => {
-    try {
-      return readFileSync(`/proc/${pid}/${name}`, "latin1");
-    } catch {
-      return "";
-    }
-  };
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
   return pids.flatMap((pid) => {
-    const stat = read(pid, "stat");
+    const stat = readProcFile(pid, "stat");
     const [state, parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     // Zombies have ended, and the kernel's own threads are in group 0.
     if (!state || state === "Z" || group === "0") return [];
-    const marks = read(pid, "environ").match(MARK) ?? [];
+    const marks = readProcFile(pid, "environ").match(MARK) ?? [];
     return { pid: Number(pid), parent: Number(parent), group: Number(group), marks };
   });
 }

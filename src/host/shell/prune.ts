@@ -15,7 +15,7 @@ interface Run {
   changedAt: number;
 }
 
-/** Keeps running jobs, the last hour's, and as many of the last week's as fit. */
+/** Keeps running jobs, the last hour's, and as many of the last week's as fit. Other commands' files get an hour. */
 export function pruneJobs({ home }: Settings): void {
   const runs = findRuns(join(home, "jobs"));
   if (runs.size === 0) return;
@@ -24,7 +24,8 @@ export function pruneJobs({ home }: Settings): void {
   for (const run of [...runs.values()].sort((a, b) => b.changedAt - a.changedAt)) {
     bytes += run.bytes;
     const age = Date.now() - run.changedAt;
-    if (age < (bytes > MAX_BYTES ? HOUR_MS : MAX_AGE_MS)) continue;
+    const isJob = run.paths.some((path) => path.endsWith(".json"));
+    if (age < (bytes > MAX_BYTES || !isJob ? HOUR_MS : MAX_AGE_MS)) continue;
     for (const path of run.paths) rmSync(path, { force: true });
   }
 }

@@ -1,13 +1,14 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import type { Socket } from "node:net";
 import { json } from "node:stream/consumers";
 import { setImmediate } from "node:timers/promises";
 import type { RunFiles } from "./job-files.js";
+import { childrenOf, readProcFile } from "./processes.js";
 import { quote } from "./quote.js";
 import { FILTER_FD, INFO_FD, shieldFilter } from "./sandbox/shield.js";
-import { DRAIN_MS, KILLED, type Running } from "./supervisor.js";
+import { DRAIN_MS, GROUP_SIGNALS, KILLED, type Running } from "./supervisor.js";
 import type { Program } from "./types.js";
 import { race } from "./waiting.js";
 
@@ -17,27 +18,29 @@ import { race } from "./waiting.js";
  * says when it is alone again.
  */
 const SCRIPT = `
-trap '' TERM PIPE
+trap '' ${GROUP_SIGNALS} PIPE
 run() {
   (
     exec </dev/null 5>&1 7>&-
     {
       {
-        (trap - TERM PIPE; exec "$@" 2>&9 3>&- 4>&- 5>&- 9>&-)
+        (trap - ${GROUP_SIGNALS} PIPE; exec "$@" 2>&9 3>&- 4>&- 5>&- 9>&-)
         code=$?
         echo $code >&4
         echo $code >&3
-      } 2>/dev/null | "$cat" >&5 3>&-
-    } 9>&1 | "$cat" >&2 3>&-
+      } 2>/dev/null | "$handloom_cat" >&5 3>&-
+    } 9>&1 | "$handloom_cat" >&2 3>&-
   )
-  looks=0
+  handloom_looks=0
   while kill -0 -1; do
-    if [ $((looks += 1)) -lt 20 ]; then "$sleep" 0.01; else "$sleep" 0.5; fi
+    if [ $((handloom_looks += 1)) -lt 20 ]; then "$handloom_sleep" 0.01; else "$handloom_sleep" 0.5; fi
   done </dev/null 2>/dev/null 7>&-
   echo idle >&7 2>/dev/null
 }
 echo idle >&7
 `;
+
+const BUSY_DRAIN_MS = 5000;
 
 /** A shell that is the first process of a sandbox, and starts commands there. */
 export interface Resident {
@@ -68,10 +71,10 @@ export async function startResident(launch: ResidentLaunch): Promise<Resident | 
   states.on("data", () => said.emit("idle")).on("close", () => said.emit("idle"));
 
   filter.end(shieldFilter());
-  commands.write(`cat=${quote(launch.programs.cat)} sleep=${quote(launch.programs.sleep)}${SCRIPT}`);
+  commands.write(`handloom_cat=${quote(launch.programs.cat)} handloom_sleep=${quote(launch.programs.sleep)}${SCRIPT}`);
   const [facts] = await Promise.all([json(info).catch(() => ({})), once(said, "idle")]);
-  const mountsFile = `/proc/${(facts as Record<string, number>)["child-pid"]}/mountinfo`;
-  const mounts = readMounts(mountsFile);
+  const pid = Number((facts as Record<string, number>)["child-pid"]);
+  const mounts = readProcFile(pid, "mountinfo");
   for (const each of [child, commands, codes, filter, states]) each.unref();
   const retire = (): void => void commands.end();
   if (!mounts || !states.readable) return void retire();
@@ -82,9 +85,11 @@ export async function startResident(launch: ResidentLaunch): Promise<Resident | 
     const idle = once(said, "idle").then(() => void states.unref());
     // With no code by then, the command has killed the shell that would have told it.
     const killed = idle.then(() => setImmediate(KILLED));
+    const isIdleWithin = async (late: number): Promise<boolean> => (await race(idle, { late })) !== "late";
     return {
       exited: Promise.race([once(said, "code").then(([code]) => code), killed]),
-      drain: async () => (await race(idle, { late: DRAIN_MS })) !== "late",
+      // On a busy machine the time can run out with only the script's own processes still there.
+      drain: async () => (await isIdleWithin(DRAIN_MS)) || (!hasAdopted(pid) && isIdleWithin(BUSY_DRAIN_MS)),
       letGo() {
         retire();
         states.unref();
@@ -92,7 +97,7 @@ export async function startResident(launch: ResidentLaunch): Promise<Resident | 
     };
   }
 
-  return { run, retire, isIntact: () => commands.writable && readMounts(mountsFile) === mounts };
+  return { run, retire, isIntact: () => commands.writable && readProcFile(pid, "mountinfo") === mounts };
 }
 
 function spawnLogged({ argv: [program = "", ...args], env, mark, files }: ResidentLaunch): ChildProcess {
@@ -105,10 +110,7 @@ function spawnLogged({ argv: [program = "", ...args], env, mark, files }: Reside
   }
 }
 
-function readMounts(file: string): string | undefined {
-  try {
-    return readFileSync(file, "latin1");
-  } catch {
-    return undefined;
-  }
+/** What a command leaves behind becomes a child of the first process, whose own subshells have its command line. */
+function hasAdopted(pid: number): boolean {
+  return childrenOf(pid).some((child) => readProcFile(child, "cmdline") !== readProcFile(pid, "cmdline"));
 }

@@ -1,9 +1,12 @@
 import type { Settings } from "../../settings/settings.js";
+import { findDiskFault } from "../disk.js";
+import { jobsFolder } from "./job-files.js";
 import { addJob } from "./jobs.js";
 import type { Launcher } from "./launcher.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
 import type { Starter } from "./starter.js";
 import type { RunCall, RunRequest, RunResult } from "./types.js";
+import { runUnlogged } from "./unlogged.js";
 import { race } from "./waiting.js";
 
 interface Context {
@@ -16,6 +19,10 @@ interface Context {
 export async function run(context: Context, request: RunRequest, call: RunCall): Promise<RunResult> {
   const { settings, launcher } = context;
   const { command, cwd, timeoutMs } = request;
+  const folder = jobsFolder(settings);
+  const diskFault = findDiskFault(folder);
+  if (diskFault) return runUnlogged(launcher, request, call, diskFault);
+
   // rtk holds output back until the command ends, which a server never does.
   const text = request.background ? command : await context.compress(command);
   const argv = [launcher.bash, "-c", "--", text];
@@ -51,8 +58,12 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   const ending: Pick<RunResult, "status" | "code"> =
     typeof outcome === "string" ? { status: outcome } : { status: "exited", code: outcome };
   const blocked = prepared.confined ? findRefusal(files, ending.code, settings.sandbox.network) : undefined;
-  if (!isOver) return { ...ending, blocked, jobId: becomeJob(), logs: await copyLogs(files) };
+  // A log that could not grow has cut the command's output off, and nothing else would say so.
+  const lateFault = findDiskFault(folder);
+  if (!isOver && !lateFault) return { ...ending, blocked, jobId: becomeJob(), logs: await copyLogs(files) };
 
+  if (!isOver) await running.stop();
   launcher.reaper.release(mark);
-  return { ...ending, blocked, logs: takeLogs() };
+  const output = lateFault && `Some output may be missing. ${lateFault}`;
+  return { ...ending, blocked, output, logs: takeLogs(!lateFault) };
 }

@@ -1,6 +1,7 @@
 import { lazy } from "../../core/lazy.js";
 import type { Environment } from "../../settings/settings.js";
-import { jobNumbers } from "./job-files.js";
+import { entriesOf } from "../files/folders.js";
+import { jobNumbers, jobsFolder } from "./job-files.js";
 import type { Runtime } from "./runtime.js";
 import type {
   CaptureCall,
@@ -28,7 +29,7 @@ export interface Shell {
   jobs: Jobs;
   /** What would confine a command now. */
   sandbox(): Promise<SandboxStatus>;
-  /** Ends every command but the jobs. */
+  /** Ends every command but the jobs, and prunes those. */
   close(): Promise<void>;
 }
 
@@ -50,20 +51,25 @@ export function createShell(options: ShellOptions): Shell {
   const runtime = lazy(async (): Promise<Runtime> => (await import("./runtime.js")).createRuntime(options));
   const any = (): boolean => jobNumbers(options.settings).length > 0;
   const list = async (): Promise<Job[]> => (any() ? (await runtime()).jobs.list() : []);
+  const prune = async (): Promise<void> => (await import("./prune.js")).pruneJobs(options.settings);
   return {
     run: async (request, call) => (await runtime()).run(request, call),
     capture: async (request, call) => (await runtime()).capture(request, call),
     confine: async (argv, place) => (await runtime()).confine(argv, place),
     compress: async (command) => (await runtime()).compress(command),
     sandbox: async () => (await runtime()).sandbox(),
-    close: async () => (await runtime.made)?.close(),
+    async close() {
+      await (await runtime.made)?.close();
+      // What is there now is a job's, or was left by a killed process. In a read-only home it has to stay.
+      if (entriesOf(jobsFolder(options.settings)).length > 0) await prune().catch(() => {});
+    },
     jobs: {
       any,
       list,
       countRunning: async () => (await list()).filter((job) => job.state === "running").length,
       wait: async (id, call, timeoutMs) => (await runtime()).jobs.wait(id, call, timeoutMs),
       kill: async (id) => (await runtime()).jobs.kill(id),
-      prune: async () => (await import("./prune.js")).pruneJobs(options.settings),
+      prune,
     },
   };
 }

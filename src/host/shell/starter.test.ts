@@ -101,3 +101,15 @@ os.wait()`;
   const { run } = await setUp(context, { "try.py": script });
   expect(await run("python3 try.py")).toMatchObject({ stdout: "ptrace write mem task pidfd limit\n\n", stderr: "" });
 });
+
+test.for([
+  ["HUP", 129],
+  ["INT", 130],
+  ["TERM", 143],
+])("a command that sends %s to its group keeps its output and its exit code", async ([signal, code], context) => {
+  const { run } = await setUp(context);
+  const command = `trap 'echo last; exit ${code}' ${signal}; echo first; kill -${signal} 0`;
+  for (const unconfined of [false, true]) {
+    expect(await run(command, { unconfined })).toMatchObject({ code, stdout: "first\nlast\n" });
+  }
+});

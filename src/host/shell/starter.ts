@@ -18,7 +18,7 @@ import { type Running, supervise } from "./supervisor.js";
 import type { Program } from "./types.js";
 
 /** A larger log is handed over as it is, and the sandbox that writes to it ends. */
-const MAX_COPIED_BYTES = 256 * 1024;
+const MAX_COPIED_BYTES = 128 * 1024;
 /** Longer commands may be past the system's limit, which a start of their own reports. */
 const MAX_SENT_CHARACTERS = 30_000;
 
@@ -32,7 +32,7 @@ export interface Started extends Running, Place {
   /** Ends all of its processes. */
   stop(): Promise<void>;
   /** Once it has drained: its stdout and stderr, in files that now belong to the caller. */
-  takeLogs(): string[];
+  takeLogs(hasRoomToCopy: boolean): string[];
 }
 
 /**
@@ -89,9 +89,9 @@ export function createStarter(settings: Settings, launcher: Launcher): Starter {
         kept.retire();
         return endTree(mark);
       },
-      takeLogs() {
+      takeLogs(hasRoomToCopy) {
         const logs = [files.stdout, files.stderr];
-        if (!canKeep || logs.some((log) => statSync(log).size > MAX_COPIED_BYTES)) {
+        if (!canKeep || !hasRoomToCopy || logs.some((log) => statSync(log).size > MAX_COPIED_BYTES)) {
           kept.retire();
           return handOver(files);
         }

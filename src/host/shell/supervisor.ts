@@ -6,24 +6,26 @@ import { liveMarks } from "./processes.js";
 import type { Program } from "./types.js";
 import { race } from "./waiting.js";
 
+export const GROUP_SIGNALS = "HUP INT QUIT TERM USR1 USR2";
+
 /**
  * Runs outside the sandbox, and outlives Handloom for a job. It writes the exit code to a file and to descriptor 3,
  * and ends when the last process lets go of the output. The output passes through `cat` because a command that
- * opens /dev/stderr would empty a log file, and cannot open a socket at all. Only the command heeds TERM, so that
- * its last words are kept.
+ * opens /dev/stderr would empty a log file, and cannot open a socket at all. Only the command heeds a signal to its
+ * group, so that its last words are kept. The variables' names must be in nobody's environment.
  */
 const SCRIPT = `
-trap '' TERM
-cat=$1 exit_file=$2; shift 2
+trap '' ${GROUP_SIGNALS}
+handloom_cat=$1 handloom_exit=$2; shift 2
 exec 4>&1
 {
   {
-    (trap - TERM; exec "$@" 2>&9 3>&- 4>&-)
+    (trap - ${GROUP_SIGNALS}; exec "$@" 2>&9 3>&- 4>&-)
     code=$?
-    echo $code >"$exit_file"
+    echo $code >"$handloom_exit"
     echo $code >&3
-  } 2>/dev/null | "$cat" >&4 3>&-
-} 9>&1 | "$cat" >&2 3>&-`;
+  } 2>/dev/null | "$handloom_cat" >&4 3>&-
+} 9>&1 | "$handloom_cat" >&2 3>&-`;
 
 /** What a shell reports for a process that got KILL. */
 export const KILLED = 137;

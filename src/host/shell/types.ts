@@ -40,6 +40,8 @@ export interface RunResult {
   code?: number;
   /** Files of stdout and stderr, which now belong to the caller. */
   logs: string[];
+  /** What could not go into the logs for want of room, or word that it was lost. */
+  output?: string;
   /** The command's own job, or that of the processes that it left behind. */
   jobId?: number;
   /** What the output suggests that the sandbox refused. */

@@ -44,11 +44,12 @@ export const bashExec = (host: Host): Tool =>
       // The gate has asked about either reason to leave the sandbox.
       const leaves = unconfined || !!(await analyseIn(host, command, cwd)).unconfined;
       const request = { command, cwd, timeoutMs, background, unconfined: leaves };
-      const { status, code, logs, jobId, blocked } = await host.shell.run(request, call);
+      const { status, code, logs, output, jobId, blocked } = await host.shell.run(request, call);
       const details = { status, code, job_id: jobId };
       if (status === "backgrounded") return { text: JSON.stringify({ status, job_id: jobId }), details };
 
       const text = lines(
+        output,
         status === "timed out" && `timed out after ${formatDuration(timeoutMs)}, and was stopped`,
         status === "cancelled" && "stopped before it finished",
         !!code && `exit code ${code}`,

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 
-export function ensureFolder(path: string): void {
+export function ensureFolder(path: string, mode?: number): void {
   try {
-    mkdirSync(path, { recursive: true });
+    mkdirSync(path, { recursive: true, mode });
   } catch {
     // A folder that Handloom cannot make, a command cannot make either.
   }

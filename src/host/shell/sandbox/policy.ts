@@ -30,8 +30,10 @@ export function createPolicy(settings: Settings, paths: Paths): Policy {
 
   /** Only what exists can be an area, and a confined command could not make a cache in a read-only folder. */
   const makeFolders = lazy(() => {
-    mkdirSync(state, { recursive: true, mode: 0o700 });
-    return caches.map(ensureFolder);
+    // Where a command could make the state itself, and put settings there, it must exist first.
+    if (writable.some((root) => isWithin(root, state))) mkdirSync(state, { recursive: true, mode: 0o700 });
+    else ensureFolder(state, 0o700);
+    return caches.map((cache) => ensureFolder(cache));
   });
 
   function publicFiles(): string[] {
