@@ -7,6 +7,9 @@ export interface Field<Value> extends Schema {
   additionalProperties?: Field<unknown>;
   maximum?: number;
   minLength?: number;
+  /** Text that does not match is refused, and the message gives the examples. */
+  pattern?: string;
+  examples?: string[];
   /** Written as "30s" or "10m", loaded as milliseconds. */
   format?: "duration";
   /** Whether a project may set this value before it is trusted. Unless a field says so, it may not. */
@@ -31,6 +34,11 @@ export const flag = maker<boolean>({ type: "boolean" });
 export const count = maker<number>({ type: "integer", minimum: 0 });
 export const amount = maker<number>({ type: "number", minimum: 0 });
 export const duration = maker<number>({ type: "number", format: "duration", minimum: 0, maximum: 2 ** 31 - 1 });
+export const size = maker<string>({
+  type: "string",
+  pattern: "^(0|[0-9]*[.]?[0-9]+ ?[kmgKMG]i?[bB]?)$",
+  examples: ["512m", "1.5g", "0"],
+});
 
 export function choice<const Choice extends string>(choices: readonly Choice[]): Maker<Choice> {
   return maker<Choice>({ enum: choices });

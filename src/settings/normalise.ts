@@ -23,6 +23,7 @@ export function normalise(field: Field<unknown>, value: unknown, origin: Origin,
     const items = [value].flat().filter((item) => path.at(-1) !== "rules" || !isMisspeltAllow(field, item, origin));
     return items.map((item) => normalise(field.items ?? {}, item, origin, path));
   }
+  if (field.pattern) return matching(field, expand(String(value), origin, path).trim(), origin, path);
   if (typeof value !== "string") {
     if (field.format === "duration" && value !== 0) throw notADuration(origin, path);
     return typeof value === "object" ? value : coerce(field, value);
@@ -67,6 +68,16 @@ function expand(text: string, { env, name: source, warn }: Origin, path: string[
     if (env[name] === undefined) warn(`${source}: ${path.join(".")} uses \${${name}}, which is not set.`);
     return env[name] ?? "";
   });
+}
+
+function matching(
+  { pattern = "", examples = [] }: Field<unknown>,
+  text: string,
+  origin: Origin,
+  path: string[],
+): string {
+  if (new RegExp(pattern).test(text)) return text;
+  throw new UsageError(`${origin.name}: ${path.join(".")} must be written like "${examples.join('" or "')}".`);
 }
 
 function notADuration({ name }: Origin, path: string[]): UsageError {

@@ -1,16 +1,11 @@
-import { amount, count, duration, type Field, flag, harmless, table, text, texts } from "../fields.js";
-
-const shaped = <Value>(field: Field<Value>, pattern: string): Field<Value> => Object.assign(field, { pattern });
+import { amount, count, duration, flag, harmless, size, table, text, texts } from "../fields.js";
 
 export const browser = table({
   enabled: harmless(flag("Whether the `browser_*` tools exist and `browser` resources run.", false), (isOn) => !isOn),
   executable: text("The Chromium, Chrome or Edge to run. The default is the first one found."),
   image: text("A Docker or Podman image with Chromium, to run in place of a local one."),
   cdp_url: text("The DevTools endpoint of a Chromium that already runs on this machine, in place of either."),
-  memory_limit: shaped(
-    text("The memory of one browser, such as `512m` or `2g`; `0` is no limit.", "512m"),
-    "^(0|[0-9.]+ ?[kmgKMG]i?[bB]?)$",
-  ),
+  memory_limit: size("The memory of one browser, such as `512m` or `2g`; `0` is no limit.", "512m"),
   cpu_limit: amount("The cores of a container; 0 is no limit.", 1),
   profile_dir: text("Where profiles are kept, from Handloom's home folder.", "browser-profiles"),
   session_ttl: duration("How long an unused browser lives; 0 is until Handloom ends.", 10 * 60_000),
