@@ -1,7 +1,10 @@
 import ipaddr from "ipaddr.js";
 
 /** Where clouds hand out credentials. Azure's second address lies in public space. */
-const METADATA = ["169.254.169.254", "169.254.170.2", "168.63.129.16", "100.100.100.200", "fd00:ec2::254"];
+const METADATA = [
+  ...["169.254.169.254", "169.254.170.2", "168.63.129.16", "100.100.100.200"],
+  ...["fd00:ec2::254", "fd00:ec2::23", "fd20:ce::254", "fd00:c1::a9fe:a9fe", "fd00:a9fe:a9fe::1", "fd00:42::42"],
+];
 
 const CLASSES: Record<string, AddressClass> = {
   unicast: "public",

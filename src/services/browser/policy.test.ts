@@ -22,6 +22,7 @@ test("allow_private_hosts opens one host and port, and never a link-local or met
     "[fe80::1]:80",
     "100.100.100.200:80",
     "[::ffff:a9fe:a9fe]:80",
+    ...["[fd00:ec2::254]:80", "[fd00:ec2::23]:80", "[fd20:ce::254]:80", "[fd00:c1::a9fe:a9fe]:80"],
   ];
   const hosts = ["http://LocalHost:3000/", "10.0.0.5:443", "10.0.0.6", ...closed];
   const { decide } = await decider(`[browser]\nallow_private_hosts = ${JSON.stringify(hosts)}
