@@ -12,6 +12,15 @@ import { NOWHERE } from "./proxy.js";
 
 const START_MS = 60_000;
 const NO_DIRECT_UDP = "webrtc-ip-handling-policy=disable_non_proxied_udp";
+const FEATURES_OFF = [
+  // The address bar's hidden pages cost 40 MB, and half the work of a start.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+  // Only the last such flag counts, so it must hold what Playwright turns off too.
+  "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints",
+  "PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin",
+  "ThirdPartyStoragePartitioning,msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn",
+];
 const FLAGS = [
   // Nothing goes round the proxy: no UDP, and no look-up of a name.
   ...["--disable-quic", `--${NO_DIRECT_UDP}`, `--force-${NO_DIRECT_UDP}`],
@@ -20,7 +29,7 @@ const FLAGS = [
   ...["gaia-url", "gcm-checkin-url", "autofill-server-url", "component-updater=url-source"].map(
     (name) => `--${name}=https://${NOWHERE}/`,
   ),
-  ...["--disable-gpu", "--disk-cache-size=50000000"],
+  ...["--disable-gpu", "--disk-cache-size=50000000", `--disable-features=${FEATURES_OFF.join()}`],
 ];
 /** A local browser gets these variables only, and so none that holds a key. */
 const PASSED_ON = /^(PATH|HOME|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_\w+|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY)$/;
@@ -38,6 +47,8 @@ export interface Launch extends Appearance {
   scratch: string;
   /** The variables that tie a process to Handloom. */
   mark: Environment;
+  /** Aborts when the browser has been given up. */
+  released: AbortSignal;
 }
 
 export async function launch(host: Host, wanted: Launch): Promise<BrowserContext> {
@@ -50,20 +61,21 @@ export async function launch(host: Host, wanted: Launch): Promise<BrowserContext
 }
 
 function start(host: Host, wanted: Launch): Promise<BrowserContext> {
-  const { chromium, data, arrivals, scratch, mark, headless } = wanted;
+  const { chromium, data, arrivals, mark, headless } = wanted;
   const { env, browser } = host.settings;
   for (const folder of [data, arrivals]) mkdirSync(folder, { recursive: true });
+  // Playwright turns the sandbox off unless told. Chromium cannot have it as root.
+  const chromiumSandbox = process.getuid?.() !== 0;
   const passedOn = Object.entries(env).filter(([name]) => browser.image || PASSED_ON.test(name));
   return chromium.launchPersistentContext(data, {
     ...contextOptions(wanted),
     executablePath: browser.image
-      ? containerScript(host, browser.image, scratch, [data, arrivals])
+      ? containerScript(host, browser.image, { ...wanted, isRoot: !chromiumSandbox })
       : findChromium(host),
     args: FLAGS,
     env: { ...Object.fromEntries(passedOn), ...mark },
     headless,
-    // Playwright turns the sandbox off unless told. Chromium cannot have it as root.
-    chromiumSandbox: process.getuid?.() !== 0,
+    chromiumSandbox,
     artifactsDir: arrivals,
     timeout: START_MS,
     handleSIGINT: false,

@@ -1,10 +1,12 @@
 // What Playwright is given to run: a Chromium of this machine, or a script that runs one in a container.
+import { spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { ToolError } from "../../core/errors.js";
 import type { Host } from "../../host/host.js";
 import { findProgram } from "../../host/programs.js";
 import { quote } from "../../host/shell/quote.js";
+import type { Environment } from "../../settings/settings.js";
 import { memoryLimitOf } from "./memory.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
@@ -18,6 +20,12 @@ const IN_CONTAINER = `for name in ${NAMES.join(" ")} /ms-playwright/chromium-*/c
 done
 echo "The image has no Chromium." >&2; exit 127`;
 
+interface Container extends Record<"scratch" | "data" | "arrivals", string> {
+  /** Chromium then has no sandbox, and so needs no room for one. */
+  isRoot: boolean;
+  released: AbortSignal;
+}
+
 export function findChromium(host: Host): string {
   const { executable } = host.settings.browser;
   const candidates = executable
@@ -29,28 +37,42 @@ export function findChromium(host: Host): string {
   throw new ToolError("No Chromium, Chrome or Edge was found. Install one, or set [browser] executable or image.");
 }
 
-/** Writes the script into `scratch`. The `shared` folders have the same paths inside the container. */
-export function containerScript(host: Host, image: string, scratch: string, shared: string[]): string {
-  const { browser } = host.settings;
+/** Writes the script into `scratch`. `data` and `arrivals` have the same paths inside the container. */
+export function containerScript(host: Host, image: string, wanted: Container): string {
+  const { scratch, data, arrivals, isRoot, released } = wanted;
+  const { browser, env } = host.settings;
   const docker = find(host, "docker");
   const engine = docker ?? find(host, "podman");
   if (!engine) throw new ToolError("[browser] image needs docker or podman on PATH. Install one, or remove image.");
+  const name = `handloom-${basename(scratch)}`;
   const memory = memoryLimitOf(browser);
+  // Chromium's sandbox is made of namespaces, which Docker's filter forbids, and a chroot, which Podman's ties to this.
+  const asUser = docker
+    ? [`--user=${process.getuid?.()}:${process.getgid?.()}`, "--security-opt=seccomp=unconfined"]
+    : ["--userns=keep-id", "--cap-add=SYS_CHROOT"];
   const argv = [
-    ...[engine, "run", "--rm", "--interactive", "--init", "--env=HOME=/tmp"],
+    ...[engine, "run", "--rm", `--name=${name}`, "--interactive", "--init", "--env=HOME=/tmp"],
     // The guarding proxy listens on this machine's loopback.
     "--network=host",
-    // Docker's usual filter forbids the namespaces that Chromium's sandbox is made of.
-    ...(docker ? [`--user=${process.getuid?.()}:${process.getgid?.()}`, "--security-opt=seccomp=unconfined"] : []),
-    ...(docker ? [] : ["--userns=keep-id"]),
+    ...["--cap-drop=ALL", "--security-opt=no-new-privileges", ...(isRoot ? ["--user=0:0"] : asUser)],
     ...(memory ? [`--memory=${memory}`, `--memory-swap=${memory}`] : []),
     ...(browser.cpu_limit ? [`--cpus=${browser.cpu_limit}`] : []),
-    ...shared.map((folder) => `--volume=${folder}:${folder}`),
+    ...[data, arrivals].map((folder) => `--volume=${folder}:${folder}`),
     ...["--entrypoint=/bin/sh", image, "-c", IN_CONTAINER, "chromium"],
   ];
   const script = join(scratch, "container.sh");
   writeFileSync(script, `#!/bin/sh\nexec ${argv.map(quote).join(" ")} "$@" <&3 >&4\n`, { mode: 0o700 });
+  // A container outlives a client that is killed.
+  runAtEnd([engine, "rm", "--force", name], env, released);
   return script;
+}
+
+/** Runs a command on the signal, or when Handloom ends, however that happens: either closes the waiting shell's input. */
+function runAtEnd(argv: string[], env: Environment, signal: AbortSignal): void {
+  const args = ["-c", 'read -r _; exec "$@"', "handloom-reaper", ...argv];
+  const child = spawn("/bin/sh", args, { cwd: "/", env, detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  child.on("error", () => {}).unref();
+  signal.addEventListener("abort", () => child.stdin.destroy());
 }
 
 /** The browser runs outside the commands' sandbox, so it is never a program that a model could have written. */

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
@@ -9,6 +10,7 @@ import { needProgram } from "../../../test/support/programs.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { openTunnel } from "../../host/net/tunnel.js";
+import { containerScript } from "./programs.js";
 
 /** A server that was not allowed, and a page that tries every way to it. */
 async function forbidden() {
@@ -24,6 +26,7 @@ async function forbidden() {
   const pages = {
     "/redirect": (_, response) => response.writeHead(302, { location: `http://${host}/` }).end(),
     "/worker.js": script(`${tryBoth}.then(() => postMessage(1))`),
+    "/shared.js": script(`onconnect = ({ ports }) => ${tryBoth}.then(() => ports[0].postMessage(1))`),
     "/service.js": script(`oninstall = (event) => event.waitUntil(${tryBoth})`),
     "/": `<img src="http://${host}/i"><iframe src="http://${host}/f"></iframe><link rel=preconnect href="http://${host}">
       <script type=module>
@@ -33,14 +36,15 @@ async function forbidden() {
         navigator.sendBeacon("http://${host}");
         await navigator.serviceWorker.register("/service.js");
         await Promise.allSettled([${tryBoth}, fetch("/redirect"), fetch("https://${host}"), navigator.serviceWorker.ready,
-          new Promise((done) => (new Worker("/worker.js").onmessage = done))]);
+          new Promise((done) => (new Worker("/worker.js").onmessage = done)),
+          new Promise((done) => (new SharedWorker("/shared.js").port.onmessage = done))]);
         document.body.append("Tried all");
       </script>`,
   };
   const blocked = `Blocked: 127.0.0.1 is a loopback address, so it was not contacted. The user can open it with [browser] allow_private_hosts = ["${host}"].`;
   async function check({ call, text }, origin) {
     const first = await text("browser_navigate", { url: origin });
-    const last = await call("browser_wait", { text: "Tried all" });
+    const last = await call("browser_wait", { text: "Tried all", seconds: 30 });
     expect(last.ok, last.text).toBe(true);
     expect([...new Set(`${first}\n${last.text}`.match(/^\[.*/gm))]).toEqual([`[${blocked}]`]);
     for (const url of [`${origin}/redirect`, `http://${host}`])
@@ -71,14 +75,42 @@ test("the container's command carries the limits and the guard (against a stand-
     config: browserConfig(origin, 'image = "some/chromium"'),
     before(space) {
       installPlaywright(space);
-      const docker = `#!/bin/sh\necho "$@" >"$HOME/arguments"\nwhile [ "$1" != -c ]; do shift; done\nexec /bin/sh "$@" 3<&- 4>&-`;
+      const docker = `#!/bin/sh\necho "$@" >>"$HOME/arguments"\n[ "$1" = run ] || exit\nwhile [ "$1" != -c ]; do shift; done\nexec /bin/sh "$@" 3<&- 4>&-`;
       space.put({ "../bin/docker": docker });
       space.sh("chmod +x ../bin/docker");
       space.env.PATH = `${space.root}/bin:${space.env.PATH}`;
     },
   });
   await check(space, origin);
-  expect(space.read("../home/arguments")).toMatch(/^run --rm .* --memory=536870912 .*--cpus=1 .* some\/chromium -c /);
+  const calls = () => space.read("../home/arguments");
+  expect(calls()).toMatch(/^run --rm .* --memory=536870912 .*--cpus=1 .* some\/chromium -c /);
+  const [playwrights, ours] = calls()
+    .match(/(?<=--disable-features=)\S+/g)
+    .map((list) => list.split(","));
+  expect(ours).toEqual(expect.arrayContaining(playwrights));
+  await space.call("browser_close");
+  await expect.poll(calls).toContain(`\nrm --force ${/--name=(\S+)/.exec(calls())[1]}\n`);
+});
+
+test.each([
+  ["docker", true, "--user=0:0"],
+  ["podman", true, "--user=0:0"],
+  ["docker", false, `--user=${process.getuid()}:${process.getgid()} --security-opt=seccomp=unconfined`],
+  ["podman", false, "--userns=keep-id --cap-add=SYS_CHROOT"],
+])("%s (as root: %s) is loosened only as Chromium's sandbox needs", async (engine, isRoot, loosened) => {
+  const { runtime, root, cwd } = await workspace({
+    before(space) {
+      space.put({ [`../bin/${engine}`]: "#!/bin/sh" });
+      space.sh(`chmod +x ../bin/${engine}`);
+      space.env.PATH = `${space.root}/bin`;
+    },
+  });
+  const released = new AbortController();
+  onTestFinished(() => released.abort());
+  const wanted = { scratch: cwd, data: root, arrivals: root, isRoot, released: released.signal };
+  expect(readFileSync(containerScript(runtime.host, "image", wanted), "utf8").replaceAll("'", "")).toContain(
+    `--cap-drop=ALL --security-opt=no-new-privileges ${loosened} --memory=`,
+  );
 });
 
 test("a browser at a DevTools endpoint gets the same guard", async (context) => {
@@ -87,6 +119,7 @@ test("a browser at a DevTools endpoint gets the same guard", async (context) => 
     ...["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"],
     ...["--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     ...["--webrtc-ip-handling-policy=disable_non_proxied_udp", "--remote-debugging-port=0"],
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     ...["--autofill-server-url=https://nowhere.invalid/", `--user-data-dir=${other.cwd}`],
     ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
   ];

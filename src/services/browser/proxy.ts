@@ -14,8 +14,8 @@ import type { Policy } from "./policy.js";
 
 /** Chromium's calls to its maker are sent to this name, and dropped in silence. */
 export const NOWHERE = "nowhere.invalid";
-/** It also asks the second after a bad certificate, and no flag can stop that. */
-const UNWANTED = [NOWHERE, "connectivitycheck.gstatic.com"];
+/** No flag stops its check after a bad certificate, or its asking whether a typed password has leaked. */
+const UNWANTED = [NOWHERE, "connectivitycheck.gstatic.com", "passwordsleakcheck-pa.googleapis.com"];
 const HOP_BY_HOP = /^(proxy-.*|connection|keep-alive|transfer-encoding|upgrade)$/;
 
 export interface GuardingProxy {

@@ -57,10 +57,12 @@ export async function openSession(
   const policy = createPolicy(host);
   const proxy = await startProxy(policy, settings.env, note);
   const processes = tether();
+  const released = new AbortController();
 
   async function release(): Promise<void> {
     proxy.close();
     await processes.end();
+    released.abort();
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
     listing.remove();
   }
@@ -78,6 +80,7 @@ export async function openSession(
       arrivals,
       scratch,
       mark: processes.env,
+      released: released.signal,
     });
     // One by one, so that a cookie which Chromium will not take back loses only itself.
     await Promise.allSettled(cookies.map((cookie) => context.addCookies([cookie])));
