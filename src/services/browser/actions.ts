@@ -6,6 +6,7 @@ import { messageOf, ToolError } from "../../core/errors.js";
 import { summarise } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import { MAX_EDIT_BYTES, notFound, readRegular } from "../../host/files/regular.js";
+import { briefly } from "./briefly.js";
 import type { Session } from "./session.js";
 
 const QUIET_MS = 150;
@@ -33,10 +34,18 @@ export async function visit(session: Session, page: Page, url: URL, call: Call):
     return (await page.goto(url.href, { waitUntil: "domcontentloaded", signal: call.signal }))?.status();
   } catch (error) {
     if (messageOf(error).includes("Download is starting")) return undefined;
+    // A page that still waits for its server answers nothing, and would be taken for hung.
+    if (call.signal.aborted || (error as Error).name === "TimeoutError") await briefly(stopLoading(page), 1000);
     // Chromium's error page is still on its way, and would interrupt the next visit.
     await sleep(QUIET_MS);
     throw error;
   }
+}
+
+async function stopLoading(page: Page): Promise<void> {
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send("Page.stopLoading");
+  await devTools.detach();
 }
 
 /** Acts, and then gives the requests and downloads that this began a short time to end. */

@@ -117,6 +117,7 @@ async function perform<Value>(
   );
   try {
     const value = await working.finally(() => session.rest());
+    for (const each of session.downloads.pending) notes.add(`${each.suggestedFilename()} is still downloading.`);
     return { value, notes: takeNotes() };
   } catch (error) {
     if (signal.aborted || (error as Error).name === "TimeoutError") await session.tabs.closeHung();

@@ -1,61 +1,42 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { browserSpace, chromiumsOf, LOGIN_SITE } from "../../../test/support/browser.js";
 import { cli, launch } from "../../../test/support/cli.js";
 import { listLiveBrowsers } from "./live.js";
 
-const MANY_STARTS_MS = 120_000;
+vi.setConfig({ testTimeout: 120_000 });
 
-async function loggedIn(context) {
+test("a login belongs to one agent and one process at a time, survives a restart, and can be cleared", async (context) => {
   const space = await browserSpace(context, LOGIN_SITE);
-  await space.go();
-  await space.text("browser_fill", { target: "Name", value: "ada" });
-  const home = await space.text("browser_fill", { target: "Password", value: "open-sesame", submit: true });
-  expect(home).toContain("Welcome");
+  const { go, text, origin, runtime } = space;
   async function goElsewhere(...flags) {
     const { stdout, stderr } = await cli(space, [
       "call",
       "browser_navigate",
-      JSON.stringify({ url: space.origin }),
+      JSON.stringify({ url: origin }),
       ...flags,
     ]);
     return stdout + stderr;
   }
-  return { ...space, goElsewhere };
-}
+  await go();
+  await text("browser_fill", { target: "Name", value: "ada" });
+  expect(await text("browser_fill", { target: "Password", value: "open-sesame", submit: true })).toContain("Welcome");
+  const pages = [{ url: `${origin}/`, title: "Home" }];
+  expect(listLiveBrowsers(runtime.host.settings)).toEqual([
+    { name: "default", status: "idle", tool_count: 13, pid: process.pid, pages },
+  ]);
+  expect(await goElsewhere()).toContain(`The browser profile default is in use by Handloom process ${process.pid}.`);
 
-test(
-  "a login by session cookie survives a restart, as does the site's storage",
-  async (context) => {
-    const space = await loggedIn(context);
-    const { text, origin, runtime, goElsewhere } = space;
-    expect(listLiveBrowsers(runtime.host.settings)).toEqual([
-      {
-        name: "default",
-        status: "idle",
-        tool_count: 13,
-        pid: process.pid,
-        pages: [{ url: `${origin}/`, title: "Home" }],
-      },
-    ]);
-    await text("browser_close");
-    expect([chromiumsOf(space), listLiveBrowsers(runtime.host.settings)]).toEqual([[], []]);
-    expect(await goElsewhere()).toBe(`Home <${origin}/>\nWelcome back dark\n`);
-    expect(JSON.parse(await text("browser_profile_info"))).toMatchObject({ domain_count: 1, domains: ["127.0.0.1"] });
-  },
-  MANY_STARTS_MS,
-);
-
-test(
-  "a login belongs to one agent and one process at a time, and can be cleared",
-  async (context) => {
-    const { go, text, goElsewhere } = await loggedIn(context);
-    expect(await goElsewhere()).toContain(`The browser profile default is in use by Handloom process ${process.pid}.`);
-    expect(await goElsewhere("--agent", "other")).toContain("Log in");
-    await text("browser_profile_clear");
-    expect(await go()).toContain("Log in");
-  },
-  MANY_STARTS_MS,
-);
+  await text("browser_close");
+  expect([chromiumsOf(space), listLiveBrowsers(runtime.host.settings)]).toEqual([[], []]);
+  // The cookie is a session cookie, and "dark" comes from the site's storage.
+  expect(await Promise.all([goElsewhere(), goElsewhere("--agent", "other")])).toEqual([
+    `Home <${origin}/>\nWelcome back dark\n`,
+    expect.stringContaining("Log in"),
+  ]);
+  expect(JSON.parse(await text("browser_profile_info"))).toMatchObject({ domain_count: 1, domains: ["127.0.0.1"] });
+  await text("browser_profile_clear");
+  expect(await go()).toContain("Log in");
+});
 
 test("the browser ends with Handloom after a kill -9, and its profile is free again", async (context) => {
   let isAsked = false;
@@ -95,13 +76,18 @@ test("an unused browser ends after session_ttl", async (context) => {
   );
 });
 
-test("a call on a page that hangs can be cancelled", async (context) => {
-  const stop = new AbortController();
-  const space = await browserSpace(context, {
-    "/": "<script>navigator.sendBeacon('/hung'); for (;;);</script>",
-    "/hung": () => stop.abort(),
-    "/fine": "Fine",
+test("a cancelled call keeps a page that only waited for its server, and closes one that hangs", async (context) => {
+  const stops = { "/slow": new AbortController(), "/hangs": new AbortController() };
+  const { call, go, text, origin } = await browserSpace(context, {
+    "/": "Fine",
+    "/slow": () => stops["/slow"].abort(),
+    "/hangs": "<script>navigator.sendBeacon('/hung'); for (;;);</script>",
+    "/hung": () => stops["/hangs"].abort(),
   });
-  expect((await space.call("browser_navigate", { url: space.origin }, { signal: stop.signal })).ok).toBe(false);
-  expect(await space.go("/fine")).toContain("Fine");
+  const cancelled = (path) => call("browser_navigate", { url: origin + path }, { signal: stops[path].signal });
+  const fine = await go();
+  expect((await cancelled("/slow")).ok).toBe(false);
+  expect(await text("browser_snapshot")).toBe(fine);
+  expect((await cancelled("/hangs")).ok).toBe(false);
+  expect(await go()).toContain("Fine");
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { browserConfig, browserSpace, installPlaywright, LOGIN_SITE, site } from "../../../test/support/browser.js";
 import { needProgram } from "../../../test/support/programs.js";
 import { workspace } from "../../../test/support/toolbox.js";
+import { memoryLimitOf } from "../../services/browser/memory.js";
 import { profileFolder, saveCookies } from "../../services/browser/profiles.js";
 
 const SHOP = `<title>Shop</title><nav><ul><li><a href=/a>Tea</a><li><a href=/b>Tea cups</a></ul></nav>
@@ -11,8 +12,14 @@ const SHOP = `<title>Shop</title><nav><ul><li><a href=/a>Tea</a><li><a href=/b>T
 <table><tr><th>Item<th>Price<tr><td>Tea<td>3 €</table><button disabled>Pay</button>
 <iframe srcdoc="<button onclick='setTimeout(() => this.after(&quot;Thanks&quot;), 400)'>Tip</button>"></iframe>`;
 
+const APP = `<div contenteditable><p>Draft</div><button onclick="this.after('Saved')"><div>Save</div><div>all</div></button>
+<input role=combobox aria-label=Tea onclick="teas.hidden = false">
+<ul id=teas hidden onclick="hidden = true; this.after('Brewing ' + event.target.innerText)"><li role=option>Green<li role=option>Black</ul>
+<select aria-label=Year>${Array.from({ length: 100 }, (_, index) => `<option>AD ${1900 + index}`).join("")}</select>
+<div style="height: 30000px"></div><iframe loading=lazy src=/></iframe>`;
+
 test("a snapshot is compact, and its elements are found by reference, text or selector", async (context) => {
-  const { go, text, call, callFully, origin } = await browserSpace(context, { "/": SHOP });
+  const { go, text, call, callFully, origin } = await browserSpace(context, { "/": SHOP, "/app": APP });
   const shown = await go();
   expect(shown.replace(/\[(f\d+)?e\d+\]/g, "[ref]")).toBe(`Shop <${origin}/>
 navigation:
@@ -47,6 +54,21 @@ iframe: button "Tip" [ref]`);
   expect(await text("browser_click", { target: "Tea" })).toBe(`<${origin}/a>\nNot here`);
   expect(await text("browser_fill", { target: note, value: "" })).toContain("Nothing on the page matches");
   expect(await go("/a")).toMatch(/^\[HTTP 404\]/);
+
+  // An editor, a drawn drop-down and a long one, named as models name them.
+  const [editor] = /^textbox \[\w+\]/m.exec(await go("/app"));
+  await text("browser_fill", { target: editor, value: "Final" });
+  for (const target of ['button "Save all"', "Save all button", "button:contains('Save')"])
+    await text("browser_click", { target });
+  expect(await text("browser_click", { ref: 9 })).toContain("Nothing on the page matches");
+  expect(await text("browser_fill", { target: "Year", value: 1 })).toBe("Year takes no text. Use browser_select.");
+  expect(await text("browser_select", { target: "Tea", value: "Red" })).toMatch(/Choose from: Green, Black$/);
+  expect(await text("browser_select", { target: "Year", value: "1950" })).toMatch(/Choose from: AD 1950$/);
+  await text("browser_select", { target: "Tea", value: "black" });
+  await text("browser_select", { target: "Year", value: "ad 1950" });
+  expect(await text("browser_press", { key: "page down" })).toMatch(
+    /: Final\nbutton "Save all" \[\w+\]\n(Saved){3}\n.*Brewing Black.*1919"\n option "AD 1950" selected\n and 79 more\niframe$/s,
+  );
 });
 
 test("long pages, dialogs, pop-ups, downloads and uploads", async (context) => {
@@ -55,6 +77,8 @@ test("long pages, dialogs, pop-ups, downloads and uploads", async (context) => {
     "/long": lines.map((line) => `<p>${line}`).join(""),
     "/file": (_, response) =>
       response.writeHead(200, { "content-disposition": "attachment; filename=a.csv" }).end("1,2"),
+    "/endless": (_, response) =>
+      response.writeHead(200, { "content-disposition": "attachment; filename=b.csv" }).write("1,2\n".repeat(1000)),
     "/": `<button onclick="this.after(confirm('Sure?') ? 'Agreed' : '')">Ask</button><a href=/ target=_blank>Pop</a>
       <a href=/file>Get</a><button onclick="pick.click()">Attach</button>
       <input id=pick type=file hidden onchange="files[0].text().then((text) => this.after(files[0].type + text))">`,
@@ -86,6 +110,7 @@ test("long pages, dialogs, pop-ups, downloads and uploads", async (context) => {
   expect(await text("browser_list_pages")).toMatch(/^1\..*\(current\)\n2\..*>$/);
   await text("browser_close", { page: 1 });
   expect(await text("browser_list_pages")).toMatch(/^1\..*\(current\)$/);
+  expect(await go("/endless")).toContain("[b.csv is still downloading.]");
 });
 
 test("an account is filled in only on its own site, and no password comes back", async (context) => {
@@ -132,5 +157,13 @@ test("another agent's profile is removed only if the user agrees, in any mode", 
 test("the tools are off until the user turns them on, which an untrusted project cannot", async () => {
   const { runtime } = await workspace({ files: { ".handloom/config.toml": "browser.enabled = true" } });
   expect(runtime.features.flatMap(({ tools = [] }) => tools).filter(({ name }) => /^browser/.test(name))).toEqual([]);
-  await expect(workspace({ config: 'browser.memory_limit = "lots"' })).rejects.toThrow("browser.memory_limit");
+});
+
+test("memory_limit is read as people type it, or refused in words", async () => {
+  const limitOf = async (typed) =>
+    memoryLimitOf((await workspace({ config: `browser.memory_limit = ${typed}` })).runtime.host.settings.browser);
+  const limits = await Promise.all(['"512M"', '" 512 MB"', '"1.5g"', '"1GiB"', "0"].map(limitOf));
+  expect(limits.map((bytes) => bytes / 2 ** 20)).toEqual([512, 512, 1536, 1024, 0]);
+  for (const typed of ["512", '"lots"', '".g"', '"1,5g"', "true"])
+    await expect(limitOf(typed)).rejects.toThrow('browser.memory_limit must be written like "512m" or "1.5g" or "0".');
 });

@@ -5,6 +5,15 @@ import type { Settings } from "../../settings/settings.js";
 import { withScheme } from "../web/shared.js";
 import { type Driver, TARGET, TARGET_SYNONYMS } from "./shared.js";
 
+/** By the field's type. */
+const BETTER_TOOLS: Record<string, string> = {
+  "select-one": "browser_select",
+  "select-multiple": "browser_select",
+  checkbox: "browser_click",
+  radio: "browser_click",
+  file: "browser_upload",
+};
+
 export function browserFill({ host, traits, drive }: Driver): Tool {
   const { accounts } = host.settings.identity;
   const names = Object.keys(accounts);
@@ -35,6 +44,9 @@ export function browserFill({ host, traits, drive }: Driver): Tool {
         const field = await find(target);
         const text = account ? await loginFor(field, String(account), accounts) : value;
         if (text === undefined) throw new ToolError('Give the text as value, or "" to empty the field.');
+        const type: string | undefined = await field.evaluate((element) => (element.control ?? element).type);
+        const better = BETTER_TOOLS[type ?? ""];
+        if (better) throw new ToolError(`${target} takes no text. Use ${better}.`);
         await actions.guardPassword(session, field, text);
         await field.fill(text, { signal: call.signal });
         if (!submit) return `Filled ${target}.`;

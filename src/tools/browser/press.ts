@@ -28,7 +28,9 @@ export function browserPress({ traits, drive }: Driver): Tool {
     run: ({ key, target }, call) =>
       drive(call, async ({ session, page, actions, find, show }) => {
         const receiver = target ? await find(target) : page.keyboard;
-        await actions.settled(session, () => receiver.press(key.replace(/[a-z]{2,}\d*|f\d+/gi, spell)));
+        await actions.settled(session, () =>
+          receiver.press(key.replace(/(?:(?:page|arrow)[ _-])?[a-z]{2,}\d*|f\d+/gi, spell)),
+        );
         return show();
       }),
   });
@@ -36,6 +38,6 @@ export function browserPress({ traits, drive }: Driver): Tool {
 
 /** Playwright knows each key by one spelling only. */
 function spell(word: string): string {
-  const folded = word.toLowerCase();
+  const folded = word.toLowerCase().replace(/[ _-]/, "");
   return SPELLINGS[folded] ?? folded.replace(/^.|(?<=^(arrow|page))./g, (letter) => letter.toUpperCase());
 }

@@ -17,7 +17,8 @@ export function browserSelect({ traits, drive }: Driver): Tool {
     run: ({ target, values }, call) =>
       drive(call, async ({ session, actions, find }) => {
         const list = await find(target);
-        await actions.settled(session, () => list.selectOption(values, { signal: call.signal }));
+        const { choose } = await import("../../services/browser/choose.js");
+        await actions.settled(session, () => choose(list, values, call.signal));
         return `Selected ${values.join(", ")}.`;
       }),
   });

@@ -8,7 +8,8 @@ import { snapshot } from "../../services/browser/snapshot.js";
 import type { View } from "./shared.js";
 
 const PAGE_BYTES = 8000;
-const ACTION_MS = 5000;
+const ACTION_MS = 10_000;
+const LOAD_MS = 5000;
 const NAVIGATION_MS = 30_000;
 /** Longer than any of the waits in a call, so only a page that answers nothing gets here. */
 const HUNG_MS = 60_000;
@@ -37,7 +38,7 @@ export async function withView<Value>(
   async function show(from?: number): Promise<string> {
     const current = await session.tabs.current();
     // A page that is slow to load is shown as far as it has come.
-    await current.waitForLoadState("domcontentloaded", { timeout: ACTION_MS }).catch(() => {});
+    await current.waitForLoadState("domcontentloaded", { timeout: LOAD_MS }).catch(() => {});
     if (current.url() === "about:blank" && session.tabs.all().length === 1) return "No page is open.";
     const { title, url } = await describePage(session, current);
     const heading = `${summarise(title, 200)} <${summarise(url, 300)}>`.trim();
