@@ -39,6 +39,7 @@ Trade will grow.
 
 export const SECRET = "tide-9f3c1b7e5d2a4c60";
 export const SENTENCES = Array.from({ length: 60 }, (_, n) => `Sentence ${n + 1} tells of the tide and the ships.`);
+export const SUMS = String.raw`Of 10^6, $\frac{a+b}{2}x^{2}+\sqrt[3]{y_{i}}$.`;
 export const LONG_CELL = "A remark so long that it has to wrap onto further lines in its cell";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -67,6 +68,7 @@ const SOURCES = {
   "report.md": REPORT,
   "clauses.md":
     "(a) First\n(b) Second\n\nBetween.\n\niv. Fourth\nv. Fifth\n\nKept [cut]{.deletion}[added]{.insertion}.",
+  "sums.md": SUMS.replace("^6", "^6^"),
   "scan.fodt": flatOdt(PICTURE),
   "pages.fodt": flatOdt(p("One.") + p(`The key is ${SECRET}.`, "page") + p("", "page") + PICTURE + p("Four.", "page")),
   "wrapped.fodt": flatOdt(table(["What", "Count", "Why"], [LONG_CELL, "1", "short"], ["short", "2", LONG_CELL])),
@@ -96,7 +98,8 @@ function make() {
       stdio: "pipe",
     });
   sh(`mkdir pandoc && for f in docx odt epub rtf html; do pandoc -s -M pagetitle=R report.md -o pandoc/report.$f; done
-    for f in docx odt; do pandoc clauses.md -o pandoc/clauses.$f; done`);
+    for f in docx odt; do pandoc clauses.md -o pandoc/clauses.$f; done
+    for f in docx odt epub rtf; do pandoc -s sums.md -o pandoc/sums.$f 2>/dev/null; done`);
   office("pdf", "office", "pandoc/report.docx", ...Object.keys(SOURCES).filter((name) => name.endsWith(".fodt")));
   for (const format of ["docx", "odt", "rtf"]) office(format, "office", "pandoc/report.docx");
   office(`pdf:writer_pdf_Export:${JSON.stringify(WITH_PASSWORD)}`, "locked", "pages.fodt");

@@ -2,6 +2,7 @@ import { lazy } from "../../core/lazy.js";
 import type { Call } from "../../core/tool.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { Store } from "../store/store.js";
+import { containerOf } from "./container.js";
 import type { FileDiff } from "./diff.js";
 import type { Journal } from "./journal/journal.js";
 import { createLedger } from "./ledger.js";
@@ -35,8 +36,8 @@ export interface Files {
   locate(path: string, call: Pick<Call, "authorize">): Promise<string>;
   /** Opens a regular file without loading it. */
   peek(path: string, call: Call): Promise<Source>;
-  /** Opens a regular file for the model to read, which then may edit it. */
-  read(path: string, call: Call): Promise<Source>;
+  /** Opens a regular file for the model to read, which then may edit it. A document is shown as its text, unless `raw`. */
+  read(path: string, call: Call, raw?: boolean): Promise<Source>;
   /** Applies all the edits or none, where undo can take them back. */
   write(edits: (Edit | Swap)[], call: Call): Promise<FileDiff[]>;
   /** The diff that `write` would make. */
@@ -73,11 +74,11 @@ export function createFiles(parts: FilesParts): Files {
   return {
     locate,
     peek: (path, call) => open(path, call, SAMPLE_BYTES),
-    async read(path, call) {
+    async read(path, call, raw) {
       if (isSpill(path)) return open(path, call, SAMPLE_BYTES);
       const source = await open(path, call, MAX_EDIT_BYTES);
-      if (source.size <= MAX_EDIT_BYTES && !(await isBinary(source)))
-        await ledger.enter(call.turn.session, source.path, source.start);
+      const isShown = source.size <= MAX_EDIT_BYTES && (raw || !containerOf(source.start)) && !(await isBinary(source));
+      if (isShown) await ledger.enter(call.turn.session, source.path, source.start);
       return source;
     },
     write: async (edits, call) => (await writer()).write(edits, call),

@@ -5,6 +5,7 @@ import { codeOf, ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import { writeAtomically } from "./atomic.js";
+import { containerOf } from "./container.js";
 import { diffOf, type FileDiff } from "./diff.js";
 import type { Edit, Files, FilesParts, Swap } from "./files.js";
 import type { Ledger } from "./ledger.js";
@@ -22,6 +23,8 @@ interface Step {
   diff: FileDiff;
 }
 
+const FOR_A_DOCUMENT = "Write to another file. If it is RTF, read_file with raw=true lets you change its source.";
+
 /** Writes wait for each other, so that of two edits to one file neither is lost. */
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -32,6 +35,8 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
     const path = paths.resolve(name);
     const before = readWhole(path, name);
     const seen = before && session ? await ledger.check(session, path, before) : "current";
+    if (!blind && seen !== "current" && before && containerOf(before))
+      throw new ToolError(`${name} is a document or an archive, which plain text would ruin. ${FOR_A_DOCUMENT}`);
     if (!blind && seen === "unread")
       throw new ToolError(`${name} exists and you have not read it. Call read_file first.`);
     if (!blind && seen === "changed")

@@ -56,8 +56,11 @@ function spellingsOf(value: string): string[] {
   const json = JSON.stringify(value).slice(1, -1);
   const form = new URLSearchParams({ value }).toString().slice("value=".length);
   const url = encodeURIComponent(Buffer.from(value).toString());
+  const cell = value.replaceAll("|", "\\|");
   // Each line alone, since a view may put numbers between them. Armour and prose would match other text.
   const lines = value.split(/\r?\n/).map((line) => line.trim());
   const telling = lines.filter((line) => isSecretValue(line) && (/\d/.test(line) || !line.includes(" ")));
-  return [value, json, json.replaceAll("/", "\\/"), url, form, ...telling].flatMap((each) => each.match(PIECE) ?? []);
+  return [value, json, json.replaceAll("/", "\\/"), url, form, cell, ...telling].flatMap(
+    (each) => each.match(PIECE) ?? [],
+  );
 }

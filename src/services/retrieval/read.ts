@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
+import { containerOf } from "../../host/files/container.js";
 import { decodeText } from "../../host/files/encoding.js";
 import { isBinary } from "../../host/files/lines.js";
 import { readRegular, SAMPLE_BYTES } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
-import { containerOf } from "../documents/detect.js";
 import type { Document } from "../documents/document.js";
 import { bytesOf, extractDocument } from "../documents/extract.js";
 

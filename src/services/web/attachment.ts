@@ -1,8 +1,8 @@
 import { ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
+import { containerOf } from "../../host/files/container.js";
 import type { Host } from "../../host/host.js";
 import type { WebResponse } from "../../host/net/request.js";
-import { containerOf } from "../documents/detect.js";
 import { textOf } from "../documents/document.js";
 import { extractDocument } from "../documents/extract.js";
 

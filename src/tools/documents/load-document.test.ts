@@ -1,65 +1,47 @@
 import { truncateSync } from "node:fs";
-import { zipSync } from "fflate";
-import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
+import { docx, paragraph, pdf, zip } from "../../../test/support/handmade-documents.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { extractDocument } from "../../services/documents/extract.js";
 
-const TABLE = "| name | note |\n| --- | --- |\n| Zoë | a, b |\n| Al | c |";
-const OLE = Buffer.from("d0cf11e0a1b11ae1", "hex");
+async function loader(options = {}) {
+  const { text, put } = await workspace(options);
+  return (bytes, args = {}) => {
+    put({ f: bytes });
+    return text("load", { source: "f", ...args });
+  };
+}
 
-const zip = (parts) =>
-  Buffer.from(
-    zipSync(Object.fromEntries(Object.entries(parts).map(([name, text]) => [name, Buffer.from(text)])), { level: 1 }),
-  );
-const docx = (body) => zip({ "word/document.xml": `<w:document><w:body>${body}</w:body></w:document>` });
-const paragraph = (text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`;
-const load = async (bytes, args = {}) =>
-  (await workspace({ files: { f: bytes } })).text("load", { source: "f", ...args });
-
-test.each([
-  ["CSV with a mark, CRLF and empty lines", '\uFEFFname,note\r\n\r\nZoë,"a, b"\r\nAl,c\r\n', TABLE],
-  ["CSV with semicolons in Windows-1252", iconv.encode("name;note\nZoë;a, b\nAl;c", "1252"), TABLE],
-  ["TSV in UTF-16", iconv.encode("name\tnote\nZoë\ta, b\nAl\tc", "utf16le", { addBOM: true }), TABLE],
-  ["code that is no CSV", "go();\nstop();\ngo();", "go();\nstop();\ngo();"],
-  [
-    "loose HTML",
-    "<HTML><title>t</title><script>x()</script><H2>A &amp; B</H2>one<br>two<ol start=3><li>a<li>b</ol>",
-    "## A & B\n\none\ntwo\n\n3. a\n4. b",
-  ],
-  [
-    "RTF in code pages",
-    String.raw`{\rtf1\ansicpg1251{\fonttbl{\f1\fcharset128 M;}}\'e4\'e0 {\f1\'8c\'ea} \u-10179?\u-8704?\{{\pict\bin1 }}}`,
-    "да 語 😀{",
-  ],
-  ["a DOCX with no text", docx(""), "The document has no text."],
-  [
-    "a DOCX that declares entities",
-    zip({ "word/document.xml": `<!DOCTYPE d [<!ENTITY a "b">]>${paragraph("&a;")}` }),
-    "&a;",
-  ],
-])("reads %s", async (_, bytes, text) => {
-  expect(await load(bytes)).toBe(text);
+test("says what a file is not, or has not", async () => {
+  const load = await loader();
+  for (const bytes of [zip({ "a.txt": "a" }), "\0\0"])
+    expect(await load(bytes)).toContain("f is not a PDF, DOCX, ODT, EPUB, RTF or text file.");
+  expect(await load(docx(""))).toBe("The document has no text.");
+  expect(await load("text", { pages: "2" })).toContain("Only a PDF has pages.");
+  expect(await load('a\n"', { type: "CSV" })).toContain("As CSV");
 });
 
-test.each([
-  [zip({ "a.txt": "a" }), {}, "f is not a PDF, DOCX, ODT, EPUB, RTF or text file."],
-  ["\0\0", {}, "f is not a PDF"],
-  [Buffer.concat([OLE, Buffer.from("EncryptedPackage", "utf16le")]), {}, "It is encrypted."],
-  [Buffer.concat([OLE, Buffer.from("WordDocument", "utf16le")]), {}, "It is in Word's old format."],
-  [
-    zip({ mimetype: "application/vnd.oasis.opendocument.text", "META-INF/manifest.xml": "<m:encryption-data/>" }),
-    {},
-    "It is encrypted.",
-  ],
-  ['a,b\n1,"2', { type: "CSV" }, "a quote is out of place in row 2."],
-  ["text", { pages: "2" }, "Only a PDF has pages."],
-])("says what is wrong, case %#", async (bytes, args, message) => {
-  expect(await load(bytes, args)).toContain(message);
+test("a secret is masked in a table, where its bar is escaped", async () => {
+  const load = await loader({ env: { SHOP_TOKEN: "17|dummy9f3c1b7e5d" } });
+  expect(await load("key\n17|dummy9f3c1b7e5d", { type: "csv" })).toBe("| key |\n| --- |\n| [redacted:SHOP_TOKEN] |");
 });
+
+test.for([String.raw`{\rtf1 Rich}`, pdf("BT /F 10 Tf 10 80 Td (Rich) Tj ET")])(
+  "a document that is text can be replaced once its source has been read, case %#",
+  async (f) => {
+    const { text, read } = await workspace({ files: { f } });
+    const replace = () => text("write_file", { file_path: "f", content: "plain" });
+    expect(await text("read_file", { file_path: "f" })).toMatch(/\| Rich$/);
+    expect(await replace()).toMatch(/plain text would ruin.*raw=true/);
+    await text("read_file", { file_path: "f", raw: true });
+    await replace();
+    expect(read("f")).toBe("plain");
+  },
+);
 
 test("an archive that expands too far is refused, also when it states a small size", async () => {
+  const load = await loader();
   const bomb = docx(" ".repeat(51_000_000));
   expect(await load(bomb)).toBe("f cannot be read. Its text expands past the limit of 50 MB. Ask for a part of it.");
   bomb.writeUInt32LE(100, 22);

@@ -1,9 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { cli } from "../../../test/support/cli.js";
-import { LONG_CELL, REPORT, realDocuments, SECRET, SENTENCES } from "../../../test/support/documents.js";
+import { LONG_CELL, REPORT, realDocuments, SECRET, SENTENCES, SUMS } from "../../../test/support/documents.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { OPEN, site } from "../../../test/support/web.js";
 import { loadFiles, workflowFiles } from "../../../test/support/workflows.js";
+import { textOf } from "../../services/documents/document.js";
+import { readDocument } from "../../services/documents/formats/index.js";
 import { closePools } from "../../services/workers/pool.js";
 import { startWorker } from "../../services/workers/worker.js";
 
@@ -33,15 +35,16 @@ test.for([
   ["office/report.rtf", UNFENCED],
   ["office/report.pdf", PRINTED],
   ["pandoc/clauses.docx", "- (a) First\n- (b) Second\n\nBetween.\n\n- iv. Fourth\n- v. Fifth\n\nKept added."],
+  ...["docx", "odt", "epub"].map((format) => [`pandoc/sums.${format}`, SUMS]),
+  ["pandoc/sums.rtf", SUMS],
   // pandoc tracks no changes in ODT.
   ["pandoc/clauses.odt", "- (a) First\n- (b) Second\n\nBetween.\n\n- iv. Fourth\n- v. Fifth\n\nKept cutadded."],
   [
     "office/wrapped.pdf",
     `[Page 1 of 1]\n| What | Count | Why |\n| --- | --- | --- |\n| ${LONG_CELL} | 1 | short |\n| short | 2 | ${LONG_CELL} |`,
   ],
-])("%s keeps its structure under a misleading name", async ([path, text], context) => {
-  const { call } = await workspace({ files: { "wrong.bin": realDocuments(context)[path] } });
-  expect(await call("load_document", { source: "wrong.bin" })).toEqual({ ok: true, text });
+])("%s keeps its structure", async ([path, text], context) => {
+  expect(textOf(await readDocument({ bytes: realDocuments(context)[path], textType: "bin" }))).toBe(text);
 });
 
 test("two columns are read one after the other, with the table that ends the first", async (context) => {
@@ -98,21 +101,24 @@ test("a scan, an encrypted file and a damaged one each say so", async (context) 
   }
 });
 
-test.for(["pdf", "docx", "odt", "rtf"])("having read a %s does not let text ruin it", async (format, context) => {
+test("having read a document does not let text ruin it", async (context) => {
   const { call, read } = await open(context);
-  const file_path = `office/report.${format}`;
-  const before = read(file_path, "hex");
-  expect((await call("read_file", { file_path })).ok).toBe(true);
-  await call("write_file", { file_path, content: "# Harbour report" });
-  await call("edit_file", { file_path, old_string: "# Harbour", new_string: "# Port" });
-  if (format !== "rtf") await call("write_file", { file_path, content: "more", append: true });
-  expect(read(file_path, "hex")).toBe(before);
+  for (const format of ["pdf", "docx", "odt", "rtf"]) {
+    const file_path = `office/report.${format}`;
+    const before = read(file_path, "hex");
+    expect((await call("read_file", { file_path })).ok).toBe(true);
+    await call("write_file", { file_path, content: "# Harbour report" });
+    await call("edit_file", { file_path, old_string: "# Harbour", new_string: "# Port" });
+    if (format !== "rtf") await call("write_file", { file_path, content: "more", append: true });
+    expect(read(file_path, "hex")).toBe(before);
+  }
 });
 
 test("an RTF file's source can be read and edited", async (context) => {
   const { text } = await open(context);
   const file_path = "pandoc/report.rtf";
   expect(await text("read_file", { file_path })).toMatch(/^\[The text of an RTF file.*\n1\| # Harbour report/);
+  await text("read_file", { file_path, raw: true });
   await text("edit_file", { file_path, old_string: "Harbour", new_string: "Port" });
   expect(await text("read_file", { file_path, raw: true })).toMatch(/^1\| \{\\rtf1.*Port report\\par/s);
 });

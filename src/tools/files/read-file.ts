@@ -3,10 +3,10 @@ import { ToolError } from "../../core/errors.js";
 import type { Arguments } from "../../core/message.js";
 import { formatBytes, plural } from "../../core/text.js";
 import { type Call, defineTool, type Tool, type ToolOutput } from "../../core/tool.js";
+import { containerOf } from "../../host/files/container.js";
 import { imageTypeOf } from "../../host/files/image.js";
 import { isBinary, linesOf, type Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
-import { containerOf } from "../../services/documents/detect.js";
 import { pageNumbers, textOf } from "../../services/documents/document.js";
 import { PAGES_SYNONYMS, PATH_SYNONYMS, reading, viewLine } from "./shared.js";
 
@@ -46,8 +46,9 @@ export const readFile = (host: Host): Tool =>
 
     async run({ file_path, offset, limit = DEFAULT_LIMIT, pages, raw }, call) {
       const { files, secrets, settings } = host;
-      const document = raw ? undefined : await openDocument(file_path, pages, host, call);
-      const source = document?.source ?? (await files.read(file_path, call));
+      const file = await files.read(file_path, call, raw);
+      const document = raw ? undefined : await openDocument(file, file_path, pages, host, call);
+      const source = document?.source ?? file;
       const mediaType = imageTypeOf(source.start);
       if (mediaType) return readImage(source, file_path, mediaType, settings.tools.read.max_image_mb);
       if (await isBinary(source)) {
@@ -73,21 +74,18 @@ function withRange({ view_range, end_line, ...args }: Arguments): Arguments {
 
 /** A document's text as if it were a file. Undefined for any other file. */
 async function openDocument(
+  file: Source,
   name: string,
   pages: string | undefined,
   host: Host,
   call: Call,
 ): Promise<{ source: Source; isRtf: boolean } | undefined> {
-  const file = await host.files.peek(name, call);
   if (!containerOf(file.start)) return undefined;
   const { loadDocument } = await import("../../services/documents/load.js");
   const document = await loadDocument(file, { name }, host, call);
   if (!document) return undefined;
-  const isRtf = document.format === "rtf";
-  // RTF is text that can be edited. No other document counts as read, so none can be.
-  if (isRtf) await host.files.read(name, call);
   const start = Buffer.from(textOf(document, pageNumbers(document, pages)) || "[The document has no text.]");
-  return { source: { path: file.path, size: start.length, start }, isRtf };
+  return { source: { path: file.path, size: start.length, start }, isRtf: document.format === "rtf" };
 }
 
 async function readImage(source: Source, name: string, mediaType: string, maxMb: number): Promise<ToolOutput> {

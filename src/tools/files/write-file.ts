@@ -1,9 +1,9 @@
 import { ToolError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
 import { defineTool, type Tool } from "../../core/tool.js";
+import { containerOf } from "../../host/files/container.js";
 import type { Edit } from "../../host/files/files.js";
 import type { Host } from "../../host/host.js";
-import { containerOf } from "../../services/documents/detect.js";
 import { PATH_SYNONYMS } from "./shared.js";
 
 export const writeFile = ({ files }: Host): Tool =>
@@ -40,17 +40,10 @@ export const writeFile = ({ files }: Host): Tool =>
 function editFor({ file_path, content, append }: { file_path: string; content: string; append?: boolean }): Edit {
   if (file_path.endsWith("/")) throw new ToolError(`${file_path} names a folder. Writing a file in it makes it.`);
   function change(old = ""): string {
-    const text = append ? old + content : content;
-    if (!wouldRuin(old, text)) return text;
-    throw new ToolError(
-      `${file_path} is a document or an archive, which plain text would ruin. Write to another file.`,
-    );
+    // Appending needs no read, so nothing else would stop it.
+    if (append && content && old.includes("\0") && containerOf(Buffer.from(old.slice(0, 64), "latin1")))
+      throw new ToolError(`${file_path} is a document or an archive, which text would ruin. Write to another file.`);
+    return append ? old + content : content;
   }
   return { path: file_path, blind: append, change };
-}
-
-/** `read_file` shows a document's text, and not the file. Only source such as RTF's can be written back. */
-function wouldRuin(old: string, text: string): boolean {
-  const [before, after] = [old, text].map((each) => containerOf(Buffer.from(each.slice(0, 64), "latin1")));
-  return before !== undefined && (after !== before || (old.includes("\0") && text !== old));
 }

@@ -7,6 +7,7 @@ const FILES = {
   "d/c.bin": "\0",
   "d/inner/e.md": "Deeper",
   "t.csv": "name,age\nAl,3\nBo,4\n",
+  "wide.csv": " name \nAl,3\nBo,4\n",
   "p.html": "<h1>Title</h1>",
 };
 const plain = (content) => ({ content, metadata: {} });
@@ -20,6 +21,10 @@ test.each([
   [
     { source: "t.csv", type: "csv", columns: ["age"] },
     [1, 2].map((row) => ({ content: `age: ${row + 2}`, metadata: { row } })),
+  ],
+  [
+    { source: "wide.csv", type: "csv" },
+    ["Al\ncolumn 2: 3", "Bo\ncolumn 2: 4"].map((rest, n) => ({ content: `name: ${rest}`, metadata: { row: n + 1 } })),
   ],
   [{ source: "d/a.md", chunkSize: 16 }, [plain("First part."), plain("Second part.")]],
   [{ source: "d/a.md", chunkSize: 4, chunkSplitter: "token" }, [plain("First part."), plain("Second part.")]],

@@ -98,7 +98,10 @@ async function loadFolder(task: Task): Promise<Loaded[]> {
   return loaded;
 }
 
-function recordsOf([header = [], ...rows]: string[][], columns: string[]): Loaded[] {
+function recordsOf([first = [], ...rows]: string[][], columns: string[]): Loaded[] {
+  // A row may be wider than the first, and loses nothing by it.
+  const width = rows.reduce((most, row) => Math.max(most, row.length), first.length);
+  const header = Array.from({ length: width }, (_, column) => first[column]?.trim() || `column ${column + 1}`);
   const unknown = columns.find((name) => !header.includes(name));
   if (unknown) throw new ToolError(`There is no column ${unknown}. Choose from ${header.join(", ")}.`);
   const chosen = [...header.entries()].filter(([, name]) => columns.length === 0 || columns.includes(name));

@@ -6,7 +6,7 @@ import { decodeText } from "../../../host/files/encoding.js";
 import { type Element, parseTree } from "./tree.js";
 
 /** For all the parts that are read. Pictures never are. */
-const MAX_EXPANDED_BYTES = 50_000_000;
+export const MAX_EXPANDED_BYTES = 50_000_000;
 
 export interface Archive {
   has(path: string): boolean;
@@ -27,14 +27,14 @@ export async function openArchive(bytes: Buffer): Promise<Archive> {
     if (!entry) return "";
     if (entry.isEncrypted()) throw encrypted();
     expanded += entry.uncompressedSize;
-    if (expanded > MAX_EXPANDED_BYTES) {
-      throw new ToolError(
-        `Its text expands past the limit of ${formatBytes(MAX_EXPANDED_BYTES)}. Ask for a part of it.`,
-      );
-    }
+    if (expanded > MAX_EXPANDED_BYTES) throw tooExpanded();
     return decodeText(await buffer(await zip.openReadStreamPromise(entry)));
   }
   return { has: (path) => entries.has(path), text, xml: async (path) => parseTree(await text(path), "xml") };
+}
+
+export function tooExpanded(): ToolError {
+  return new ToolError(`Its text expands past the limit of ${formatBytes(MAX_EXPANDED_BYTES)}. Ask for a part of it.`);
 }
 
 export function encrypted(): ToolError {

@@ -1,8 +1,10 @@
 import Papa from "papaparse";
 
-/** With commas, semicolons or tabs, whichever fits. */
+/** With commas, semicolons or tabs, whichever fits, or with what a first line such as Excel's `sep=;` names. */
 export function parseCsv(text: string, preview = 0): { rows: string[][]; fault?: string } {
-  const { data, errors } = Papa.parse<string[]>(text.replaceAll("\r\n", "\n"), {
+  const [hint = "", delimiter] = /^"?sep=(.)"?[\r\n]/i.exec(text) ?? [];
+  const { data, errors } = Papa.parse<string[]>(text.slice(hint.length).replaceAll("\r\n", "\n"), {
+    delimiter,
     delimitersToGuess: [",", ";", "\t"],
     skipEmptyLines: "greedy",
     preview,

@@ -1,15 +1,18 @@
 import { posix } from "node:path";
 import type { Archive } from "./archive.js";
-import { code, footnote, heading, joinBlocks, link, listItem, spanning, table } from "./markdown.js";
+import { formula } from "./formula.js";
+import { code, footnote, heading, joinBlocks, link, listItem, raised, spanning, table } from "./markdown.js";
 import { numeral } from "./numbering.js";
+import { symbol } from "./symbols.js";
 import { child, type Element, elementsOf, findAll, indexBy, textIn } from "./tree.js";
 
 /** Properties, text that tracked changes took away, and the second copy of a drawing. */
 const UNSEEN = ["pPr", "rPr", "del", "moveFrom", "Fallback"];
-const CHARACTERS: Record<string, string> = { tab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" };
+const CHARACTERS: Record<string, string> = { tab: "\t", ptab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" };
 const NUMERALS: Record<string, string> = { lowerLetter: "a", upperLetter: "A", lowerRoman: "i", upperRoman: "I" };
 
 const setting = (parent: Element | undefined, name: string): string | undefined => child(parent, name)?.attributes.val;
+const isOn = (flag: Element | undefined): boolean => !!flag && !/^(0|false|off)$/.test(flag.attributes.val ?? "");
 
 /** `main` is the path of the document's body. */
 export async function readDocx(archive: Archive, main: string): Promise<string> {
@@ -20,7 +23,12 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
   const noteBodies = new Map([
     ["footnoteReference", indexBy(await part("footnotes.xml"), "footnote", "id")],
     ["endnoteReference", indexBy(await part("endnotes.xml"), "endnote", "id")],
+    ["commentReference", indexBy(await part("comments.xml"), "comment", "id")],
   ]);
+  const diagrams = new Map<string | undefined, Element>();
+  for (const [id, { attributes }] of links) {
+    if (attributes.Type?.endsWith("/diagramData")) diagrams.set(id, await part(attributes.Target ?? ""));
+  }
   const notes: string[] = [];
 
   function blocks(parent: Element | undefined): string {
@@ -29,7 +37,11 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
 
   function grid(element: Element): string {
     const cells = (cell: Element): string[] => spanning(blocks(cell), setting(child(cell, "tcPr"), "gridSpan"));
-    return table(findAll(element, "tr").map((row) => findAll(row, "tc").flatMap(cells)));
+    const skipped = (row: Element): string[] => {
+      const count = Number(setting(child(row, "trPr"), "gridBefore"));
+      return count > 0 ? spanning("", `${count}`) : [];
+    };
+    return table(findAll(element, "tr").map((row) => [...skipped(row), ...findAll(row, "tc").flatMap(cells)]));
   }
 
   function paragraph(element: Element): string {
@@ -56,8 +68,16 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
     if (UNSEEN.includes(name)) return "";
     if (name === "t") return textIn(element);
     if (name === "txbxContent") return `\n${blocks(element)}\n`;
-    if (noteBodies.has(name)) return footnote(notes, blocks(noteBodies.get(name)?.get(attributes.id)));
+    if (name === "relIds") return `\n${blocks(diagrams.get(attributes.dm))}\n`;
+    if (name === "oMath") return formula(element);
+    if (name === "sym") return symbol(attributes.font, attributes.char);
+    if (name === "checkBox") return isOn(child(element, "checked") ?? child(element, "default")) ? "☒" : "☐";
+    if (noteBodies.has(name)) {
+      const note = noteBodies.get(name)?.get(attributes.id);
+      return footnote(notes, blocks(note), note?.attributes.author);
+    }
     const text = CHARACTERS[name] ?? elementsOf(element).map(inline).join("");
+    if (setting(child(element, "rPr"), "vertAlign") === "superscript") return raised(text);
     return name === "hyperlink" ? link(text, links.get(attributes.id)?.attributes.Target) : text;
   }
 

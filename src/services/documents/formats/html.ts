@@ -1,10 +1,11 @@
-import { code, footnote, heading, joinBlocks, link, listItem, spanning, table } from "./markdown.js";
+import { formula } from "./formula.js";
+import { code, footnote, heading, joinBlocks, link, listItem, raised, spanning, table } from "./markdown.js";
 import { numeral } from "./numbering.js";
 import { type Element, elementsOf, findAll, type Node, parseTree, textIn } from "./tree.js";
 
-const UNSEEN = /^(title|script|style|template|noscript|svg|select|annotation)$/;
+const UNSEEN = /^(title|script|style|template|noscript|svg|select)$/;
 const BLOCK =
-  /^(h[1-6]|p|div|[ou]l|li|d[ldt]|pre|table|blockquote|hr|html|body|main|section|article|aside|header|footer|nav|figure|figcaption|details|summary|form|address|center)$/;
+  /^(h[1-6]|p|div|[ou]l|li|d[ldt]|pre|table|t[dh]|blockquote|hr|html|body|main|section|article|aside|header|footer|nav|figure|figcaption|details|summary|form|address|center)$/;
 
 /** The whole of a page or a chapter, where `web_fetch` looks for the main part. Footnotes are added to `notes`. */
 export function readHtml(source: string, notes: string[]): string {
@@ -31,23 +32,34 @@ export function readHtml(source: string, notes: string[]): string {
     if (name === "pre") return code(textIn(element));
     if (name === "blockquote") return blocks(element).replace(/^(?=.)/gm, "> ");
     if (name === "ul" || name === "ol") return list(element);
-    if (name !== "table") return blocks(element);
-    const cells = (cell: Element): string[] => spanning(blocks(cell), cell.attributes.colspan);
-    const rows = findAll(element, "tr").map((row) => findAll(row, "th", "td").flatMap(cells));
-    return joinBlocks([
-      ...elementsOf(element)
-        .filter((each) => each.name === "caption")
-        .map(blocks),
-      table(rows),
-    ]);
+    // A table that holds tables only lays out the page, as in most emails.
+    return name === "table" && findAll(element, "table").length === 0 ? grid(element) : blocks(element);
+  }
+
+  function grid(element: Element): string {
+    /** For each column, the first row that no cell from above reaches into. */
+    const freeFrom: number[] = [];
+    const rows = findAll(element, "tr").map((row, index) => {
+      const cells: string[] = [];
+      for (const cell of findAll(row, "th", "td")) {
+        while ((freeFrom[cells.length] ?? 0) > index) cells.push("");
+        for (const text of spanning(blocks(cell), cell.attributes.colspan)) {
+          freeFrom[cells.length] = index + Number(cell.attributes.rowspan ?? 1);
+          cells.push(text);
+        }
+      }
+      return cells;
+    });
+    return joinBlocks([...findAll(element, "caption").map(blocks), table(rows)]);
   }
 
   function list(element: Element): string {
     const { start, type } = element.attributes;
     const label = (index: number): string =>
       element.name === "ol" ? `${numeral((Number(start) || 1) + index, type)}.` : "-";
-    const tight = (item: Element): string => blocks(item).replace(/\n\n(?=(-|\d+\.) )/g, "\n");
-    return joinBlocks(elementsOf(element).map((item, index) => listItem(0, label(index), tight(item))));
+    const tight = (item: Node): string => blocks({ ...element, children: [item] }).replace(/\n\n(?=(-|\d+\.) )/g, "\n");
+    const items = element.children.filter((node) => typeof node !== "string" || node.trim());
+    return joinBlocks(items.map((item, index) => listItem(0, label(index), tight(item))));
   }
 
   function inline(node: Node): string {
@@ -55,11 +67,12 @@ export function readHtml(source: string, notes: string[]): string {
     const { name, attributes, children } = node;
     if (isUnseen(node)) return "";
     if (name === "br") return "\n";
+    if (name === "math") return formula(node);
     if (name === "img") return attributes.alt ?? "";
     const note = name === "a" && noteBodies.get(attributes.href);
     if (note) return footnote(notes, blocks(note));
     const text = children.map(inline).join("");
-    if (name === "sup" && /^-?\d+$/.test(text)) return `^${text}`;
+    if (name === "sup") return raised(text);
     return name === "a" ? link(text, attributes.href) : text;
   }
 

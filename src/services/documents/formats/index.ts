@@ -1,6 +1,9 @@
+import { isUtf8 } from "node:buffer";
+import sniffEncoding from "html-encoding-sniffer";
+import { decode } from "whatwg-encoding";
 import { ToolError } from "../../../core/errors.js";
+import { containerOf } from "../../../host/files/container.js";
 import { decodeText } from "../../../host/files/encoding.js";
-import { containerOf } from "../detect.js";
 import type { Document, Format } from "../document.js";
 import type { Job } from "../extract.js";
 import { encrypted, openArchive } from "./archive.js";
@@ -30,7 +33,7 @@ export async function readDocument({ bytes, password, textType }: Job): Promise<
       if (!bytes.includes("WordDocument", 0, "utf16le")) return undefined;
       throw new ToolError("It is in Word's old format. Convert it with `soffice --convert-to docx`.");
     default:
-      return textType === undefined ? undefined : readText(await decodeText(bytes), textType);
+      return textType === undefined ? undefined : readText(bytes, textType);
   }
 }
 
@@ -45,12 +48,14 @@ async function readArchive(bytes: Buffer): Promise<Document | undefined> {
   return archive.has(path) ? flowing("docx", await readDocx(archive, path)) : undefined;
 }
 
-function readText(text: string, type: string): Document | undefined {
+async function readText(bytes: Buffer, type: string): Promise<Document | undefined> {
+  const text = await decodeText(bytes);
   if (text.includes("\0")) return undefined;
   const mayGuess = !/^(te?xt|md|markdown)$/.test(type);
   if (/^x?html?$/.test(type) || (mayGuess && HTML_START.test(text))) {
     const notes: string[] = [];
-    return flowing("html", joinBlocks([readHtml(text, notes), notes.join("\n")]));
+    const page = isUtf8(bytes) ? text : decode(bytes, sniffEncoding(bytes, { defaultEncoding: "windows-1252" }));
+    return flowing("html", joinBlocks([readHtml(page, notes), notes.join("\n")]));
   }
   if (!/^[ct]sv$/.test(type) && !(mayGuess && looksLikeCsv(text))) return { format: "text", pages: [text] };
   const { rows, fault } = parseCsv(text);

@@ -32,6 +32,11 @@ export function link(text: string, url = ""): string {
   return isShown ? text.replace(label, () => `[${label}](${url})`) : text;
 }
 
+/** For raised text: a million must not read as `106`. */
+export function raised(text: string): string {
+  return text.replace(/^[-−]?\d+\s*$/, "^$&");
+}
+
 /** The first row is the header. */
 export function table(rows: string[][]): string {
   const [header, ...body] = rows.filter((row) => row.some((cell) => cell.trim()));
@@ -48,10 +53,10 @@ export function spanning(text: string, columns: string | undefined): string[] {
   return [text, ...Array.from({ length: Math.min(Number(columns ?? 1), 100) - 1 }, () => "")];
 }
 
-/** Adds a footnote to `notes`, and gives the mark that refers to it. */
-export function footnote(notes: string[], text: string): string {
+/** Adds a footnote to `notes`, or with an `author` a comment, and gives the mark that refers to it. */
+export function footnote(notes: string[], text: string, author?: string): string {
   const mark = `[^${notes.length + 1}]`;
-  notes.push(`${mark}: ${oneLine(text)}`);
+  notes.push(`${mark}: ${author === undefined ? "" : `Comment by ${author}: `}${oneLine(text)}`);
   return mark;
 }
 

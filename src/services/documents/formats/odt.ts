@@ -1,9 +1,11 @@
+import { posix } from "node:path";
 import { type Archive, encrypted } from "./archive.js";
-import { code, footnote, heading, joinBlocks, link, listItem, table } from "./markdown.js";
+import { formula } from "./formula.js";
+import { code, footnote, heading, joinBlocks, link, listItem, raised, table } from "./markdown.js";
 import { numeral } from "./numbering.js";
-import { child, type Element, elementsOf, findAll, indexBy, type Node } from "./tree.js";
+import { child, type Element, elementsOf, findAll, indexBy, type Node, textIn } from "./tree.js";
 
-const UNSEEN = ["tracked-changes", "annotation", "binary-data"];
+const UNSEEN = ["tracked-changes", "binary-data"];
 const CHARACTERS: Record<string, string> = { tab: "\t", "line-break": "\n" };
 
 export async function readOdt(archive: Archive): Promise<string> {
@@ -14,6 +16,11 @@ export async function readOdt(archive: Archive): Promise<string> {
   const listStyles = indexBy(both, "list-style", "name");
   const lastNumbers = new Map<Element | undefined, number>();
   const notes: string[] = [];
+  const formulas = new Map<Element | undefined, Element | undefined>();
+  for (const object of findAll(content, "object")) {
+    const part = await archive.xml(posix.join(object.attributes.href ?? "missing", "content.xml"));
+    formulas.set(object, child(part, "math"));
+  }
 
   const blocks = (parent: Element | undefined): string => joinBlocks(elementsOf(parent).map(block));
 
@@ -62,8 +69,14 @@ export async function readOdt(archive: Archive): Promise<string> {
     if (UNSEEN.includes(name)) return "";
     if (name === "s") return " ".repeat(Math.min(Number(attributes.c ?? 1), 100));
     if (name === "note") return footnote(notes, blocks(child(node, "note-body")));
-    if (name === "frame") return `\n${blocks(node)}\n`;
+    if (name === "annotation") return footnote(notes, blocks(node), textIn(child(node, "creator") ?? ""));
+    if (name === "frame") {
+      const math = formulas.get(child(node, "object"));
+      return math ? formula(math) : `\n${blocks(node)}\n`;
+    }
     const text = CHARACTERS[name] ?? children.map(inline).join("");
+    const position = child(styles.get(attributes["style-name"]), "text-properties")?.attributes["text-position"];
+    if (/^(super|[1-9])/.test(position ?? "")) return raised(text);
     return name === "a" ? link(text, attributes.href) : text;
   }
 

@@ -1,4 +1,4 @@
-import { BULLET, footnote, heading, joinBlocks, link, listItem, table } from "./markdown.js";
+import { BULLET, footnote, heading, joinBlocks, link, listItem, raised, table } from "./markdown.js";
 import { tokensOf } from "./rtf-tokens.js";
 
 /** Groups that hold no text of the document. So does any that starts with `\*`, unless it is known. */
@@ -19,6 +19,7 @@ interface Story {
 interface Group {
   story: Story;
   paragraph: Record<string, number | undefined>;
+  isRaised?: boolean;
   onClose?(): void;
 }
 
@@ -69,6 +70,7 @@ export function readRtf(source: string): string {
     if (word === "par" || word === "sect") endParagraph(group);
     else if (word === "pard") group.paragraph = {};
     else if (PROPERTIES.includes(word)) group.paragraph = { ...group.paragraph, [word]: value };
+    else if (/^(super|sub|nosupersub|plain)$/.test(word)) group.isRaised = word === "super";
     else if (word === "nestcell") story.text += " ";
     else if (word === "row") story.rows.push(story.row.splice(0));
     else if (word === "footnote") divert((text) => append(footnote(notes, text)));
@@ -90,10 +92,10 @@ export function readRtf(source: string): string {
   }
 
   for (const token of tokensOf(source.slice(source.indexOf("{")))) {
-    if ("text" in token) group.story.text += token.text;
+    if ("text" in token) group.story.text += group.isRaised ? raised(token.text) : token.text;
     else if (token.word === "{") {
       outer.push(group);
-      group = { story: group.story, paragraph: group.paragraph };
+      group = { ...group, onClose: undefined };
     } else if (token.word !== "}") obey(token.word, token.value);
     else if (outer.length === 1) {
       endParagraph(group);

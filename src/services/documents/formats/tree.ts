@@ -17,13 +17,17 @@ export function parseTree(source: string, dialect: "xml" | "html"): Element {
   const open = [root];
   const handlers = {
     onopentag(name: string, given: Record<string, string>): void {
-      const attributes = Object.fromEntries(Object.entries(given).map(([key, value]) => [localName(key), value]));
-      const element = { name: localName(name), attributes, children: [] };
+      const element: Element = { name: localName(name), attributes: {}, children: [] };
+      for (const key in given) element.attributes[localName(key)] = given[key];
       open.at(-1)?.children.push(element);
       open.push(element);
     },
     ontext: (text: string): unknown => open.at(-1)?.children.push(text),
-    onclosetag: (): unknown => open.pop(),
+    onclosetag(): void {
+      const element = open.pop();
+      // An array that has grown holds spare room, which for a million elements is most of the heap.
+      if (element) element.children = element.children.slice();
+    },
   };
   new Parser(handlers, { xmlMode: dialect === "xml", recognizeSelfClosing: true }).end(source);
   return root;
@@ -34,7 +38,7 @@ export function elementsOf(parent: Element | undefined): Element[] {
 }
 
 export function child(parent: Element | undefined, name: string): Element | undefined {
-  return elementsOf(parent).find((element) => element.name === name);
+  return parent?.children.find((node): node is Element => typeof node !== "string" && node.name === name);
 }
 
 /** The outermost elements with one of these names, at any depth. */

@@ -19,7 +19,13 @@ export interface Line {
 /** In ems. */
 const WORD_GAP = 0.12;
 const CELL_GAP = 0.9;
+/** Prose seldom has one number after another, and a tight table often has. */
+const NUMBER_GAP = 0.55;
 export const MONOSPACE_WIDTH = 0.6;
+
+const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
+/** The shapes that Arabic letters take within a word. */
+const LETTER_SHAPES = /[\uFB50-\uFDFF\uFE70-\uFEFC]/g;
 
 export const LABEL = new RegExp(String.raw`^(${BULLET.source}|\d{1,3}[.)]|\(?[a-z]\)) `);
 
@@ -33,7 +39,7 @@ export function linesOf({ items, styles }: TextContent): Line[] {
     const [cos, sin] = [a / Math.hypot(a, b), b / Math.hypot(a, b)];
     const left = x * cos + y * sin;
     const run = {
-      text: item.str.replaceAll("\0", "\uFFFD"),
+      text: item.str.replaceAll("\0", "\uFFFD").replace(LETTER_SHAPES, (shape) => shape.normalize("NFKC")),
       left,
       right: left + item.width,
       y: x * sin - y * cos,
@@ -55,7 +61,8 @@ export function isLevel(one: Line, other: Line): boolean {
 function continues(line: Line, run: Line): boolean {
   const gap = (run.left - line.right) / Math.max(line.size, run.size);
   const isLabel = gap < 3 && LABEL.test(`${line.text} `) && !line.text.includes(" ");
-  return isLevel(line, run) && gap > -1 && (gap < CELL_GAP || isLabel || (line.isMonospace && run.isMonospace));
+  const widest = /\d$/.test(line.text) && /^[-−$€£]?\d/.test(run.text) ? NUMBER_GAP : CELL_GAP;
+  return isLevel(line, run) && gap > -1 && (gap < widest || isLabel || (line.isMonospace && run.isMonospace));
 }
 
 /** A raised number gets a `^`, whether it is a power or a footnote's mark. */
@@ -66,9 +73,10 @@ export function joinRuns(line: Line, run: Line): Line {
   const gap = (run.left - line.right) / Math.max(line.size, run.size, 1);
   const spaces = isMonospace ? Math.min(Math.round(gap / MONOSPACE_WIDTH), 100) : Number(gap > WORD_GAP);
   const space = " ".repeat(Math.max(spaces, 0));
-  const text = isRaised(line, run)
-    ? `^${line.text} ${run.text}`
-    : `${line.text}${space}${isRaised(run, line) ? "^" : ""}${run.text}`;
+  let text = `${line.text}${space}${isRaised(run, line) ? "^" : ""}${run.text}`;
+  if (isRaised(line, run)) text = `^${line.text} ${run.text}`;
+  else if (run.left > line.left && RIGHT_TO_LEFT.test(text) && !/[a-z]/i.test(text))
+    text = run.text + space + line.text;
   const { y, size } = run.text.length > line.text.length ? run : line;
   return {
     text,
