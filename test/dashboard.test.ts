@@ -51,6 +51,21 @@ test("by keyboard, each empty page says how to fill it, in light and dark, and w
   await textsOf(page.getByRole("alert")).toEqual([expect.stringContaining("does not answer")]);
 });
 
+test("a long turn shows its newest steps, and a command the files that it changed", async (context) => {
+  const space = scratch({ "old.txt": "x" });
+  const reads = Array.from({ length: 55 }, (_, n) => calling("read_file", { file_path: "old.txt", limit: n + 1 }));
+  const model = await scriptedModel([
+    ...reads,
+    calling("bash_exec", { command: "mkdir d; mv old.txt d/new.txt; false" }),
+  ]);
+  await cli(space, ["-p", "go", ...model.flags]);
+  const page = await visit(context, space, (await dashboard(space)).link);
+  await textsOf(page.locator(".call > .note")).toEqual(["Changed 2 files: d/new.txt, old.txt"]);
+  expect(await page.locator(".call").count()).toBe(49);
+  await page.getByRole("button", { name: "Show earlier steps (7)" }).click();
+  await expect.poll(() => page.locator(".call").count()).toBe(56);
+});
+
 test("a session in another process is followed live, to its death", async (context) => {
   const space = scratch();
   const page = await visit(context, space, (await dashboard(space)).link, { viewport: { width: 360, height: 700 } });

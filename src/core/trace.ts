@@ -31,6 +31,8 @@ export interface CallTrace {
   rulings: Ruling[];
   duration: number;
   diffs?: { path: string; diff: string; added: number; removed: number }[];
+  /** The files that changed while a command ran. */
+  changed?: { count: number; first: string[] };
 }
 
 export type Trace = TurnTrace | ReplyTrace | CallTrace;

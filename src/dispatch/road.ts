@@ -4,7 +4,6 @@ import type { Arguments } from "../core/message.js";
 import type { Question } from "../core/question.js";
 import { isRecord } from "../core/schema.js";
 import type { Call, CallRequest, Tool, ToolOutput } from "../core/tool.js";
-import type { Ruling } from "../core/trace.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import { askUser } from "./ask.js";
@@ -16,7 +15,7 @@ import type { Registry } from "./registry.js";
 import { repairArguments } from "./repair.js";
 import { safeguard } from "./safeguard.js";
 import { runUntilStopped, stopReason, watchForStall } from "./supervise.js";
-import { addRuling, traceOf } from "./trace.js";
+import { addRuling, traceOf, type Witnessed } from "./trace.js";
 
 /** A request after its first two stages. One that failed there still travels on, to be reported like any other. */
 export type Prepared = { request: CallRequest } & ({ tool: Tool; args: Arguments } | { tool?: Tool; fault: unknown });
@@ -51,7 +50,7 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     args: Arguments,
     turn: Turn,
     { stop, detach }: Controls,
-    rulings: Ruling[],
+    { rulings, changed }: Witnessed,
   ): Promise<ToolOutput> {
     const { signal } = stop;
     const stall = watchForStall(tool.name, tool.annotations?.waits ? 0 : host.settings.agent.stall_timeout, turn, stop);
@@ -80,7 +79,10 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
       return typeof output === "string" ? { text: output } : checked(output, tool);
     }
     const supervised = (): Promise<ToolOutput> => runUntilStopped(run, signal).finally(stall.end);
-    const output = await memo(tool, args, turn, () => safeguard(host, tool, pass, turn, supervised));
+    const onChanged = (files: string[]): void => {
+      for (const file of files) changed.push(host.secrets.redact(file));
+    };
+    const output = await memo(tool, args, turn, () => safeguard(host, tool, pass, turn, supervised, onChanged));
     return hooks.after(tool, args, output, call);
   }
 
@@ -88,7 +90,7 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     const { request, tool } = prepared;
     const identity = { id: request.id, name: tool?.label ?? tool?.name ?? request.name };
     const began = performance.now();
-    const rulings: Ruling[] = [];
+    const witnessed: Witnessed = { rulings: [], changed: [] };
     turn.emit({ type: "tool_start", ...identity, arguments: "args" in prepared ? prepared.args : {} });
 
     const fail = (error: unknown): ToolOutput => {
@@ -97,7 +99,7 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     };
     const output =
       "args" in prepared
-        ? await execute(request.id, prepared.tool, prepared.args, turn, controls, rulings).catch(fail)
+        ? await execute(request.id, prepared.tool, prepared.args, turn, controls, witnessed).catch(fail)
         : fail(prepared.fault);
 
     host.secrets.refresh();
@@ -111,7 +113,7 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
     };
     const end = { ...identity, ...result, duration: Math.round(performance.now() - began) };
     turn.emit({ type: "tool_end", ...end });
-    return { ...result, ...(output.images && { images: output.images }), trace: traceOf(request, end, rulings) };
+    return { ...result, ...(output.images && { images: output.images }), trace: traceOf(request, end, witnessed) };
   }
 
   return { prepare, travel };

@@ -10,9 +10,10 @@ export async function safeguard(
   pass: Pass,
   turn: Turn,
   run: () => Promise<ToolOutput>,
+  onChanged: (files: string[]) => void,
 ): Promise<ToolOutput> {
   if (!pass.canWrite) return run();
-  const watched = tool.annotations?.unwatched ? run : async () => (await host.journal()).watch(turn, run);
+  const watched = tool.annotations?.unwatched ? run : async () => (await host.journal()).watch(turn, run, onChanged);
   // The user let this call out of the sandbox, which is also the way to make such a change on purpose.
   if (pass.isUnconfined) return watched();
 

@@ -10,6 +10,12 @@ const MAX_CHARACTERS = 300;
 const MAX_DIFFS = 20;
 const MAX_DIFF_BYTES = 8192;
 
+/** What is noted on a call's way, whether or not it ends well. */
+export interface Witnessed {
+  rulings: Ruling[];
+  changed: string[];
+}
+
 /** Keeps each different ruling once. Past the limit the newest takes the last place, so a final denial is never lost. */
 export function addRuling(rulings: Ruling[], { allowed, reason, answer }: Ruling, { redact }: Secrets): void {
   // Redacted first, since a secret cut in two would no longer be recognised.
@@ -22,7 +28,7 @@ export function addRuling(rulings: Ruling[], { allowed, reason, answer }: Ruling
 export function traceOf(
   request: CallRequest,
   { name, duration, details }: { name: string; duration: number; details: Details },
-  rulings: Ruling[],
+  { rulings, changed }: Witnessed,
 ): CallTrace {
   // A library user's tool may mean something else by `diffs`.
   const diffs: FileDiff[] | undefined = Array.isArray(details.diffs)
@@ -33,6 +39,7 @@ export function traceOf(
     rulings,
     duration,
     diffs: diffs?.slice(0, MAX_DIFFS).map(bounded),
+    changed: changed.length > 0 ? { count: changed.length, first: changed.toSorted().slice(0, MAX_DIFFS) } : undefined,
   };
 }
 

@@ -32,6 +32,8 @@ export interface TurnView {
   error?: string;
   usage?: Usage;
   steps: (ReplyView | AsideView)[];
+  /** How many steps before those were left out. */
+  skipped?: number;
 }
 
 export interface ReplyView {

@@ -1,10 +1,11 @@
 import type { Runtime } from "../../../assemble/types.js";
 import { notFound, type Routes } from "../router.js";
 import { isRunning, readTimeline } from "../timeline.js";
-import type { SessionView, TimelineView } from "../views.js";
+import type { SessionView, TimelineView, TurnView } from "../views.js";
 
 const MAX_SESSIONS = 200;
 const USUAL_TURNS = 10;
+const USUAL_STEPS = 50;
 
 export function sessionRoutes(runtime: Runtime): Routes {
   const { store, settings } = runtime.host;
@@ -15,13 +16,23 @@ export function sessionRoutes(runtime: Runtime): Routes {
     return Promise.all(views);
   }
 
-  async function timeline(id: string, turns: string | null): Promise<TimelineView> {
-    const view = await readTimeline(runtime, id, /^[1-9]\d{0,5}$/.test(turns ?? "") ? Number(turns) : USUAL_TURNS);
-    return view.turns.length > 0 ? view : notFound(`There is no session ${id}. Choose one from the list.`);
+  async function timeline(id: string, query: URLSearchParams): Promise<TimelineView> {
+    const count = (name: string, usual: number): number => Number(query.get(name)?.match(/^[1-9]\d{0,5}$/) ?? usual);
+    const { turns, hasEarlier } = await readTimeline(runtime, id, count("turns", USUAL_TURNS));
+    if (turns.length === 0) notFound(`There is no session ${id}. Choose one from the list.`);
+    for (const turn of turns) shorten(turn, count("steps", USUAL_STEPS));
+    return { turns, hasEarlier };
   }
 
   return {
     "/api/sessions": { GET: list },
-    "/api/sessions/*": { GET: ({ name, query }) => timeline(name, query.get("turns")) },
+    "/api/sessions/*": { GET: ({ name, query }) => timeline(name, query) },
   };
+}
+
+/** The whole of a long turn is megabytes at every asking, with what happens now far below the screen. */
+function shorten(turn: TurnView, kept: number): void {
+  if (turn.steps.length > kept) turn.skipped = turn.steps.splice(0, turn.steps.length - kept).length;
+  const calls = turn.steps.flatMap((step) => (step.kind === "reply" ? step.calls : []));
+  for (const { subagent } of calls) if (subagent) shorten(subagent, kept);
 }

@@ -31,7 +31,7 @@ export interface Journal {
    */
   track<T>(turn: Turn, files: string[], write: () => Promise<T>, plan?: Plan): Promise<T>;
   /** For a process that may change anything in the workspace. If the checkpoint fails, it runs with a warning. */
-  watch<T>(turn: Turn, run: () => Promise<T>): Promise<T>;
+  watch<T>(turn: Turn, run: () => Promise<T>, onChanged?: (files: string[]) => void): Promise<T>;
   /** Takes back the newest turn that changed something. */
   undo(): Promise<UndoReport | undefined>;
   /** The turns that can be taken back, newest first. */
@@ -91,10 +91,10 @@ export function createJournal(settings: Settings, paths: Paths, limits = LIMITS)
       return during(call, write);
     },
 
-    async watch(turn, run) {
+    async watch(turn, run, onChanged) {
       // A full disk must not block the command that would free it.
       const call = await begin(turn).catch((error) => warnOfFailure(turn, error));
-      return call ? during(call, run) : run();
+      return call ? during(call, run).finally(() => onChanged?.([...call.changed])) : run();
     },
 
     undo: () =>

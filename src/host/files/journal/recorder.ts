@@ -15,6 +15,8 @@ export interface Call {
   id: string;
   turn: Turn;
   isCommand: boolean;
+  /** The files that have been filed under it, as they are shown. */
+  changed: Set<string>;
 }
 
 /** The bytes that each path is about to get. Undefined means no file. */
@@ -61,7 +63,9 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
   }
 
   function file(found: Map<Call, Change[]>): void {
-    for (const [{ turn, isCommand }, all] of found) {
+    for (const [{ turn, isCommand, changed }, all] of found) {
+      for (const { path, before, after } of all)
+        if (before.kind !== "folder" && after.kind !== "folder") changed.add(show(path));
       const changes = all.filter(({ before }) => before.kind !== "unsaved");
       const gaps = [...describeUnsaved(all, show), ...describeUnlisted(isCommand ? unlisted : [], show)];
       record(db, scope.workspace, turn, { changes, gaps });
@@ -103,7 +107,7 @@ export function createRecorder(db: Sqlite, scope: Scope, show: (path: string) =>
 
   return {
     async begin(turn, files, plan) {
-      const call = { id: randomUUID(), turn, isCommand: !files };
+      const call = { id: randomUUID(), turn, isCommand: !files, changed: new Set<string>() };
       const row = [call.id, process.pid, scope.workspace, turn.id, turn.title, Date.now()];
       db.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, NULL)", ...row);
       try {

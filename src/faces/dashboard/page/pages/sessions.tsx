@@ -8,6 +8,7 @@ import { Split } from "../parts/split.js";
 import { Turn } from "../parts/turn.js";
 
 const TURNS_AT_ONCE = 10;
+const FIRST_STEPS = 50;
 
 export function Sessions({ item }: PageProps): JSX.Element {
   const polled = usePolled<SessionView[]>("sessions");
@@ -34,7 +35,8 @@ export function Sessions({ item }: PageProps): JSX.Element {
 
 function Timeline({ id }: { id: string }): JSX.Element {
   const [count, setCount] = useState(TURNS_AT_ONCE);
-  const polled = usePolled<TimelineView>(`sessions/${id}?turns=${count}`);
+  const [steps, setSteps] = useState(FIRST_STEPS);
+  const polled = usePolled<TimelineView>(`sessions/${id}?turns=${count}&steps=${steps}`);
   if (!polled.data) return <Failure of={polled} />;
   return (
     <>
@@ -45,7 +47,7 @@ function Timeline({ id }: { id: string }): JSX.Element {
         </p>
       </header>
       {polled.data.turns.toReversed().map((turn) => (
-        <Turn key={turn.at} turn={turn} />
+        <Turn key={turn.at} turn={turn} onEarlier={() => setSteps(steps * 2)} />
       ))}
       {polled.data.hasEarlier && (
         <button type="button" onClick={() => setCount(count + TURNS_AT_ONCE)}>

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { summarise } from "../../../../core/text.js";
+import { plural, summarise } from "../../../../core/text.js";
 import type { Ruling } from "../../../../core/trace.js";
 import type { AsideView, CallView, ReplyView, TurnView } from "../../views.js";
 import { facts, formatTime, formatUsage } from "../format.js";
@@ -10,8 +10,13 @@ const ASIDES = { steering: "You added", summary: "Compacted into" };
 /** The arguments that say most about a call, best first. */
 const TELLING = ["command", "query", "url", "task", "file_path", "pattern", "path", "key"];
 
-export function Turn({ turn }: { turn: TurnView }): JSX.Element {
-  const { prompt, at, duration, model, state, error, usage, steps } = turn;
+interface Paged {
+  /** Asks for more of the steps that were left out. */
+  onEarlier(): void;
+}
+
+export function Turn({ turn, onEarlier }: { turn: TurnView } & Paged): JSX.Element {
+  const { prompt, at, duration, model, state, error, usage, steps, skipped = 0 } = turn;
   const isCalling = steps.some((step) => step.kind === "reply" && step.calls.some((call) => call.state === "running"));
   return (
     <article class="turn">
@@ -20,9 +25,18 @@ export function Turn({ turn }: { turn: TurnView }): JSX.Element {
         {state && <Badge state={state} />}
         <p class="note">{facts(formatTime(at), model, duration, usage && formatUsage(usage))}</p>
       </header>
+      {skipped > 0 && (
+        <button type="button" onClick={onEarlier}>
+          Show earlier steps ({skipped})
+        </button>
+      )}
       <ol class="thread">
         {steps.map((step, index) =>
-          step.kind === "reply" ? <Reply key={index} reply={step} /> : <Aside key={index} aside={step} />,
+          step.kind === "reply" ? (
+            <Reply key={skipped + index} reply={step} onEarlier={onEarlier} />
+          ) : (
+            <Aside key={skipped + index} aside={step} />
+          ),
         )}
         {state === "running" && !isCalling && (
           <li class="note" data-state="running">
@@ -35,7 +49,8 @@ export function Turn({ turn }: { turn: TurnView }): JSX.Element {
   );
 }
 
-function Reply({ reply: { text, reasoning, usage, duration, calls } }: { reply: ReplyView }): JSX.Element {
+function Reply({ reply, onEarlier }: { reply: ReplyView } & Paged): JSX.Element {
+  const { text, reasoning, usage, duration, calls } = reply;
   return (
     <>
       {(text || reasoning || usage) && (
@@ -48,7 +63,7 @@ function Reply({ reply: { text, reasoning, usage, duration, calls } }: { reply: 
         </li>
       )}
       {calls.map((call) => (
-        <Call key={call.id} call={call} />
+        <Call key={call.id} call={call} onEarlier={onEarlier} />
       ))}
     </>
   );
@@ -71,8 +86,8 @@ function Folded({ label, text }: { label: string; text: string }): JSX.Element {
   );
 }
 
-function Call({ call }: { call: CallView }): JSX.Element {
-  const { name, state, rulings = [], duration, result, diffs = [], subagent } = call;
+function Call({ call, onEarlier }: { call: CallView } & Paged): JSX.Element {
+  const { name, state, rulings = [], duration, result, diffs = [], changed, subagent } = call;
   const texts = [...TELLING.map((key) => call.arguments[key]), ...Object.values(call.arguments)];
   const gist = texts.find((value) => typeof value === "string") ?? "";
   const deciding = rulings.find(({ allowed }) => !allowed) ?? rulings.find(({ answer }) => answer) ?? rulings[0];
@@ -97,7 +112,13 @@ function Call({ call }: { call: CallView }): JSX.Element {
       {diffs.map((diff) => (
         <Diff key={diff.path} {...diff} />
       ))}
-      {subagent && <Turn turn={subagent} />}
+      {changed && (
+        <p class="note">
+          Changed {plural(changed.count, "file")}: <code>{changed.first.join(", ")}</code>
+          {changed.count > changed.first.length && " …"}
+        </p>
+      )}
+      {subagent && <Turn turn={subagent} onEarlier={onEarlier} />}
     </li>
   );
 }
