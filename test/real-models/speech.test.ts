@@ -1,6 +1,6 @@
 // The real whisper.cpp with a real model, on speech that espeak-ng makes.
-import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
 import { beforeEach, expect, test, vi } from "vitest";
 import { cli } from "../support/cli.js";
 import { mockHub } from "../support/hub.js";
@@ -18,23 +18,32 @@ const OFFLINE = { config: `[transcribe]\nmodel_path = "${MODEL}"\nlanguage = "en
 
 vi.setConfig({ testTimeout: SLOW.timeout });
 
+/** A folder whose whisper-cli runs the real one on 4 s of each 30 s window, for a fraction of the work. */
+let bin: string;
+
 beforeEach((context) => {
-  for (const name of ["whisper-cli", "espeak-ng", "ffmpeg"]) needProgram(context, name);
+  const [whisper] = ["whisper-cli", "espeak-ng", "ffmpeg"].map((name) => needProgram(context, name));
+  bin = scratch().cwd;
+  const script = `#!/bin/sh\nexec '${whisper}' --audio-ctx 192 --beam-size 1 --threads 1 "$@"\n`;
+  writeFileSync(join(bin, "whisper-cli"), script, { mode: 0o755 });
+  vi.stubEnv("PATH", bin + delimiter + process.env.PATH);
   if (!existsSync(MODEL)) missing(context, "The speech model (run `node scripts/prepare-speech-model.mjs`)");
+  return vi.unstubAllEnvs;
 });
 
 test("the built command fetches the model once, and transcribes with no key in the audit preset", async () => {
   const hub = await mockHub({ "ggerganov/whisper.cpp": { "ggml-base.bin": readFileSync(MODEL) } });
   const space = scratch({}, { HF_ENDPOINT: hub.origin });
   speak(space);
-  const run = () => cli(space, ["call", "transcribe_audio", '{"file": "a.wav"}', "--preset", "audit"]);
+  const run = (language = undefined) =>
+    cli(space, ["call", "transcribe_audio", JSON.stringify({ file: "a.wav", language }), "--preset", "audit"]);
   expect(await run()).toEqual({
     code: 0,
     stdout: expect.stringMatching(WORDS),
     stderr: expect.stringContaining("Downloading ggerganov/whisper.cpp/ggml-base.bin"),
   });
   hub.requests.length = 0;
-  expect(await run()).toEqual({ code: 0, stdout: expect.stringMatching(WORDS), stderr: "" });
+  expect(await run("en")).toEqual({ code: 0, stdout: expect.stringMatching(WORDS), stderr: "" });
   expect(hub.requests).toEqual([]);
 });
 
@@ -45,9 +54,7 @@ test("an M4A goes through ffmpeg, under any name", async () => {
   expect(readdirSync(tmp).join()).not.toContain("handloom-media");
 });
 
-test("without ffmpeg an MP3 is still read, and other formats yield the command", async (context) => {
-  const bin = scratch().cwd;
-  symlinkSync(needProgram(context, "whisper-cli"), join(bin, "whisper-cli"));
+test("without ffmpeg an MP3 is still read, and other formats yield the command", async () => {
   const source = scratch();
   speak(source);
   source.sh("ffmpeg -i a.wav a.mp3 a.opus; head -c 20 a.wav > cut.wav");
@@ -89,7 +96,7 @@ test("a wrong language or model is named, as is a video with no sound", async ()
 
 test("a long recording shows its words as they come, and can be cancelled", async () => {
   const { sh, call, tmp } = await workspace(OFFLINE);
-  sh("ffmpeg -i a.wav -af apad=whole_dur=1800 long.wav");
+  sh("ffmpeg -i a.wav -af apad=whole_dur=300 long.wav");
   const stop = new AbortController();
   const emit = ({ type, text }) => type === "tool_progress" && /call me/.test(text) && stop.abort();
   expect(await call("transcribe_audio", { file: "long.wav" }, { signal: stop.signal, emit })).toEqual({
