@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import sniffEncoding from "html-encoding-sniffer";
-import { decode } from "whatwg-encoding";
+import { decodeBuffer } from "encoding-sniffer";
 import { ToolError } from "../../../core/errors.js";
 import { containerOf } from "../../../host/files/container.js";
 import { decodeText } from "../../../host/files/encoding.js";
@@ -54,7 +53,7 @@ async function readText(bytes: Buffer, type: string): Promise<Document | undefin
   const mayGuess = !/^(te?xt|md|markdown)$/.test(type);
   if (/^x?html?$/.test(type) || (mayGuess && HTML_START.test(text))) {
     const notes: string[] = [];
-    const page = isUtf8(bytes) ? text : decode(bytes, sniffEncoding(bytes, { defaultEncoding: "windows-1252" }));
+    const page = isUtf8(bytes) ? text : decodeBuffer(bytes);
     return flowing("html", joinBlocks([readHtml(page, notes), notes.join("\n")]));
   }
   if (!/^[ct]sv$/.test(type) && !(mayGuess && looksLikeCsv(text))) return { format: "text", pages: [text] };
