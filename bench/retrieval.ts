@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { openRuntime } from "../src/assemble/runtime.js";
 import type { Runtime } from "../src/assemble/types.js";
 import { openCollection } from "../src/services/retrieval/collections.js";
-import { chooseModel } from "../src/services/retrieval/embedders/embedder.js";
+import { chooseModel } from "../src/services/retrieval/embedders/choice.js";
 
 const CACHE = resolve("node_modules/.cache/handloom-test-model/home");
 const [PASSAGES, DIMENSIONS, VOCABULARY] = [100_000, 384, 50_000];

@@ -74,8 +74,10 @@ function coerceFields(
 }
 
 /** Models fill the parameters that they do not need with null, "" or 0, also where that is no valid value. */
-function isFiller({ type, minimum = 0 }: Schema, value: unknown, isRequired: boolean): boolean {
+function isFiller({ type, minimum = 0, enum: choices }: Schema, value: unknown, isRequired: boolean): boolean {
   if (!type) return false;
   if (value === null) return !type.includes("null");
-  return !isRequired && (value === "" ? !type.includes("string") : value === 0 && minimum > 0);
+  if (isRequired) return false;
+  if (value === "") return choices ? !choices.includes("") : !type.includes("string");
+  return value === 0 && minimum > 0;
 }

@@ -2,8 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ToolError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { chooseModel, type ModelName, type Wanted } from "./embedders/embedder.js";
+import { chooseModel, type ModelName, namedBackend, type Wanted } from "./embedders/choice.js";
 import { type Index, indexFolder, openIndex } from "./store/store.js";
 
 export const DEFAULT_COLLECTION = "default";
@@ -53,13 +54,28 @@ export async function dropCollection({ name, exists, index }: Collection): Promi
   return model ? `Dropped the collection ${name}.` : `There was no collection ${name} to drop.`;
 }
 
-/** The model for a call. Vectors of two models cannot be compared, so a collection keeps to its first. */
-export async function modelFor({ name, exists, index }: Collection, wanted: Wanted, host: Host): Promise<ModelName> {
+/** The model for a call. Vectors of two models cannot be compared, so a collection keeps to its first until it is dropped. */
+export async function modelFor(
+  { name, exists, index }: Collection,
+  wanted: Wanted & { drop?: boolean },
+  { settings }: Host,
+  call: Call,
+): Promise<ModelName> {
   const present = exists ? await index("model") : undefined;
-  const chosen = chooseModel(wanted, host.settings, present);
-  if (!present || (present.backend === chosen.backend && present.name === chosen.name)) return chosen;
-  throw new ToolError(
-    `The collection ${name} uses ${describeModel(present)}, not ${describeModel(chosen)}. ` +
-      "Pass its model and backend, use another collection, or rebuild it: embedding_vectorize with drop: true.",
-  );
+  const kept = wanted.drop ? undefined : present;
+  const chosen = chooseModel(wanted, settings, kept);
+  const { backend } = chosen;
+  if (kept && (kept.backend !== backend || kept.name !== chosen.name)) {
+    throw new ToolError(
+      `The collection ${name} uses ${describeModel(kept)}, not ${describeModel(chosen)}. ` +
+        "Pass its model and backend, use another collection, or rebuild it: embedding_vectorize with drop: true.",
+    );
+  }
+  // A key in the environment is no consent, and neither is a model's choice.
+  if (!["local", "ollama", namedBackend(settings.embedding), present?.backend].includes(backend)) {
+    await call.authorize({
+      unconfined: `it uploads the text to ${backend}, and [embedding] backend is not "${backend}"`,
+    });
+  }
+  return chosen;
 }

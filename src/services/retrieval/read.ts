@@ -18,7 +18,7 @@ export async function readForIndex(file: string, host: Host, signal: AbortSignal
   const name = host.paths.show(file);
   if (ENV_FILE.test(basename(file))) throw new ToolError(`${name} may hold secrets.`);
   const source = readRegular(file, name, SAMPLE_BYTES);
-  if (!source) throw new ToolError(`${name} is gone.`);
+  if (!source) throw new ToolError(`${name} is gone, or its name is not in UTF-8.`);
 
   if (containerOf(source.start)) {
     const document = await extractDocument({ bytes: await bytesOf(source, name) }, name, host, signal);

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import { ToolError } from "../../core/errors.js";
+import { plural } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
 import {
@@ -10,7 +11,8 @@ import {
   modelFor,
   openCollection,
 } from "./collections.js";
-import { embed, type Wanted } from "./embedders/embedder.js";
+import type { Wanted } from "./embedders/choice.js";
+import { embed } from "./embedders/embedder.js";
 import { stampOf } from "./stamp.js";
 import type { Hit } from "./store/queries.js";
 import { describePlace } from "./wording.js";
@@ -25,7 +27,7 @@ export interface Question extends Wanted {
 export async function searchByMeaning(question: Question, host: Host, call: Call): Promise<string> {
   const { query, limit } = question;
   const collection = await findCollection(question.collection, host, call.signal);
-  const model = await modelFor(collection, question, host);
+  const model = await modelFor(collection, question, host, call);
   const [vector] = await embed({ model, texts: [query], isQuery: true }, host, call);
 
   const shown: string[] = [];
@@ -34,6 +36,9 @@ export async function searchByMeaning(question: Question, host: Host, call: Call
     const hit = places.find(({ name }) => !isAbsolute(name) || (!host.paths.isClosed(name) && stampOf(name)));
     if (hit && shown.push(describeHit(hit, host)) === limit) break;
   }
+  const pending = await collection.index("countPending");
+  if (pending > 0)
+    shown.push(`[Indexing is unfinished, by ${plural(pending, "passage")}. Run embedding_vectorize again.]`);
   return shown.join("\n\n") || `Nothing in ${collection.name} can be shown. Update it with embedding_vectorize.`;
 }
 

@@ -4,7 +4,8 @@ import { plural } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
 import { DEFAULT_COLLECTION, describeModel, dropCollection, modelFor, openCollection } from "./collections.js";
-import { BATCH, chooseModel, embed, type ModelName, type Wanted } from "./embedders/embedder.js";
+import type { ModelName, Wanted } from "./embedders/choice.js";
+import { BATCH, embed } from "./embedders/embedder.js";
 import { progressBar } from "./progress.js";
 import { plainText } from "./read.js";
 import type { Content } from "./store/sources.js";
@@ -22,8 +23,10 @@ export interface Additions extends Wanted {
 
 /** Adds to a collection, and tells what changed. Text is saved before vectors, so a stopped run can be resumed. */
 export async function vectorize(additions: Additions, host: Host, call: Call): Promise<string> {
-  const { glob, paths = glob ? ["."] : [], drop } = additions;
-  const texts = additions.texts?.filter((text) => text.trim()) ?? [];
+  const { glob, drop } = additions;
+  // An empty path would stand for the whole folder.
+  const [texts, paths] = [withoutBlanks(additions.texts), withoutBlanks(additions.paths)];
+  if (glob && paths.length === 0) paths.push(".");
   const collection = openCollection(additions.collection || DEFAULT_COLLECTION, host, call.signal);
   const { name, index } = collection;
   if (texts.length + paths.length === 0) {
@@ -31,7 +34,7 @@ export async function vectorize(additions: Additions, host: Host, call: Call): P
     throw new ToolError("There is nothing to index. Give texts or paths.");
   }
 
-  const model = drop ? chooseModel(additions, host.settings) : await modelFor(collection, additions, host);
+  const model = await modelFor(collection, additions, host, call);
   const listing = await listFiles(paths, glob, host, call);
   if (drop) {
     // A wrong path has failed by now. A model that does not answer must not cost the collection either.
@@ -52,6 +55,10 @@ export async function vectorize(additions: Additions, host: Host, call: Call): P
     `Embedded ${plural(embedded, "passage")} with ${describeModel(model)}.`,
     `The collection ${name} has ${plural(passages, "passage")} from ${plural(sources, "source")}.`,
   ].join("\n");
+}
+
+function withoutBlanks(list: string[] = []): string[] {
+  return list.filter((each) => each.trim());
 }
 
 /** A text is named after its content, so adding it twice changes nothing. */

@@ -27,12 +27,12 @@ export const embeddingSearch = (host: Host): Tool =>
     clearance: "read",
     lean: true,
 
-    async run({ query, limit = USUAL_HITS, ...rest }, call) {
+    async run({ query, collection, limit = USUAL_HITS, model, backend }, call) {
       if (!query?.trim()) {
         const { describeCollections } = await import("../../services/retrieval/collections.js");
         return describeCollections(host, call.signal);
       }
       const { searchByMeaning } = await import("../../services/retrieval/search.js");
-      return searchByMeaning({ ...rest, query, limit: Math.min(limit, MAX_HITS) }, host, call);
+      return searchByMeaning({ query, collection, limit: Math.min(limit, MAX_HITS), model, backend }, host, call);
     },
   });

@@ -24,13 +24,19 @@ export const embeddingVectorize = (host: Host): Tool =>
       glob: ["pattern", "file_pattern", "include"],
       collection: COLLECTION_SYNONYMS,
     },
+    mend(args) {
+      // Models write `docs/*.md` as a path.
+      const [, folder, pattern] = /^([^*]*\/)?(.*\*.*)$/.exec(args.paths?.[0] ?? "") ?? [];
+      if (!pattern || args.paths?.length !== 1 || args.glob) return args;
+      return { ...args, paths: [folder ?? "."], glob: folder ? `./${pattern}` : pattern };
+    },
     clearance: "write",
     access: ({ paths }) => ({ reads: paths }),
     annotations: { idempotent: true, unwatched: true },
     lean: true,
 
-    async run(additions, call) {
+    async run({ texts, paths, glob, collection, drop, model, backend }, call) {
       const { vectorize } = await import("../../services/retrieval/vectorize.js");
-      return vectorize(additions, host, call);
+      return vectorize({ texts, paths, glob, collection, drop, model, backend }, host, call);
     },
   });

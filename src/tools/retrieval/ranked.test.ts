@@ -36,6 +36,29 @@ test("passages are ranked by the query's words in any form, and shown by their b
 });
 
 test.each([
+  ["store url", "function parseStoreUrl() {}"],
+  ["storeUrl", "const store_url = 1;"],
+  ["max_rounds", "maxRounds: 3"],
+  ["http", "new XMLHttpRequest()"],
+  ["decode", "utf8Decode"],
+  ["postgresql", "Use PostgreSQL"],
+  ["タワーの高さ", "東京タワーは港区にあります。"],
+  ["密钥怎么用", "请使用API密钥登录。"],
+  ["api", "请使用API密钥登录。"],
+  ["猫", "我的猫在睡觉"],
+  ["데이터베이스", "데이터베이스에서 찾습니다"],
+])("%s is found in %s", async (query, line) => {
+  const { rank } = await setUp({ "a.txt": `firstLine\n${line}\n最後`, "b.txt": "otherThings 钥匙和秘密" });
+  expect(await rank(query)).toEqual([`a.txt:2:${line}`]);
+});
+
+test("the best line has the most of the query, and is shown once although passages overlap", async () => {
+  const lines = Array.from({ length: 60 }, () => "Nothing to see here");
+  const { rank } = await setUp({ "a.txt": lines.toSpliced(37, 2, "dock dock dock", "dock crane").join("\n") });
+  expect(await rank("dock crane")).toEqual(["a.txt:39:dock crane"]);
+});
+
+test.each([
   ["CRLF and a BOM", "\uFEFFone\r\nle café\r\n"],
   ["CR", "one\rle café\r"],
   ["UTF-16", Buffer.from("\uFEFFone\nle café", "utf16le")],

@@ -66,6 +66,18 @@ describe("indexing", () => {
     expect(server.taken()).toEqual([`# B\n${second} car`]);
   });
 
+  test.each([
+    [{ paths: [""], texts: ["car"], backend: "", model: "" }, ["car"]],
+    [{ paths: [], glob: "*.txt" }, ["a", "b", "c"]],
+    [{ paths: ["*.txt"] }, ["a", "b", "c"]],
+    [{ path: "sub/*.txt" }, ["b"]],
+    [{ path: "sub/**/*.txt" }, ["b", "c"]],
+  ])("%j indexes %j", async (args, texts) => {
+    const { index, server } = await setUp({ "a.txt": "a", "sub/b.txt": "b", "sub/in/c.txt": "c", "sub/d.md": "d" });
+    await index(args);
+    expect(server.taken()).toEqual(texts);
+  });
+
   test("a search leaves out a deleted file, and marks a changed one", async () => {
     const { index, search, put, path } = await setUp();
     await index();
@@ -76,10 +88,13 @@ describe("indexing", () => {
 
   test("a cancelled run keeps its vectors, and the next goes on from there", async () => {
     const stop = new AbortController();
-    const { index, server } = await setUp(MANY, { intercept: (_, count) => count === 2 && !stop.abort() });
+    const { index, search, server } = await setUp(MANY, { intercept: (_, count) => count === 2 && !stop.abort() });
     expect(await index({ paths: ["."] }, { signal: stop.signal })).toMatch(/Cancelled/);
+    expect(await search("note")).toMatch(
+      /\n\[Indexing is unfinished, by 86 passages\. Run embedding_vectorize again\.]$/,
+    );
     expect(await index()).toMatch(/0 new or changed.*Embedded 86 passages.*150 passages/s);
-    expect(server.taken()).toEqual(Object.values(MANY).sort());
+    expect(server.taken()).toEqual([...Object.values(MANY), "note"].sort());
   });
 
   test("after one process is killed, two more finish its work together", async () => {
@@ -197,7 +212,7 @@ describe("collections", () => {
     [{ texts: ["a"], model: "text-embedding-3-small" }, /^OpenAI needs a key. Set OPENAI_API_KEY/],
     [{ texts: ["a"], backend: "local" }, /^Hugging Face refused Xenova/],
   ])("%j is refused", async (args, message) => {
-    const { index } = await setUp({}, { deny: ["web_fetch:api.openai.com"] });
+    const { index } = await setUp({}, { deny: ["web_fetch:api.openai.com"], onAsk: () => true });
     expect(await index(args)).toMatch(message);
   });
 });
@@ -222,20 +237,56 @@ describe("hosted models", () => {
     const { origin, requests } = await mockEmbedder();
     const env = { OPENAI_API_KEY: "key-of-openai", GOOGLE_API_KEY: "key-of-google", OLLAMA_HOST: origin };
     const config = `[services.openai]\nbase_url = "${origin}"\n[services.google]\nbase_url = "${origin}"`;
-    const { text } = await workspace({ env, config });
+    const { text } = await workspace({ env, config, onAsk: () => true });
     await text("embedding_vectorize", { texts: ["cat", "dog", "car"], backend });
     expect(await text("embedding_search", { query: "puppy", limit: 1 })).toMatch(/^\[text:\w+:1, score 1.00\]\ndog$/);
     expect(requests.at(-1)).toEqual({ url, key, body });
   });
 
-  test("a server of the user's own gets the key that is named for it", async () => {
-    const { origin, requests } = await mockEmbedder();
-    const config = `[embedding]\nbackend = "openai"\nmodel = "m"\nbase_url = "${origin}/v1/"\napi_key_env = "LAB"`;
-    const { text } = await workspace({ env: { OPENAI_API_KEY: "key-of-openai", LAB: "key-of-lab" }, config });
-    await text("embedding_vectorize", { texts: ["cat"] });
-    expect(requests).toEqual([
-      { url: "/v1/embeddings", key: "Bearer key-of-lab", body: { model: "m", input: ["cat"] } },
-    ]);
+  test.each([{ backend: "openai" }, { model: "text-embedding-3-small" }, { model: "gemini-embedding-001" }])(
+    "%j asks first, but not for a collection that has it",
+    async (choice) => {
+      const { origin, requests } = await mockEmbedder();
+      const env = { OPENAI_API_KEY: "key-of-openai", GOOGLE_API_KEY: "key-of-google" };
+      const config = `[services.openai]\nbase_url = "${origin}"\n[services.google]\nbase_url = "${origin}"`;
+      const space = await workspace({ env, config });
+      const add = (more) => space.text("embedding_vectorize", { texts: ["cat"], ...choice, ...more });
+      const denied = expect.stringMatching(/^permission denied.*uploads the text to/);
+      expect([await add(), await add({ drop: true }), requests]).toEqual([denied, denied, []]);
+
+      await (await reopen(space, { onAsk: () => true }))("embedding_vectorize", { texts: ["dog"], ...choice });
+      expect(await add()).toMatch(/has 2 passages/);
+      expect(await add({ drop: true })).toMatch(/has 1 passage/);
+      expect(await add({ collection: "other" })).toEqual(denied);
+    },
+  );
+
+  test("an unknown key does not get a search past the collection's model", async () => {
+    const { index, search } = await setUp();
+    await index();
+    expect(await search("cat", { model: "second", drop: true })).toMatch(/^The collection default uses nomic/);
+  });
+
+  test.each(['backend = "openai"', ""])(
+    "a server of the user's own gets the text, and its own key: %s",
+    async (backend) => {
+      const { origin, requests } = await mockEmbedder();
+      const config = `[embedding]\n${backend}\nmodel = "m"\nbase_url = "${origin}/v1/"\napi_key_env = "LAB"`;
+      const { text } = await workspace({ env: { OPENAI_API_KEY: "key-of-openai", LAB: "key-of-lab" }, config });
+      await text("embedding_vectorize", { texts: ["cat"] });
+      expect(requests).toEqual([
+        { url: "/v1/embeddings", key: "Bearer key-of-lab", body: { model: "m", input: ["cat"] } },
+      ]);
+    },
+  );
+
+  test("a text that Ollama finds too long is halved until it fits, and the others stay whole", async () => {
+    const intercept = (response) =>
+      server.requests.at(-1).body.input.some((text) => text.length > 12) &&
+      response.writeHead(400).end('{"error":"the input length exceeds the context length"}');
+    const { index, server } = await setUp({}, { intercept });
+    expect(await index({ texts: ["東京".repeat(20), "A cat."] })).toMatch(/^Embedded 2 passages/);
+    expect(server.taken()).toEqual(["A cat.", "東京".repeat(5)]);
   });
 
   test.each(["{}", '{"embeddings":[[1]]}', '{"embeddings":[[1],[null]]}'])("the reply %s is refused", async (reply) => {

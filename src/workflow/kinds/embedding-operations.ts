@@ -1,17 +1,11 @@
 import { ToolError } from "../../core/errors.js";
 import type { Call } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { chooseModel, embed, type Job } from "../../services/retrieval/embedders/embedder.js";
+import { chooseModel } from "../../services/retrieval/embedders/choice.js";
+import { embed, type Job } from "../../services/retrieval/embedders/embedder.js";
+import { COHERE, type Reranking, rerank } from "../../services/retrieval/rerank.js";
 import { textTable } from "../../services/retrieval/text-table.js";
-import { clientFor } from "../../services/web/service.js";
 import { EMBEDDING_BACKENDS } from "../../settings/sections/embedding.js";
-
-const COHERE = {
-  name: "cohere_rerank",
-  title: "Cohere",
-  baseUrl: "https://api.cohere.com/v2",
-  keys: ["COHERE_API_KEY"],
-};
 
 /** The fields of an embedding resource, with their blocks and defaults filled in. */
 export interface Task {
@@ -24,13 +18,13 @@ export interface Task {
   backend: string;
   baseUrl: string;
   inputs: string[];
-  rerank: { query: string; documents: string[]; top_n?: number };
+  rerank: Omit<Reranking, "model">;
 }
 
 type Operation = (task: Task, host: Host, call: Call) => Promise<object>;
 
 export const OPERATIONS = new Map<string, Operation>(
-  Object.entries({ index: add, upsert: add, search, delete: remove, vectorize, embed_query: embedQuery, rerank }),
+  Object.entries({ index: add, upsert: add, search, delete: remove, vectorize, embed_query: embedQuery, rerank: rank }),
 );
 
 function needed<Value extends string | string[]>(value: Value, key: string): Value {
@@ -79,27 +73,11 @@ function modelOf({ model, backend, baseUrl }: Task, { settings }: Host): Job["mo
   return { ...chooseModel({ model, backend: speaks }, settings), baseUrl };
 }
 
-async function rerank(
-  { model: name, rerank: request }: Task,
-  { settings, secrets }: Host,
-  call: Call,
-): Promise<object> {
-  const [model, documents] = [name || "rerank-v3.5", needed(request.documents, "rerankDocuments")];
-  needed(request.query, "rerankQuery");
-  const client = clientFor(COHERE, settings);
-  if (!client.hasKey) throw new ToolError("Cohere needs a key. Set COHERE_API_KEY.");
-  const data = { model, ...secrets.redactDeep(request) };
-  const reply = await client.json<{ results?: { index: number; relevance_score: number }[] }>(
-    { path: "/rerank", data },
-    call,
-  );
-  if (!Array.isArray(reply.results)) throw client.failure(reply);
-  return {
-    model,
-    results: reply.results.map(({ index, relevance_score }) => ({
-      index,
-      document: documents[index],
-      relevance_score,
-    })),
-  };
+async function rank(task: Task, { settings, secrets }: Host, call: Call): Promise<object> {
+  const model = task.model || COHERE.model;
+  const documents = needed(task.rerank.documents, "rerankDocuments");
+  needed(task.rerank.query, "rerankQuery");
+  const ranked = await rerank(COHERE, { model, ...secrets.redactDeep(task.rerank) }, settings, call);
+  const results = ranked.map(({ index, relevance_score }) => ({ index, document: documents[index], relevance_score }));
+  return { model, results };
 }

@@ -68,7 +68,7 @@ function compileTask(field: Field): (scope: Scope) => Task {
       backend: text("backend").toLowerCase(),
       baseUrl: text("baseURL"),
       inputs: listOf(inputs(scope)),
-      rerank: { query: text("rerankQuery"), documents: listOf(documents(scope)), top_n: topN(scope) || undefined },
+      rerank: { query: text("rerankQuery"), documents: listOf(documents(scope)), top: topN(scope) || undefined },
     };
   };
 }

@@ -1,11 +1,13 @@
-import { ToolError } from "../../../core/errors.js";
+import { messageOf, ToolError } from "../../../core/errors.js";
 import { isRecord } from "../../../core/schema.js";
+import { headOf } from "../../../core/text.js";
 import type { Call } from "../../../core/tool.js";
 import { ollamaUrl } from "../../../host/net/ollama.js";
 import { isLoopback } from "../../../host/net/proxy.js";
 import type { Settings } from "../../../settings/settings.js";
 import { type Client, clientFor, type Service, type ServiceRequest } from "../../web/service.js";
-import type { Backend, Job } from "./embedder.js";
+import { type Backend, namedBackend } from "./choice.js";
+import type { Job } from "./embedder.js";
 
 /** Ollama may have to load the model, and run it on a processor. */
 const TIMEOUT_MS = 300_000;
@@ -54,6 +56,21 @@ const VENDORS: Record<Hosted, Vendor> = {
 };
 
 export async function embedHosted(backend: Hosted, job: Job, settings: Settings, call: Call): Promise<number[][]> {
+  try {
+    return await ask(backend, job, settings, call);
+  } catch (error) {
+    // Ollama is meant to cut a text that is too long for its model, but it refuses some, and their batch with them.
+    if (backend !== "ollama" || !messageOf(error).includes("exceeds the context length")) throw error;
+    const texts =
+      job.texts.length > 1 ? job.texts : job.texts.map((text) => headOf(text, Buffer.byteLength(text) >> 1));
+    if (texts.includes("")) throw error;
+    const vectors: number[][] = [];
+    for (const text of texts) vectors.push(...(await embedHosted(backend, { ...job, texts: [text] }, settings, call)));
+    return vectors;
+  }
+}
+
+async function ask(backend: Hosted, job: Job, settings: Settings, call: Call): Promise<number[][]> {
   const { request, reply } = VENDORS[backend];
   const client = connect(backend, job.model.baseUrl, settings);
   const answer = await client.json<Record<string, unknown>>(request(job), call);
@@ -71,7 +88,7 @@ function isVector(value: unknown): value is number[] {
 
 function connect(backend: Hosted, workflowUrl: string | undefined, settings: Settings): Client {
   const service = VENDORS[backend].service(settings);
-  const own = settings.embedding.backend === backend ? settings.embedding : undefined;
+  const own = namedBackend(settings.embedding) === backend ? settings.embedding : undefined;
   const baseUrl = workflowUrl || own?.base_url;
   if (baseUrl && !/^https?:$/.test(URL.canParse(baseUrl) ? new URL(baseUrl).protocol : "")) {
     throw new ToolError(

@@ -1,5 +1,5 @@
 import type { Sqlite } from "../../../host/store/sqlite.js";
-import type { ModelName } from "../embedders/embedder.js";
+import type { ModelName } from "../embedders/choice.js";
 import { best } from "./signs.js";
 import type { Source } from "./sources.js";
 import { candidates, checkFit, cosines } from "./vectors.js";
@@ -10,6 +10,7 @@ const MAX_PASSAGES = 200;
 /** Words add up to this much to a cosine, and half of it at this BM25 score: one word that 1 passage in 3,000 holds. */
 const WORDS = { weight: 0.5, halfAt: 8 };
 const MARK = "\u0001";
+const MARKED = new RegExp(`${MARK}[^${MARK}]*${MARK}?`, "g");
 
 export interface Hit extends Source {
   line: number;
@@ -42,21 +43,31 @@ export function byWords(db: Sqlite, { query, files, limit, perFile, edits }: Wor
      FROM found CROSS JOIN places USING (passage) CROSS JOIN sources ON sources.id = source
      WHERE +name IN (SELECT value FROM json_each(?))
      GROUP BY ${perFile ? "source" : "places.rowid"} ORDER BY score DESC, name, line LIMIT ?`,
-    ...[match, JSON.stringify(files), limit],
+    ...[match, JSON.stringify(files), perFile ? limit : 2 * limit],
   );
-  return found.map(({ passage, ...hit }) => {
+  // Passages overlap, so two can have one best line.
+  const hits = new Map<string, WordHit>();
+  for (const { passage, ...hit } of found) {
+    if (hits.size === limit) break;
     const { offset, text } = bestLine(db, passage, match);
-    return { ...hit, line: hit.line + offset, text };
-  });
+    const line = hit.line + offset;
+    const place = `${hit.name}:${line}`;
+    if (!hits.has(place)) hits.set(place, { ...hit, line, text });
+  }
+  return [...hits.values()];
 }
 
-/** The line of a passage that has the most matches. */
+/** The line of a passage that holds the most of the query. A word counts once. */
 function bestLine(db: Sqlite, passage: number, match: string): { offset: number; text: string } {
-  const sql = "SELECT highlight(stems, 0, ?, '') AS marked FROM stems WHERE stems MATCH ? AND rowid = ?";
-  const marked = db.get<{ marked: string }>(sql, MARK, match, BigInt(passage))?.marked ?? "";
-  const lines = marked.split("\n").map((line, offset) => ({ offset, parts: line.split(MARK) }));
-  const { offset, parts } = lines.reduce((a, b) => (b.parts.length > a.parts.length ? b : a));
-  return { offset, text: parts.join("").trim() };
+  const sql = `SELECT highlight(stems, 0, ?1, ?1) AS text, highlight(stems, 1, ?1, ?1) AS parts
+    FROM stems WHERE stems MATCH ?2 AND rowid = ?3`;
+  const { text = "", parts = "" } = db.get<Record<string, string>>(sql, MARK, match, BigInt(passage)) ?? {};
+  const partLines = parts.split("\n");
+  const lines = text.split("\n").map((line, offset) => {
+    const matches = `${line}${partLines[offset]}`.toLowerCase().match(MARKED);
+    return { offset, text: line.replaceAll(MARK, "").trim(), worth: [...new Set(matches)].join("").length };
+  });
+  return lines.reduce((a, b) => (b.worth > a.worth ? b : a));
 }
 
 /** Ranks by cosine, plus a bonus for the query's own words. For each passage, best first, it gives all its places. */

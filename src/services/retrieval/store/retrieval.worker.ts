@@ -4,7 +4,7 @@ import { serve } from "../../workers/serve.js";
 import { byMeaning, byWords } from "./queries.js";
 import { MIGRATIONS } from "./schema.js";
 import { clear, compare, count, forget, problems, put } from "./sources.js";
-import { model, pending, save, stillPending } from "./vectors.js";
+import { countPending, model, pending, save, stillPending } from "./vectors.js";
 
 /** Each writes in one transaction, so the worker may be killed at any moment. */
 const OPERATIONS = {
@@ -16,6 +16,7 @@ const OPERATIONS = {
   clear,
   model,
   pending,
+  countPending,
   stillPending,
   save,
   byWords,

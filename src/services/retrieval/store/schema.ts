@@ -5,8 +5,8 @@
 export const MIGRATIONS = [
   `
   CREATE TABLE model (id INTEGER PRIMARY KEY CHECK (id = 1), backend TEXT NOT NULL, name TEXT NOT NULL);
-  CREATE TABLE sources (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL);
-  CREATE TABLE passages (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, text TEXT NOT NULL);
+  CREATE TABLE sources (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, problem TEXT);
+  CREATE TABLE passages (id INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, text TEXT NOT NULL, parts TEXT NOT NULL);
   CREATE TABLE places (
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     passage INTEGER NOT NULL REFERENCES passages,
@@ -24,20 +24,19 @@ export const MIGRATIONS = [
   CREATE INDEX vectors_in_brief ON vectors (passage, signs);
 
   CREATE VIRTUAL TABLE stems USING fts5 (
-    text, content = passages, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
+    text, parts, content = passages, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2'
   );
   CREATE VIRTUAL TABLE spellings USING fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = 'unicode61 remove_diacritics 2'
   );
   CREATE VIRTUAL TABLE vocabulary USING fts5vocab (spellings, row);
   CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
-    INSERT INTO stems (rowid, text) VALUES (new.id, new.text);
+    INSERT INTO stems (rowid, text, parts) VALUES (new.id, new.text, new.parts);
     INSERT INTO spellings (rowid, text) VALUES (new.id, new.text);
   END;
   CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
-    INSERT INTO stems (stems, rowid, text) VALUES ('delete', old.id, old.text);
+    INSERT INTO stems (stems, rowid, text, parts) VALUES ('delete', old.id, old.text, old.parts);
     INSERT INTO spellings (spellings, rowid, text) VALUES ('delete', old.id, old.text);
   END;
   `,
-  "ALTER TABLE sources ADD COLUMN problem TEXT",
 ];

@@ -3,6 +3,7 @@ import type { Sqlite } from "../../../host/store/sqlite.js";
 import { chunkDocument } from "../../documents/chunk.js";
 import type { Document } from "../../documents/document.js";
 import { stampOf } from "../stamp.js";
+import { partsIn } from "./words.js";
 
 /** About 200 tokens of prose, which the smallest models take whole. */
 const CHUNKING = { size: 800, overlap: 100 };
@@ -39,7 +40,7 @@ export function put(db: Sqlite, contents: Content[]): void {
       db.run("INSERT INTO sources (name, stamp, problem) VALUES (?, ?, ?)", name, stamp, problem);
       for (const { text, line, page = null } of document ? chunkDocument(document, CHUNKING) : []) {
         const hash = createHash("sha256").update(text).digest();
-        db.run("INSERT OR IGNORE INTO passages (hash, text) VALUES (?, ?)", hash, text);
+        db.run("INSERT OR IGNORE INTO passages (hash, text, parts) VALUES (?, ?, ?)", hash, text, partsIn(text));
         db.run(
           "INSERT INTO places SELECT s.id, p.id, ?, ? FROM sources s, passages p WHERE name = ? AND hash = ?",
           ...[line, page, name, hash],

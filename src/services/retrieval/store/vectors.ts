@@ -1,5 +1,5 @@
 import type { Sqlite } from "../../../host/store/sqlite.js";
-import type { ModelName } from "../embedders/embedder.js";
+import type { ModelName } from "../embedders/choice.js";
 import { type SignTable, shortlist, signsOf } from "./signs.js";
 
 /** How many vectors are compared in full. Up to this many, a search is exact. */
@@ -20,6 +20,11 @@ export function model(db: Sqlite): ModelName | undefined {
 export function pending(db: Sqlite): number[] {
   const rows = db.all<{ id: number }>("SELECT id FROM passages EXCEPT SELECT passage FROM vectors");
   return rows.map(({ id }) => id);
+}
+
+export function countPending(db: Sqlite): number {
+  const sql = "SELECT (SELECT count(*) FROM passages) - (SELECT count(*) FROM vectors) AS count";
+  return db.get<{ count: number }>(sql)?.count ?? 0;
 }
 
 /** Of these passages, those that still need a vector: another process may be at the same work. */

@@ -9,9 +9,39 @@ const STOP_WORDS = new Set(
   there this to was we were what when where which who why will with you your`.split(/\s+/),
 );
 
+/** A letter of a script that puts no space around a word, or none before its ending. */
+const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}]`;
+const UNSPACED_RUN = new RegExp(`${UNSPACED}+`, "gu");
+/** Where a part ends, as in `parse|URL|Text` and `東|京`. */
+const JOINT = new RegExp(
+  String.raw`[\p{Ll}\p{N}](?=\p{Lu})|\p{Lu}(?=\p{Lu}\p{Ll}{2})|${UNSPACED}|.(?=${UNSPACED})`,
+  "gu",
+);
+const WORD = /[\p{L}\p{N}\p{M}]+([_.][\p{L}\p{N}\p{M}]+)*/gu;
+
+const apart = (word: string): string => word.replace(JOINT, "$& ").trim();
+
+/** Line for line, the words that SQLite would not take apart, in their parts. They are indexed beside the text. */
+export function partsIn(text: string): string {
+  const partsOf = (line: string): string[] =>
+    (line.match(WORD) ?? []).flatMap((word) => (apart(word) === word ? [] : apart(word)));
+  return text
+    .split("\n")
+    .map((line) => partsOf(line).join(" "))
+    .join("\n");
+}
+
+/** With no dictionary to tell where words end, each two letters in a row count as one. */
+function pairsOf(run: string): string[] {
+  const letters = [...run];
+  return letters.length === 1 ? letters : letters.slice(1).map((letter, at) => `${letters[at]}${letter}`);
+}
+
 /** The words that are worth a search. One such as `max_rounds` or `v1.2` stays whole, and is matched as a phrase. */
 export function wordsOf(query: string): string[] {
-  const all = [...new Set(query.toLowerCase().match(/[\p{L}\p{N}\p{M}]+([_.][\p{L}\p{N}\p{M}]+)*/gu))];
+  const spaced = query.replace(UNSPACED_RUN, (run) => ` ${pairsOf(run).join(" ")} `);
+  const forms = (spaced.match(WORD) ?? []).flatMap((word) => [word, apart(word)]);
+  const all = [...new Set(forms.map((form) => form.toLowerCase()))];
   const telling = all.filter((word) => !STOP_WORDS.has(word));
   return (telling.length > 0 ? telling : all).slice(0, MAX_WORDS);
 }
