@@ -1,16 +1,6 @@
 import { defineTool, type Tool } from "../../core/tool.js";
+import { spellKeys } from "../../services/browser/keys.js";
 import { type Driver, TARGET, TARGET_SYNONYMS } from "./shared.js";
-
-const SPELLINGS: Record<string, string> = {
-  ctrl: "Control",
-  cmd: "Meta",
-  esc: "Escape",
-  return: "Enter",
-  up: "ArrowUp",
-  down: "ArrowDown",
-  left: "ArrowLeft",
-  right: "ArrowRight",
-};
 
 export function browserPress({ traits, drive }: Driver): Tool {
   return defineTool({
@@ -28,16 +18,8 @@ export function browserPress({ traits, drive }: Driver): Tool {
     run: ({ key, target }, call) =>
       drive(call, async ({ session, page, actions, find, show }) => {
         const receiver = target ? await find(target) : page.keyboard;
-        await actions.settled(session, () =>
-          receiver.press(key.replace(/(?:(?:page|arrow)[ _-])?[a-z]{2,}\d*|f\d+/gi, spell)),
-        );
+        await actions.settled(session, () => receiver.press(spellKeys(key)));
         return show();
       }),
   });
-}
-
-/** Playwright knows each key by one spelling only. */
-function spell(word: string): string {
-  const folded = word.toLowerCase().replace(/[ _-]/, "");
-  return SPELLINGS[folded] ?? folded.replace(/^.|(?<=^(arrow|page))./g, (letter) => letter.toUpperCase());
 }

@@ -3,10 +3,12 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
+import { warning } from "../../core/event.js";
 import type { Call } from "../../core/tool.js";
 import { millisecondsOf } from "../../expr/time.js";
 import { MAX_EDIT_BYTES, readRegular } from "../../host/files/regular.js";
 import type * as Actions from "../../services/browser/actions.js";
+import { spellKeys } from "../../services/browser/keys.js";
 import type { Session } from "../../services/browser/session.js";
 import { compileText } from "../engine/fields.js";
 import type { Scope } from "../engine/scope.js";
@@ -58,7 +60,7 @@ const KINDS: Record<string, { needs?: string[]; run(step: Step): Promise<unknown
   upload: { needs: ["selector"], run: upload },
   press: { needs: ["key", "value"], run: press },
   scroll: { run: scroll },
-  evaluate: { needs: ["script"], run: async ({ page, script }) => ({ result: (await page.evaluate(script)) ?? null }) },
+  evaluate: { needs: ["script"], run: evaluate },
   screenshot: { run: screenshot },
   wait: { needs: ["wait", "selector", "value"], run: wait },
 };
@@ -78,11 +80,16 @@ export function compileStep(field: Field): (session: Session, scope: Scope) => P
     const [selector = "", value = "", key, wait, outputFile = ""] = texts.map((text) => text(scope));
     const actions = await import("../../services/browser/actions.js");
     const page = await session.tabs.current();
-    const result = await kind?.run({
+    const running = kind?.run({
       ...{ selector, value, key: key || value, wait: wait || selector || value, outputFile },
       ...{ url: address?.(scope).url ?? "", script: script(scope) },
       ...{ files: files.map((file) => file(scope)), fullPage: field.at("fullPage").value === true },
       ...{ session, page, element: page.locator(selector), actions, call, until: { signal: call.signal } },
+    });
+    const result = await running?.catch((error) => {
+      // The resource's timeout cannot tell which action used it up.
+      if (call.signal.aborted) call.emit(warning(`The browser stopped at: ${action} ${selector}`.trim()));
+      throw error;
     });
     return { action, ...(selector && { selector }), ...(result as object | undefined), success: true };
   };
@@ -116,13 +123,20 @@ async function upload({ session, element, files, actions, call, until }: Step): 
 }
 
 async function press({ page, element, selector, key, until }: Step): Promise<object> {
-  await (selector ? element.press(key, until) : page.keyboard.press(key));
+  await (selector ? element.press(spellKeys(key), until) : page.keyboard.press(spellKeys(key)));
   return { key };
 }
 
 async function scroll({ page, element, selector, value, until }: Step): Promise<void> {
   if (selector) await element.scrollIntoViewIfNeeded(until);
   else await page.evaluate(`scrollBy(0, ${Number.parseInt(value, 10) || 0})`);
+}
+
+/** A script that is a function is called. */
+async function evaluate({ page, script }: Step): Promise<object> {
+  const handle = await page.evaluateHandle(script);
+  const result = await handle.evaluate((value) => (typeof value === "function" ? value() : value));
+  return { result: result ?? null };
 }
 
 async function screenshot(step: Step): Promise<object> {

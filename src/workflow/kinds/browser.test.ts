@@ -7,6 +7,7 @@ import { hostileText, loadFiles, workflowFiles, workflowSpace } from "../../../t
 import { createRequest } from "../engine/request.js";
 import { Field } from "../format/field.js";
 import { compileScript } from "./browser-script.js";
+import { compileStep } from "./browser-steps.js";
 
 test("resources with one sessionId share a browser, and one without starts afresh", async (context) => {
   needProgram(context, "chromium");
@@ -49,6 +50,41 @@ test("resources with one sessionId share a browser, and one without starts afres
   ]);
   expect(space.read("shot.png", "latin1")).toMatch(/^.PNG/);
   expect(space.events.map(({ text }) => text).join()).toContain("Chromium runs in place of firefox");
+});
+
+test("the other actions work a form", async (context) => {
+  needProgram(context, "chromium");
+  const url = await site({
+    "/": `<input id=t value=old><input id=c type=checkbox><input id=d type=checkbox checked><input id=f type=file>
+      <select id=s><option>a<option>b</select><p id=h onmouseover="title = 'seen'" style="margin-bottom: 200vh">h`,
+  });
+  const actions = [
+    { action: "clear", selector: "#t" },
+    ...["CapsLock", "shift+X", "y", "backspace"].map((key) => ({ action: "press", selector: "#t", key })),
+    { action: "check", selector: "#c" },
+    { action: "uncheck", selector: "#d" },
+    { action: "upload", selector: "#f", files: ["a.txt"] },
+    { action: "select", selector: "#s", value: "b" },
+    { action: "hover", selector: "#h" },
+    { action: "scroll", value: "300" },
+    { action: "evaluate", script: "() => [t.value, c.checked, d.checked, f.files[0].name, s.value, h.title, scrollY]" },
+  ];
+  const space = await workflowSpace(
+    { a: { browser: { url, actions } } },
+    { config: browserConfig(url), before: installPlaywright, files: { "a.txt": "a" } },
+  );
+  const { actionResults } = await space.output();
+  expect(actionResults.at(-1).result).toEqual(["X", true, false, "a.txt", "b", "seen", 300]);
+});
+
+test("a cancelled resource names the action that it stopped at", async () => {
+  const stop = new AbortController();
+  const events = [];
+  const call = { signal: stop.signal, emit: (event) => events.push(event.text) };
+  const step = compileStep(new Field({ action: "wait", wait: "1h" }, { faults: [] }));
+  const session = { tabs: { current: async () => ({ locator: () => stop.abort() }) } };
+  await expect(step(session, { call })).rejects.toThrow("aborted");
+  expect(events).toEqual(["The browser stopped at: wait"]);
 });
 
 test("it says when the browser is off, and a wrong action is a fault of the file", async () => {
