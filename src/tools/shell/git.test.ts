@@ -22,7 +22,7 @@ function repository() {
 test("answers each action", async () => {
   const box = repository();
   const ask = await open(box);
-  expect(await ask("status")).toBe("## main\n M a/open.txt\n");
+  for (const action of ["status", undefined]) expect(await ask(action)).toBe("## main\n M a/open.txt\n");
   expect(await ask("diff")).toContain("-two\n+three\n");
   expect(await ask("diff", "--staged")).toBe("No changes.");
   expect(await ask("diff", "HEAD~1..HEAD", "a/open.txt")).toMatch(/-one\n\+two\n$/);

@@ -4,7 +4,7 @@ import type { Host } from "../../host/host.js";
 export const git = (host: Host): Tool =>
   defineTool({
     name: "git",
-    description: "Read a git repository: status, diff, log, show or blame. It changes nothing.",
+    description: "Read a git repository: status (the default), diff, log, show or blame. It changes nothing.",
     parameters: {
       type: "object",
       properties: {
@@ -12,7 +12,6 @@ export const git = (host: Host): Tool =>
         ref: { type: "string", description: "A commit or a range; --staged for diff; COMMIT:FILE for show" },
         path: { type: "string", description: "Only this file or folder" },
       },
-      required: ["action"],
     },
     synonyms: {
       action: ["command", "subcommand", "operation"],
@@ -21,5 +20,6 @@ export const git = (host: Host): Tool =>
     },
     clearance: "read",
     access: ({ path }) => ({ reads: path ? [path] : [] }),
-    run: async (query, call) => (await import("./git-query.js")).queryGit(host, query, call),
+    run: async ({ action = "status", ...query }, call) =>
+      (await import("./git-query.js")).queryGit(host, { action, ...query }, call),
   });
