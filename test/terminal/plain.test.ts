@@ -23,6 +23,12 @@ test("a line that fails makes the exit code 1, and the rest still runs", async (
   });
 });
 
+test("/model tool set is not taken for a model's name", async () => {
+  const { space, model } = await stage();
+  const { stderr } = await cli(space, model.flags, { input: "/model tool set rounds 50\nhi" });
+  expect([stderr, model.requests[0].model]).toEqual([expect.stringContaining("under [agent]"), "scripted"]);
+});
+
 test("with stdout in a file, the prompt and questions stay on the terminal", async (context) => {
   const term = await terminal(context, { script: [calling("bash", { command: "touch f" })], isStarted: false });
   term.launch([...term.model.flags, "--permission", "ask", "> out"]);
