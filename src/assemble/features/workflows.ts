@@ -15,7 +15,9 @@ export const workflows: FeatureMaker = async (runtime) => {
   const taken = runtime.features.flatMap(({ tools = [] }) => tools.map(({ name }) => name));
   const { tools, warnings } = catalogTools(catalog, createWorkflowServices(runtime), taken);
 
-  settings.warnings.push(...catalog.faults.map(formatFault), ...warnings);
+  // The faces put "warning" before each of these.
+  const faults = catalog.faults.map((fault) => formatFault(fault).replace(": warning: ", ": "));
+  settings.warnings.push(...faults, ...warnings);
   if (tools.length === 0)
     settings.warnings.push(
       `${path} gives no tools. Name a folder with a workflow.yaml, agency.yaml or component.yaml.`,

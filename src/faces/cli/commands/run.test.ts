@@ -23,7 +23,8 @@ test.each([
   const { flags } = await scriptedModel();
   const { code, stdout, stderr } = await cli(box, [...args, ...flags]);
   expect([code, stdout.includes("validatons")]).toEqual([0, false]);
-  expect(stderr).toMatch(/out\.yaml:\d+: warning: .*validatons/);
+  expect(stderr).toMatch(/out\.yaml:\d+: .*validatons/);
+  expect(stderr.match(/warning: /g)).toHaveLength(1);
 });
 
 test.each([
