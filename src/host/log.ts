@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../settings/settings.js";
+import { findDiskFault } from "./disk.js";
 import type { Secrets } from "./secrets/secrets.js";
 
 export type Log = (what: string, facts: object) => void;
@@ -12,10 +13,15 @@ export function logFile({ home }: Settings): string {
 /** With `--debug`, one redacted line of JSON for each entry. */
 export function createLog(settings: Settings, secrets: Secrets): Log {
   if (!settings.logging) return () => {};
-  mkdirSync(settings.home, { recursive: true, mode: 0o700 });
   return (what, facts) => {
     const entry = { at: new Date().toISOString(), what, ...facts };
     const line = JSON.stringify(entry, (_, value) => (value instanceof Error ? value.stack : value));
-    appendFileSync(logFile(settings), `${secrets.redact(line)}\n`, { mode: 0o600 });
+    try {
+      mkdirSync(settings.home, { recursive: true, mode: 0o700 });
+      appendFileSync(logFile(settings), `${secrets.redact(line)}\n`, { mode: 0o600 });
+    } catch (error) {
+      // Whatever is being logged has its own way to report that.
+      if (!findDiskFault(settings.home)) throw error;
+    }
   };
 }

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { BIN } from "../support/cli.js";
 import { needProgram } from "../support/programs.js";
 import { scratch } from "../support/scratch.js";
-import { scriptedModel } from "../support/scripted-model.js";
+import { calling, scriptedModel } from "../support/scripted-model.js";
 import { patchOf, startToolbox } from "./support.js";
 
 /** A scratch space whose `home` or `cwd` is a disk of 16 MB, which only what is run through it can see. */
@@ -70,7 +70,7 @@ test.for(Object.keys(HOMES))("a %s home is named as the cause, and loses nothing
   expect(await call("write_file", { file_path: "b.txt", content: "new" })).toEqual(failed(words));
   expect(await call("edit_file", { file_path: "a.txt", old_string: "old", new_string: "new" })).toEqual(failed(words));
   expect(await call("bash_exec", { command: "true", background: true })).toEqual(failed(words));
-  expect(await handloom("-p", "second", ...flags)).toEqual(failed(words));
+  expect(await handloom("-p", "second", "--debug", ...flags)).toEqual(failed(words));
   expect(await call("read_file", { file_path: "a.txt" })).toEqual(succeeded(expect.stringContaining("old")));
   expect(await call("bash_exec", { command: "rm -f none; ls; echo oops >&2; exit 3" })).toEqual(
     failed(/^a\.txt\noops\nexit code 3\n.*Undo does not cover this call/),
@@ -93,6 +93,9 @@ test.for(Object.keys(HOMES))("a process that starts in a new, %s home recovers w
   const { call } = disk.startToolbox();
   expect(await call("kv_set", { key: "k", value: "v" })).toEqual(failed(words));
   expect(await call("bash_exec", { command: "echo runs" })).toEqual(succeeded("runs"));
+  expect(await call("bash_exec", { command: "yes whole | head -c 2M" })).toEqual(
+    succeeded(expect.stringContaining("\nwhole\nThe rest of the output was dropped.")),
+  );
   expect(await call("bash_exec", { command: "touch ../outside" })).toEqual(failed(/Read-only file system/));
   expect(await call("bash_exec", { command: "sleep 600", timeout_ms: 20 })).toEqual(failed(/timed out/));
 
@@ -132,6 +135,9 @@ test("in a full workspace a write changes nothing, and undo waits for room", asy
 
   expect(await call("write_file", { file_path: "new.txt", content: "new" })).toEqual(full);
   expect(await call("edit_file", { file_path: "a.txt", old_string: "old", new_string: "new" })).toEqual(full);
+  const model = await scriptedModel([calling("write_file", { file_path: "new.txt", content: "new" })]);
+  expect(await handloom("-p", "write", ...model.flags)).toEqual(succeeded("done"));
+  expect(model.results()).toEqual([full.text]);
   expect(await handloom("undo")).toEqual(failed(/no space left on device.*Fix that and undo again/));
   // Now there is room for the first file of a patch, and for the draft of a file that is then written in place.
   expect(await call("bash_exec", { command: "truncate -s -100K filler" })).toEqual(succeeded());

@@ -17,7 +17,9 @@ export async function runUnlogged(
   const argv = [launcher.bash, "-c", "--", command];
   const request = { argv, cwd, timeoutMs, confined: !unconfined, maxBytes: MAX_BYTES };
   const { code, stdout, stderr, timedOut, truncated } = await capture(launcher, request, call);
-  const streams = [stdout, stderr].map((text) => cleanOutput(text).trimEnd());
+  // Half of a secret would escape its mask, so a line that was cut goes.
+  const wholeLines = (text: string): string => (truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);
+  const streams = [stdout, stderr].map((text) => cleanOutput(wholeLines(text)).trimEnd());
   const output = [...streams, truncated && `The rest of the output was dropped. ${diskFault}`].filter(Boolean);
   const result = { logs: [], output: output.join("\n") };
   if (call.signal.aborted) return { ...result, status: "cancelled" };
