@@ -9,8 +9,8 @@ import { range, report, startToolbox } from "./support.js";
 
 const CALLS_A_LAP = 50;
 const [WARM_LAPS, LAPS] = [4, 20];
-/** The engine goes on compiling for a while. A leak of 1 KB a call is over this. */
-const MAX_GROWTH_BYTES = 1_000_000;
+/** A leak of 300 bytes a call is over this. */
+const MAX_GROWTH_BYTES = 300_000;
 
 /** Those that have this scratch HOME, and the reapers, which have no environment but are the toolbox's children. */
 function processesOf({ home }, { pid: toolbox }) {

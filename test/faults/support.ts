@@ -6,6 +6,14 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { onTestFinished } from "vitest";
 
 const DRIVER = fileURLToPath(new URL("driver.mjs", import.meta.url));
+/** Without these the heap grows and shrinks with what the engine chooses to compile. */
+const STEADY_HEAP = [
+  "--expose-gc",
+  "--no-opt",
+  "--no-sparkplug",
+  "--no-flush-bytecode",
+  "--no-lazy-feedback-allocation",
+];
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 
@@ -27,7 +35,7 @@ export function column(space, file, sql) {
 
 /** The built library in a process of its own, which takes one request at a time. `prefix` is a command to run it by. */
 export function startToolbox({ cwd, env }, prefix = []) {
-  const [program, ...args] = [...prefix, process.execPath, "--expose-gc", DRIVER];
+  const [program, ...args] = [...prefix, process.execPath, ...STEADY_HEAP, DRIVER];
   const child = spawn(program, args, { cwd, env, stdio: ["ignore", "inherit", "inherit", "ipc"] });
   onTestFinished(() => void child.kill("SIGKILL"));
   async function request(...message) {
