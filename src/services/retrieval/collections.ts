@@ -4,7 +4,7 @@ import { ToolError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import type { Host } from "../../host/host.js";
-import { chooseModel, type ModelName, namedBackend, type Wanted } from "./embedders/choice.js";
+import { chooseModel, type ModelName, needsConsent, type Wanted } from "./embedders/choice.js";
 import { type Index, indexFolder, openIndex } from "./store/store.js";
 
 export const DEFAULT_COLLECTION = "default";
@@ -71,8 +71,7 @@ export async function modelFor(
         "Pass its model and backend, use another collection, or rebuild it: embedding_vectorize with drop: true.",
     );
   }
-  // A key in the environment is no consent, and neither is a model's choice.
-  if (!["local", "ollama", namedBackend(settings.embedding), present?.backend].includes(backend)) {
+  if (needsConsent(backend, settings, present)) {
     await call.authorize({
       unconfined: `it uploads the text to ${backend}, and [embedding] backend is not "${backend}"`,
     });

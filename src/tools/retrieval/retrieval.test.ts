@@ -261,6 +261,16 @@ describe("hosted models", () => {
     },
   );
 
+  test("a collection of the user's own server asks before it turns to the vendor", async () => {
+    const { origin } = await mockEmbedder();
+    const vendor = await mockEmbedder();
+    const space = await workspace({ config: `[embedding]\nmodel = "m"\nbase_url = "${origin}"` });
+    await space.text("embedding_vectorize", { texts: ["cat"] });
+    space.configure(`[services.openai]\nbase_url = "${vendor.origin}"`);
+    const answer = await (await reopen(space))("embedding_search", { query: "cat" });
+    expect([answer, vendor.requests]).toEqual([expect.stringMatching(/uploads the text to openai/), []]);
+  });
+
   test("an unknown key does not get a search past the collection's model", async () => {
     const { index, search } = await setUp();
     await index();

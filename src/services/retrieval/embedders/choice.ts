@@ -41,6 +41,13 @@ export function namedBackend({ backend, model, base_url }: Settings["embedding"]
   return backend ?? (base_url ? "openai" : vendorOf(model));
 }
 
+/** A key in the environment is no consent to an upload, and neither is a model's choice. */
+export function needsConsent(backend: Backend, { embedding }: Settings, present?: ModelName): boolean {
+  if (backend === "local" || backend === "ollama" || backend === namedBackend(embedding)) return false;
+  // A collection whose model is not the vendor's was made with a server of the user's own.
+  return present?.backend !== backend || vendorOf(present.name) !== backend;
+}
+
 function vendorOf(model = ""): Backend | undefined {
   if (/^text-embedding-(3|ada)-/.test(model)) return "openai";
   return model.startsWith("gemini-") ? "google" : undefined;

@@ -19,16 +19,16 @@ const JOINT = new RegExp(
 );
 const WORD = /[\p{L}\p{N}\p{M}]+([_.][\p{L}\p{N}\p{M}]+)*/gu;
 
-const apart = (word: string): string => word.replace(JOINT, "$& ").trim();
+const apart = (text: string): string => text.replace(JOINT, "$& ").trim();
 
 /** Line for line, the words that SQLite would not take apart, in their parts. They are indexed beside the text. */
 export function partsIn(text: string): string {
-  const partsOf = (line: string): string[] =>
-    (line.match(WORD) ?? []).flatMap((word) => (apart(word) === word ? [] : apart(word)));
-  return text
-    .split("\n")
-    .map((line) => partsOf(line).join(" "))
-    .join("\n");
+  return text.split("\n").map(partsInLine).join("\n");
+}
+
+function partsInLine(line: string): string {
+  const joined = line.match(WORD)?.filter((word) => word.search(JOINT) >= 0) ?? [];
+  return apart(joined.join(" "));
 }
 
 /** With no dictionary to tell where words end, each two letters in a row count as one. */
