@@ -83,6 +83,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   aliases?: string[];
   /** Aliases that mean something narrower than the tool, each with the arguments that give it that meaning. */
   variants?: Record<string, (args: Arguments) => Arguments>;
+  /** Another tool's aliases that mean this one, each with a test of the arguments for which they do. */
+  claims?: Record<string, (args: Arguments) => boolean>;
   /** For each parameter, the other keys that models use for it. */
   synonyms?: Record<string, string[]>;
   /** Brings a shape that synonyms cannot describe to the schema's, before validation. */

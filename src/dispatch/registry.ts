@@ -16,8 +16,8 @@ export interface Resolved {
 
 export interface Registry extends Catalog {
   find(name: string): Resolved | undefined;
-  /** As `find`, with an error that names the nearest tool. */
-  resolve(name: string): Resolved;
+  /** As `find`, with an error that names the nearest tool. `args` decide for an alias that two tools share. */
+  resolve(name: string, args?: Arguments): Resolved;
   advertised(turn: Turn): Promise<Tool[]>;
 }
 
@@ -76,8 +76,10 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
   return {
     list,
     find,
-    resolve(name) {
+    resolve(name, args = {}) {
       const resolved = find(name);
+      const claimant = resolved?.variant && list().find((tool) => tool.claims?.[foldName(name)]?.(args));
+      if (claimant) return { tool: claimant };
       if (resolved) return resolved;
       const guess = nearest(
         name,

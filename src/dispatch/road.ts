@@ -1,3 +1,4 @@
+import { parseArguments } from "../core/arguments.js";
 import type { TracedResult } from "../core/dispatcher.js";
 import { codeOf, messageOf, ToolError } from "../core/errors.js";
 import type { Arguments } from "../core/message.js";
@@ -37,8 +38,10 @@ export function createRoad(host: Host, registry: Registry, hooks: Hooks): Road {
 
   async function prepare(request: CallRequest): Promise<Prepared> {
     try {
-      const resolved = registry.resolve(request.name);
-      return { request, tool: resolved.tool, args: await repairArguments(resolved, request.arguments) };
+      // Broken arguments are reported by the repair, and only once the tool is known to exist.
+      const given = await parseArguments(request.arguments).catch(() => undefined);
+      const resolved = registry.resolve(request.name, given);
+      return { request, tool: resolved.tool, args: await repairArguments(resolved, given ?? request.arguments) };
     } catch (fault) {
       return { request, tool: registry.find(request.name)?.tool, fault };
     }

@@ -8,6 +8,7 @@ export const bashJobKill = ({ settings, shell }: Host): Tool =>
     description: "Stop a background job and everything that it started.",
     parameters: { type: "object", properties: { job_id: { type: "integer" } }, required: ["job_id"] },
     synonyms: { job_id: ["id", "job"] },
+    claims: { jobs: ({ action }) => String(action).toLowerCase() === "kill" },
     clearance: "exec",
     available: settings.tools.bash.enabled,
     advertised: shell.jobs.any,

@@ -9,9 +9,9 @@ export const bashJobList = ({ settings, shell }: Host): Tool =>
     description: "List background jobs: running, done or failed, with elapsed time and command.",
     parameters: { type: "object", properties: {} },
     variants: {
-      jobs({ action = "list", id = "N" }) {
+      jobs({ action = "list" }) {
         if (String(action).toLowerCase() === "list") return {};
-        throw new ToolError(`jobs only lists. To stop a job, call bash_job_kill with {"job_id": ${id}}.`);
+        throw new ToolError("The action of jobs is list, or kill with an id.");
       },
     },
     clearance: "read",

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { openSandbox, openShell } from "../../../test/support/shell.js";
+import { workspace } from "../../../test/support/toolbox.js";
 import { createSecrets } from "../../host/secrets/secrets.js";
 import { shellTools } from "./index.js";
 
@@ -42,9 +43,16 @@ test("a job is advertised, listed, waited for and killed", async () => {
   expect((await call("bash_job_list")).text).toMatch(/^job 1: running, .*: sleep 99\njob 2: failed/);
   expect((await call("bash_job_kill", { job_id: 1 })).text).toBe("Stopped job 1.");
   expect((await call("bash_job_kill", { job_id: 1 })).text).toMatch(/^It had already ended. job 1: failed \(killed\)/);
-  expect(() => tools.bash_job_list.variants.jobs({ action: "kill", id: 2 })).toThrow(
-    'bash_job_kill with {"job_id": 2}',
-  );
+});
+
+test("the alias jobs lists as a read, and kills as exec", async () => {
+  const ws = await workspace();
+  await ws.call("bash_exec", { command: "sleep 99", background: true });
+  ws.runtime.mode = "read-only";
+  expect((await ws.call("jobs", {})).text).toMatch(/^job 1: running/);
+  expect((await ws.call("jobs", { action: "kill", id: 1 })).text).toMatch(/^permission denied/);
+  ws.runtime.mode = "workspace-write";
+  expect((await ws.call("Jobs", '{"action": "Kill", "id": "1"}')).text).toBe("Stopped job 1.");
 });
 
 test("a blocked write says how to ask, and asking is declared to the gate", async (context) => {
