@@ -51,6 +51,21 @@ test("a proxy that never opens its tunnel is timed out or cancelled, and let go"
   await Promise.all(closed);
 });
 
+test.each([
+  ["http", 407, "Check the user and password in its URL"],
+  ["https", 401, "Check the user and password in its URL"],
+  ["https", 403, "Check its rules, or NO_PROXY"],
+])("a proxy's refusal of %s with %i is not taken for the server's", async (scheme, status, step) => {
+  const refuse = (socket) => socket.once("data", () => socket.end(`HTTP/1.1 ${status} No\r\n\r\n`));
+  const server = createServer(refuse).listen(0, "127.0.0.1");
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  const env = { ALL_PROXY: `127.0.0.1:${server.address().port}` };
+  await expect(sendHttp(`${scheme}://site.invalid`, { env })).rejects.toThrow(
+    `The proxy answered ${status} for site.invalid. ${step}.`,
+  );
+});
+
 test("a SOCKS proxy is refused by name", async () => {
   await expect(sendHttp("https://site.invalid", { env: { ALL_PROXY: "socks5://proxy.invalid" } })).rejects.toThrow(
     /ALL_PROXY/,

@@ -2,7 +2,7 @@ import type { ClientRequest, IncomingMessage, RequestOptions } from "node:http";
 import { formatDuration } from "../../core/text.js";
 import { VERSION } from "../../core/version.js";
 import type { Environment } from "../../settings/settings.js";
-import { proxyAgent, proxyFor } from "./proxy.js";
+import { proxyAgent, proxyFor, proxyRefusal } from "./proxy.js";
 
 export interface HttpRequest {
   method?: string;
@@ -44,6 +44,8 @@ export async function sendHttp(target: string | URL, options: HttpRequest): Prom
       url,
       { ...options.connect, ...route, method, headers, timeout: firstByteMs },
       (incoming) => {
+        const refusal = proxy && proxyRefusal(url, incoming);
+        if (refusal) return void outgoing.destroy(refusal);
         response = incoming;
         // Servers send headers at once and then think, so only the body ends the first wait.
         // It is watched on the socket: a listener on the response would change how that flows for the caller.

@@ -1,4 +1,4 @@
-import type { Agent } from "node:http";
+import type { Agent, IncomingMessage } from "node:http";
 import { HandloomError } from "../../core/errors.js";
 import type { Environment } from "../../settings/settings.js";
 
@@ -27,6 +27,16 @@ export async function proxyAgent(url: URL, proxy: string, signal?: AbortSignal):
     // The address is not repeated, since it may hold a password.
     throw new HandloomError("The proxy's address is not an http:// or https:// URL. Check HTTPS_PROXY and ALL_PROXY.");
   }
-  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { signal });
-  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { signal });
+  const { HttpProxyAgent, HttpsProxyAgent } = await import("./proxy-agents.js");
+  return url.protocol === "https:" ? new HttpsProxyAgent(proxy, { signal }) : new HttpProxyAgent(proxy, { signal });
+}
+
+/** A proxy that will not open a tunnel answers in the server's place, and its 401 is not about the server's key. */
+export function proxyRefusal(url: URL, { statusCode = 0, socket }: IncomingMessage): HandloomError | undefined {
+  const hasNoTunnel = url.protocol === "https:" && !("encrypted" in socket);
+  if (statusCode !== 407 && !(hasNoTunnel && statusCode < 500)) return undefined;
+  const step = [401, 407].includes(statusCode)
+    ? "Check the user and password in its URL"
+    : "Check its rules, or NO_PROXY";
+  return new HandloomError(`The proxy answered ${statusCode} for ${url.host}. ${step}.`);
 }
