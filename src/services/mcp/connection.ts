@@ -17,7 +17,7 @@ import { race } from "../../host/shell/waiting.js";
 import type { Settings } from "../../settings/settings.js";
 import { toOutput } from "./content.js";
 import { httpLink } from "./http.js";
-import type { Link, McpTarget } from "./link.js";
+import { BROKE_OFF, type Link, type McpTarget } from "./link.js";
 import { listTools, type McpTool } from "./listing.js";
 import { stdioLink } from "./stdio.js";
 
@@ -65,7 +65,7 @@ async function connect(
   mode: VersionNegotiationMode,
 ): Promise<McpConnection> {
   signal?.throwIfAborted();
-  const link: Link = "url" in target ? httpLink(target, settings, lose) : stdioLink(target);
+  const link: Link = "url" in target ? httpLink(target, settings) : stdioLink(target);
   const client = new Client(
     { name: "handloom", version: VERSION },
     {
@@ -97,7 +97,7 @@ async function connect(
       return await work;
     } catch (error) {
       cancel?.throwIfAborted();
-      if (error instanceof ProtocolError) throw new ToolError(messageOf(error));
+      if (error instanceof ProtocolError && error.message !== BROKE_OFF) throw new ToolError(messageOf(error));
       if (!isPassing(error)) lose(error);
       throw loss ?? failure(error);
     }

@@ -23,7 +23,7 @@ const reply = (response, body, status = 200) =>
 
 /** A shop behind an authorization server on another port. */
 async function guardedShop() {
-  const state = { issued: 0, valid: "", challenge: "", refuses: false, headers: [] };
+  const state = { issued: 0, valid: "", challenge: "", refuses: false, isDown: false, headers: [] };
   const issuer = await serve(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, issuer);
     state.headers.push(request.headers["x-shop"]);
@@ -35,6 +35,7 @@ async function guardedShop() {
       return response.writeHead(302, { location }).end();
     }
     if (pathname === "/token") {
+      if (state.isDown) return reply(response, { error: "server_error" }, 500);
       const form = new URLSearchParams(await text(request));
       const proof = createHash("sha256")
         .update(form.get("code_verifier") ?? "")
@@ -100,6 +101,28 @@ test("logs in when the user asks, keeps the tokens private, refreshes and forget
   expect(await ws.text("shop.price")).toMatch(/needs a login/);
 });
 
+test("calls that find the token expired together refresh it once, and an outage keeps the login", async () => {
+  const { state, url } = await guardedShop();
+  const mcpServers = { shop: { url }, twin: { url } };
+  const ws = await workspace({ mcpServers });
+  await ws.runtime.ready(() => {});
+  await fetch((await slashMcp(ws.runtime, "login shop")).split("\n")[1]);
+  await slashMcp(ws.runtime, "reconnect twin");
+  await vi.waitFor(async () => expect(await slashMcp(ws.runtime)).not.toMatch(/failed|connecting/), 10_000);
+
+  state.valid = "expired";
+  const prices = await Promise.all([ws.text("shop.price"), ws.text("twin.price")]);
+  expect([prices, state.issued]).toEqual([["3 coins", "3 coins"], 2]);
+
+  Object.assign(state, { valid: "expired", isDown: true });
+  expect(await ws.text("shop.price")).toMatch(/could not be refreshed just now/);
+  state.isDown = false;
+  expect(await ws.text("shop.price")).toBe("3 coins");
+
+  Object.assign(state, { valid: "expired", refuses: true });
+  expect(await ws.text("shop.price")).toMatch(/needs a login/);
+});
+
 test("sends a key from the settings, and says when it is refused", async () => {
   const { state, url } = await guardedShop();
   state.valid = "right-key";
@@ -135,6 +158,11 @@ test.each([
     "breaks off its answer",
     (response) =>
       response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n\n", () => response.destroy()),
+    /went away.*broke off/,
+  ],
+  [
+    "shuts down in good order with no answer",
+    (response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(":\n\n"),
     /went away.*broke off/,
   ],
 ])("a server that %s fails one call", async (_, misbehave, fault) => {

@@ -24,5 +24,8 @@ export interface Link {
   end?(): Promise<void>;
 }
 
+/** The message of the error that a link gives in place of an answer that will never come. */
+export const BROKE_OFF = "Its answer broke off";
+
 /** Set for every stdio server. A Handloom that finds it starts no servers, so one that lists itself makes no chain. */
 export const NESTED = "HANDLOOM_MCP_NESTED";

@@ -1,15 +1,23 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type {
-  OAuthClientProvider,
-  OAuthDiscoveryState,
-  StoredOAuthClientInformation,
-  StoredOAuthTokens,
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type AuthProvider,
+  auth,
+  type OAuthClientProvider,
+  type OAuthDiscoveryState,
+  type StoredOAuthClientInformation,
+  type StoredOAuthTokens,
+  UnauthorizedError,
 } from "@modelcontextprotocol/client";
+import { codeOf, ToolError } from "../../core/errors.js";
 import { isRecord, tryJson } from "../../core/schema.js";
 import { writeAtomically } from "../../host/files/atomic.js";
+
+/** A lock this old was left by a process that was killed. */
+const ABANDONED_MS = 10_000;
 
 interface Login {
   version: 1;
@@ -34,16 +42,47 @@ export async function forgetLogin(home: string, url: string): Promise<void> {
 }
 
 /** Sends and refreshes the tokens of an earlier login, if there was one. It never starts a new login. */
-export function savedProvider(home: string, url: string): OAuthClientProvider | undefined {
+export function savedProvider(home: string, url: string): AuthProvider | undefined {
   const file = loginFile(home, url);
-  const login = readLogin(file);
-  if (!login) return undefined;
+  if (!readLogin(file)) return undefined;
+  let sent: string | undefined;
   return {
-    ...providerFor(file, login),
-    // Read afresh: another Handloom may have refreshed them, which spends the old refresh token.
-    tokens: () => readLogin(file)?.tokens,
-    invalidateCredentials: () => forgetLogin(home, url),
+    async token() {
+      sent = readLogin(file)?.tokens?.access_token;
+      return sent;
+    },
+    onUnauthorized({ serverUrl, fetchFn }) {
+      const refused = sent;
+      // A refresh spends its token, so of several calls or processes only the first may try.
+      return withLock(`${file}.lock`, async () => {
+        const login = readLogin(file);
+        if (!login?.tokens?.refresh_token) throw new UnauthorizedError();
+        if (login.tokens.access_token !== refused) return;
+        const provider = {
+          ...providerFor(file, login),
+          tokens: () => readLogin(file)?.tokens,
+          invalidateCredentials: () => forgetLogin(home, url),
+        };
+        if ((await auth(provider, { serverUrl, fetchFn })) === "AUTHORIZED") return;
+        throw existsSync(file) ? new ToolError("Its login could not be refreshed just now") : new UnauthorizedError();
+      });
+    },
   };
+}
+
+async function withLock(lock: string, work: () => Promise<void>): Promise<void> {
+  for (;;) {
+    try {
+      await mkdir(lock);
+      break;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+    const madeAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Date.now() - madeAt > ABANDONED_MS) await rm(lock, { recursive: true, force: true });
+    await sleep(50);
+  }
+  await work().finally(() => rm(lock, { recursive: true, force: true }));
 }
 
 /** For a new login. An earlier one stays on disk until this one has its tokens. */
