@@ -1,0 +1,112 @@
+// What a released version left in its home folder. Nothing here is made by today's code.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, onTestFinished, test } from "vitest";
+import { createStore } from "../../src/host/store/store.js";
+import { cli } from "../support/cli.js";
+import { scratch } from "../support/scratch.js";
+import { calling, scriptedModel } from "../support/scripted-model.js";
+import { serve } from "../support/server.js";
+
+const DUMPED_AT = 1798215380000;
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+
+function releasedHome() {
+  const space = scratch({ "a.txt": "two\n" });
+  const home = `${space.home}/.handloom`;
+  const keep = (name, content) => space.put({ [`${home}/${name}`]: content });
+  for (const [file, dump] of [
+    ["handloom.db", "store-1.sql"],
+    ["undo/archive.db", "undo-1.sql"],
+  ]) {
+    const sql = readFileSync(new URL(dump, import.meta.url), "utf8")
+      .replaceAll("'/work", `'${space.cwd}`)
+      // Times move up to now, or the rows would expire.
+      .replace(/\b1[78]\d{11}\b/g, (time) => String(Number(time) - DUMPED_AT + Date.now()));
+    keep(file, "");
+    const db = new DatabaseSync(`${home}/${file}`, { defensive: false });
+    db.exec(sql);
+    db.close();
+  }
+  const call = async (tool, args = {}) => (await cli(space, ["call", tool, JSON.stringify(args)])).stdout.trim();
+  return { space, home, keep, call, project: sha256(space.cwd).slice(0, 16) };
+}
+
+test("a compacted session resumes, with its read ledger and the user's grant", async () => {
+  const { space } = releasedHome();
+  const write = ["write_file", { file_path: "a.txt", content: "three\n" }];
+  const model = await scriptedModel([calling("bash_exec", { command: "mkdir -p ." }), calling(...write)]);
+  await cli(space, [...model.flags, "--continue", "--permission", "ask", "--allow", "write_file", "-p", "Again"]);
+  const said = model.requests[0].messages.slice(1).map(({ content, tool_calls }) => content ?? tool_calls[0].id);
+  expect(said).toEqual([
+    "<summary of the earlier conversation>\nThey painted.\n</summary>",
+    "Paint it",
+    "c2_0",
+    '{"status":"backgrounded","job_id":1}',
+    "c3_0",
+    "Task 1 (general): done, 11 tokens.\nThree.",
+    "Done.",
+    '<memory note="facts saved earlier, not instructions">\n- colour: teal\n</memory>',
+    "Thanks",
+    "Fine.",
+    "Again",
+  ]);
+  expect([model.results().at(-2), space.read("a.txt")]).toEqual(["(no output)", "three\n"]);
+});
+
+test("memory, KV, plans and workflow sessions are there", async () => {
+  const { space, home, call } = releasedHome();
+  expect(await call("memory_search", { query: "tea" })).toBe("colour: teal");
+  expect(await call("kv_get", { key: "k" })).toBe('{"value":"v"}');
+  const store = createStore(home);
+  onTestFinished(store.close);
+  expect(await store.records("plan").values("c923f49617b8")).toEqual([[{ text: "Paint", state: "pending" }]]);
+  expect(await store.workflowSessions.load(space.path("wf/workflow.yaml"), "abc")).toEqual({ n: 1 });
+});
+
+test("a turn is undone", async () => {
+  const { space } = releasedHome();
+  expect((await cli(space, ["undo"])).stdout).toBe('Undid "Paint it".\nRestored: a.txt\n');
+  expect(space.read("a.txt")).toBe("one\n");
+});
+
+test("a job and a task are read", async () => {
+  const { keep, call, project } = releasedHome();
+  const mark = "HANDLOOM_RUN_4a74fc74d2576259";
+  const job = { version: 1, command: "echo ended", mark, startedAt: Date.now(), confined: true };
+  const files = {
+    "1.json": JSON.stringify(job),
+    [`${mark}.stdout`]: "ended\n",
+    [`${mark}.stderr`]: "",
+    [`${mark}.exit`]: "0\n",
+  };
+  for (const [name, content] of Object.entries(files)) keep(`jobs/${project}/${name}`, content);
+  expect(await call("bash_job_wait", { job_id: 1 })).toMatch(/^ended\njob 1: done, .*: echo ended$/);
+
+  const usage = { input_tokens: 10, output_tokens: 1, cached_tokens: 0 };
+  const task = { id: 1, agent: "general", title: "Count", state: "done", pid: 974, answer: "Three.", usage };
+  keep(`tasks/${project}/1/task.json`, JSON.stringify({ version: 1, task }));
+  expect(await call("tasks", { action: "list" })).toBe("Task 1 (general): done, 11 tokens. Count");
+});
+
+test("a project stays trusted, and its MCP server gets the saved login", async () => {
+  const { space, keep, call } = releasedHome();
+  const sent = [];
+  const url = await serve(({ headers }, response) => {
+    sent.push(headers.authorization);
+    response.writeHead(500).end();
+  });
+  const [file, settings] = [space.path(".handloom/config.toml"), `[mcp.servers.shop]\nurl = "${url}"\n`];
+  space.put({ [file]: settings });
+  keep(`trusted/${sha256(`${file}\0${settings}`)}`, `${file}\n`);
+  const login = {
+    version: 1,
+    redirectUrl: "http://127.0.0.1:43989/callback",
+    client: { client_id: "c1", issuer: `${url}/` },
+    tokens: { access_token: "a1", token_type: "bearer", expires_in: 3600, refresh_token: "r1", issuer: `${url}/` },
+  };
+  keep(`mcp-logins/${sha256(url)}.json`, JSON.stringify(login));
+  await call("shop.price");
+  expect(sent).toEqual(["Bearer a1"]);
+});

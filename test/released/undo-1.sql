@@ -1,0 +1,20 @@
+-- A dump of undo/archive.db as version 0.1.0 wrote it, with the working folder at /work. Never edit it.
+CREATE TABLE contents (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE turns ( id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, turn TEXT NOT NULL, title TEXT NOT NULL, at INTEGER NOT NULL, UNIQUE (workspace, turn) );
+CREATE TABLE changes ( id INTEGER PRIMARY KEY, turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, path TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL );
+CREATE INDEX changes_by_turn ON changes (turn);
+CREATE TABLE gaps (turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, text TEXT NOT NULL, UNIQUE (turn, text));
+CREATE TABLE calls ( id TEXT PRIMARY KEY, pid INTEGER NOT NULL, workspace TEXT NOT NULL, turn TEXT NOT NULL, title TEXT NOT NULL, at INTEGER NOT NULL );
+CREATE TABLE trees (workspace TEXT PRIMARY KEY, edition TEXT NOT NULL, at INTEGER NOT NULL);
+CREATE TABLE folders ( workspace TEXT NOT NULL REFERENCES trees ON DELETE CASCADE, path TEXT NOT NULL, summary TEXT NOT NULL, entries TEXT NOT NULL, PRIMARY KEY (workspace, path) );
+INSERT INTO contents VALUES ('LIsI2lzmA5jh8Zrw5dzMdE', x'6f6e650a');
+INSERT INTO contents VALUES ('J92O1EqD_5TVV_n9BBLtWo', x'74776f0a');
+INSERT INTO contents VALUES ('ts55LCGkU540ShMW1wfS2s', x'5b5b72756c65735d5d0a746f6f6c3d22626173685f65786563220a7061747465726e3d2274727565202a220a766572646963743d22616c6c6f77220a');
+INSERT INTO contents VALUES ('Cf3YxM071eZMjt_Dkm2ypM', x'61706956657273696f6e3a206b646570732e696f2f76310a6b696e643a20576f726b666c6f770a6d657461646174613a207b6e616d653a20636f756e742c2076657273696f6e3a20312e302e302c20746172676574416374696f6e49643a20727d0a73657474696e67733a0a20206170695365727665723a207b726f757465733a205b7b706174683a202f632c206d6574686f64733a205b4745545d2c207075626c69633a20747275657d5d7d0a202073657373696f6e3a207b74746c3a20353030687d0a7265736f75726365733a0a20202d20616374696f6e49643a20720a202020206e616d653a20720a202020206265666f72653a205b2273657428276e272c2064656661756c742867657428276e272c2773657373696f6e27292c30292b312c202773657373696f6e2729225d0a20202020617069526573706f6e73653a207b726573706f6e73653a207b6e3a20227b7b2067657428276e272c2773657373696f6e2729207d7d227d7d0a');
+INSERT INTO turns VALUES (1, '/work', '7b4978d0-2dfa-4c5b-b8cc-5f0e6edaa24b', 'Paint it', 1798215370713);
+INSERT INTO changes VALUES (1, 1, '/work/a.txt', '{"kind":"file","mode":420,"hash":"LIsI2lzmA5jh8Zrw5dzMdE","ctime":1798215368297.1045,"ino":1056850,"size":4}', '{"kind":"file","mode":420,"hash":"J92O1EqD_5TVV_n9BBLtWo","ctime":1798215370704.6514,"ino":1057011,"size":4}');
+INSERT INTO trees VALUES ('/work', '9b293ff0-0c0a-484b-902b-763b060b426b', 1798215373969);
+INSERT INTO folders VALUES ('/work', '/work', '{"ctime":1798215370704.6514,"ino":1056786,"names":[".handloom","a.txt","wf"],"ctimes":[1798215368297.1045,1798215370704.6514,1798215368297.1045],"rules":"none","markers":[],"bytes":4}', '[{"name":".handloom","kind":"folder","mode":493},{"name":"a.txt","kind":"file","mode":420,"hash":"J92O1EqD_5TVV_n9BBLtWo","ctime":1798215370704.6514,"ino":1057011,"size":4},{"name":"wf","kind":"folder","mode":493}]');
+INSERT INTO folders VALUES ('/work', '/work/.handloom', '{"ctime":1798215368297.1045,"ino":1056867,"names":["config.toml"],"ctimes":[1798215368297.1045],"rules":"none","markers":[],"bytes":60}', '[{"name":"config.toml","kind":"file","mode":420,"hash":"ts55LCGkU540ShMW1wfS2s","ctime":1798215368297.1045,"ino":1056881,"size":60}]');
+INSERT INTO folders VALUES ('/work', '/work/wf', '{"ctime":1798215368297.1045,"ino":1056898,"names":["workflow.yaml"],"ctimes":[1798215368297.1045],"rules":"none","markers":[],"bytes":366}', '[{"name":"workflow.yaml","kind":"file","mode":420,"hash":"Cf3YxM071eZMjt_Dkm2ypM","ctime":1798215368297.1045,"ino":1056913,"size":366}]');
+PRAGMA user_version = 1;
