@@ -1,8 +1,11 @@
-import { readdirSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { cpSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { cli } from "../../../test/support/cli.js";
+import { BIN, cli } from "../../../test/support/cli.js";
 import { scratch } from "../../../test/support/scratch.js";
+import { calling, scriptedModel } from "../../../test/support/scripted-model.js";
 
 const CALL = ["call", "bash_exec", '{"command":"echo hi"}'];
 const ANSWER = { code: 0, stdout: "hi\n", stderr: "" };
@@ -39,4 +42,20 @@ test("a command that needs no state makes no home folder", async () => {
   const box = scratch();
   await cli(box, ["--version"]);
   expect(box.has("../home/.handloom")).toBe(false);
+});
+
+test("a build that is replaced while it runs says so", async () => {
+  const box = scratch({ "../my app/package.json": '{"type": "module"}' });
+  const dist = box.path("../my app/dist");
+  cpSync(join(BIN, ".."), dist, { recursive: true });
+  symlinkSync(join(BIN, "../../node_modules"), join(dist, "../node_modules"));
+  function upgrade() {
+    rmSync(dist, { recursive: true });
+    return calling("calculator", { expression: "1 + 1" });
+  }
+  const model = await scriptedModel([upgrade]);
+  await promisify(execFile)(process.execPath, [join(dist, "handloom.js"), ...model.flags, "-p", "Add"], box);
+  expect(model.results()).toEqual([
+    "Handloom was upgraded or removed while it ran. Start it again, with --continue to go on.",
+  ]);
 });

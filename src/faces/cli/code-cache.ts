@@ -8,6 +8,7 @@ import { cachedDataVersionTag } from "node:v8";
 import { Script } from "node:vm";
 
 const CHUNK = /^\.\/(.+-\w{8}\.cjs)$/;
+const REPLACED = "Handloom was upgraded or removed while it ran. Start it again, with --continue to go on.";
 
 /** A chunk's name holds the hash of its code and of all that it loads, so `main` names the whole build. */
 export function runCached(main: string, cacheRoot: string): void {
@@ -23,6 +24,7 @@ export function runCached(main: string, cacheRoot: string): void {
     if (known) return known.module.exports;
 
     const filename = join(dist, name);
+    if (!existsSync(filename)) throw new Error(REPLACED);
     const source = `(function(module,require,__filename){${readFileSync(filename, "utf8")}\n})`;
     const script = new Script(source, { filename, cachedData: readIfAble(join(cache, name)) });
     const module = { exports: {} };
