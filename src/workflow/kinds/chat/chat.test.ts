@@ -35,7 +35,13 @@ test("sends the scenario, the history and the prompt in order", async () => {
 test.each([
   ['{"a": 1, "b": 2}', { a: 1 }],
   ['Sure:\n```json\n{"b": 2}\n```', { b: 2 }],
-  ["no", { error: "The reply is not a JSON object.", content: "no", raw: "no" }],
+  ['For {q}:\n```json\n{"a": "```"}\n```\nUse {a}.', { a: "```" }],
+  ['Here: {"a": "```{x}```"}', { a: "```{x}```" }],
+  ["{'a': 1,}", { a: 1 }],
+  ...["no", "Fill in {name}.", '{"a": {"b": 1}, "cut'].map((raw) => [
+    raw,
+    { error: "The reply is not a JSON object.", content: raw, raw },
+  ]),
 ])("reads %j as JSON", async (reply, expected) => {
   const { output, model } = await chatting({ prompt: "x", jsonResponse: true, jsonResponseKeys: ["a"] }, [reply]);
   expect(await output()).toEqual(expected);

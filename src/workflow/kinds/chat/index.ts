@@ -1,3 +1,4 @@
+import { parseArguments } from "../../../core/arguments.js";
 import { ModelError } from "../../../core/errors.js";
 import { isRecord, tryJson } from "../../../core/schema.js";
 import { compileText } from "../../engine/fields.js";
@@ -23,7 +24,7 @@ export const chat = defineKind({
       try {
         const { reply, model } = await converse({ ...options, ...(await messages(scope)) }, scope);
         if (!json) return { message: { role: "assistant", content: reply.text }, model: model.name };
-        const output = readJson(reply.text, spec.jsonResponseKeys);
+        const output = await readJson(reply.text, spec.jsonResponseKeys);
         const item = scope.item?.all[scope.item.index];
         return isRecord(output) && isRecord(item) ? { ...output, ...item } : output;
       } catch (error) {
@@ -34,11 +35,18 @@ export const chat = defineKind({
   },
 });
 
-/** The reply's object, cut down to `keys` if it has any of them. Small models wrap it in a fence or a sentence. */
-function readJson(text: string, keys: string[] = []): unknown {
+/** The reply's object, cut down to `keys` if it has any of them. */
+async function readJson(text: string, keys: string[] = []): Promise<unknown> {
   if (text.trim() === "null") return null;
-  const parsed = tryJson(text) ?? tryJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  const parsed = tryJson(text) ?? (await findObject(text));
   if (!isRecord(parsed)) return { error: "The reply is not a JSON object.", content: text, raw: text };
   const listed = Object.entries(parsed).filter(([key]) => keys.includes(key));
   return listed.length > 0 ? Object.fromEntries(listed) : parsed;
+}
+
+/** Small models wrap it in a fence or a sentence, and write it as loosely as a call's arguments. */
+async function findObject(text: string): Promise<unknown> {
+  const fenced = /^```(?:json)?\s*(\{.*)^```/ims.exec(text)?.[1] ?? text;
+  const braced = fenced.slice(fenced.indexOf("{"), fenced.lastIndexOf("}") + 1);
+  return tryJson(braced) ?? (braced.includes(":") ? parseArguments(braced).catch(() => undefined) : undefined);
 }
