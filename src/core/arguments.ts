@@ -1,9 +1,11 @@
+import { refuseDeepNesting } from "./bounds.js";
 import { ToolError } from "./errors.js";
 import type { Arguments } from "./message.js";
 import { isRecord, tryJson } from "./schema.js";
 
 /** Reads arguments as models send them: an object, JSON, JSON inside a string, or something close to JSON. */
 export async function parseArguments(raw: unknown): Promise<Arguments> {
+  refuseDeepNesting(raw);
   if (isRecord(raw)) return raw;
   if (raw === undefined || raw === null || raw === "") return {};
   if (typeof raw === "string") {

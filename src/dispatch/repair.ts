@@ -1,4 +1,5 @@
 import { parseArguments } from "../core/arguments.js";
+import { refuseDeepNesting } from "../core/bounds.js";
 import { ToolError } from "../core/errors.js";
 import type { Arguments } from "../core/message.js";
 import { coerce, foldName, isRecord, type Schema } from "../core/schema.js";
@@ -12,6 +13,8 @@ export async function repairArguments({ tool, variant }: Resolved, raw: unknown)
   const renamed = renameKeys(tool, unwrap(tool, await parseArguments(raw)));
   const meant = variant?.(renamed) ?? renamed;
   const args = coerce(tool.parameters, tool.reshape?.(meant) ?? meant) as Arguments;
+  // Coercion may have parsed JSON that came as text.
+  refuseDeepNesting(args);
   const { findFaults } = await import("../core/validate.js");
   const faults = findFaults(tool.parameters, args);
   if (faults.length > 0) throw new ToolError(`Invalid arguments: ${faults.join("; ")}. Call ${signatureOf(tool)}.`);

@@ -129,6 +129,7 @@ function checked(output: ToolOutput, { name }: Tool): ToolOutput {
 }
 
 const NEXT_STEPS: Record<string, string> = {
+  E2BIG: "An argument is longer than the system allows, which on Linux is 128 KiB. Shorten it.",
   EACCES: "The system does not allow it: check the file's mode and owner.",
   ENOSPC: "The disk is full.",
   ENOTDIR: "A part of that path is a file, not a folder.",

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import { PermissionError, ToolError } from "../core/errors.js";
 import { formatBytes } from "../core/text.js";
+import { compileGlob } from "../host/files/glob.js";
 import type { Paths } from "../host/files/paths.js";
 import { MAX_EDIT_BYTES, readRegular } from "../host/files/regular.js";
 
@@ -47,7 +48,7 @@ export function createExpressionFiles(paths: Paths): ExpressionFiles {
     const { base, glob } = pattern.includes("*") ? picomatch.scan(pattern) : { base: pattern, glob: "*" };
     const root = paths.resolve(base || ".");
     if (kindOf(root) !== "folder") return [];
-    const isMatch = picomatch(glob);
+    const isMatch = compileGlob(glob);
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length;
     const names = namesUnder(root, depth).filter((name) => isMatch(name));
     const isOpenFile = (path: string): boolean => kindOf(path) === "file" && !paths.isClosed(path);

@@ -4,13 +4,15 @@ import {
   agent,
   type InitializeResponse,
   type McpServer,
+  MessageTooLargeError,
   type NewSessionRequest,
   PROTOCOL_VERSION,
   RequestError,
   type Stream,
 } from "@agentclientprotocol/sdk";
 import type { RuntimeOptions } from "../../assemble/types.js";
-import { messageOf, UsageError } from "../../core/errors.js";
+import { HandloomError, messageOf, UsageError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
 import { VERSION } from "../../core/version.js";
 import { type EditorSession, openEditorSession } from "./session.js";
 
@@ -82,6 +84,9 @@ export async function serveEditor(stream: Stream, options: RuntimeOptions, stop:
   stop.addEventListener("abort", () => connection.close());
   await connection.closed;
   await Promise.allSettled([...sessions.keys()].map(close));
+  const { reason } = connection.signal;
+  if (reason instanceof MessageTooLargeError)
+    throw new HandloomError(`The editor sent a message of over ${formatBytes(reason.maxMessageBytes)}. Attach less.`);
 }
 
 /** Editors show an error's message, which the SDK would replace with "Internal error". */

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { buffer } from "node:stream/consumers";
+import { atMost } from "../../core/bounds.js";
 import { UsageError } from "../../core/errors.js";
 import type { Answer, Asker, Question } from "../../core/question.js";
 import { isRecord, tryJson } from "../../core/schema.js";
@@ -25,21 +27,30 @@ export async function readPiped(): Promise<string> {
     complain(`nothing came on stdin in ${FIRST_BYTE_MS / 1000} s, so it is ignored. Add </dev/null to skip the wait.`);
     return "";
   }
-  const chunks: Buffer[] = [];
+  const tooMuch = (): Error =>
+    new UsageError(`stdin is over ${formatBytes(MAX_PIPED_BYTES)}. Save it, and name the file in the prompt.`);
+  return (await decodeText(await buffer(atMost(process.stdin, MAX_PIPED_BYTES, tooMuch)))).trimEnd();
+}
+
+/** The lines of stdin. One that is too long ends the input with an error. */
+export function stdinLines(signal?: AbortSignal): AsyncIterator<string> {
+  const { stdin } = process;
+  const lines = createInterface({ input: stdin, crlfDelay: Infinity, signal })[Symbol.asyncIterator]();
   let size = 0;
-  for await (const chunk of process.stdin) {
-    chunks.push(chunk);
-    size += chunk.length;
+  stdin.on("data", (chunk: Buffer) => {
+    size = chunk.includes("\n") ? 0 : size + chunk.length;
     if (size > MAX_PIPED_BYTES)
-      throw new UsageError(`stdin is over ${formatBytes(MAX_PIPED_BYTES)}. Save it, and name the file in the prompt.`);
-  }
-  return (await decodeText(Buffer.concat(chunks))).trimEnd();
+      stdin.destroy(
+        new UsageError(`A line of stdin is over ${formatBytes(MAX_PIPED_BYTES)}. Save it, and name the file.`),
+      );
+  });
+  return lines;
 }
 
 /** Answers each question with the next line of stdin. At the end of input nobody is there. */
 export function stdinAsker(): Asker | undefined {
   if (!isRedirected() && !process.stdin.isTTY) return undefined;
-  const lines = createInterface({ input: process.stdin, terminal: false, crlfDelay: Infinity })[Symbol.asyncIterator]();
+  const lines = stdinLines();
   return async (question) => {
     for (let next = await lines.next(); !next.done; next = await lines.next()) {
       if (next.value.trim()) return parseAnswer(next.value.trim(), question);

@@ -1,6 +1,8 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
+import { refuseDeepNesting } from "../../core/bounds.js";
+import { messageOf } from "../../core/errors.js";
 import { isRecord, tryJson } from "../../core/schema.js";
 import type { Upload } from "../../workflow/engine/request.js";
 import { Refusal } from "./exchange.js";
@@ -56,6 +58,11 @@ function readBytes(request: IncomingMessage, maxBytes: number): Promise<Buffer> 
 /** JSON is tried under any type, since `curl -d` calls it a form. */
 function parseFields(text: string, type: string): Record<string, unknown> {
   const json = tryJson(text);
+  try {
+    refuseDeepNesting(json);
+  } catch (error) {
+    throw new Refusal(400, "BAD_REQUEST", messageOf(error));
+  }
   if (json !== undefined) return isRecord(json) ? json : {};
   if (/^application\/json/i.test(type) && text.trim())
     throw new Refusal(400, "BAD_REQUEST", 'The body is not valid JSON. Send an object such as {"name": "value"}.');

@@ -1,7 +1,11 @@
 import { Console } from "node:console";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { HandloomError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
 import { race } from "../../host/shell/waiting.js";
 import type { Lender } from "./server.js";
+
+const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 
 /** Serves one client, until it closes stdin or `stop` aborts. Either cancels the running calls. */
 export async function serveStdio(lender: Lender, stop: AbortSignal): Promise<void> {
@@ -11,7 +15,13 @@ export async function serveStdio(lender: Lender, stop: AbortSignal): Promise<voi
   const closed = new Promise<void>((resolve) => {
     server.onclose = resolve;
   });
-  await server.connect(new StdioServerTransport());
+  let isTooLarge = false;
+  server.onerror = ({ message }) => {
+    isTooLarge ||= message.includes("exceeded maximum size");
+  };
+  await server.connect(new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
   await race(closed, { stop });
   await server.close();
+  if (isTooLarge)
+    throw new HandloomError(`The client sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}. Send less.`);
 }

@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import type { SessionOptions } from "../../assemble/session.js";
 import type { Runtime } from "../../assemble/types.js";
 import type { AgentEvent } from "../../core/event.js";
@@ -6,6 +5,7 @@ import { cleanOutput } from "../../core/output.js";
 import type { Answer, Question } from "../../core/question.js";
 import { stopSignal } from "../cli/lifetime.js";
 import { complain, print, showNotice } from "../cli/output.js";
+import { stdinLines } from "../cli/stdin.js";
 import { openChat } from "./chat.js";
 import { clean, spelledOut, table } from "./text.js";
 import { targetOf } from "./view/call.js";
@@ -13,8 +13,7 @@ import { targetOf } from "./view/call.js";
 /** A line in, an answer out, for when stdin or stdout is not a terminal. Stdout gets only answers and commands' text. */
 export async function runPlain(runtime: Runtime, options: SessionOptions): Promise<number> {
   const signal = stopSignal();
-  const reader = createInterface({ input: process.stdin, crlfDelay: Infinity, signal });
-  const lines = reader[Symbol.asyncIterator]();
+  const lines = stdinLines(signal);
   let hasExited = false;
   let hasFailed = false;
 

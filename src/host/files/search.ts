@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import picomatch from "picomatch";
 import { ToolError } from "../../core/errors.js";
 import { headOf } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Files } from "./files.js";
+import { compileGlob } from "./glob.js";
 import type { Paths } from "./paths.js";
 import { notFound } from "./regular.js";
 import { ripgrep } from "./ripgrep.js";
@@ -59,7 +59,7 @@ export function createSearch({ settings, paths, files }: { settings: Settings; p
     if (!stats.isDirectory() && !stats.isFile()) throw new ToolError(`${path} is neither a folder nor a regular file.`);
     const [cwd, target] = stats.isFile() ? [dirname(root), `./${basename(root)}`] : [root, "."];
     // Not ripgrep's --glob, which would override the ignore rules.
-    const isWanted = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
+    const isWanted = glob ? compileGlob(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
     const separator = args.includes("--files") ? "\0" : "\n";
     const run = { args: ["--null", ...args, "--", target], cwd, userHome: settings.userHome, signal: call.signal };
     for await (const record of ripgrep({ ...run, separator })) {

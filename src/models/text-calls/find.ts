@@ -14,6 +14,9 @@ const CLOSING_TAGS = new RegExp(String.raw`(?:\s*<\\?/${PREFIX}(?:tool|func|invo
 const RESULT_START = new RegExp(`<${PREFIX}${RESULT}`, "iy");
 const INVENTED = new RegExp(String.raw`<${PREFIX}${RESULT}[\s>].*?</${PREFIX}${RESULT}>\s*`, "isy");
 
+/** A tag that opens no call may be read to the end of the reply, and a stuck model writes thousands. */
+const MAX_FALSE_STARTS = 100;
+
 export interface Found {
   /** Without the markup. */
   text: string;
@@ -34,6 +37,7 @@ export function findCalls(text: string, isTool: (name: string) => boolean, allow
   const found: Found = { text: "", calls: [], invented: false };
   const cursor = new Cursor(text);
   let copied = 0;
+  let falseStarts = 0;
   for (let match = cursor.take(NEXT); match; match = cursor.take(NEXT)) {
     if (!match.groups?.markup) continue;
     const block = new Cursor(text, match.index);
@@ -45,6 +49,7 @@ export function findCalls(text: string, isTool: (name: string) => boolean, allow
     const calls = isInvented ? [] : readCalls(block);
     // Even an unknown call is passed over whole, since its arguments may quote another.
     if (isInvented || calls.length > 0) cursor.at = block.at;
+    else if (++falseStarts > MAX_FALSE_STARTS) break;
     if (!isInvented && !areKnown(calls)) continue;
 
     found.text += text.slice(copied, match.index);

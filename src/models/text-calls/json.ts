@@ -1,4 +1,5 @@
-import { isRecord, tryJson } from "../../core/schema.js";
+import { refuseDeepNesting } from "../../core/bounds.js";
+import { isRecord } from "../../core/schema.js";
 import type { CallRequest } from "../../core/tool.js";
 import { Cursor } from "./cursor.js";
 
@@ -29,7 +30,7 @@ export function readJsonText(cursor: Cursor): string | undefined {
 export function readJsonCalls(cursor: Cursor, { needArguments }: { needArguments: boolean }): CallRequest[] {
   const calls: CallRequest[] = [];
   for (let json = readJsonText(cursor); json; json = readJsonText(cursor)) {
-    for (const value of [tryJson(json) ?? readLoosely(json)].flat()) {
+    for (const value of [readValue(json)].flat()) {
       const call = isRecord(value) && isRecord(value.function) ? value.function : value;
       if (!isRecord(call) || typeof call.name !== "string") return [];
       const key = ARGUMENT_KEYS.find((name) => name in call);
@@ -39,6 +40,16 @@ export function readJsonCalls(cursor: Cursor, { needArguments }: { needArguments
     }
   }
   return calls;
+}
+
+function readValue(json: string): unknown {
+  try {
+    const value: unknown = JSON.parse(json);
+    refuseDeepNesting(value);
+    return value;
+  } catch {
+    return readLoosely(json);
+  }
 }
 
 /** Leaves broken arguments as text, for dispatch to repair, or to refuse if they were cut off. */

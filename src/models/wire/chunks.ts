@@ -1,10 +1,16 @@
 import type { IncomingMessage } from "node:http";
 import { createParser } from "eventsource-parser";
+import { atMost } from "../../core/bounds.js";
+import { ModelError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
 
 export type Framing = "events" | "lines";
 
 /** What ends an OpenAI-style stream. */
 export const DONE = "[DONE]";
+
+/** A stream spends up to 300 bytes on a token. */
+const MAX_REPLY_BYTES = 200_000_000;
 
 interface Splitter {
   feed(text: string): void;
@@ -18,7 +24,7 @@ export async function* payloadsOf(response: IncomingMessage, framing: Framing): 
     if (payload.trim()) ready.push(payload.trim());
   };
   let splitter: Splitter | undefined;
-  for await (const text of response.setEncoding("utf8").iterator({ destroyOnReturn: false })) {
+  for await (const text of textsOf(response)) {
     if (!splitter && !text.trim()) continue;
     // The content type is no guide: compatible servers mislabel both forms.
     splitter ??= framing === "lines" ? byLine(take) : /^\s*[{[]/.test(text) ? whole(take) : byEvent(take);
@@ -27,6 +33,17 @@ export async function* payloadsOf(response: IncomingMessage, framing: Framing): 
   }
   splitter?.end();
   yield* ready;
+}
+
+/** A reply's text as it arrives, up to the limit. */
+export function textsOf(response: IncomingMessage): AsyncGenerator<string> {
+  const texts = response.setEncoding("utf8").iterator({ destroyOnReturn: false });
+  return atMost<string>(texts, MAX_REPLY_BYTES, () => {
+    response.destroy();
+    return new ModelError(
+      `The model's server sent over ${formatBytes(MAX_REPLY_BYTES)} in one reply. Check that server.`,
+    );
+  });
 }
 
 function byEvent(take: (payload: string) => void): Splitter {
@@ -38,7 +55,8 @@ function byLine(take: (payload: string) => void): Splitter {
   let rest = "";
   return {
     feed(text) {
-      const lines = (rest + text).split("\n");
+      const lines = text.split("\n");
+      lines[0] = rest + lines[0];
       rest = lines.pop() ?? "";
       for (const line of lines) take(line);
     },

@@ -4,6 +4,7 @@ import { sendHttp } from "../../host/net/http.js";
 import { isLoopback } from "../../host/net/proxy.js";
 import type { Settings } from "../../settings/settings.js";
 import { bearer, type Server, urlOf } from "../endpoint.js";
+import { textsOf } from "./chunks.js";
 import { connectionError, refusalError } from "./faults.js";
 
 const REMOTE_SILENCE_MS = 5 * 60_000;
@@ -33,7 +34,7 @@ export async function exchange(server: Server, request: Exchange, settings: Sett
   });
   const { statusCode: status = 0, headers } = response;
   if (status < 300) return response;
-  throw refusalError(server, { status, headers, body: await text(response) });
+  throw refusalError(server, { status, headers, body: await text(textsOf(response)) });
 }
 
 /** Asks a server about itself or its models. */
@@ -46,7 +47,7 @@ export async function inquire<Answer>(
   const agent = { ...settings.agent, first_byte_timeout: INQUIRY_MS, idle_timeout: INQUIRY_MS };
   try {
     const sent = { path, headers: bearer(server), body: JSON.stringify(body), signal };
-    return (await json(await exchange(server, sent, { ...settings, agent }))) as Answer;
+    return (await json(textsOf(await exchange(server, sent, { ...settings, agent })))) as Answer;
   } catch (error) {
     signal.throwIfAborted();
     throw connectionError(server, error);

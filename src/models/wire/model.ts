@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { ModelError } from "../../core/errors.js";
+import { refuseDeepNesting } from "../../core/bounds.js";
+import { ModelError, ToolError } from "../../core/errors.js";
 import type { Model, ModelReply, ModelRequest } from "../../core/model.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
@@ -7,6 +8,9 @@ import { DONE, type Framing, payloadsOf } from "./chunks.js";
 import { Draft } from "./draft.js";
 import { exchange } from "./exchange.js";
 import { connectionError, OverflowError, refusalError } from "./faults.js";
+
+/** About a million tokens, which no model writes unless it is stuck. */
+const MAX_CHARACTERS = 4_000_000;
 
 /** All that differs from one wire format to the next. */
 export interface Dialect<Chunk> {
@@ -67,6 +71,8 @@ async function receive<Chunk>(
         throw refusalError(endpoint, { body: JSON.stringify(chunk) });
       decode(chunk as Chunk);
     }
+    if (draft.text.length + draft.reasoning.length > MAX_CHARACTERS)
+      throw new ModelError(`The reply ran past ${MAX_CHARACTERS} characters. Ask again, or change --model.`);
   }
   if (!draft.ending && response.headers["content-type"]?.includes("html")) {
     throw new ModelError(`${new URL(endpoint.baseUrl).host} sent a web page instead of a reply. Check the base URL.`);
@@ -75,8 +81,12 @@ async function receive<Chunk>(
 
 function parseChunks(payload: string, { backend }: Endpoint): Record<string, unknown>[] {
   try {
-    return [JSON.parse(payload) ?? []].flat();
-  } catch {
+    const chunks = [JSON.parse(payload) ?? []].flat();
+    refuseDeepNesting(chunks);
+    return chunks;
+  } catch (error) {
+    if (error instanceof ToolError)
+      throw new ModelError(`${backend} sent a reply that cannot be used. ${error.message}`);
     throw new ModelError(`${backend} sent a reply that is not valid JSON.`, "transient");
   }
 }

@@ -2,6 +2,7 @@ import { parseDocument } from "yaml";
 import { ToolError } from "../../core/errors.js";
 import { foldName, isRecord } from "../../core/schema.js";
 
+const MAX_CHARACTERS = 32_000;
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 /** A key at the margin, with all the lines up to the next. */
 const ENTRY = /^([\w-]+):[ \t]+(.*(?:\n(?![\w-]+:).*)*)/gm;
@@ -12,6 +13,7 @@ const LIST_OF_TOOLS = /^\s*[\w-]*tools\s*:/im;
 export function splitFrontMatter(text: string): { fields: Record<string, unknown>; body: string } {
   const [head = "", yaml = ""] = FRONT_MATTER.exec(text) ?? [];
   if (!head && text.startsWith("---")) throw new ToolError("its front matter has no closing --- line.");
+  if (yaml.length > MAX_CHARACTERS) throw new ToolError(`its front matter is over ${MAX_CHARACTERS} characters.`);
 
   // Text pasted from a page has no-break spaces, which YAML does not take for spaces.
   const plain = yaml.replaceAll("\u00a0", " ").replace(ENTRY, quoteLooseText);

@@ -1,11 +1,14 @@
 // Playwright's own interception misses redirects, workers and WebSockets. A proxy sees every request.
+
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { atMost } from "../../core/bounds.js";
 import { codeOf, messageOf, ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
 import { sendHttp } from "../../host/net/http.js";
 import { proxyFor } from "../../host/net/proxy.js";
 import { openTunnel } from "../../host/net/tunnel.js";
@@ -17,6 +20,8 @@ export const NOWHERE = "nowhere.invalid";
 /** No flag stops its check after a bad certificate, or its asking whether a typed password has leaked. */
 const UNWANTED = [NOWHERE, "connectivitycheck.gstatic.com", "passwordsleakcheck-pa.googleapis.com"];
 const HOP_BY_HOP = /^(proxy-.*|connection|keep-alive|transfer-encoding|upgrade)$/;
+/** A body that goes by plain HTTP is held in memory. */
+const MAX_BODY_BYTES = 200_000_000;
 
 export interface GuardingProxy {
   url: string;
@@ -67,7 +72,8 @@ type Relay = (
 /** Plain HTTP. */
 function forward(request: IncomingMessage, response: ServerResponse): Relay {
   return async (url, way) => {
-    const body = await buffer(request);
+    const tooMuch = (): Error => new ToolError(`An upload by plain HTTP may have ${formatBytes(MAX_BODY_BYTES)}.`);
+    const body = await buffer(atMost(request, MAX_BODY_BYTES, tooMuch));
     const headers = { ...(endToEnd(request) as Record<string, string>), host: url.host };
     const answer = await sendHttp(url, { ...way, method: request.method, headers, body });
     response.writeHead(answer.statusCode ?? 502, endToEnd(answer)).flushHeaders();

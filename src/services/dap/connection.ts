@@ -1,9 +1,10 @@
 import { EventEmitter } from "node:events";
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
-import { type Message, StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
+import { type Message, StreamMessageWriter } from "vscode-jsonrpc/node";
 import { ToolError } from "../../core/errors.js";
 import { formatDuration } from "../../core/text.js";
 import { race } from "../../host/shell/waiting.js";
+import { BoundedReader } from "../lsp/reader.js";
 import type { AdapterProgram } from "./program.js";
 
 export const REQUEST_MS = 15_000;
@@ -21,7 +22,12 @@ export interface Connection {
 /** The Debug Adapter Protocol's requests and events. Its framing is that of JSON-RPC; its messages are not. */
 export async function connect(name: string, program: AdapterProgram, signal: AbortSignal): Promise<Connection> {
   const { input, output } = await program.streams(signal);
-  const [reader, writer] = [new StreamMessageReader(input), new StreamMessageWriter(output)];
+  let fault = "";
+  const reader = new BoundedReader(input, (reason) => {
+    fault = ` ${reason}.`;
+    void program.end();
+  });
+  const writer = new StreamMessageWriter(output);
   const waiting = new Map<number, (response: Dap.Response) => void>();
   const events = new EventEmitter();
   let lastSeq = 0;
@@ -38,8 +44,6 @@ export async function connect(name: string, program: AdapterProgram, signal: Abo
     send({ type: "response", request_seq: seq, command, success: false, message: `Handloom refuses ${command}` });
   }
 
-  // Its timer for half a message would keep Handloom alive after an adapter's crash.
-  reader.partialMessageTimeout = 0;
   reader.listen((received) => {
     const message = received as unknown as Dap.Response & Dap.Event;
     if (message.type === "response") waiting.get(message.request_seq)?.(message);
@@ -55,7 +59,7 @@ export async function connect(name: string, program: AdapterProgram, signal: Abo
       const response = await race(answer, { late: timeoutMs, cancelled: signal, ended: program.ended });
       waiting.delete(seq);
       if (response === "cancelled") throw signal?.reason;
-      if (response === "ended") throw new ToolError(`${name} has ended.`);
+      if (response === "ended") throw new ToolError(`${name} has ended.${fault}`);
       if (response === "late")
         throw new ToolError(`${name} did not answer ${command} in ${formatDuration(timeoutMs)}.`);
       if (!response.success) throw new ToolError(`${name} says: ${faultOf(response)}`);

@@ -6,13 +6,13 @@ import {
   CancellationTokenSource,
   createMessageConnection,
   type MessageConnection,
-  StreamMessageReader,
   StreamMessageWriter,
 } from "vscode-jsonrpc/node";
 import { messageOf, ToolError } from "../../core/errors.js";
 import { formatDuration, summarise } from "../../core/text.js";
 import type { Host } from "../../host/host.js";
 import { keepLastWords, startCompanion } from "../../host/shell/companion.js";
+import { BoundedReader } from "./reader.js";
 
 const REQUEST_MS = 30_000;
 const RETRY_MS = 100;
@@ -39,12 +39,13 @@ export async function connect(name: string, command: string, { shell, settings, 
   const GOPLSCACHE = settings.env.GOPLSCACHE || join(settings.env.TMPDIR || "/tmp", `gopls-${process.getuid?.()}`);
   const { child, ended, end } = await startCompanion(shell, command, { cwd: settings.cwd, env: { GOPLSCACHE } });
   const lastWords = keepLastWords(child.stderr);
-  const rpc = speakWith(child);
   let fault: string | undefined;
-  rpc.onError(([error]) => {
-    fault = `Its output is not the protocol: ${error.message}`;
+  function fail(reason: string): void {
+    fault = reason;
     void end();
-  });
+  }
+  const rpc = speakWith(child, fail);
+  rpc.onError(([error]) => fail(`Its output is not the protocol: ${error.message}`));
   rpc.listen();
 
   const server = `The ${name} language server`;
@@ -89,12 +90,10 @@ export async function connect(name: string, command: string, { shell, settings, 
 }
 
 /** The library is kept from seeing the pipes break, which it would report by a rejection that nobody can catch. */
-function speakWith(child: ChildProcessWithoutNullStreams): MessageConnection {
+function speakWith(child: ChildProcessWithoutNullStreams, fail: (reason: string) => void): MessageConnection {
   const [input, output] = [new PassThrough(), new PassThrough()];
   input.pipe(child.stdin).on("error", () => {});
-  const reader = new StreamMessageReader(child.stdout.pipe(output, { end: false }));
-  // Its timer would keep Handloom alive after half a message.
-  reader.partialMessageTimeout = 0;
+  const reader = new BoundedReader(child.stdout.pipe(output, { end: false }), fail);
   return createMessageConnection(reader, new StreamMessageWriter(input));
 }
 

@@ -1,5 +1,4 @@
 import { EventEmitter, once } from "node:events";
-import type { Host } from "../../host/host.js";
 
 /** A worker or a connection. It does not keep the process alive: the pool does, while it is in use. */
 export interface Member {
@@ -9,7 +8,7 @@ export interface Member {
 }
 
 export interface PoolSpec<T extends Member> {
-  /** Specs with the same key share one pool in each runtime. */
+  /** Specs with the same key share one pool for each owner, which is usually the host. */
   key: string;
   open(): T;
   /** How many are in use at once. Further users wait. */
@@ -27,16 +26,16 @@ interface Pool {
 export const FOREVER_MS = 2 ** 31 - 1;
 const IDLE_MS = 60_000;
 
-const poolsOfHost = new WeakMap<Host, Map<string, Pool>>();
+const poolsOfOwner = new WeakMap<object, Map<string, Pool>>();
 
 /** Lends a member to `work`. An abort closes the member, which is the one sure way to stop it. */
 export async function borrow<T extends Member, Result>(
-  host: Host,
+  owner: object,
   { key, open, size, idleMs = IDLE_MS }: PoolSpec<T>,
   signal: AbortSignal,
   work: (member: T) => Promise<Result>,
 ): Promise<Result> {
-  const pool = poolFor(host, key);
+  const pool = poolFor(owner, key);
   while (pool.busy.size >= size && !signal.aborted) await once(pool.events, "free", { signal }).catch(() => {});
   signal.throwIfAborted();
 
@@ -54,15 +53,15 @@ export async function borrow<T extends Member, Result>(
   }
 }
 
-export async function closePools(host: Host): Promise<void> {
-  const pools = [...(poolsOfHost.get(host)?.values() ?? [])];
+export async function closePools(owner: object): Promise<void> {
+  const pools = [...(poolsOfOwner.get(owner)?.values() ?? [])];
   await Promise.all(pools.flatMap((pool) => [...pool.busy, ...pool.idle.keys()].map((each) => retire(pool, each))));
 }
 
-function poolFor(host: Host, key: string): Pool {
-  const pools = poolsOfHost.get(host) ?? new Map<string, Pool>();
+function poolFor(owner: object, key: string): Pool {
+  const pools = poolsOfOwner.get(owner) ?? new Map<string, Pool>();
   const pool = pools.get(key) ?? { busy: new Set(), idle: new Map(), events: new EventEmitter().setMaxListeners(0) };
-  poolsOfHost.set(host, pools.set(key, pool));
+  poolsOfOwner.set(owner, pools.set(key, pool));
   return pool;
 }
 

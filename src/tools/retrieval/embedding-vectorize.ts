@@ -10,7 +10,7 @@ export const embeddingVectorize = (host: Host): Tool =>
     parameters: {
       type: "object",
       properties: {
-        texts: { type: "array", items: { type: "string" } },
+        texts: { type: "array", items: { type: "string" }, maxItems: 50_000 },
         paths: { type: "array", items: { type: "string" }, description: "Files or folders" },
         glob: { type: "string", description: "Such as *.md" },
         collection: { type: "string" },

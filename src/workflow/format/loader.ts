@@ -70,7 +70,7 @@ export async function readDefinition(file: string, loader: Loader): Promise<Fiel
     const hasMarks = (text.includes("{%") && text.includes("%}")) || (text.includes("{#") && text.includes("#}"));
     if (!hasMarks && !file.endsWith(".j2")) return parseYaml(text, file, loader.faults);
     const { renderJinja } = await import("./jinja.js");
-    return parseYaml(renderJinja(text, loader.settings.env), file, loader.faults);
+    return parseYaml(await renderJinja(text, loader.settings), file, loader.faults);
   } catch (error) {
     const [message = ""] = messageOf(error).split("\n");
     const [, reason, line] = /^(.*) \(in <string>:(\d+)\)/.exec(message) ?? [];

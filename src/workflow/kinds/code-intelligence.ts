@@ -1,5 +1,5 @@
-import picomatch from "picomatch";
 import { ToolError } from "../../core/errors.js";
+import { compileGlob } from "../../host/files/glob.js";
 import { contextOf } from "../../services/code/service.js";
 import type { Answer, Context, Definition, Place, Problem } from "../../services/code/types.js";
 import { compileCount, compileText } from "../engine/fields.js";
@@ -95,5 +95,5 @@ function factsOf(item: Item): { content?: string; [fact: string]: unknown } {
 }
 
 function matches(file: string, globs: string[]): boolean {
-  return globs.some((glob) => picomatch.isMatch(file, glob, { dot: true, basename: !glob.includes("/") }));
+  return globs.some((glob) => compileGlob(glob, { dot: true, basename: !glob.includes("/") })(file));
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { callOnce, chooseRunnable } from "../../../assemble/workflow-mode.js";
 import { openRunner, type Runner } from "../../../assemble/workflow-runner.js";
+import { refuseDeepNesting } from "../../../core/bounds.js";
 import { messageOf, UsageError } from "../../../core/errors.js";
 import type { Arguments } from "../../../core/message.js";
 import { isRecord, tryJson } from "../../../core/schema.js";
@@ -71,6 +72,7 @@ function finish({ ok, text }: { ok: boolean; text: string }): number {
 
 function parseInput(text: string): Arguments {
   const args = tryJson(text.trim());
+  refuseDeepNesting(args);
   if (isRecord(args)) return args;
   throw new UsageError(`--input is not a JSON object. Write one such as --input '{"input": "hello"}'.`);
 }

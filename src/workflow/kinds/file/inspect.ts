@@ -1,9 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, join } from "node:path";
-import picomatch from "picomatch";
 import { ToolError } from "../../../core/errors.js";
 import { formatBytes } from "../../../core/text.js";
 import { decodeText } from "../../../host/files/encoding.js";
+import { compileGlob } from "../../../host/files/glob.js";
 import { MAX_EDIT_BYTES, notFound, readRegular } from "../../../host/files/regular.js";
 import { namesUnder } from "../../files.js";
 import type { Facts, Task } from "./task.js";
@@ -31,7 +31,7 @@ export async function exists({ host, call, path }: Task): Promise<Facts> {
 export async function list({ host, call, path, pattern, recursive }: Task): Promise<Facts> {
   const root = await host.files.locate(path, call);
   if (!existsSync(root)) throw notFound(root, path);
-  const isWanted = picomatch(pattern || "*", { dot: true, basename: !pattern.includes("/") });
+  const isWanted = compileGlob(pattern || "*", { dot: true, basename: !pattern.includes("/") });
   const names = lstatSync(root).isDirectory() ? namesUnder(root, recursive ? Number.POSITIVE_INFINITY : 1) : [""];
   const entries = names
     .filter((name) => !name || (isWanted(name) && !host.paths.isClosed(join(root, name))))
