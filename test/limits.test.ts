@@ -30,10 +30,17 @@ test.each([
   ["a glob that backtracks", "list_files", { pattern: `${"*a".repeat(20)}*b` }, "over 1 s to match one path"],
   ["a long glob", "list_files", { pattern: "{a,".repeat(10_000) + "}".repeat(10_000) }, "may have 4096 characters"],
   ["a long query", "search_local", { query: "a".repeat(3_000_000) }, "longer than the system allows"],
+  ["a deep path", "read_file", { file_path: "a/".repeat(500_000) }, "2048 folders deep"],
   ["many texts", "embedding_vectorize", { texts: Array(50_001).fill("a") }, "50000"],
 ])("a tool refuses %s", async (_, tool, args, message) => {
   const ws = await workspace({ files: { ["a".repeat(60)]: "x" } });
   expect(await ws.call(tool, args)).toEqual({ ok: false, text: expect.stringContaining(message) });
+});
+
+test("a long hunk that nearly fits everywhere is refused", async () => {
+  const ws = await workspace({ seen: { a: "x\n".repeat(100_000) } });
+  const patch = `--- a/a\n+++ b/a\n@@\n${" x\n".repeat(20_000)}-y\n+z\n`;
+  expect(await ws.text("edit_file", { patch })).toContain("50000000 comparisons");
 });
 
 test("a glob with many wildcards still matches", async () => {

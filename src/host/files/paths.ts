@@ -1,11 +1,14 @@
 import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { codeOf } from "../../core/errors.js";
+import { codeOf, ToolError } from "../../core/errors.js";
 import { lazy } from "../../core/lazy.js";
 import type { Rule, SubjectKind } from "../../core/permission.js";
 import type { Settings } from "../../settings/settings.js";
 import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
+
+/** More than a system can open. Following links costs the square of this. */
+const MAX_FOLDERS = 2048;
 
 /** The one policy on paths. Except for `resolve`, every function takes a resolved path. */
 export interface Paths {
@@ -44,6 +47,7 @@ export function realPath(path: string): string {
   } catch (error) {
     if (codeOf(error) === "ELOOP" || dirname(path) === path) return path;
   }
+  if (path.split("/").length > MAX_FOLDERS) throw new ToolError(`A path may be ${MAX_FOLDERS} folders deep. Check it.`);
   const entry = join(realPath(dirname(path)), basename(path));
   try {
     return realPath(resolve(dirname(entry), readlinkSync(entry)));

@@ -6,6 +6,8 @@ type Same = (a: string, b: string) => boolean;
 
 /** From strict to lenient. Context is copied from the file, so a lenient match changes nothing by itself. */
 const COMPARISONS: Same[] = [(a, b) => a === b, (a, b) => a.trimEnd() === b.trimEnd()];
+/** A long hunk over lines that are all alike nearly fits at every line. */
+const MAX_COMPARED = 50_000_000;
 
 export function applyHunks(name: string, text: string, hunks: Hunk[]): string {
   let isTerminated = text === "" || text.endsWith("\n");
@@ -42,10 +44,15 @@ function locate(lines: string[], old: string[], { hint, after, atEnd }: Hunk, cu
   if (old.length === 0)
     return Math.max(anchor >= 0 ? anchor + 1 : Math.min(hint ?? lines.length, lines.length), cursor);
 
+  let compared = 0;
   for (const same of COMPARISONS) {
     const starts: number[] = [];
     for (let start = from; start + old.length <= lines.length; start++) {
-      if (old.every((line, offset) => same(lines[start + offset] ?? "", line))) starts.push(start);
+      const misfit = old.findIndex((line, offset) => !same(lines[start + offset] ?? "", line));
+      if (misfit < 0) starts.push(start);
+      compared += misfit < 0 ? old.length : misfit;
+      if (compared > MAX_COMPARED)
+        throw new ToolError(`${label} was not placed after ${MAX_COMPARED} comparisons of lines. Send a shorter hunk.`);
     }
     if (hint !== undefined) starts.sort((a, b) => Math.abs(a + 1 - hint) - Math.abs(b + 1 - hint));
     const chosen = atEnd ? starts.at(-1) : starts[0];
