@@ -26,7 +26,17 @@ let messages = JSON.stringify({ role: "user", content: "Go." });
 
 const AGENTS = {
   bare: (url) => ["-e", BARE_LOOP, url],
-  handloom: (url) => [resolve("dist/handloom.js"), "-p", "Go.", "--base-url", url, "--model", "m", "--max-rounds", "0"],
+  handloom: (url) => [
+    resolve("dist/handloom.cjs"),
+    "-p",
+    "Go.",
+    "--base-url",
+    url,
+    "--model",
+    "m",
+    "--max-rounds",
+    "0",
+  ],
 };
 
 /** Each call's result must hold `got-<round>`, which the call itself does not. */

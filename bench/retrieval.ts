@@ -38,7 +38,7 @@ async function timeCall(runtime: Runtime, tool: string, args: object): Promise<n
 
 function timeProcess(tool: string, args: object): number {
   const start = performance.now();
-  execFileSync(process.execPath, [resolve("dist/handloom.js"), "call", tool, JSON.stringify(args)], { cwd, env });
+  execFileSync(process.execPath, [resolve("dist/handloom.cjs"), "call", tool, JSON.stringify(args)], { cwd, env });
   return performance.now() - start;
 }
 

@@ -60,7 +60,7 @@ async function requestsASecond(port) {
 
 const folder = mkdtempSync(join(tmpdir(), "handloom-bench-"));
 writeFileSync(join(folder, "workflow.yaml"), JSON.stringify(WORKFLOW));
-const served = spawn(process.execPath, [resolve("dist/handloom.js"), "run", ".", "--port", "0"], {
+const served = spawn(process.execPath, [resolve("dist/handloom.cjs"), "run", ".", "--port", "0"], {
   cwd: folder,
   env: { HOME: folder, HANDLOOM_API_AUTH_TOKEN: TOKEN },
   stdio: ["ignore", "pipe", "inherit"],

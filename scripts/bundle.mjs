@@ -70,10 +70,16 @@ const page = await build({
   minify: true,
 });
 
+// Settings of editors and MCP clients may name the command by this path.
+writeFileSync("dist/handloom.js", '#!/usr/bin/env node\nimport "./handloom.cjs";\n', { mode: 0o755 });
+
 // Last, since its time is the time of the build.
 await build({
   ...forNode,
   entryPoints: { handloom: "src/faces/cli/boot.ts" },
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  splitting: false,
   define: { MAIN_CHUNK: JSON.stringify(chunkOf("src/faces/cli/main.ts").name) },
 });
 
@@ -87,4 +93,4 @@ const notices = [...packages].filter(Boolean).map((folder) => {
   );
 });
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.sort().join(`\n${"-".repeat(80)}\n`));
-chmodSync("dist/handloom.js", 0o755);
+chmodSync("dist/handloom.cjs", 0o755);

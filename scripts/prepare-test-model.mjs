@@ -12,5 +12,5 @@ run([inProject("scripts/ready.mjs")]);
 mkdirSync(`${cache}/work`, { recursive: true });
 const flags = ["--backend", "local", "--model", "SmolLM2-135M-Instruct", "--permission", "read-only"];
 const options = { cwd: `${cache}/work`, env: { ...process.env, HANDLOOM_HOME: `${cache}/home` } };
-run([inProject("dist/handloom.js"), ...flags, "-p", "Hello!"], options);
-run([inProject("dist/handloom.js"), "call", "embedding_vectorize", '{"texts": ["Hello!"], "drop": true}'], options);
+run([inProject("dist/handloom.cjs"), ...flags, "-p", "Hello!"], options);
+run([inProject("dist/handloom.cjs"), "call", "embedding_vectorize", '{"texts": ["Hello!"], "drop": true}'], options);

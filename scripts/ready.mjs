@@ -19,7 +19,7 @@ if (modified("node_modules/.package-lock.json") < modified("package-lock.json"))
 }
 
 const sources = readdirSync("src", { recursive: true }).map((name) => `src/${name}`);
-const built = modified("dist/handloom.js");
+const built = modified("dist/handloom.cjs");
 if (
   [...sources, "package.json", "package-lock.json", "scripts/bundle.mjs", "scripts/commonjs.mjs"].some(
     (path) => modified(path) > built,

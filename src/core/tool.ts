@@ -35,14 +35,17 @@ export interface Access {
   unconfined?: string;
 }
 
+/** A file's path, or the bytes themselves where they are few. */
+export type OutputLog = string | Buffer;
+
 export interface ToolOutput {
   text: string;
   /** False for a failure that still has output to show. */
   ok?: boolean;
   details?: Details;
   images?: Image[];
-  /** Files of raw command output. They come before `text`, cleaned and capped, and are deleted or become the spill. */
-  logs?: string[];
+  /** Raw command output. It comes before `text`, cleaned and capped. Files are deleted or become the spill. */
+  logs?: OutputLog[];
   /** The text is one page of at most `call.pageBytes`, and is never cut in the middle. */
   paged?: boolean;
   /** Nothing was found, so the result is not memoized. */

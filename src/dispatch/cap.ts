@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, rmSync } from "node:fs";
 import { messageOf } from "../core/errors.js";
 import { cleanOutput, clipLine } from "../core/output.js";
 import { formatBytes, headOf, tailOf } from "../core/text.js";
-import type { ToolOutput } from "../core/tool.js";
+import type { OutputLog, ToolOutput } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 
@@ -48,7 +48,7 @@ export async function redactAndCap(output: ToolOutput, pageBytes: number, { secr
     );
     return `${joined.trimEnd()}\n[Output was cut. ${where}]`;
   } finally {
-    for (const log of logs) rmSync(log, { force: true });
+    for (const log of logs) if (typeof log === "string") rmSync(log, { force: true });
   }
 }
 
@@ -66,21 +66,28 @@ function share(pieces: Piece[], pageBytes: number): string[] {
 }
 
 /** The two ends of a command's log, cleaned and redacted. */
-export function readLog(path: string, redact: (text: string) => string): Piece {
+export function readLog(log: OutputLog, redact: (text: string) => string): Piece {
+  const { size, windows } = typeof log === "string" ? readWindows(log) : { size: log.length, windows: [log] };
+  const [head = "", tail] = windows.map((bytes) => redact(cleanOutput(bytes.toString())));
+  const text = tail === undefined ? head : joinEnds(head, tail);
+  const clipped = text
+    .split("\n")
+    .map((line) => clipLine(line, redact))
+    .join("\n");
+  return { text: clipped, bytes: size, isPartial: tail !== undefined || clipped !== text };
+}
+
+/** The whole of a file, or its two ends. */
+function readWindows(path: string): { size: number; windows: Buffer[] } {
   const file = openSync(path, "r");
   try {
     const { size } = fstatSync(file);
-    const read = (from: number, length: number): string => {
+    const read = (from: number, length: number): Buffer => {
       const buffer = Buffer.allocUnsafe(length);
-      return redact(cleanOutput(buffer.toString("utf8", 0, readSync(file, buffer, 0, length, from))));
+      return buffer.subarray(0, readSync(file, buffer, 0, length, from));
     };
-    const isWhole = size <= WINDOW_BYTES * 2;
-    const text = isWhole ? read(0, size) : joinEnds(read(0, WINDOW_BYTES), read(size - WINDOW_BYTES, WINDOW_BYTES));
-    const clipped = text
-      .split("\n")
-      .map((line) => clipLine(line, redact))
-      .join("\n");
-    return { text: clipped, bytes: size, isPartial: !isWhole || clipped !== text };
+    if (size <= WINDOW_BYTES * 2) return { size, windows: [read(0, size)] };
+    return { size, windows: [read(0, WINDOW_BYTES), read(size - WINDOW_BYTES, WINDOW_BYTES)] };
   } finally {
     closeSync(file);
   }

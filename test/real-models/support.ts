@@ -27,7 +27,7 @@ export async function prepared(context, files = {}, model = GGUF) {
 
 /** Starts one turn of the built command. The promise has the process as `child`, and rejects unless it exits with 0. */
 export function startTurn({ cwd, env }, prompt, flags = []) {
-  const args = [resolve("dist/handloom.js"), "-p", prompt, "--output", "jsonl", ...flags];
+  const args = [resolve("dist/handloom.cjs"), "-p", prompt, "--output", "jsonl", ...flags];
   const running = promisify(execFile)(process.execPath, args, { cwd, env });
   onTestFinished(() => running.child.kill());
   running.child.stdin.end();

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-export const BIN = fileURLToPath(new URL("../../dist/handloom.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../../dist/handloom.cjs", import.meta.url));
 
 /** Starts the built command in a scratch space. `output` grows as it prints; `done` gives it with the exit code. */
 export function launch(space, args, { env = {}, stdin = "ignore" } = {}) {

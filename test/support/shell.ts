@@ -19,7 +19,7 @@ export async function openShell(
     await shell.close();
   });
   const withOutput = ({ logs, ...result }) => {
-    const [stdout = "", stderr = ""] = logs.map((log) => readFileSync(log, "utf8"));
+    const [stdout = "", stderr = ""] = logs.map((log) => String(typeof log === "string" ? readFileSync(log) : log));
     return { ...result, stdout, stderr };
   };
   return {

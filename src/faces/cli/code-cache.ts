@@ -1,9 +1,7 @@
 // Loads the bundle's chunks with the bytecode that an earlier run compiled, which halves the time to start.
 // Node's own compile cache came with Node 22, and leaves out the functions that are compiled on their first call.
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { cachedDataVersionTag } from "node:v8";
 import { Script } from "node:vm";
 
@@ -12,21 +10,19 @@ const REPLACED = "Handloom was upgraded or removed while it ran. Start it again,
 
 /** A chunk's name holds the hash of its code and of all that it loads, so `main` names the whole build. */
 export function runCached(main: string, cacheRoot: string): void {
-  const requireOther = createRequire(import.meta.url);
-  const dist = dirname(fileURLToPath(import.meta.url));
   const cache = join(cacheRoot, "code", `${main}-${cachedDataVersionTag()}`);
   const chunks = new Map<string, { script: Script; module: { exports: unknown } }>();
 
   function load(specifier: string): unknown {
     const name = CHUNK.exec(specifier)?.[1];
-    if (!name) return requireOther(specifier);
+    if (!name) return require(specifier);
     const known = chunks.get(name);
     if (known) return known.module.exports;
 
-    const filename = join(dist, name);
+    const filename = `${__dirname}/${name}`;
     if (!existsSync(filename)) throw new Error(REPLACED);
     const source = `(function(module,require,__filename){${readFileSync(filename, "utf8")}\n})`;
-    const script = new Script(source, { filename, cachedData: readIfAble(join(cache, name)) });
+    const script = new Script(source, { filename, cachedData: readIfAble(`${cache}/${name}`) });
     const module = { exports: {} };
     script.runInThisContext()(module, load, filename);
     chunks.set(name, { script, module });

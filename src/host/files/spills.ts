@@ -4,6 +4,7 @@ import { appendFile, chmod, mkdir, readdir, rename, rm, stat } from "node:fs/pro
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { ToolError } from "../../core/errors.js";
+import type { OutputLog } from "../../core/tool.js";
 
 const SCHEME = "spill://";
 const MAX_AGE_MS = 7 * 24 * 3_600_000;
@@ -11,8 +12,8 @@ const MAX_TOTAL_BYTES = 1024 ** 3;
 
 /** Private files that hold the whole of a capped result. */
 export interface Spills {
-  /** Joins the log files, which it takes over, and the text. Returns the `spill://` address. */
-  save(logs: string[], text: string): Promise<string>;
+  /** Joins the logs, whose files it takes over, and the text. Returns the `spill://` address. */
+  save(logs: OutputLog[], text: string): Promise<string>;
   pathOf(address: string): string;
 }
 
@@ -23,13 +24,16 @@ export function isSpill(path: string): boolean {
 export function createSpills(home: string): Spills {
   const folder = join(home, "spills");
   return {
-    async save([first, ...rest], text) {
+    async save(logs, text) {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       await prune(folder);
       const id = randomBytes(6).toString("hex");
       const path = join(folder, id);
-      if (first) await rename(first, path);
-      for (const log of rest) await pipeline(createReadStream(log), createWriteStream(path, { flags: "a" }));
+      for (const [index, log] of logs.entries()) {
+        if (typeof log !== "string") await appendFile(path, log, { mode: 0o600 });
+        else if (index === 0) await rename(log, path);
+        else await pipeline(createReadStream(log), createWriteStream(path, { flags: "a" }));
+      }
       await appendFile(path, text, { mode: 0o600 });
       await chmod(path, 0o600);
       return SCHEME + id;

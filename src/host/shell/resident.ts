@@ -15,7 +15,7 @@ import { race } from "./waiting.js";
 /**
  * What supervisor.ts does, from inside the sandbox and for one command after another. A command's exit code goes to
  * descriptor 3 and to the file at 4. Only the first process holds 0, by which the commands come, and 7, where it
- * says when it is alone again.
+ * says when it is alone again. With no locale to load, `cat` starts sooner.
  */
 const SCRIPT = `
 trap '' ${GROUP_SIGNALS} PIPE
@@ -28,8 +28,8 @@ run() {
         code=$?
         echo $code >&4
         echo $code >&3
-      } 2>/dev/null | "$handloom_cat" >&5 3>&-
-    } 9>&1 | "$handloom_cat" >&2 3>&-
+      } 2>/dev/null | LC_ALL=C "$handloom_cat" >&5 3>&-
+    } 9>&1 | LC_ALL=C "$handloom_cat" >&2 3>&-
   )
   handloom_looks=0
   while kill -0 -1; do

@@ -65,5 +65,5 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   if (!isOver) await running.stop();
   launcher.reaper.release(mark);
   const output = lateFault && `Some output may be missing. ${lateFault}`;
-  return { ...ending, blocked, output, logs: takeLogs(!lateFault) };
+  return { ...ending, blocked, output, logs: takeLogs() };
 }

@@ -1,14 +1,5 @@
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import type { OutputLog } from "../../core/tool.js";
 import type { Settings } from "../../settings/settings.js";
 import { jobsFolder, type RunFiles, runFiles } from "./job-files.js";
 import type { Launcher, Prepared } from "./launcher.js";
@@ -31,8 +22,8 @@ interface Place {
 export interface Started extends Running, Place {
   /** Ends all of its processes. */
   stop(): Promise<void>;
-  /** Once it has drained: its stdout and stderr, in files that now belong to the caller. */
-  takeLogs(hasRoomToCopy: boolean): string[];
+  /** Once it has drained: its stdout and stderr. Their files now belong to the caller. */
+  takeLogs(): OutputLog[];
 }
 
 /**
@@ -89,13 +80,13 @@ export function createStarter(settings: Settings, launcher: Launcher): Starter {
         kept.retire();
         return endTree(mark);
       },
-      takeLogs(hasRoomToCopy) {
+      takeLogs() {
         const logs = [files.stdout, files.stderr];
-        if (!canKeep || !hasRoomToCopy || logs.some((log) => statSync(log).size > MAX_COPIED_BYTES)) {
+        if (!canKeep || logs.some((log) => statSync(log).size > MAX_COPIED_BYTES)) {
           kept.retire();
           return handOver(files);
         }
-        const copies = logs.map((log) => moveContent(log, folder));
+        const copies = logs.map(takeContent);
         truncateSync(files.exit);
         dropIdle();
         idle = kept;
@@ -134,11 +125,10 @@ function handOver(files: RunFiles): string[] {
   return [files.stdout, files.stderr];
 }
 
-function moveContent(log: string, folder: string): string {
-  const copy = runFiles(folder, newMark()).stdout;
-  writeFileSync(copy, readFileSync(log), { flag: "wx", mode: 0o600 });
-  truncateSync(log);
-  return copy;
+function takeContent(log: string): Buffer {
+  const bytes = readFileSync(log);
+  if (bytes.length > 0) truncateSync(log);
+  return bytes;
 }
 
 function removeFiles({ files }: Place): void {

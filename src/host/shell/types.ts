@@ -1,5 +1,5 @@
 import type { PermissionMode } from "../../core/permission.js";
-import type { Call } from "../../core/tool.js";
+import type { Call, OutputLog } from "../../core/tool.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import type { Paths } from "../files/paths.js";
 
@@ -38,8 +38,8 @@ export interface RunResult {
   /** How the wait ended. After `backgrounded` the command goes on. */
   status: "exited" | "timed out" | "cancelled" | "backgrounded";
   code?: number;
-  /** Files of stdout and stderr, which now belong to the caller. */
-  logs: string[];
+  /** Stdout and stderr. Their files now belong to the caller. */
+  logs: OutputLog[];
   /** What could not go into the logs for want of room, or word that it was lost. */
   output?: string;
   /** The command's own job, or that of the processes that it left behind. */

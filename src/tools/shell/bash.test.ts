@@ -13,7 +13,7 @@ function toolsOf(parts) {
   async function call(name, args = {}) {
     const output = await tools[name].run((await tools[name].mend?.(args)) ?? args, bareCall());
     const { ok = true, text, logs = [] } = typeof output === "string" ? { text: output } : output;
-    return { ok, text: logs.map((log) => readFileSync(log, "utf8")).join("") + text };
+    return { ok, text: logs.map((log) => (typeof log === "string" ? readFileSync(log) : log)).join("") + text };
   }
   return { tools, call, exec: (command, more) => call("bash_exec", { command, ...more }) };
 }

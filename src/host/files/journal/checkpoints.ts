@@ -34,6 +34,8 @@ export interface Scope {
 }
 
 const BATCH_BYTES = 8e6;
+/** The stored tree only saves the next process some reading, so it may lag behind a run of quick commands. */
+const STORE_TREE_EVERY_MS = 1000;
 
 export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
   const { workspace, limits } = scope;
@@ -41,6 +43,7 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
   let pendingBytes = 0;
   let tree: Tree = new Map();
   let stored = tree;
+  let storedAt = 0;
   let edition: string | undefined;
   let takenAt = 0;
   let unlisted: string[] = [];
@@ -94,7 +97,7 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
   }
 
   function storeTree(): void {
-    if (tree === stored) return;
+    if (tree === stored || Math.abs(Date.now() - storedAt) < STORE_TREE_EVERY_MS) return;
     for (const [path, folder] of tree) {
       if (folder === stored.get(path)) continue;
       const { entries, ...summary } = folder;
@@ -104,7 +107,7 @@ export function createCheckpoints(db: Sqlite, scope: Scope): Checkpoints {
     for (const path of stored.keys()) {
       if (!tree.has(path)) db.run("DELETE FROM folders WHERE workspace = ? AND path = ?", workspace, path);
     }
-    stored = tree;
+    [stored, storedAt] = [tree, Date.now()];
   }
 
   return {

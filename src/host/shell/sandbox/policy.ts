@@ -28,6 +28,9 @@ export function createPolicy(settings: Settings, paths: Paths): Policy {
   const extra = [...workspace.flatMap(gitData), ...caches, ...settings.sandbox.writable];
   const writable = [...new Set([...paths.writableRoots(), ...extra.map((path) => paths.resolve(path))])];
 
+  const [credentials, startUp] = [under(userHome, CREDENTIALS), under(userHome, START_UP)];
+  const [publicState, sockets] = [under(state, PUBLIC_STATE), controlSockets(settings)];
+
   /** Only what exists can be an area, and a confined command could not make a cache in a read-only folder. */
   const makeFolders = lazy(() => {
     // Where a command could make the state itself, and put settings there, it must exist first.
@@ -38,14 +41,14 @@ export function createPolicy(settings: Settings, paths: Paths): Policy {
 
   function publicFiles(): string[] {
     const sshFiles = entriesOf(ssh).flatMap(({ name }) => (PUBLIC_SSH_FILE.test(name) ? name : []));
-    const files = existing([...under(ssh, sshFiles), ...under(state, PUBLIC_STATE)]);
+    const files = existing([...under(ssh, sshFiles), ...publicState]);
     return [...files.filter((path) => !paths.isClosed(realPath(path))), ...existing([join(state, SHIMS)])];
   }
 
   function areas(isReadOnly = false): Area[] {
     makeFolders();
     const project = workspace.flatMap((root) => [join(root, ".handloom"), ...gitGuarded(root)]);
-    const secrets = [state, ...under(userHome, CREDENTIALS), ...findCovered(paths.closedPatterns(), workspace, paths)];
+    const secrets = [state, ...credentials, ...findCovered(paths.closedPatterns(), workspace, paths)];
     const frozen = isReadOnly
       ? [...workspace, ...workspace.flatMap(gitData)]
       : findCovered(paths.frozenPatterns(), workspace, paths);
@@ -56,9 +59,9 @@ export function createPolicy(settings: Settings, paths: Paths): Policy {
     return arrange({
       // A link was not there when the path was resolved.
       writable: existing([...writable, ...prompts]).filter((path) => realPath(path) === path),
-      guarded: existing([...project, ...frozen, ...under(userHome, START_UP)]).map(realPath),
+      guarded: existing([...project, ...frozen, ...startUp]).map(realPath),
       shown: publicFiles(),
-      hidden: existing([...secrets, ...controlSockets(settings)]).map(realPath),
+      hidden: existing([...secrets, ...sockets]).map(realPath),
     });
   }
 
