@@ -6,7 +6,7 @@ import type { Model, ModelReply, ModelRequest, Thinking } from "../core/model.js
 import type { Turn } from "../core/turn.js";
 import type { Log } from "../host/log.js";
 import type { Conversation } from "./conversation.js";
-import { estimateTokens, tokensOf } from "./tokens.js";
+import { estimateTokens, tokensOf, tokensOfTool } from "./tokens.js";
 
 const COMPACT_AT = 0.8;
 
@@ -63,7 +63,7 @@ export function createExchanger(conversation: Conversation, dispatcher: Dispatch
   function useOf(request: ModelRequest): ContextUse {
     const parts = {
       system: estimateTokens(request.system),
-      tools: estimateTokens(request.tools),
+      tools: request.tools.reduce((sum, tool) => sum + tokensOfTool(tool), 0),
       messages: tokensOf(request.messages),
     };
     return { ...parts, total: parts.system + parts.tools + parts.messages + underestimate };

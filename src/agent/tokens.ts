@@ -1,9 +1,10 @@
 import type { Message } from "../core/message.js";
+import type { ToolSpec } from "../core/tool.js";
 
-export const BYTES_PER_TOKEN = 4;
+const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1500;
 
-const known = new WeakMap<Message, number>();
+const known = new WeakMap<Message | ToolSpec, number>();
 
 /** A rough count that needs no tokenizer. */
 export function estimateTokens(value: unknown): number {
@@ -12,6 +13,11 @@ export function estimateTokens(value: unknown): number {
 
 export function tokensOf(messages: readonly Message[]): number {
   return messages.reduce((sum, message) => sum + (known.get(message) ?? measure(message)), 0);
+}
+
+export function tokensOfTool(tool: ToolSpec): number {
+  if (!known.has(tool)) known.set(tool, estimateTokens(tool));
+  return known.get(tool) ?? 0;
 }
 
 function measure(message: Message): number {

@@ -14,13 +14,13 @@ export function tailOf(text: string, bytes: number): string {
 
 /** One line of at most `length` characters, for a title or a message. */
 export function summarise(text: string, length: number): string {
-  const characters = [
-    ...text
-      .slice(0, length * 4)
-      .replace(/\s+/g, " ")
-      .trim(),
-  ];
-  return characters.length <= length ? characters.join("") : `${characters.slice(0, length - 1).join("")}…`;
+  const line = text
+    .slice(0, length * 4)
+    .replace(/\s+/g, " ")
+    .trim();
+  if (line.length <= length) return line;
+  const characters = [...line];
+  return characters.length <= length ? line : `${characters.slice(0, length - 1).join("")}…`;
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {

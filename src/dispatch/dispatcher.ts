@@ -1,6 +1,6 @@
 import type { Dispatcher, TracedResult } from "../core/dispatcher.js";
 import type { Emit } from "../core/event.js";
-import type { CallRequest } from "../core/tool.js";
+import type { CallRequest, Tool, ToolSpec } from "../core/tool.js";
 import type { Turn } from "../core/turn.js";
 import type { Host } from "../host/host.js";
 import type { Hooks } from "./hooks.js";
@@ -43,8 +43,7 @@ export function createDispatcher(
 
   return {
     has: (name) => registry.find(name) !== undefined,
-    advertised: async (turn) =>
-      (await registry.advertised(turn)).map(({ name, description, parameters }) => ({ name, description, parameters })),
+    advertised: async (turn) => (await registry.advertised(turn)).map(specOf),
     async call(request, turn) {
       const { trace: _, ...result } = await start(await prepare(request, turn), turn);
       return result;
@@ -94,4 +93,16 @@ function kindOf(call: Prepared): "read" | "parallel" | undefined {
   if (!("args" in call)) return undefined;
   if (call.tool.annotations?.parallel) return "parallel";
   return (call.tool.clearanceFor?.(call.args) ?? call.tool.clearance) === "read" ? "read" : undefined;
+}
+
+const specs = new WeakMap<Tool, ToolSpec>();
+
+/** The same object for as long as a tool says the same, so that what is made from it can be kept. */
+function specOf(tool: Tool): ToolSpec {
+  const { name, description, parameters } = tool;
+  const known = specs.get(tool);
+  const spec =
+    known?.description === description && known.parameters === parameters ? known : { name, description, parameters };
+  specs.set(tool, spec);
+  return spec;
 }

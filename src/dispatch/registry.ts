@@ -95,9 +95,12 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
       const tools = list();
       if (toolSet() !== "auto") return tools;
       const shown = shownIn(turn);
+      // The tools of a family share one test.
+      const answers = new Map<Tool["advertised"], boolean>([[true, true]]);
       for (const { name, advertised } of tools) {
-        if (!shown.has(name) && (typeof advertised === "function" ? await advertised(turn) : advertised))
-          shown.add(name);
+        if (!advertised || shown.has(name)) continue;
+        if (advertised !== true && !answers.has(advertised)) answers.set(advertised, await advertised(turn));
+        if (answers.get(advertised)) shown.add(name);
       }
       return [...shown].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
     },

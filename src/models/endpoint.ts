@@ -62,7 +62,7 @@ export function urlOf(server: Server, path: string): URL {
   const url = new URL(server.baseUrl);
   const [pathname, query] = path.split("?");
   url.pathname = url.pathname.replace(/\/(responses)?$/, "") + pathname;
-  for (const [key, value] of new URLSearchParams(query)) url.searchParams.set(key, value);
+  if (query) for (const [key, value] of new URLSearchParams(query)) url.searchParams.set(key, value);
   return url;
 }
 

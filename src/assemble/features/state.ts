@@ -20,9 +20,10 @@ export const state: FeatureMaker = ({ host, dispatcher }) => {
     instructions: async () => (canSave() ? MARKER_LESSON : undefined),
     remind: (turn, moment) => remindOfFacts(host, turn, moment),
     async afterReply(text, turn) {
-      if (!canSave()) return;
+      const facts = markedFacts(text);
+      if (facts.length === 0 || !canSave()) return;
       // As calls, so that rules, questions and hooks hold for a marker too.
-      for (const fact of markedFacts(text)) {
+      for (const fact of facts) {
         await dispatcher.call({ id: randomUUID(), name: "memory_save", arguments: fact }, turn);
       }
     },

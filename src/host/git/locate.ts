@@ -17,8 +17,8 @@ export function locateRepository(folder: string): Repository | undefined {
   if (!existsSync(join(gitDir, "HEAD"))) {
     return dirname(folder) === folder ? undefined : locateRepository(dirname(folder));
   }
-  const commonDir = followPointer(join(gitDir, "commondir"), "") ?? gitDir;
-  return { top: folder, gitDir: realPath(gitDir), commonDir: realPath(commonDir) };
+  const [own, common] = [realPath(gitDir), followPointer(join(gitDir, "commondir"), "")];
+  return { top: folder, gitDir: own, commonDir: common ? realPath(common) : own };
 }
 
 /** Worktrees and submodules name their git data in a one-line file. */

@@ -28,7 +28,7 @@ export interface HttpRequest {
  */
 export async function sendHttp(target: string | URL, options: HttpRequest): Promise<IncomingMessage> {
   const { method = "GET", body, signal, firstByteMs = 0, idleMs = 0 } = options;
-  const url = new URL(target);
+  const url = target instanceof URL ? target : new URL(target);
   const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   const proxy = options.proxy ?? proxyFor(url, options.env);
   // While a proxy sets up its tunnel, the request has no socket to time out or to cancel.

@@ -33,19 +33,34 @@ export interface Sessions {
 
 const INFO = "SELECT id, workspace, title, updated_at AS updatedAt FROM sessions WHERE parent IS NULL";
 
+const TOUCH_EVERY_MS = 1000;
+
+function insert(db: Sqlite, id: string, message: Message, at: number, trace?: Trace): void {
+  const sql = `INSERT INTO messages (session, epoch, body, trace, created_at)
+    SELECT id, epoch, ?, ?, ? FROM sessions WHERE id = ?`;
+  db.run(sql, JSON.stringify(message), trace ? JSON.stringify(trace) : null, at, id);
+}
+
 export function createSessions(open: () => Promise<Sqlite>): Sessions {
+  let touched: { id: string; at: number } | undefined;
+
   async function write(id: string, messages: readonly Message[], epochStep: 0 | 1, trace?: Trace): Promise<void> {
     const db = await open();
+    const now = Date.now();
     db.transaction(() => {
-      const now = Date.now();
       db.run("UPDATE sessions SET updated_at = ?, epoch = epoch + ? WHERE id = ?", now, epochStep, id);
-      for (const [index, message] of messages.entries()) {
-        const sql = `INSERT INTO messages (session, epoch, body, trace, created_at)
-          SELECT id, epoch, ?, ?, ? FROM sessions WHERE id = ?`;
-        const ownTrace = trace && index === messages.length - 1 ? JSON.stringify(trace) : null;
-        db.run(sql, JSON.stringify(message), ownTrace, now, id);
-      }
+      for (const [index, message] of messages.entries())
+        insert(db, id, message, now, index === messages.length - 1 ? trace : undefined);
     });
+    touched = { id, at: now };
+  }
+
+  /** Within a quick run of calls the session's own time may lag, which spares each message most of its writing. */
+  async function append(id: string, message: Message, trace?: Trace): Promise<void> {
+    const isMidTurn = message.role === "tool" || (message.role === "assistant" && message.calls.length > 0);
+    const isFresh = touched?.id === id && Date.now() - touched.at < TOUCH_EVERY_MS;
+    if (isMidTurn && isFresh) insert(await open(), id, message, Date.now(), trace);
+    else await write(id, [message], 0, trace);
   }
 
   return {
@@ -54,7 +69,7 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
         VALUES (?, ?, ?, ?, ?, ?)`;
       (await open()).run(sql, id, workspace, title, Date.now(), parent?.session ?? null, parent?.call ?? null);
     },
-    append: (id, message, trace) => write(id, [message], 0, trace),
+    append,
     replace: (id, messages, trace) => write(id, messages, 1, trace),
     async endTurn(id, end) {
       const sql = `UPDATE messages SET trace = json_insert(trace, '$.end', json(?))
