@@ -16,10 +16,11 @@ function cachedFiles(box) {
   return names.map((name) => join(folder, name));
 }
 
-test("a second run takes all of its code from the cache, and so writes none", async () => {
-  const box = scratch();
+test.for([0, 1100])("after a run that worked for %i ms, the next takes all of its code from the cache", async (ms) => {
+  const box = scratch({ "work.cjs": `setTimeout(() => { for (const end = Date.now() + ${ms}; Date.now() < end; ); })` });
   const inodes = () => cachedFiles(box).map((path) => [statSync(path).ino, statSync(path).mtimeMs]);
-  await cli(box, CALL);
+  const slowCall = CALL.with(2, `{"command":"sleep ${ms / 1000}"}`);
+  await cli(box, slowCall, { env: { NODE_OPTIONS: "--require ./work.cjs" } });
   const first = inodes();
   expect(first.length).toBeGreaterThan(10);
   expect([await cli(box, CALL), inodes()]).toEqual([ANSWER, first]);
