@@ -17,7 +17,9 @@ function cachedFiles(box) {
 }
 
 test.for([0, 1100])("after a run that worked for %i ms, the next takes all of its code from the cache", async (ms) => {
-  const box = scratch({ "work.cjs": `setTimeout(() => { for (const end = Date.now() + ${ms}; Date.now() < end; ); })` });
+  const box = scratch({
+    "work.cjs": `setTimeout(() => { for (const end = Date.now() + ${ms}; Date.now() < end; ); })`,
+  });
   const inodes = () => cachedFiles(box).map((path) => [statSync(path).ino, statSync(path).mtimeMs]);
   const slowCall = CALL.with(2, `{"command":"sleep ${ms / 1000}"}`);
   await cli(box, slowCall, { env: { NODE_OPTIONS: "--require ./work.cjs" } });
