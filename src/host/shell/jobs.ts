@@ -68,13 +68,13 @@ export function createJobs(settings: Settings): Pick<Jobs, "list" | "wait" | "ki
       const record = find(id);
       const files = runFiles(folder, record.mark);
       const deadline = Date.now() + timeoutMs;
-      const stopFollowing = followLogs(files, call.progress);
+      const follower = followLogs(files, call.progress);
       let job = describe(id, record);
       while (job.state === "running" && Date.now() < deadline && !call.signal.aborted && !call.detach.aborted) {
         await sleep(POLL_MS);
         job = describe(id, record);
       }
-      stopFollowing();
+      follower.stop();
       const blocked = record.confined ? findRefusal(files, job.code, settings.sandbox.network) : undefined;
       return { job, blocked, logs: await copyLogs(files) };
     },

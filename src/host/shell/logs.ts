@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, readSync, statSync, truncateSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Call } from "../../core/tool.js";
@@ -13,16 +13,19 @@ const REFUSED_WRITE =
   process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
 const REFUSED_NETWORK = /network is unreachable|could not resolve|name resolution|ENOTFOUND|EAI_AGAIN|ENETUNREACH/i;
 
-/** Reports what is added to a command's logs, a bounded piece at a time, until the function returned is called. */
-export function followLogs({ stdout, stderr }: RunFiles, progress: Call["progress"]): () => void {
+/** Reports what is added to a command's logs, a bounded piece at a time. `stop` reports the rest, also after `pause`. */
+export function followLogs({ stdout, stderr }: RunFiles, progress: Call["progress"]): { pause(): void; stop(): void } {
   const readers = [stdout, stderr].map(logReader);
   const poll = (): void => {
     for (const text of readers.map((read) => read())) if (text) progress({ text });
   };
   const timer = setInterval(poll, POLL_MS);
-  return () => {
-    clearInterval(timer);
-    poll();
+  return {
+    pause: () => clearInterval(timer),
+    stop() {
+      clearInterval(timer);
+      poll();
+    },
   };
 }
 
@@ -61,6 +64,15 @@ export function findRefusal(files: RunFiles, code: number | undefined, network: 
   });
   if (ends.some((text) => REFUSED_WRITE.test(text))) return "write";
   return !network && ends.some((text) => REFUSED_NETWORK.test(text)) ? "network" : undefined;
+}
+
+/** Takes an ASCII text off the end of a log. False if the log does not end with it. */
+export function cutEnding(path: string, ending: string): boolean {
+  const size = sizeOf(path);
+  const start = size - ending.length;
+  if (start < 0 || readChunk(path, start, size).toString() !== ending) return false;
+  truncateSync(path, start);
+  return true;
 }
 
 function sizeOf(path: string): number {

@@ -1,46 +1,22 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import type { Socket } from "node:net";
-import { json } from "node:stream/consumers";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { RunFiles } from "./job-files.js";
+import { cutEnding } from "./logs.js";
 import { childrenOf, readProcFile } from "./processes.js";
 import { quote } from "./quote.js";
+import { RELAY, STARTER } from "./resident-scripts.js";
 import { FILTER_FD, INFO_FD, shieldFilter } from "./sandbox/shield.js";
-import { DRAIN_MS, GROUP_SIGNALS, KILLED, type Running } from "./supervisor.js";
+import { DRAIN_MS, KILLED, type Running } from "./supervisor.js";
 import type { Program } from "./types.js";
 import { race } from "./waiting.js";
 
-/**
- * What supervisor.ts does, from inside the sandbox and for one command after another. A command's exit code goes to
- * descriptor 3 and to the file at 4. Only the first process holds 0, by which the commands come, and 7, where it
- * says when it is alone again. With no locale to load, `cat` starts sooner.
- */
-const SCRIPT = `
-trap '' ${GROUP_SIGNALS} PIPE
-run() {
-  (
-    exec </dev/null 5>&1 7>&-
-    {
-      {
-        (trap - ${GROUP_SIGNALS} PIPE; exec "$@" 2>&9 3>&- 4>&- 5>&- 9>&-)
-        code=$?
-        echo $code >&4
-        echo $code >&3
-      } 2>/dev/null | LC_ALL=C "$handloom_cat" >&5 3>&-
-    } 9>&1 | LC_ALL=C "$handloom_cat" >&2 3>&-
-  )
-  handloom_looks=0
-  while kill -0 -1; do
-    if [ $((handloom_looks += 1)) -lt 20 ]; then "$handloom_sleep" 0.01; else "$handloom_sleep" 0.5; fi
-  done </dev/null 2>/dev/null 7>&-
-  echo idle >&7 2>/dev/null
-}
-echo idle >&7
-`;
-
 const BUSY_DRAIN_MS = 5000;
+/** The relay is nearly always done within this, and no timer is that short. */
+const EAGER_MS = 2;
 
 /** A shell that is the first process of a sandbox, and starts commands there. */
 export interface Resident {
@@ -65,31 +41,52 @@ export async function startResident(launch: ResidentLaunch): Promise<Resident | 
   const child = spawnLogged(launch).on("error", () => {});
   if (child.pid === undefined) return undefined;
   const { 0: commands, 3: codes, [FILTER_FD]: filter, [INFO_FD]: info, 7: states } = child.stdio as unknown as Sockets;
-  for (const socket of [commands, codes, filter, states]) socket.on("error", () => {});
+  for (const socket of [commands, codes, filter, info, states]) socket.on("error", () => {});
   const said = new EventEmitter();
   codes.on("data", (code) => said.emit("code", Number(code)));
   states.on("data", () => said.emit("idle")).on("close", () => said.emit("idle"));
 
   filter.end(shieldFilter());
-  commands.write(`handloom_cat=${quote(launch.programs.cat)} handloom_sleep=${quote(launch.programs.sleep)}${SCRIPT}`);
-  const [facts] = await Promise.all([json(info).catch(() => ({})), once(said, "idle")]);
-  const pid = Number((facts as Record<string, number>)["child-pid"]);
+  commands.write(`handloom_sleep=${quote(launch.programs.sleep)}${STARTER}`);
+  const facts = new Promise((resolve) => info.once("data", resolve).once("close", resolve));
+  await once(said, "idle");
+  const pid = Number(/"child-pid": (\d+)/.exec(String(await facts))?.[1]);
   const mounts = readProcFile(pid, "mountinfo");
-  for (const each of [child, commands, codes, filter, states]) each.unref();
+  for (const each of [child, commands, codes, filter, info, states]) each.unref();
   const retire = (): void => void commands.end();
   if (!mounts || !states.readable) return void retire();
+
+  /** Sends a marker down both pipes and takes it off the logs again. Whatever was written before it has then arrived. */
+  async function flush(): Promise<void> {
+    const [marker, began] = [randomUUID(), performance.now()];
+    if (commands.writable) commands.write(`mark_end ${marker}\n`);
+    let logs = [launch.files.stdout, launch.files.stderr];
+    for (let isOver = false; logs.length > 0 && !isOver; ) {
+      const waited = performance.now() - began;
+      // On a full disk no marker comes, but the relay's end does.
+      if (waited > DRAIN_MS) retire();
+      await (waited < EAGER_MS ? setImmediate() : sleep(2));
+      isOver = !states.readable;
+      logs = logs.filter((log) => !cutEnding(log, marker));
+    }
+  }
 
   function run(argv: string[]): Running {
     states.ref();
     commands.write(`run ${argv.map(quote).join(" ")}\n`);
     const idle = once(said, "idle").then(() => void states.unref());
-    // With no code by then, the command has killed the shell that would have told it.
+    // With no code by then, the sandbox was killed.
     const killed = idle.then(() => setImmediate(KILLED));
     const isIdleWithin = async (late: number): Promise<boolean> => (await race(idle, { late })) !== "late";
     return {
       exited: Promise.race([once(said, "code").then(([code]) => code), killed]),
-      // On a busy machine the time can run out with only the script's own processes still there.
-      drain: async () => (await isIdleWithin(DRAIN_MS)) || (!hasAdopted(pid) && isIdleWithin(BUSY_DRAIN_MS)),
+      async drain() {
+        // On a busy machine the time can run out with nothing left behind.
+        const isIdle =
+          (await isIdleWithin(DRAIN_MS)) || (childrenOf(pid).length === 0 && (await isIdleWithin(BUSY_DRAIN_MS)));
+        if (isIdle) await flush();
+        return isIdle;
+      },
       letGo() {
         retire();
         states.unref();
@@ -100,17 +97,17 @@ export async function startResident(launch: ResidentLaunch): Promise<Resident | 
   return { run, retire, isIntact: () => commands.writable && readProcFile(pid, "mountinfo") === mounts };
 }
 
-function spawnLogged({ argv: [program = "", ...args], env, mark, files }: ResidentLaunch): ChildProcess {
+function spawnLogged({ argv, env, mark, files, programs }: ResidentLaunch): ChildProcess {
   const [stdout, stderr, exit] = [files.stdout, files.stderr, files.exit].map((path) => openSync(path, "ax", 0o600));
   try {
     const stdio: StdioOptions = ["pipe", stdout, stderr, "pipe", exit, "pipe", "pipe", "pipe"];
-    return spawn(program, args, { cwd: "/", env: { ...env, [mark]: "1" }, detached: true, stdio });
+    return spawn("/bin/sh", ["-c", RELAY, "handloom", programs.cat, ...argv], {
+      cwd: "/",
+      env: { ...env, [mark]: "1" },
+      detached: true,
+      stdio,
+    });
   } finally {
     for (const file of [stdout, stderr, exit]) closeSync(file as number);
   }
-}
-
-/** What a command leaves behind becomes a child of the first process, whose own subshells have its command line. */
-function hasAdopted(pid: number): boolean {
-  return childrenOf(pid).some((child) => readProcFile(child, "cmdline") !== readProcFile(pid, "cmdline"));
 }

@@ -66,7 +66,8 @@ describe.each(["workspace-write", "danger-full-access"])("in %s", (name) => {
 
 test("logs are private, and are all that a command leaves", async () => {
   const { shell } = await openShell(scratch());
-  const { logs } = await shell.run({ command: "true" }, bareCall());
+  await shell.run({ command: "true" }, bareCall());
+  const { logs } = await shell.run({ command: "seq 100000" }, bareCall());
   expect(logs.map((log) => statSync(log).mode & 0o777)).toEqual([0o600, 0o600]);
   await shell.close();
   expect(readdirSync(dirname(logs[0]))).toHaveLength(2);

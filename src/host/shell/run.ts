@@ -39,7 +39,7 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
     return id;
   }
 
-  const stopFollowing = followLogs(files, call.progress);
+  const follower = followLogs(files, call.progress);
   const outcome = await race(running.exited, {
     cancelled: call.signal,
     "timed out": timeoutMs || undefined,
@@ -47,14 +47,16 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
     slow: settings.tools.bash.background_after_ms || undefined,
   });
   if (outcome === "detached" || outcome === "slow") {
-    stopFollowing();
+    follower.stop();
     if (timeoutMs) launcher.reaper.limit(mark, startedAt + timeoutMs - Date.now(), files);
     return { status: "backgrounded", logs: [], jobId: becomeJob() };
   }
 
   if (typeof outcome === "string") await running.stop();
+  // Draining may put a marker in the logs for a moment.
+  follower.pause();
   const isOver = await running.drain();
-  stopFollowing();
+  follower.stop();
   const ending: Pick<RunResult, "status" | "code"> =
     typeof outcome === "string" ? { status: outcome } : { status: "exited", code: outcome };
   const blocked = prepared.confined ? findRefusal(files, ending.code, settings.sandbox.network) : undefined;

@@ -32,6 +32,15 @@ test("a command's text reaches bash as it is, and it cannot read the next one", 
   expect((await run("cat; ls /proc/$$/fd | grep -x .")).stdout).toBe("0\n1\n2\n");
 });
 
+test("output that ends mid-line is whole, and a pipe left non-blocking does not cut the next command's", async (context) => {
+  needProgram(context, "python3");
+  const { run } = await setUp(context);
+  const script = "import os; os.set_blocking(1, False); os.write(1, b'a'); os.write(2, b'b')";
+  expect(await run(`python3 -c "${script}"`)).toMatchObject({ stdout: "a", stderr: "b" });
+  expect((await run("python3 -c 'import os; print(os.get_blocking(1))'")).stdout).toBe("True\n");
+  expect((await run("head -c 100000 /dev/zero | tr '\\0' x")).stdout).toBe("x".repeat(100_000));
+});
+
 test("a job keeps its sandbox, with nothing of the commands before it, and the next command gets another", async (context) => {
   const { run, wait, sandboxName, box } = await setUp(context);
   const name = await sandboxName();
@@ -69,7 +78,7 @@ test("a new key, a stricter mode and a new folder of the same name each count fr
 
 test("a command that kills all it can see ends only itself", async (context) => {
   const { run } = await setUp(context);
-  expect(await run("kill -STOP 1; kill -9 1 -1")).toMatchObject({ status: "exited", code: 137 });
+  expect(await run("kill -STOP 1; kill -9 1 -1 $$")).toMatchObject({ status: "exited", code: 137 });
   expect(await run("echo next")).toMatchObject({ code: 0, stdout: "next\n" });
 });
 
