@@ -30,6 +30,7 @@ test.each([
   ["a glob that backtracks", "list_files", { pattern: `${"*a".repeat(20)}*b` }, "over 1 s to match one path"],
   ["a long glob", "list_files", { pattern: "{a,".repeat(10_000) + "}".repeat(10_000) }, "may have 4096 characters"],
   ["a long query", "search_local", { query: "a".repeat(3_000_000) }, "longer than the system allows"],
+  ["a long command", "bash_exec", { command: "echo a; ".repeat(400_000) }, "over 1 MiB"],
   ["a deep path", "read_file", { file_path: "a/".repeat(500_000) }, "2048 folders deep"],
   ["many texts", "embedding_vectorize", { texts: Array(50_001).fill("a") }, "50000"],
 ])("a tool refuses %s", async (_, tool, args, message) => {

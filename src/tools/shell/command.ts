@@ -6,6 +6,8 @@ import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
 import { quote } from "../../host/shell/quote.js";
 
 const SYNTAX_CHECK_MS = 5000;
+/** No system takes a longer argument, and parsing one takes seconds. */
+const MAX_CHARACTERS = 1024 * 1024;
 
 /** Some models give a program and its arguments as a list. */
 export function joinWords(args: Arguments): Arguments {
@@ -19,6 +21,8 @@ export function joinWords(args: Arguments): Arguments {
 }
 
 export async function decodeCommand<Args extends { command: string }>(args: Args): Promise<Args> {
+  if (args.command.length > MAX_CHARACTERS)
+    throw new ToolError("The command is over 1 MiB, so nothing ran. Put its text in a file, and run that.");
   const { decodeEntities } = await import("../../host/shell/analysis/entities.js");
   return { ...args, command: decodeEntities(args.command) };
 }

@@ -76,6 +76,7 @@ describe("what is not understood", () => {
     ["an error in a substitution", "echo $(if)"],
     ["an error in an inner script", "bash -c 'ls \"'"],
     ["a null byte", "ls\0"],
+    ["substitutions that are read too often", `echo ${"$(".repeat(20)}${"a".repeat(60_000)}${")".repeat(20)}`],
     ["too much text", `echo ${"a".repeat(1_000_000)}`],
     ["too many commands", "ls;".repeat(2001)],
     ["too many wrappers", `${"nice ".repeat(17)}ls`],

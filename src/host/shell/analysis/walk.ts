@@ -56,10 +56,14 @@ export function walk(source: string, where: { cwd: string; home: string }): Find
 }
 
 function visitSource(source: string, scope: Scope): void {
-  scope.budget.characters -= source.length;
-  if (scope.budget.characters < 0) throw new RangeError("The command is too long");
+  spend(source, scope);
   if (source.includes("\0")) scope.found.understood = false;
   visit(parse(source), scope);
+}
+
+function spend({ length }: string, { budget }: Scope): void {
+  budget.characters -= length;
+  if (budget.characters < 0) throw new RangeError("The command is too long");
 }
 
 /** Returns the calls found under the node. */
@@ -67,6 +71,8 @@ function visit(node: SyntaxNode, scope: Scope): Call[] {
   const { found } = scope;
   const first = found.calls.length;
   if (node.type === "Script" && node.errors?.length) found.understood = false;
+  // The parser reads a substitution's text again, and so nested ones many times over.
+  if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") spend(node.text, scope);
   if (hidesEffects(node)) addOpaque("text" in node ? node.text : `(${node.type})`, scope);
 
   if (node.type === "Command") visitCommand(node, scope);
