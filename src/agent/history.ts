@@ -1,6 +1,6 @@
 import type { Message, ToolCall, ToolMessage } from "../core/message.js";
 
-export function failedResult({ id, name }: Pick<ToolCall, "id" | "name">, text: string): ToolMessage {
+function failedResult({ id, name }: Pick<ToolCall, "id" | "name">, text: string): ToolMessage {
   return { role: "tool", callId: id, name, ok: false, text };
 }
 

@@ -8,7 +8,7 @@ export interface Codec {
   decoder(): { write(bytes: Buffer): string; end(): string | undefined };
 }
 
-export const UTF8: Codec = { name: "UTF-8", encode: (text) => Buffer.from(text), decoder: () => new StringDecoder() };
+const UTF8: Codec = { name: "UTF-8", encode: (text) => Buffer.from(text), decoder: () => new StringDecoder() };
 
 const MARKS: Record<string, string> = { fffe: "UTF-16LE", feff: "UTF-16BE" };
 

@@ -85,7 +85,7 @@ const EXECUTABLE = 0o111;
 const NATIVE = process.platform === "darwin" ? ["lldb-dap", "gdb"] : ["gdb", "lldb-dap"];
 
 /** The user's adapters, each on top of the built-in one of its name, and then the other built-in ones. */
-export function allAdapters({ debug }: Settings): Adapter[] {
+function allAdapters({ debug }: Settings): Adapter[] {
   const configured = Object.entries(debug.adapters).map(([name, own]): Adapter => {
     const base = BUILT_IN.find((each) => each.name === name);
     return {

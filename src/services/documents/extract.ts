@@ -7,7 +7,7 @@ import { borrow } from "../workers/pool.js";
 import { startWorker, type Worker } from "../workers/worker.js";
 import type { Document } from "./document.js";
 
-export const MAX_DOCUMENT_BYTES = 100_000_000;
+const MAX_DOCUMENT_BYTES = 100_000_000;
 const LIMIT_MS = 120_000;
 
 export interface Job {

@@ -8,7 +8,7 @@ type Source = (scope: Scope, name: string) => unknown;
 
 export const FILE_NAME = /[*/]|\.(txt|md|json|ya?ml|csv|xml|html?|log)$/i;
 
-export function readFrom(table: Record<string, Reader>, scope: Scope, name: string): unknown {
+function readFrom(table: Record<string, Reader>, scope: Scope, name: string): unknown {
   return Object.hasOwn(table, name) ? table[name]?.(scope) : undefined;
 }
 

@@ -63,7 +63,7 @@ export function withLoop(action: Action, field: Field): Action {
 }
 
 /** Passes of pure expressions never wait, and would keep a cancellation from being noticed. */
-export async function beginPass(index: number, { call }: Scope): Promise<void> {
+async function beginPass(index: number, { call }: Scope): Promise<void> {
   if ((index + 1) % PASSES_BETWEEN_YIELDS === 0) await yieldToEvents();
   call.signal.throwIfAborted();
 }

@@ -46,7 +46,7 @@ export function hasStamp(stamp: Stamp, stats: Stats): boolean {
   return stamp.ctime === stats.ctimeMs && stamp.ino === stats.ino && stamp.size === stats.size;
 }
 
-export function stampOf(stats: Stats): Stamp {
+function stampOf(stats: Stats): Stamp {
   return { ctime: stats.ctimeMs, ino: stats.ino, size: stats.size };
 }
 
