@@ -17,8 +17,13 @@ import type { Policy } from "./policy.js";
 
 /** Chromium's calls to its maker are sent to this name, and dropped in silence. */
 export const NOWHERE = "nowhere.invalid";
-/** No flag stops its check after a bad certificate, or its asking whether a typed password has leaked. */
-const UNWANTED = [NOWHERE, "connectivitycheck.gstatic.com", "passwordsleakcheck-pa.googleapis.com"];
+/** No flag stops these: its check after a bad certificate, its asking whether a password has leaked, its dictionary. */
+const UNWANTED = [
+  NOWHERE,
+  "connectivitycheck.gstatic.com",
+  "passwordsleakcheck-pa.googleapis.com",
+  "redirector.gvt1.com",
+];
 const HOP_BY_HOP = /^(proxy-.*|connection|keep-alive|transfer-encoding|upgrade)$/;
 /** A body that goes by plain HTTP is held in memory. */
 const MAX_BODY_BYTES = 200_000_000;
