@@ -20,6 +20,8 @@ const forNode = {
   minifySyntax: true,
   lineLimit: 200,
   external: ["@photostructure/sqlite", "@vscode/ripgrep"],
+  // Packages bring older copies of it, each with half a megabyte of tables.
+  alias: { "iconv-lite": "iconv-lite" },
   loader: { ".wasm": "file" },
 };
 
