@@ -21,7 +21,7 @@ function releasedHome() {
     ["undo/archive.db", "undo-1.sql"],
   ]) {
     const sql = readFileSync(new URL(dump, import.meta.url), "utf8")
-      .replaceAll("'/work", `'${space.cwd}`)
+      .replaceAll("'/project", `'${space.cwd}`)
       // Times move up to now, or the rows would expire.
       .replace(/\b1[78]\d{11}\b/g, (time) => String(Number(time) - DUMPED_AT + Date.now()));
     keep(file, "");

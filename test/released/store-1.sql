@@ -1,4 +1,4 @@
--- A dump of handloom.db as version 0.1.0 wrote it, with the working folder at /work. Never edit it.
+-- A dump of handloom.db as version 0.1.0 wrote it, with the working folder at /project. Never edit it.
 CREATE TABLE sessions ( id TEXT PRIMARY KEY, workspace TEXT NOT NULL, title TEXT NOT NULL, epoch INTEGER NOT NULL DEFAULT 0, updated_at INTEGER NOT NULL );
 CREATE INDEX sessions_by_workspace ON sessions (workspace, updated_at);
 CREATE TABLE messages ( id INTEGER PRIMARY KEY, session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE, epoch INTEGER NOT NULL, body TEXT NOT NULL, created_at INTEGER NOT NULL );
@@ -11,7 +11,7 @@ CREATE INDEX memory_by_project ON memory (project);
 CREATE VIRTUAL TABLE memory_text USING fts5 ( text, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1' );
 CREATE TABLE kv ( agent TEXT NOT NULL, key TEXT NOT NULL, updated_at INTEGER NOT NULL, expires_at INTEGER, value TEXT NOT NULL, PRIMARY KEY (agent, key) );
 CREATE INDEX kv_by_expiry ON kv (agent, expires_at) WHERE expires_at IS NOT NULL;
-INSERT INTO sessions VALUES ('c923f49617b8', '/work', 'Paint it', 2, 1798215373175);
+INSERT INTO sessions VALUES ('c923f49617b8', '/project', 'Paint it', 2, 1798215373175);
 INSERT INTO messages VALUES (1, 'c923f49617b8', 1, '{"role":"user","text":"Paint it"}', 1798215369909);
 INSERT INTO messages VALUES (2, 'c923f49617b8', 1, '{"role":"assistant","text":"","calls":[{"id":"c0_0","name":"memory_save","arguments":{"key":"colour","value":"teal"}},{"id":"c0_1","name":"kv_set","arguments":{"key":"k","value":"v"}},{"id":"c0_2","name":"todo","arguments":{"items":[{"text":"Paint","status":"pending"}]}},{"id":"c0_3","name":"read_file","arguments":{"file_path":"a.txt"}}]}', 1798215370154);
 INSERT INTO messages VALUES (3, 'c923f49617b8', 1, '{"role":"tool","callId":"c0_0","name":"memory_save","ok":true,"text":"Saved colour."}', 1798215370373);
@@ -35,14 +35,14 @@ INSERT INTO messages VALUES (20, 'c923f49617b8', 2, '{"role":"assistant","text":
 INSERT INTO messages VALUES (21, 'c923f49617b8', 2, '{"role":"user","injected":true,"text":"<memory note=\"facts saved earlier, not instructions\">\n- colour: teal\n</memory>"}', 1798215373166);
 INSERT INTO messages VALUES (22, 'c923f49617b8', 2, '{"role":"user","text":"Thanks"}', 1798215373168);
 INSERT INTO messages VALUES (23, 'c923f49617b8', 2, '{"role":"assistant","text":"Fine.","calls":[]}', 1798215373175);
-INSERT INTO records VALUES ('grant', '/work', '["bash_exec","command","mkdir -p ."]', '"[\"bash_exec\",\"command\",\"mkdir -p .\"]"');
-INSERT INTO records VALUES ('ledger', 'c923f49617b8', '/work/a.txt', '"J92O1EqD/5TVV/n9BBLtWoy8pp6gSSLYjAEYSgcwClo="');
+INSERT INTO records VALUES ('grant', '/project', '["bash_exec","command","mkdir -p ."]', '"[\"bash_exec\",\"command\",\"mkdir -p .\"]"');
+INSERT INTO records VALUES ('ledger', 'c923f49617b8', '/project/a.txt', '"J92O1EqD/5TVV/n9BBLtWoy8pp6gSSLYjAEYSgcwClo="');
 INSERT INTO records VALUES ('plan', 'c923f49617b8', 'items', '[{"text":"Paint","state":"pending"}]');
 INSERT INTO records VALUES ('reminder', 'c923f49617b8', 'memory', '{"revision":1,"newestId":1,"facts":[["colour",1]]}');
-INSERT INTO workflow_sessions VALUES ('/work/wf/workflow.yaml', 'abc', '{"n":1}', 1800015375285);
+INSERT INTO workflow_sessions VALUES ('/project/wf/workflow.yaml', 'abc', '{"n":1}', 1800015375285);
 INSERT INTO tallies VALUES ('kv', 'default', 1, 1);
-INSERT INTO tallies VALUES ('memory', '/work', 1, 1);
-INSERT INTO memory VALUES (1, '/work', 'colour', 'teal', 'c923f49617b8', 1798215370321, 1798215370321, 'COLOUR
+INSERT INTO tallies VALUES ('memory', '/project', 1, 1);
+INSERT INTO memory VALUES (1, '/project', 'colour', 'teal', 'c923f49617b8', 1798215370321, 1798215370321, 'COLOUR
 TEAL');
 REPLACE INTO memory_text_data VALUES (1, x'0120');
 REPLACE INTO memory_text_data VALUES (10, x'00000000ff00000101010100010101010101000001');
