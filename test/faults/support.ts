@@ -10,6 +10,7 @@ const DRIVER = fileURLToPath(new URL("driver.mjs", import.meta.url));
 const STEADY_HEAP = [
   "--expose-gc",
   "--no-opt",
+  "--no-maglev",
   "--no-sparkplug",
   "--no-flush-bytecode",
   "--no-lazy-feedback-allocation",
