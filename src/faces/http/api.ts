@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import { tempFolderOf } from "../../settings/home.js";
 import { matchesRoute } from "../../workflow/engine/request.js";
 import { firstValues, readBody, withUploads } from "./body.js";
 import { createCors } from "./cors.js";
@@ -19,7 +20,7 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
   const allowOrigin = createCors(settings.cors);
   const limits = createLimits(settings);
   const withSession = createSessions(site);
-  const tempFolder = host.settings.env.TMPDIR || "/tmp";
+  const tempFolder = tempFolderOf(host.settings.env);
 
   async function run(exchange: Exchange, path: string): Promise<void> {
     const { id, method, request: incoming, search } = exchange;

@@ -4,6 +4,7 @@ import picomatch from "picomatch";
 import { codeOf, ToolError } from "../../core/errors.js";
 import { lazy } from "../../core/lazy.js";
 import type { Rule, SubjectKind } from "../../core/permission.js";
+import { expandTilde, tempFolderOf } from "../../settings/home.js";
 import type { Settings } from "../../settings/settings.js";
 import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
 
@@ -65,9 +66,9 @@ export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind)
   const patternsOf = (rules: Rule[]): string[] => rules.flatMap(({ pattern }) => pattern ?? []);
   const closedPatterns = (): string[] => patternsOf(sharedRules("read"));
   const { cwd, workspace, userHome, env } = settings;
-  const expand = (path: string): string => path.replace(/^~(?=\/|$)/, () => userHome);
+  const expand = (path: string): string => expandTilde(path, userHome);
   const inHome = (names: string[]): string[] => names.map((name) => realPath(join(userHome, name)));
-  const writableRoots = lazy(() => [...new Set([...workspace, realPath("/tmp"), realPath(env.TMPDIR || "/tmp")])]);
+  const writableRoots = lazy(() => [...new Set([...workspace, realPath("/tmp"), realPath(tempFolderOf(env))])]);
   const guarded = lazy(() => ({
     state: realPath(settings.home),
     keys: inHome(CREDENTIALS),

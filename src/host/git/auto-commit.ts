@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { HandloomError, messageOf } from "../../core/errors.js";
 import { plural, summarise } from "../../core/text.js";
+import { tempFolderOf } from "../../settings/home.js";
 import type { Settings } from "../../settings/settings.js";
 import { nameSome } from "../files/journal/coverage.js";
 import type { FileChange } from "../files/journal/journal.js";
@@ -49,7 +50,7 @@ export async function autoCommit(
     return stdout;
   };
 
-  const scratch = mkdtempSync(join(settings.env.TMPDIR || "/tmp", "handloom-commit-"));
+  const scratch = mkdtempSync(join(tempFolderOf(settings.env), "handloom-commit-"));
   try {
     const dirty = await readStatus(git);
     const ours: string[] = [];

@@ -2,6 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { BrowserContext, Download } from "playwright-core";
 import { formatBytes } from "../../core/text.js";
+import { tempFolderOf } from "../../settings/home.js";
 import type { Environment } from "../../settings/settings.js";
 import { sizeOf } from "./profiles.js";
 
@@ -29,7 +30,7 @@ export function watchDownloads(
     try {
       if (isFull) await download.cancel().then(() => download.delete());
       await download.path();
-      const path = join(await mkdtemp(join(env.TMPDIR || "/tmp", "handloom-download-")), name);
+      const path = join(await mkdtemp(join(tempFolderOf(env), "handloom-download-")), name);
       await download.saveAs(path);
       note(`Downloaded ${path}`);
     } catch {

@@ -6,6 +6,7 @@ import type { Cookie } from "playwright-core";
 import { tryJson } from "../../core/schema.js";
 import { writeAtomically } from "../../host/files/atomic.js";
 import { entriesOf } from "../../host/files/folders.js";
+import { expandTilde } from "../../settings/home.js";
 import type { Settings } from "../../settings/settings.js";
 import { requireIdle } from "./live.js";
 
@@ -72,10 +73,7 @@ export function readCookies(folder: string): Cookie[] {
 }
 
 function rootOf({ home, userHome, browser }: Settings): string {
-  return resolve(
-    home,
-    browser.profile_dir.replace(/^~(?=\/|$)/, () => userHome),
-  );
+  return resolve(home, expandTilde(browser.profile_dir, userHome));
 }
 
 export function sizeOf(folder: string): number {

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Host } from "../../host/host.js";
 import { type Companion, startCompanion } from "../../host/shell/companion.js";
 import { quote } from "../../host/shell/quote.js";
+import { tempFolderOf } from "../../settings/home.js";
 
 const RETRY_MS = 25;
 
@@ -27,7 +28,7 @@ interface Start {
 export async function startProgram({ command, confined, print }: Start, host: Host): Promise<AdapterProgram> {
   // Outside the sandbox it must not load code from the workspace, as `python3 -m` would.
   const place = { cwd: confined ? host.settings.cwd : "/", confined };
-  const scratch = await mkdtemp(join(host.settings.env.TMPDIR || "/tmp", "dap-"));
+  const scratch = await mkdtemp(join(tempFolderOf(host.settings.env), "dap-"));
   const tidy = (): Promise<void> => rm(scratch, { recursive: true, force: true });
   const socket = command.includes("{socket}") ? join(scratch, "socket") : undefined;
   const line = command.replaceAll("{socket}", () => quote(socket ?? ""));

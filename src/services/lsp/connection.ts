@@ -12,6 +12,7 @@ import { messageOf, ToolError } from "../../core/errors.js";
 import { formatDuration, summarise } from "../../core/text.js";
 import type { Host } from "../../host/host.js";
 import { keepLastWords, startCompanion } from "../../host/shell/companion.js";
+import { tempFolderOf } from "../../settings/home.js";
 import { BoundedReader } from "./reader.js";
 
 const REQUEST_MS = 30_000;
@@ -36,7 +37,7 @@ export interface Connection extends Pick<MessageConnection, "onRequest" | "onNot
 /** Runs a server in the sandbox, since it runs the project's code. It ends with Handloom, even after a `kill -9`. */
 export async function connect(name: string, command: string, { shell, settings, secrets }: Host): Promise<Connection> {
   // gopls needs a cache, and the sandbox keeps its usual one read-only.
-  const GOPLSCACHE = settings.env.GOPLSCACHE || join(settings.env.TMPDIR || "/tmp", `gopls-${process.getuid?.()}`);
+  const GOPLSCACHE = settings.env.GOPLSCACHE || join(tempFolderOf(settings.env), `gopls-${process.getuid?.()}`);
   const { child, ended, end } = await startCompanion(shell, command, { cwd: settings.cwd, env: { GOPLSCACHE } });
   const lastWords = keepLastWords(child.stderr);
   let fault: string | undefined;

@@ -5,6 +5,7 @@ import type { Image } from "../../core/message.js";
 import { formatBytes } from "../../core/text.js";
 import type { ToolOutput } from "../../core/tool.js";
 import { imageTypeOf } from "../../host/files/image.js";
+import { tempFolderOf } from "../../settings/home.js";
 import type { Settings } from "../../settings/settings.js";
 
 interface Part {
@@ -43,7 +44,7 @@ async function saveBytes(base64: string, declared: string | undefined, { env, to
   const bytes = Buffer.from(base64, "base64");
   const imageType = imageTypeOf(bytes);
   const mediaType = imageType ?? declared ?? "data";
-  const folder = await mkdtemp(join(env.TMPDIR || "/tmp", "handloom-mcp-"));
+  const folder = await mkdtemp(join(tempFolderOf(env), "handloom-mcp-"));
   const path = join(folder, `result.${/\/(\w{1,8})\b/.exec(mediaType)?.[1] ?? "bin"}`);
   await writeFile(path, bytes);
 

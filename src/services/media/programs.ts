@@ -1,4 +1,5 @@
 // The programs that parse a user's file. They run in the sandbox, on a copy under a name of ours.
+
 import { createWriteStream } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -11,6 +12,7 @@ import { blocksOf, type Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { findProgram } from "../../host/programs.js";
 import type { Captured } from "../../host/shell/types.js";
+import { tempFolderOf } from "../../settings/home.js";
 
 /** The copy's name. The user's own could be taken for an option, a URL or a pattern. */
 export const INPUT = "input";
@@ -56,7 +58,7 @@ export async function withCopy<Result>(
 ): Promise<Result> {
   const { settings, paths, shell } = host;
   const { signal, turn } = call;
-  const folder = await mkdtemp(join(paths.resolve(settings.env.TMPDIR || "/tmp"), "handloom-media-"));
+  const folder = await mkdtemp(join(paths.resolve(tempFolderOf(settings.env)), "handloom-media-"));
 
   const run: Bench["run"] = async (program, args, timeoutMs) => {
     const argv = [needProgram(program, host), ...args];

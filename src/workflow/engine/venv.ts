@@ -1,10 +1,12 @@
 // Virtual environments for declared packages. They are kept in the temp folder, where a sandboxed pip can write.
+
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ToolError } from "../../core/errors.js";
 import { info } from "../../core/event.js";
 import { findProgram } from "../../host/programs.js";
+import { tempFolderOf } from "../../settings/home.js";
 import { commandLine, mustRun } from "../code/command.js";
 import { addedEnv, type Scope } from "./scope.js";
 
@@ -63,7 +65,7 @@ async function requirementsOf({ run: { workflow, services }, call }: Scope): Pro
 /** Other users share the temp folder, and must not be able to plant a Python in it. */
 function privateFolder({ run: { services } }: Scope): string {
   const uid = process.getuid?.();
-  const folder = join(services.host.paths.resolve(services.env.TMPDIR || "/tmp"), `handloom-python-${uid}`);
+  const folder = join(services.host.paths.resolve(tempFolderOf(services.env)), `handloom-python-${uid}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = lstatSync(folder);
   if (stats.isDirectory() && stats.uid === uid && (stats.mode & 0o077) === 0) return folder;

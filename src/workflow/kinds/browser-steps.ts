@@ -1,4 +1,5 @@
 // The entries of a browser resource's `actions`.
+
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,6 +11,7 @@ import { MAX_EDIT_BYTES, readRegular } from "../../host/files/regular.js";
 import type * as Actions from "../../services/browser/actions.js";
 import { spellKeys } from "../../services/browser/keys.js";
 import type { Session } from "../../services/browser/session.js";
+import { tempFolderOf } from "../../settings/home.js";
 import { compileText } from "../engine/fields.js";
 import type { Scope } from "../engine/scope.js";
 import type { Field } from "../format/field.js";
@@ -142,7 +144,7 @@ async function evaluate({ page, script }: Step): Promise<object> {
 async function screenshot(step: Step): Promise<object> {
   const { session, page, element, selector, outputFile, fullPage, call, until } = step;
   const { files, paths, settings } = session.host;
-  const file = outputFile || join(settings.env.TMPDIR || "/tmp", `screenshot-${randomUUID()}.png`);
+  const file = outputFile || join(tempFolderOf(settings.env), `screenshot-${randomUUID()}.png`);
   const options = { ...until, type: /\.jpe?g$/i.test(file) ? "jpeg" : "png" } as const;
   const after = await (selector ? element.screenshot(options) : page.screenshot({ ...options, fullPage }));
   const path = paths.resolve(file);
