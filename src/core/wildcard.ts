@@ -12,3 +12,8 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   }
   return text.length - last.length >= at && text.endsWith(last);
 }
+
+/** `*.x.com` also covers `x.com`. Both are in lower case. */
+export function coversDomain(pattern: string, domain: string): boolean {
+  return matchesWildcard(pattern, domain) || pattern === `*.${domain}`;
+}

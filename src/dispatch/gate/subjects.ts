@@ -1,6 +1,6 @@
 import type { SubjectKind } from "../../core/permission.js";
 import type { Access } from "../../core/tool.js";
-import { matchesWildcard } from "../../core/wildcard.js";
+import { coversDomain, matchesWildcard } from "../../core/wildcard.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Analysis } from "../../host/shell/analysis/analyse.js";
@@ -66,7 +66,7 @@ function domainOf(url?: string): Subject[] {
 /** `git push` and `git push *` both match that command, with any arguments or none. `*.x.com` also matches `x.com`. */
 export function matches(pattern: string, { kind, text }: Pick<Subject, "kind" | "text">, paths: Paths): boolean {
   if (kind === "command") return matchesWildcard(`${pattern.replace(/ \*$/, "")} *`, `${text} `);
-  if (kind === "domain") return matchesWildcard(pattern.toLowerCase(), text) || pattern.toLowerCase() === `*.${text}`;
+  if (kind === "domain") return coversDomain(pattern.toLowerCase(), text);
   return paths.matches(pattern, text);
 }
 

@@ -1,6 +1,6 @@
 import { domainToASCII } from "node:url";
 import { ToolError } from "../../core/errors.js";
-import { matchesWildcard } from "../../core/wildcard.js";
+import { coversDomain, matchesWildcard } from "../../core/wildcard.js";
 import type { Host } from "../../host/host.js";
 import type { AddressClass } from "../../host/net/address.js";
 import { guard, hostAndPort } from "../../host/net/guard.js";
@@ -57,10 +57,8 @@ export function createPolicy({ settings, sharedRules }: Pick<Host, "settings" | 
   };
 }
 
-/** `*.x.com` also covers `x.com`. */
 function covers(pattern: string, domain: string): boolean {
-  const plain = toAscii(pattern);
-  return matchesWildcard(plain, domain) || plain === `*.${domain}`;
+  return coversDomain(toAscii(pattern), domain);
 }
 
 function toAscii(name: string): string {
