@@ -1,7 +1,9 @@
 // Where a recording goes. A hosted backend is never chosen for the user, whatever keys are set.
+
 import type { TRANSCRIBERS } from "../../settings/sections/transcribe.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Service } from "../web/service.js";
+import { OPENAI } from "../web/vendors.js";
 
 export type Backend = (typeof TRANSCRIBERS)[number];
 
@@ -12,14 +14,7 @@ interface Server extends Service {
 }
 
 export const SERVERS: Record<Exclude<Backend, "whisper-cpp">, Server> = {
-  openai: {
-    name: "openai",
-    title: "OpenAI",
-    baseUrl: "https://api.openai.com/v1",
-    keys: ["OPENAI_API_KEY"],
-    model: "gpt-transcribe",
-    timedModel: "whisper-1",
-  },
+  openai: { ...OPENAI, model: "gpt-transcribe", timedModel: "whisper-1" },
   groq: {
     name: "groq",
     title: "Groq",

@@ -1,5 +1,7 @@
 // The services that several tools share.
+
 import type { Service } from "../../services/web/service.js";
+import { GOOGLE } from "../../services/web/vendors.js";
 
 export const ZAPIER: Service = {
   name: "zapier",
@@ -10,13 +12,7 @@ export const ZAPIER: Service = {
   retired: "Zapier has retired this API; its successor is Zapier MCP, which can be added under [mcp.servers].",
 };
 
-export const GOOGLE_CACHE: Service = {
-  name: "google_cache",
-  title: "Google AI",
-  baseUrl: "https://generativelanguage.googleapis.com/v1beta",
-  keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-  keyIn: { header: "x-goog-api-key" },
-};
+export const GOOGLE_CACHE: Service = { ...GOOGLE, name: "google_cache" };
 
 export interface CachedContent {
   name: string;

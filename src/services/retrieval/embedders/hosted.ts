@@ -6,6 +6,7 @@ import { ollamaUrl } from "../../../host/net/ollama.js";
 import { isLoopback } from "../../../host/net/proxy.js";
 import type { Settings } from "../../../settings/settings.js";
 import { type Client, clientFor, type Service, type ServiceRequest } from "../../web/service.js";
+import { GOOGLE, OPENAI } from "../../web/vendors.js";
 import { type Backend, namedBackend } from "./choice.js";
 import type { Job } from "./embedder.js";
 
@@ -28,23 +29,12 @@ const VENDORS: Record<Hosted, Vendor> = {
     reply: { list: "embeddings" },
   },
   openai: {
-    service: () => ({
-      name: "openai",
-      title: "OpenAI",
-      baseUrl: "https://api.openai.com/v1",
-      keys: ["OPENAI_API_KEY"],
-    }),
+    service: () => OPENAI,
     request: ({ model, texts }) => ({ path: "/embeddings", data: { model: model.name, input: texts } }),
     reply: { list: "data", key: "embedding" },
   },
   google: {
-    service: () => ({
-      name: "google",
-      title: "Google AI",
-      baseUrl: "https://generativelanguage.googleapis.com/v1beta",
-      keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-      keyIn: { header: "x-goog-api-key" },
-    }),
+    service: () => GOOGLE,
     request({ model: { name }, texts, isQuery }) {
       const model = `models/${encodeURIComponent(name.replace(/^models\//, ""))}`;
       const taskType = isQuery ? "RETRIEVAL_QUERY" : "RETRIEVAL_DOCUMENT";
