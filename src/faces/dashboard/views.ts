@@ -4,6 +4,10 @@ import type { Arguments } from "../../core/message.js";
 import type { Schema } from "../../core/schema.js";
 import type { CallTrace } from "../../core/trace.js";
 
+export type { Job as JobView } from "../../host/shell/types.js";
+export type { LiveBrowser as BrowserView } from "../../services/browser/live.js";
+export type { Profile as ProfileView } from "../../services/browser/profiles.js";
+
 export interface PlaceView {
   folder: string;
   agent: string;
@@ -96,15 +100,6 @@ export interface ResourceView {
   error?: string;
 }
 
-export interface JobView {
-  id: number;
-  command: string;
-  state: "running" | "done" | "failed";
-  elapsedMs: number;
-  code?: number;
-  stopped?: string;
-}
-
 export interface LogView {
   stdout: string;
   stderr: string;
@@ -121,19 +116,4 @@ export interface EntryView {
 export interface EntriesView {
   entries: EntryView[];
   hasMore: boolean;
-}
-
-export interface ProfileView {
-  agent: string;
-  size_bytes: number;
-  domain_count: number;
-  domains: string[];
-  last_used: string;
-}
-
-export interface BrowserView {
-  name: string;
-  status: string;
-  tool_count: number;
-  pages: { url: string; title: string }[];
 }
