@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from "node:path";
 import { cachedDataVersionTag } from "node:v8";
 import { Script } from "node:vm";
+import { codeOf } from "../../core/errors.js";
 
 const CHUNK = /^\.\/(.+-\w{8}\.cjs)$/;
 const REPLACED = "Handloom was upgraded or removed while it ran. Start it again, with --continue to go on.";
@@ -20,8 +21,7 @@ export function runCached(main: string, cacheRoot: string): void {
     if (known) return known.module.exports;
 
     const filename = `${__dirname}/${name}`;
-    if (!existsSync(filename)) throw new Error(REPLACED);
-    const source = `(function(module,require,__filename){${readFileSync(filename, "utf8")}\n})`;
+    const source = `(function(module,require,__filename){${readChunk(filename)}\n})`;
     const script = new Script(source, { filename, cachedData: readIfAble(`${cache}/${name}`) });
     const module = { exports: {} };
     script.runInThisContext()(module, load, filename);
@@ -34,6 +34,14 @@ export function runCached(main: string, cacheRoot: string): void {
     if ([...chunks.values()].some(({ script }) => script.cachedDataRejected !== false)) save(cache, chunks);
   });
   load(`./${main}`);
+}
+
+function readChunk(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    throw codeOf(error) === "ENOENT" ? new Error(REPLACED) : error;
+  }
 }
 
 function readIfAble(path: string): Buffer | undefined {
