@@ -4,10 +4,10 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { openRuntime } from "../src/assemble/runtime.js";
-import type { Runtime } from "../src/assemble/types.js";
-import { openCollection } from "../src/services/retrieval/collections.js";
-import { chooseModel } from "../src/services/retrieval/embedders/choice.js";
+import { openCollection } from "../src/features/retrieval/collections.js";
+import { chooseModel } from "../src/features/retrieval/embedders/choice.js";
+import type { Runtime } from "../src/runtime/runtime.js";
+import { openRuntime } from "../src/runtime/runtime.js";
 
 const CACHE = resolve("node_modules/.cache/handloom-test-model/home");
 const [PASSAGES, DIMENSIONS, VOCABULARY] = [100_000, 384, 50_000];

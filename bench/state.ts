@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openRuntime } from "../src/assemble/runtime.js";
-import type { Runtime } from "../src/assemble/types.js";
-import { remindOfFacts } from "../src/tools/state/memory/reminder.js";
+import { remindOfFacts } from "../src/features/memory/reminder.js";
+import type { Runtime } from "../src/runtime/runtime.js";
+import { openRuntime } from "../src/runtime/runtime.js";
 
 const [SMALL, LARGE] = [1000, 100_000];
 const RUNS = 300;

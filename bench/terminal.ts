@@ -1,6 +1,6 @@
 // What one redraw costs in the middle of a reply, after a short transcript and after one of 5,000 lines.
-import { createScreen } from "../src/faces/terminal/screen.js";
-import { createTranscript } from "../src/faces/terminal/view/transcript.js";
+import { createScreen } from "../src/frontends/terminal/screen.js";
+import { createTranscript } from "../src/frontends/terminal/view/transcript.js";
 
 const MOST_GROWTH = 1.5;
 const FRAMES = 2001;

@@ -5,9 +5,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createJournal, type Journal } from "../src/host/files/journal/journal.js";
 import { createPaths } from "../src/host/files/paths.js";
-import { loadSettings } from "../src/settings/load.js";
+import { createUndo, type Undo } from "../src/host/undo/undo.js";
+import { loadSettings } from "../src/runtime/features.js";
 
 type Pair = [before: number, after: number];
 
@@ -15,9 +15,9 @@ const RUNS = 7;
 const envOf = (cwd: string) => ({ PATH: process.env.PATH, HOME: join(cwd, "../home") });
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
-async function open(cwd: string): Promise<Journal> {
+async function open(cwd: string): Promise<Undo> {
   const settings = await loadSettings({ cwd, env: envOf(cwd) });
-  return createJournal(settings, createPaths(settings));
+  return createUndo(settings, createPaths(settings));
 }
 
 function plant(cwd: string, files: number): void {
@@ -31,11 +31,11 @@ function plant(cwd: string, files: number): void {
   execFileSync("sh", ["-c", `git init -q -b main && git add -A && ${commit}`], { cwd, env: envOf(cwd) });
 }
 
-async function timeTurn(journal: Journal, cwd: string): Promise<Pair> {
+async function timeTurn(undo: Undo, cwd: string): Promise<Pair> {
   const id = randomUUID();
   const turn = { id, session: "bench", title: "bench", signal: new AbortController().signal, emit: console.log };
   const start = performance.now();
-  const middle = await journal.watch(turn, async () => {
+  const middle = await undo.watch(turn, async () => {
     writeFileSync(join(cwd, `${id}.txt`), id);
     return performance.now();
   });
@@ -54,19 +54,19 @@ async function measure(root: string, files: number): Promise<void> {
   // Git re-reads files that are as new as its index, which would flatter us.
   await sleep(1100);
   timeGit(cwd);
-  const journal = await open(cwd);
-  const first = [await timeTurn(journal, cwd)];
+  const undo = await open(cwd);
+  const first = [await timeTurn(undo, cwd)];
   const git: number[] = [];
   const later: Pair[] = [];
   const fresh: Pair[] = [];
   for (let run = 0; run < RUNS; run++) {
     git.push(timeGit(cwd));
-    later.push(await timeTurn(journal, cwd));
+    later.push(await timeTurn(undo, cwd));
     fresh.push(
       JSON.parse(execFileSync(process.execPath, [process.argv[1] ?? "", "--turn", cwd], { encoding: "utf8" })),
     );
   }
-  await journal.close();
+  await undo.close();
 
   const show = (ms: number): string => `${ms.toFixed(1)} ms (${(ms / median(git)).toFixed(2)}x)`;
   console.log(`${files} files: git status ${median(git).toFixed(1)} ms`);
@@ -78,9 +78,9 @@ async function measure(root: string, files: number): Promise<void> {
 
 const [flag, folder = ""] = process.argv.slice(2);
 if (flag === "--turn") {
-  const journal = await open(folder);
-  console.log(JSON.stringify(await timeTurn(journal, folder)));
-  await journal.close();
+  const undo = await open(folder);
+  console.log(JSON.stringify(await timeTurn(undo, folder)));
+  await undo.close();
 } else {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "handloom-bench-")));
   try {

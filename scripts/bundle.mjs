@@ -27,7 +27,7 @@ const forNode = {
 
 const program = await build({
   ...forNode,
-  entryPoints: ["src/faces/cli/main.ts", "src/index.ts"],
+  entryPoints: ["src/frontends/cli/main.ts", "src/index.ts"],
   entryNames: "[name]-[hash]",
   outExtension: { ".js": ".cjs" },
   write: false,
@@ -66,23 +66,20 @@ const workers = await build({
 
 const page = await build({
   ...common,
-  entryPoints: { page: "src/faces/dashboard/page/main.tsx" },
+  entryPoints: { page: "src/frontends/dashboard/page/main.tsx" },
   outdir: "dist/dashboard",
   target: "es2022",
   minify: true,
 });
 
-// Settings of editors and MCP clients may name the command by this path.
-writeFileSync("dist/handloom.js", '#!/usr/bin/env node\nimport "./handloom.cjs";\n', { mode: 0o755 });
-
 // Last, since its time is the time of the build.
 await build({
   ...forNode,
-  entryPoints: { handloom: "src/faces/cli/boot.ts" },
+  entryPoints: { handloom: "src/frontends/cli/boot.ts" },
   outExtension: { ".js": ".cjs" },
   format: "cjs",
   splitting: false,
-  define: { MAIN_CHUNK: JSON.stringify(chunkOf("src/faces/cli/main.ts").name) },
+  define: { MAIN_CHUNK: JSON.stringify(chunkOf("src/frontends/cli/main.ts").name) },
 });
 
 const inputs = [program, workers, page].flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -1,24 +1,38 @@
 import { isDeepStrictEqual } from "node:util";
-import { openRuntime } from "./assemble/runtime.js";
-import { openSession, type SessionOptions } from "./assemble/session.js";
-import type { Runtime, RuntimeOptions } from "./assemble/types.js";
 import { UsageError } from "./core/errors.js";
 import type { AgentEvent } from "./core/event.js";
-import type { Image } from "./core/message.js";
+import type { Image, ToolSpec } from "./core/message.js";
 import type { PermissionMode, ToolSet } from "./core/permission.js";
-import type { Clearance, ToolResult, ToolSpec } from "./core/tool.js";
-import { loadSettings } from "./settings/load.js";
+import { type Clearance, listingOf, type ToolResult } from "./core/tool.js";
+import type { FeatureContext, FeatureParts, RuntimeOptions, UserCommand } from "./features/feature.js";
+import { loadSettings } from "./runtime/features.js";
+import { openRuntime, type Runtime } from "./runtime/runtime.js";
+import { openSession, type SessionOptions } from "./runtime/session.js";
+import type { Settings } from "./settings/settings.js";
 
 export type { AgentEvent } from "./core/event.js";
-export type { Answer, Question } from "./core/question.js";
+export type { Answer, Question } from "./core/permission.js";
 export { defineTool, type Tool, type ToolResult } from "./core/tool.js";
 
-export type ToolboxOptions = RuntimeOptions;
+export interface ToolboxOptions extends Omit<RuntimeOptions, "extensions"> {
+  extensions?: Extension[];
+}
 
+/** What an extension is given. */
+export type ExtensionContext = Pick<FeatureContext, "cwd" | "warn" | "call">;
+
+/** Adds tools, commands, instructions and handlers. It is the default export of an extension's file. */
+export type Extension = (context: ExtensionContext) => ExtensionParts | Promise<ExtensionParts>;
+export interface ExtensionParts extends Omit<FeatureParts, "kinds" | "load" | "commands"> {
+  commands?: (Omit<UserCommand, "run"> & { run(input: string): CommandAnswer | Promise<CommandAnswer> })[];
+}
+type CommandAnswer = string | Awaited<ReturnType<UserCommand["run"]>>;
+
+/** The library's view of a runtime. */
 export interface Toolbox {
   readonly mode: PermissionMode;
   readonly toolSet: ToolSet;
-  /** Faults in the settings that did not stop the start. */
+  /** Faults that did not stop the start: in the settings, an extension or an MCP server. */
   readonly warnings: readonly string[];
   list(): (ToolSpec & { clearance: Clearance })[];
   /** Takes a name or an alias. A failed or denied call resolves too, with `ok` false. */
@@ -31,7 +45,7 @@ export interface Toolbox {
 }
 
 export interface AgentOptions extends ToolboxOptions, SessionOptions {
-  /** Without one, the agent makes its own from these options. With one, they choose only the model and the session. */
+  /** Without one, the agent makes its own from these options. With one, they choose the model, the session and the `agent`. */
   toolbox?: Toolbox;
 }
 
@@ -54,42 +68,84 @@ const TOOLBOX_OPTIONS = [
   "addDirs",
   "tools",
   "workflows",
+  "extensions",
+  "trust",
   "mcpServers",
 ] as const;
 
-const runtimes = new WeakMap<Toolbox, Runtime>();
+const RUNTIME = Symbol("runtime");
 
 export async function createToolbox(options: ToolboxOptions = {}): Promise<Toolbox> {
-  const runtime = await openRuntime(options);
+  const runtime = await openRuntime(options as RuntimeOptions);
+  const warnings: string[] = [];
+  await runtime.start((event) => event.type === "notice" && warnings.push(event.text));
   const toolbox: Toolbox = {
     mode: runtime.mode,
     toolSet: runtime.toolSet,
-    warnings: runtime.host.settings.warnings,
-    list: () =>
-      runtime.registry
-        .list()
-        .map(({ name, description, clearance, parameters }) => ({ name, description, clearance, parameters })),
+    warnings,
+    list: () => runtime.registry.list().map(listingOf),
     call: (name, args, { signal, onEvent } = {}) => runtime.call(name, args, { signal, emit: onEvent }),
     close: runtime.close,
   };
-  runtimes.set(toolbox, runtime);
-  return toolbox;
+  return Object.defineProperty(toolbox, RUNTIME, { value: runtime });
 }
 
 export async function createAgent({ toolbox, ...options }: AgentOptions = {}): Promise<Agent> {
-  const runtime = toolbox ? runtimes.get(toolbox) : await openRuntime(options);
+  const shared = toolbox && sharedRuntime(toolbox, options);
+  const settings = shared && (await loadSettings({ ...shared.options, ...options, cwd: shared.cwd }));
+  const runtime =
+    shared && settings ? await runtimeFor(settings, shared, options) : await openRuntime(options as RuntimeOptions);
+  const closeOwn = async (): Promise<void> => (runtime === shared ? undefined : runtime.close());
+  const detach = runtime === shared ? undefined : shared?.onClose(closeOwn);
+  try {
+    // Its warnings go with the first turn's events.
+    await runtime.start();
+    const session = await openSession(runtime, options, settings);
+    return {
+      session: session.conversation.id,
+      run: (prompt, { signal, images } = {}) => session.run(prompt, { signal, images, ask: options.onAsk }),
+      async close() {
+        detach?.();
+        await session.close();
+        await closeOwn();
+      },
+    };
+  } catch (error) {
+    detach?.();
+    await closeOwn();
+    throw error;
+  }
+}
+
+function sharedRuntime(toolbox: Toolbox, options: ToolboxOptions): Runtime {
+  const runtime = (toolbox as { [RUNTIME]?: Runtime })[RUNTIME];
   if (!runtime) throw new UsageError("The toolbox must come from createToolbox.");
-  const differs = (key: keyof ToolboxOptions): boolean =>
-    options[key] !== undefined &&
-    !isDeepStrictEqual(options[key], key === "permission" ? runtime.mode : runtime.options[key]);
-  const ignored = toolbox && TOOLBOX_OPTIONS.find(differs);
+  const ignored = TOOLBOX_OPTIONS.find(
+    (key) =>
+      options[key] !== undefined &&
+      !isDeepStrictEqual(options[key], key === "permission" ? runtime.mode : runtime.options[key]),
+  );
   if (ignored) throw new UsageError(`${ignored} belongs to the toolbox. Give it to createToolbox.`);
-  const settings = await loadSettings({ ...runtime.options, ...options, cwd: runtime.host.settings.cwd });
-  const session = await openSession(runtime, options, settings);
-  runtime.features.push({ close: session.close });
-  return {
-    session: session.conversation.id,
-    run: (prompt, { signal, images } = {}) => session.run(prompt, { signal, images, ask: options.onAsk }),
-    close: toolbox ? session.close : runtime.close,
-  };
+  return runtime;
+}
+
+/** Another agent has its own state, tool set and mode, so it gets a runtime of its own, never looser than the toolbox. */
+async function runtimeFor(settings: Settings, shared: Runtime, { env }: ToolboxOptions): Promise<Runtime> {
+  const {
+    agentName,
+    agent: { permission },
+  } = shared.host.settings;
+  if (settings.agentName === agentName && settings.agent.permission === permission) return shared;
+  // The toolbox's own `permission` option would hide what the settings say of this agent.
+  const own = await loadSettings({
+    ...shared.options,
+    permission: undefined,
+    preset: undefined,
+    agent: settings.agentName,
+    env: env ?? shared.options.env,
+  });
+  return shared.fork(settings, {
+    maxMode: own.agent.permission,
+    toolSet: own.agent.tools === "lean" ? "lean" : undefined,
+  });
 }

@@ -172,16 +172,35 @@ test.each([
   expect([code, stdout, stderr, /^\s+at /m.test(stderr)]).toEqual([2, "", expect.stringMatching(message), false]);
 });
 
-test("the layer check fails on an import from a neighbour or from above", () => {
-  const space = scratch({
-    "tools/a.ts": 'import "../agent/b.js";\nimport "../core/c.js";',
-    "core/c.ts": 'await import("../host/d.js");',
-  });
-  const { status, stdout } = spawnSync(process.execPath, ["scripts/check-layers.mjs", space.cwd], { encoding: "utf8" });
-  expect([status, stdout.match(/\w+ may not import \S+/g).sort()]).toEqual([
-    1,
-    ["core may not import host/d.js", "tools may not import agent/b.js"],
-  ]);
+test.for([
+  [
+    "a neighbour",
+    { "dispatch/a.ts": 'import "../agent/b.js";\nimport "../core/c.js";' },
+    "dispatch may not import agent/b.js",
+  ],
+  ["a row above", { "core/c.ts": 'await import("../host/d.js");' }, "core may not import host/d.js"],
+  ["another feature's inside", { "features/a/x.ts": 'import { y } from "../b/y.js";' }, "use b through its index.ts"],
+  [
+    "features in a circle",
+    { "features/a/x.ts": 'import "../b/index.js";', "features/b/x.ts": 'import "../a/index.js";' },
+    "in a circle: a, b, a",
+  ],
+  [
+    "a process outside host",
+    { "features/a/x.ts": 'import { spawn } from "node:child_process";' },
+    "only host/ may use node:child_process",
+  ],
+  ["a file outside host", { "features/a/x.ts": 'import { readFileSync } from "node:fs";' }, "through host/files"],
+  ["a request outside host", { "features/a/x.ts": "await fetch(url);" }, "through host/net"],
+  [
+    "two types of one name",
+    { "core/a.ts": "export type Job = 1;", "core/b.ts": "export type Job = 2;" },
+    "Job already names a type",
+  ],
+])("the layout check refuses %s", ([, files, fault]) => {
+  const { cwd } = scratch(files);
+  const { status, stdout } = spawnSync(process.execPath, ["scripts/check-layers.mjs", cwd], { encoding: "utf8" });
+  expect([status, stdout.trim().split("\n")]).toEqual([1, [expect.stringContaining(fault)]]);
 });
 
 describe("a rule that the user meant holds, or they are told", () => {

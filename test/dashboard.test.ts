@@ -1,8 +1,8 @@
 // The dashboard's page, in Chromium, served by the built command.
 import { expect, test } from "vitest";
+import { enlist } from "../src/features/browser/live.js";
+import { listProfiles, profileFolder, saveCookies } from "../src/features/browser/profiles.js";
 import { createStore } from "../src/host/store/store.js";
-import { enlist } from "../src/services/browser/live.js";
-import { listProfiles, profileFolder, saveCookies } from "../src/services/browser/profiles.js";
 import { cli, launch } from "./support/cli.js";
 import { dashboard, visit } from "./support/dashboard.js";
 import { scratch } from "./support/scratch.js";

@@ -1,3 +1,6 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import * as library from "../dist/index.js";
 import { scratch } from "./support/scratch.js";
@@ -16,7 +19,7 @@ test("exports three functions", () => {
   expect(Object.keys(library)).toEqual(["createAgent", "createToolbox", "defineTool"]);
 });
 
-test("a toolbox and an agent share one gate, and the caller's tool takes the same road", async () => {
+test("a toolbox and an agent share one gate, and the caller's tool passes the same pipeline", async () => {
   const { cwd, env } = scratch({ a: "TODO: x\n" });
   const asked = [];
   const onAsk = ({ permission }) => asked.push(permission.tool) > 0;
@@ -47,4 +50,77 @@ test("an agent refuses a gate that differs from its toolbox's", async () => {
   await expect(createAgent({ toolbox, permission: "read-only" })).rejects.toThrow(/Give it to createToolbox/);
   await expect(createAgent({ toolbox, deny: ["bash"] })).rejects.toThrow(/^deny belongs/);
   await expect(createAgent({ toolbox, permission: "workspace-write" })).resolves.toHaveProperty("run");
+});
+
+test("an agent on a shared toolbox has its own mode and state, and is never looser than the toolbox", async () => {
+  const box = scratch();
+  box.configure('[agents.reviewer]\npermission = "read-only"\n[agents.bold]\npermission = "danger-full-access"');
+  const toolbox = await createToolbox({ cwd: box.cwd, env: box.env, permission: "workspace-write" });
+  onTestFinished(toolbox.close);
+  async function resultOf(agent, name, args) {
+    const model = await scriptedModel([calling(name, args)]);
+    for await (const _ of (await createAgent({ toolbox, agent, ...model.options })).run("Go."));
+    return model.results()[0];
+  }
+  expect(await resultOf("reviewer", "write_file", { file_path: "a", content: "" })).toMatch(/the mode is read-only/);
+  expect(await resultOf("bold", "write_file", { file_path: "../a", content: "" })).toMatch(/outside the workspace/);
+  await resultOf("bold", "kv_set", { key: "k", value: "bold's" });
+  expect(await resultOf("bold", "kv_get", { key: "k" })).toContain("bold's");
+  expect((await toolbox.call("kv_get", { key: "k" })).text).not.toContain("bold's");
+  expect((await toolbox.call("write_file", { file_path: "a", content: "" })).ok).toBe(true);
+});
+
+test("a toolbox lists an MCP server's tools at once", async () => {
+  const { cwd, env } = scratch();
+  const entry = fileURLToPath(
+    new URL("../node_modules/@modelcontextprotocol/server-everything/dist/index.js", import.meta.url),
+  );
+  const mcpServers = { all: { command: process.execPath, args: [entry] }, gone: { command: "no-such-server" } };
+  const toolbox = await createToolbox({ cwd, env, mcpServers });
+  onTestFinished(toolbox.close);
+  expect(toolbox.list().map(({ name }) => name)).toContain("all__echo");
+  expect(toolbox.warnings).toEqual([expect.stringMatching(/^MCP server gone: .*was not found/)]);
+});
+
+test("a caller's extension adds tools and handlers, and closes with the toolbox", async () => {
+  const { cwd, env } = scratch({ a: "text" });
+  const seen = [];
+  const extension = ({ call }) => ({
+    tools: [
+      {
+        ...double,
+        name: "shout",
+        clearance: "read",
+        run: async () => (await call("cat", { path: "a" })).text.toUpperCase(),
+      },
+    ],
+    onEvent: ({ type, name }) => type === "tool_end" && seen.push(name),
+    close: () => seen.push("closed"),
+  });
+  const toolbox = await createToolbox({ cwd, env, extensions: [extension] });
+  expect((await toolbox.call("shout", { n: 1 })).text).toBe("1| TEXT");
+  await toolbox.close();
+  expect(seen).toEqual(["read_file", "shout", "closed"]);
+});
+
+test("a closed agent leaves nothing in its toolbox", async () => {
+  const box = scratch();
+  const model = await scriptedModel();
+  const script = `
+    const { createAgent, createToolbox } = await import(${JSON.stringify(new URL("../dist/index.js", import.meta.url))});
+    const toolbox = await createToolbox();
+    async function talk() {
+      const agent = await createAgent({ toolbox, ...${JSON.stringify(model.options)} });
+      const images = [{ mediaType: "image/png", data: "AAAA" }];
+      for await (const _ of agent.run("Hi", { images }));
+      await agent.close();
+      return new WeakRef(images);
+    }
+    const kept = [await talk(), await talk(), await talk()];
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    gc();
+    console.log(kept.slice(0, -1).filter((each) => each.deref()).length);
+    await toolbox.close();`;
+  const flags = ["--expose-gc", "--input-type=module", "--eval", script];
+  expect((await promisify(execFile)(process.execPath, flags, { cwd: box.cwd, env: box.env })).stdout).toBe("0\n");
 });

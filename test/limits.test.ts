@@ -2,9 +2,9 @@
 import { request } from "node:http";
 import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
+import { splitFrontMatter } from "../src/host/files/front-matter.js";
+import { startProxy } from "../src/host/net/guard-proxy.js";
 import { findCalls } from "../src/models/text-calls/find.js";
-import { splitFrontMatter } from "../src/services/agents/front-matter.js";
-import { startProxy } from "../src/services/browser/proxy.js";
 import { cli, launch } from "./support/cli.js";
 import { scratch } from "./support/scratch.js";
 import { serve } from "./support/server.js";

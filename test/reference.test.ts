@@ -1,6 +1,6 @@
 // The reference pages are made from the code. After a change, `npx vitest run test/reference -u` writes them.
 import { expect, test } from "vitest";
-import { SCHEMA } from "../src/settings/schema.js";
+import { SCHEMA } from "../src/runtime/features.js";
 import { workspace } from "./support/toolbox.js";
 
 const cell = (text = "") => text.replaceAll("|", "\\|").replaceAll("\n", " ");

@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { calling, chunk, scriptedModel } from "../../test/support/scripted-model.js";
 import { workspace } from "../../test/support/toolbox.js";
-import { undoForUser } from "../assemble/features/undo.js";
-import { openSession } from "../assemble/session.js";
-import { repairHistory } from "./history.js";
+import { undoForUser } from "../features/undo/feature.js";
+import { openSession } from "../runtime/session.js";
+import { repairHistory } from "./conversation.js";
 
 async function agent(script, options = {}) {
   const model = await scriptedModel(script);

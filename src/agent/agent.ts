@@ -1,42 +1,39 @@
-import type { Dispatcher } from "../core/dispatcher.js";
 import { messageOf } from "../core/errors.js";
 import { NO_USAGE, type StopReason, type TurnEnd, type Usage, warning } from "../core/event.js";
-import type { Feature } from "../core/feature.js";
-import type { Image } from "../core/message.js";
-import type { Model, ModelReply, Thinking } from "../core/model.js";
-import type { Turn } from "../core/turn.js";
-import type { Log } from "../host/log.js";
-import type { Conversation } from "./conversation.js";
-import { type ContextUse, createExchanger, type Setting } from "./exchange.js";
-import { runLoop } from "./loop.js";
+import type { Image, Message } from "../core/message.js";
+import type { Model, Thinking } from "../core/model.js";
+import type { Turn } from "../core/tool.js";
+import { type ContextUse, contextUse } from "./context.js";
+import { compactHistory, type Loop, type Moment, nextRequest, type Prompt, runLoop } from "./loop.js";
 
-export interface AgentParts {
-  conversation: Conversation;
-  dispatcher: Dispatcher;
-  features: Feature[];
-  system: string;
-  maxRounds: number;
-  log: Log;
+/** What a feature can do in a turn. */
+export interface TurnHandlers {
+  /** Text for the model, asked for before each request and appended to the history. */
+  remind?(turn: Turn, moment: Moment): Promise<string | undefined> | string | undefined;
+  /** Runs after each reply of the model, with its text. */
+  afterReply?(text: string, turn: Turn): Promise<void>;
+  /** Runs before `turn_end` is emitted, and after a call made with no model. */
+  afterTurn?(turn: Turn, end: TurnEnd): Promise<void>;
 }
 
-export interface Prompt {
-  text: string;
-  images?: Image[];
+export interface AgentParts extends Pick<Loop, "conversation" | "dispatcher" | "maxRounds" | "log"> {
+  handlers: readonly TurnHandlers[];
+  system: string;
 }
 
 /** Who answers a turn. It can change from one turn to the next. */
-export interface Mind {
+export interface ModelSetup {
   model: Model;
   thinking: Thinking;
 }
 
 /** One conversation's turns. */
-export interface Agent {
+export interface TurnRunner {
   /** Emits everything from `turn_start` to `turn_end` on the turn, and never rejects. */
-  run(prompt: Prompt, mind: Mind, turn: Turn): Promise<TurnEnd>;
+  run(prompt: Prompt, setup: ModelSetup, turn: Turn): Promise<TurnEnd>;
   /** Queues a message for the next round. The function that it gives withdraws the message, and says if it was still queued. */
   steer(text: string, images?: Image[]): () => boolean;
-  compact(mind: Mind, turn: Turn): Promise<boolean>;
+  compact(setup: ModelSetup, turn: Turn): Promise<boolean>;
   measure(turn: Turn): Promise<ContextUse>;
   /** Of every turn so far. */
   readonly usage: Usage;
@@ -50,62 +47,41 @@ const STOPS: Partial<Record<StopReason, string>> = {
   length: "The reply was cut at the model's output limit. Ask it to go on.",
 };
 
-export function createAgent({ conversation, dispatcher, features, system, maxRounds, log }: AgentParts): Agent {
-  const exchanger = createExchanger(conversation, dispatcher, log);
+export function createTurnRunner({ handlers, system, ...parts }: AgentParts): TurnRunner {
+  const { conversation, log } = parts;
   const steering = new Set<Prompt>();
   const total = { ...NO_USAGE };
 
-  async function remind(turn: Turn, moment: { prompt?: string; isFresh: boolean }): Promise<void> {
-    for (const feature of features) {
-      const text = await feature.remind?.(turn, moment);
-      if (text) await conversation.add({ role: "user", injected: true, text });
-    }
+  /** `end` collects the turn's usage and its latest answer. */
+  function loopFor({ model, thinking }: ModelSetup, turn: Turn, end?: TurnEnd): Loop {
+    turn.spend = (spent) => {
+      for (const usage of end ? [total, end.usage] : [total]) addUsage(usage, spent);
+    };
+    return {
+      ...parts,
+      turn,
+      model,
+      steering,
+      options: { system, thinking },
+      async reminders(moment) {
+        const texts = [];
+        for (const each of handlers) texts.push((await each.remind?.(turn, moment)) ?? "");
+        return texts.filter(Boolean);
+      },
+      async onReply({ text }) {
+        if (end) end.answer = text;
+        for (const each of handlers) await each.afterReply?.(text, turn);
+      },
+    };
   }
 
-  function settingFor(mind: Mind, turn: Turn, usage: Usage): Setting {
-    function spend(spent: Usage): void {
-      for (const key of Object.keys(NO_USAGE) as (keyof Usage)[]) {
-        usage[key] += spent[key];
-        total[key] += spent[key];
-      }
-    }
-    return { ...mind, system, turn, spend, remindAfresh: () => remind(turn, { isFresh: true }) };
-  }
-
-  async function run(prompt: Prompt, mind: Mind, turn: Turn): Promise<TurnEnd> {
+  async function run(prompt: Prompt, setup: ModelSetup, turn: Turn): Promise<TurnEnd> {
     const end: TurnEnd = { type: "turn_end", answer: "", stop_reason: "done", usage: { ...NO_USAGE } };
-    const setting = settingFor(mind, turn, end.usage);
-    turn.spend = setting.spend;
-    let isFirst = true;
-
-    async function askModel(): Promise<ModelReply> {
-      turn.signal.throwIfAborted();
-      if (!isFirst) await remind(turn, { isFresh: false });
-      isFirst = false;
-      for (const message of steering) {
-        steering.delete(message);
-        await conversation.add({ role: "user", ...message });
-        turn.emit({ type: "steered", text: message.text });
-      }
-      const reply = await exchanger.exchange(setting);
-      end.answer = reply.text;
-      for (const feature of features) await feature.afterReply?.(reply.text, turn);
-      return reply;
-    }
-
-    const model = `${mind.model.backend}/${mind.model.name}`;
+    const model = `${setup.model.backend}/${setup.model.name}`;
     turn.emit({ type: "turn_start", session: conversation.id, model });
     try {
-      await remind(turn, { prompt: prompt.text, isFresh: conversation.messages().length === 0 });
-      await conversation.add({ role: "user", ...prompt }, { model, pid: process.pid });
-      end.stop_reason = await runLoop({
-        turn,
-        conversation,
-        dispatcher,
-        maxRounds,
-        askModel,
-        isSteered: () => steering.size > 0,
-      });
+      const opening: Message = { role: "user", ...prompt };
+      end.stop_reason = await runLoop(loopFor(setup, turn, end), [opening], { model, pid: process.pid });
       end.error = STOPS[end.stop_reason];
     } catch (error) {
       log("turn failed", { error });
@@ -113,7 +89,7 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
       end.error = STOPS[end.stop_reason] ?? messageOf(error);
     }
     await conversation.endTurn(end).catch((error) => log("turn end not saved", { error }));
-    await finishTurn(features, turn, end);
+    await finishTurn(handlers, turn, end);
     turn.emit(end);
     return end;
   }
@@ -126,13 +102,19 @@ export function createAgent({ conversation, dispatcher, features, system, maxRou
       steering.add(message);
       return () => steering.delete(message);
     },
-    compact: (mind, turn) => exchanger.compact(settingFor(mind, turn, { ...NO_USAGE })),
-    measure: (turn) => exchanger.measure({ system, turn }),
+    compact: (setup, turn) => compactHistory(loopFor(setup, turn)),
+    async measure(turn) {
+      const request = await nextRequest({ ...parts, turn, options: { system, thinking: "auto" } });
+      return contextUse(request, conversation.unseenTokens);
+    },
   };
 }
 
+function addUsage(sum: Usage, more: Usage): void {
+  for (const key of Object.keys(NO_USAGE) as (keyof Usage)[]) sum[key] += more[key];
+}
+
 /** The work is done by now, so a feature that fails here only warns. */
-export async function finishTurn(features: Feature[], turn: Turn, end: TurnEnd): Promise<void> {
-  for (const feature of features)
-    await feature.afterTurn?.(turn, end).catch((error) => turn.emit(warning(messageOf(error))));
+export async function finishTurn(handlers: readonly TurnHandlers[], turn: Turn, end: TurnEnd): Promise<void> {
+  for (const each of handlers) await each.afterTurn?.(turn, end).catch((error) => turn.emit(warning(messageOf(error))));
 }

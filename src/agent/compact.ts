@@ -3,8 +3,8 @@ import type { Usage } from "../core/event.js";
 import type { Message, UserMessage } from "../core/message.js";
 import type { Model } from "../core/model.js";
 import { headOf, tailOf } from "../core/text.js";
-import type { Turn } from "../core/turn.js";
-import { tokensOf } from "./tokens.js";
+import type { Turn } from "../core/tool.js";
+import { tokensOf } from "./context.js";
 
 const KEPT_SHARE = 0.25;
 const MAX_KEPT_TOKENS = 20_000;
@@ -15,13 +15,15 @@ const INSTRUCTIONS = `Summarise this transcript of an agent's work, so that the 
 Keep the user's goals and constraints, decisions, what was done and found, exact paths and errors, and what is left to do.
 Write only the summary.`;
 
+type Summariser = Pick<Model, "contextTokens" | "send">;
+
 export interface Compacted {
   messages: Message[];
   usage: Usage;
 }
 
 /** Replaces the older exchanges with a summary. Undefined when there is nothing to give up. */
-export async function compact(messages: Message[], model: Model, turn: Turn): Promise<Compacted | undefined> {
+export async function compact(messages: Message[], model: Summariser, turn: Turn): Promise<Compacted | undefined> {
   const budget = Math.min(model.contextTokens * KEPT_SHARE, MAX_KEPT_TOKENS, tokensOf(messages) / 2);
   const cut = cutPoint(messages, budget);
   const [older, recent] = [messages.slice(0, cut), messages.slice(cut)];
@@ -55,7 +57,7 @@ function cutPoint(messages: Message[], budget: number): number {
 }
 
 /** The transcript goes as plain text, so that the request is valid wherever it is cut to fit. */
-async function summarise(messages: Message[], model: Model, turn: Turn): Promise<{ text: string; usage: Usage }> {
+async function summarise(messages: Message[], model: Summariser, turn: Turn): Promise<{ text: string; usage: Usage }> {
   const transcript = messages.map(entryFor).join("\n\n");
   const maxOutputTokens = Math.floor(Math.min(SUMMARY_TOKENS, model.contextTokens / 8));
   let bytes = Math.min(model.contextTokens * 2, Buffer.byteLength(transcript));

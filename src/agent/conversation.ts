@@ -1,14 +1,15 @@
 import type { TurnEnd } from "../core/event.js";
-import type { Message } from "../core/message.js";
+import type { Message, ToolCall, ToolMessage } from "../core/message.js";
 import { summarise } from "../core/text.js";
 import type { Trace } from "../core/trace.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 import type { Parent, Sessions } from "../host/store/sessions.js";
-import { repairHistory } from "./history.js";
 
 /** A history that is saved as it grows. */
 export interface Conversation {
   readonly id: string;
+  /** How far the model's last count of tokens was above our estimate. A lower count is not believed: caches shrink it. */
+  unseenTokens: number;
   /** Always valid to send. */
   messages(): Message[];
   add(message: Message, trace?: Trace): Promise<void>;
@@ -43,6 +44,7 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
 
   return {
     id,
+    unseenTokens: 0,
     messages: repaired,
     async add(message, trace) {
       messages.push(message);
@@ -77,4 +79,26 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
 function redacted(message: Message, secrets: Secrets): Message {
   if (message.role === "tool") return message;
   return message.role === "user" ? { ...message, text: secrets.redact(message.text) } : secrets.redactDeep(message);
+}
+
+function failedResult({ id, name }: Pick<ToolCall, "id" | "name">, text: string): ToolMessage {
+  return { role: "tool", callId: id, name, ok: false, text };
+}
+
+const INTERRUPTED = "Interrupted: Handloom stopped during this call, which may or may not have taken effect.";
+
+/** Gives every call exactly one result, right after it, and drops results that have no call. Providers refuse anything else. */
+export function repairHistory(messages: readonly Message[]): Message[] {
+  const repaired: Message[] = [];
+  let unanswered: ToolCall[] = [];
+  for (const message of messages) {
+    if (message.role === "tool") {
+      if (unanswered.some(({ id }) => id === message.callId)) repaired.push(message);
+      unanswered = unanswered.filter(({ id }) => id !== message.callId);
+    } else {
+      repaired.push(...unanswered.map((call) => failedResult(call, INTERRUPTED)), message);
+      unanswered = message.role === "assistant" ? message.calls : [];
+    }
+  }
+  return [...repaired, ...unanswered.map((call) => failedResult(call, INTERRUPTED))];
 }

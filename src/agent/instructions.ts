@@ -1,9 +1,8 @@
 import { dirname } from "node:path";
 import { headOf } from "../core/text.js";
 import { decodeText } from "../host/files/encoding.js";
-import { entriesMatching } from "../host/files/folders.js";
 import { isWithin, targetOf } from "../host/files/paths.js";
-import { readRegular } from "../host/files/regular.js";
+import { entriesMatching, readRegular } from "../host/files/regular.js";
 import type { Host } from "../host/host.js";
 
 const FILE_NAME = /^(agents|claude)\.md$/i;

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { CallRequest, ToolResult } from "../core/tool.js";
+import type { CallRequest } from "../core/message.js";
+import type { ToolResult } from "../core/tool.js";
 
 /**
  * Counts how often a round has made the same calls and got the same results, since the last round that brought

@@ -1,4 +1,5 @@
 import { refuseDeepNesting } from "./bounds.js";
+import { millisecondsOf } from "./duration.js";
 import { ToolError } from "./errors.js";
 import type { Arguments } from "./message.js";
 import { isRecord, tryJson } from "./schema.js";
@@ -64,4 +65,18 @@ function isCutOff(text: string): boolean {
 
 function notAnObject(): ToolError {
   return new ToolError('The arguments are not a JSON object. Send them as {"name": "value"}.');
+}
+
+export function durationArgument(text: string): number {
+  const ms = millisecondsOf(text, Infinity);
+  if (ms) return ms;
+  throw new ToolError(`${JSON.stringify(text)} is not a duration. Write one such as 30s or 1h.`);
+}
+
+/** Models leave the scheme out. */
+export function withScheme<Args extends { url: string }>(args: Args): Args {
+  const url = args.url.trim();
+  if (/^[a-z][a-z\d+.-]*:(?!\d)|^\.|^\/(?!\/)/i.test(url)) return { ...args, url };
+  const scheme = /^(localhost|127\.0\.0\.1)([:/]|$)/i.test(url) ? "http" : "https";
+  return { ...args, url: `${scheme}://${url.replace(/^\/\//, "")}` };
 }

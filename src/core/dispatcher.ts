@@ -1,27 +1,29 @@
-import type { CallRequest, Tool, ToolResult, ToolSpec } from "./tool.js";
+import type { CallRequest, ToolSpec } from "./message.js";
+import type { Tool, ToolOutput, ToolResult, Turn } from "./tool.js";
 import type { CallTrace } from "./trace.js";
-import type { Turn } from "./turn.js";
 
 /** A call that was skipped has no trace. */
-export type TracedResult = ToolResult & { trace?: CallTrace };
+export type TracedResult = ToolResult & Pick<ToolOutput, "cause"> & { trace?: CallTrace };
 
-/** The road of a call, as the loop and the workflows see it. A failed call is a result, never a rejection. */
+export interface PipelineOptions {
+  /** The tool to run, for one that is not registered. */
+  tool?: Tool;
+  /** Stages to leave out. The gate and the hooks never are. */
+  skip?: readonly ("repair" | "validate" | "memo" | "checkpoint" | "redact" | "cap")[];
+}
+
+/** Sends calls through the pipeline. A failed call is a result, never a rejection. */
 export interface Dispatcher {
   /** The tools that the next request shows. The list only grows at its end, which keeps prompt caches. */
   advertised(turn: Turn): Promise<ToolSpec[]>;
   has(name: string): boolean;
-  call(request: CallRequest, turn: Turn): Promise<ToolResult>;
+  call(request: CallRequest, turn: Turn, options?: PipelineOptions): Promise<TracedResult>;
   /** Gives exactly one result for each request, in their order, whatever is cancelled. */
   runRound(requests: CallRequest[], turn: Turn): AsyncIterable<[CallRequest, TracedResult]>;
   /** Cancels the turn's running calls and skips the rest of their round. False if none is running. */
   interrupt(turn: Turn): boolean;
   /** Asks the turn's running calls to go on in the background. */
   detach(turn: Turn): void;
-}
-
-/** The registered tools, as `tool_search` sees them. */
-export interface Catalog {
-  list(): Tool[];
-  /** Advertises these tools for the rest of the session. */
-  reveal(turn: Turn, tools: Tool[]): void;
+  /** The same pipeline, with its rules, grants and hooks, in front of other tools. */
+  withTools(tools: Tool[]): Dispatcher;
 }

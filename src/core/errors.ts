@@ -8,8 +8,11 @@ export class UsageError extends HandloomError {}
 export class ToolError extends HandloomError {}
 
 export class PermissionError extends ToolError {
-  constructor(reason: string) {
-    super(`permission denied: ${reason}`);
+  readonly reason: string;
+
+  constructor(sentence: string) {
+    super(`permission denied: ${sentence}`);
+    this.reason = sentence.replace(/\.$/, "");
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Arguments } from "./message.js";
-import type { Question } from "./question.js";
+import type { Question } from "./permission.js";
 import { formatBytes } from "./text.js";
 
 export interface Usage {
@@ -13,7 +13,40 @@ export interface Usage {
 export type StopReason = "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "error";
 
 /** Structured facts about a call, for a screen. The model never sees them. */
-export type Details = Record<string, unknown>;
+export interface Details {
+  diffs?: FileDiff[];
+  plan?: PlanItem[];
+  /** How a command, or a workflow's resource, stands; or an HTTP status. */
+  status?: string | number;
+  /** The job that a command became. */
+  job_id?: number;
+  /** The workflow's resource that a progress event is about, and its agent unless that is the one that was called. */
+  resource?: string;
+  agent?: string;
+  error?: string;
+  /** Git's settings that the call changed, and that were put back. */
+  put_back?: string[];
+  memoized?: boolean;
+  /** The user ran the call, and is shown all of its text. */
+  whole?: boolean;
+  /** A tool may tell its own callers more. */
+  [more: string]: unknown;
+}
+
+/** What a screen shows of a change. */
+export interface FileDiff {
+  path: string;
+  /** Unified hunks with two lines of context and no file header. */
+  diff: string;
+  added: number;
+  removed: number;
+}
+
+export interface PlanItem {
+  text: string;
+  state: "pending" | "in_progress" | "done";
+  confidence?: number;
+}
 
 export interface Notice {
   type: "notice";

@@ -46,3 +46,23 @@ export interface ToolMessage {
 
 /** Sessions store these as they are, so a change here needs a migration. */
 export type Message = UserMessage | AssistantMessage | ToolMessage;
+
+export interface ObjectSchema {
+  type: "object";
+  properties?: Record<string, object>;
+  required?: readonly string[];
+}
+
+/** What the model is told about a tool. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: ObjectSchema;
+}
+
+/** A call as its sender wrote it: any spelling of the name, and arguments as an object or as JSON text. */
+export interface CallRequest {
+  id: string;
+  name: string;
+  arguments: unknown;
+}

@@ -1,6 +1,5 @@
 import type { AgentEvent, Usage } from "./event.js";
-import type { Message, Replay } from "./message.js";
-import type { CallRequest, ToolSpec } from "./tool.js";
+import type { CallRequest, Message, Replay, ToolSpec } from "./message.js";
 
 export const THINKING_LEVELS = ["auto", "off", "low", "medium", "high"] as const;
 export type Thinking = (typeof THINKING_LEVELS)[number];

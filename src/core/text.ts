@@ -38,3 +38,7 @@ export function formatDuration(ms: number): string {
   if (ms < 120_000) return `${Number((ms / 1000).toFixed(1))} s`;
   return ms < 7_200_000 ? `${Math.round(ms / 60_000)} min` : `${Number((ms / 3_600_000).toFixed(1))} h`;
 }
+
+export function lines(...candidates: (string | false | undefined)[]): string {
+  return candidates.filter(Boolean).join("\n");
+}

@@ -1,29 +1,10 @@
 import type { XStatic } from "typebox/schema";
-import type { Details, Emit } from "./event.js";
-import type { Arguments, Image } from "./message.js";
-import type { Turn } from "./turn.js";
+import type { Details, Emit, Usage } from "./event.js";
+import type { Arguments, Image, ObjectSchema, ToolSpec } from "./message.js";
+import type { Model } from "./model.js";
+import type { Asker, SubjectKind } from "./permission.js";
 
 export type Clearance = "none" | "read" | "write" | "exec";
-
-export interface ObjectSchema {
-  type: "object";
-  properties?: Record<string, object>;
-  required?: readonly string[];
-}
-
-/** What the model is told about a tool. */
-export interface ToolSpec {
-  name: string;
-  description: string;
-  parameters: ObjectSchema;
-}
-
-/** A call as its sender wrote it: any spelling of the name, and arguments as an object or as JSON text. */
-export interface CallRequest {
-  id: string;
-  name: string;
-  arguments: unknown;
-}
 
 /** What a call touches, for the gate to judge. Paths may be relative to the working folder. */
 export interface Access {
@@ -50,6 +31,8 @@ export interface ToolOutput {
   paged?: boolean;
   /** Nothing was found, so the result is not memoized. */
   empty?: boolean;
+  /** What was thrown, if that is how the call failed. */
+  cause?: unknown;
   /** Asked before a memoized copy is reused. */
   isFresh?(): boolean | Promise<boolean>;
 }
@@ -86,7 +69,7 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   aliases?: string[];
   /** Aliases that mean something narrower than the tool, each with the arguments that give it that meaning. */
   variants?: Record<string, (args: Arguments) => Arguments>;
-  /** Another tool's aliases that mean this one, each with a test of the arguments for which they do. */
+  /** Takes over another tool's alias for some arguments: `jobs {action: "kill"}` runs `bash_job_kill`. */
   claims?: Record<string, (args: Arguments) => boolean>;
   /** For each parameter, the other keys that models use for it. */
   synonyms?: Record<string, string[]>;
@@ -111,7 +94,21 @@ export interface Tool<Args = Arguments> extends ToolSpec {
     parallel?: boolean;
     /** It changes files only through the file service, if at all, so undo need not watch the workspace. */
     unwatched?: boolean;
+    /** It changes nothing, whatever its clearance. */
+    inert?: boolean;
+    /** It serves Handloom's own loop, so it is not offered to other agents over MCP. */
+    loopOnly?: boolean;
+    /** It acts on the whole session's work, so no subagent has it. */
+    mainAgentOnly?: boolean;
+    /** It starts a subagent. */
+    delegates?: boolean;
   };
+  /** A rule that closes a path, command or domain to this tool closes it to every tool. */
+  governs?: SubjectKind;
+  /** A subagent that is given the tool of this name has this one too. */
+  comesWith?: string;
+  /** A description that depends on the other tools that the agent has. */
+  describe?(tools: Tool[]): string;
   /** For how long an identical call is answered without running. */
   memo?: "turn" | "process";
   /** False leaves the tool, and its aliases, unregistered. */
@@ -128,4 +125,52 @@ export function defineTool<const Schema extends ObjectSchema>(
   tool: Tool<XStatic<Schema>> & { parameters: Schema },
 ): Tool {
   return tool as Tool;
+}
+
+export const PATH_SYNONYMS = ["path", "file", "filename", "file_name", "target_file"];
+
+export const PAGES_SYNONYMS = ["page", "page_range", "page_number", "page_numbers"];
+
+export const FOLDER_SYNONYMS = ["dir", "directory", "folder", "file_path", "file"];
+export const QUERY_SYNONYMS = ["q", "search", "term", "text", "prompt", "topic", "question", "input"];
+
+export const URL_SYNONYMS = ["link", "uri", "address", "page"];
+
+export const QUERY = {
+  type: "object",
+  properties: { query: { type: "string", minLength: 1 } },
+  required: ["query"],
+} as const;
+
+/** What the tools that look something up have in common. */
+export const LOOKUP = {
+  clearance: "read",
+  annotations: { idempotent: true, openWorld: true },
+  memo: "process",
+} as const;
+
+export const NOTHING: ToolOutput = { text: "No results. Try other words.", empty: true };
+
+/** A tool as `handloom tools` and the library list it. */
+export function listingOf({ name, description, clearance, parameters }: Tool): ToolSpec & { clearance: Clearance } {
+  return { name, description, clearance, parameters };
+}
+
+/** One prompt and its rounds, or one call made with no model. The memo and undo both count in turns. */
+export interface Turn {
+  id: string;
+  /** The conversation that owns the read ledger and the plan. Calls made with no model share one for each workspace. */
+  session: string;
+  /** The prompt, or the name of the tool that was called. */
+  title: string;
+  signal: AbortSignal;
+  emit: Emit;
+  /** Absent when nobody can answer. */
+  ask?: Asker;
+  /** Absent for a call made with no model. */
+  model?: Model;
+  /** Which tools a subagent may call. Absent for the main agent. */
+  allows?(tool: Tool): boolean;
+  /** Counts tokens that were spent on this turn's behalf, as by a subagent. */
+  spend?(usage: Usage): void;
 }

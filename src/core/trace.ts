@@ -1,6 +1,7 @@
+import type { FileDiff, TurnEnd, Usage } from "./event.js";
+
 // What is saved beside a message for the dashboard. It is never loaded into a history, so no model sees it.
 // Sessions store these as they are: a field may be added, but never changed.
-import type { TurnEnd, Usage } from "./event.js";
 
 /** One decision of the gate. A call gets another when it turns out to touch more than it declared. */
 export interface Ruling {
@@ -30,7 +31,7 @@ export interface CallTrace {
   tool?: string;
   rulings: Ruling[];
   duration: number;
-  diffs?: { path: string; diff: string; added: number; removed: number }[];
+  diffs?: FileDiff[];
   /** The files that changed while a command ran. */
   changed?: { count: number; first: string[] };
 }

@@ -1,40 +1,34 @@
-import type { Dispatcher, TracedResult } from "../core/dispatcher.js";
-import type { Emit } from "../core/event.js";
-import type { CallRequest, Tool, ToolSpec } from "../core/tool.js";
-import type { Turn } from "../core/turn.js";
-import type { Host } from "../host/host.js";
-import type { Hooks } from "./hooks.js";
-import type { Registry } from "./registry.js";
-import { type Controls, createRoad, type Prepared } from "./road.js";
+import type { Dispatcher, PipelineOptions, TracedResult } from "../core/dispatcher.js";
+import type { CallRequest, ToolSpec } from "../core/message.js";
+import { isRecord } from "../core/schema.js";
+import type { Tool, Turn } from "../core/tool.js";
+import { type Controls, completeCall, prepareCall } from "./pipeline.js";
+import { createRegistry } from "./registry.js";
+import type { IncomingCall, Pipeline } from "./stage.js";
 
 const SKIPPED = "Skipped: the user cancelled an earlier call.";
 
-/** `whenReady` waits for tools that are still on their way, before a name is called unknown. */
-export function createDispatcher(
-  host: Host,
-  registry: Registry,
-  hooks: Hooks,
-  whenReady?: (emit: Emit) => Promise<void>,
-): Dispatcher {
-  const road = createRoad(host, registry, hooks);
+export function createDispatcher(pipeline: Pipeline): Dispatcher {
+  const { registry } = pipeline;
   const running = new Map<Controls, Turn>();
   const interrupted = new WeakSet<Turn>();
   const callsOf = (turn: Turn): Controls[] =>
     [...running].filter(([, owner]) => owner === turn).map(([controls]) => controls);
 
-  async function prepare(request: CallRequest, turn: Turn): Promise<Prepared> {
-    if (!registry.find(request.name)) await whenReady?.(turn.emit);
-    return road.prepare(request);
+  function prepare(request: CallRequest, turn: Turn, options?: PipelineOptions): Promise<IncomingCall> {
+    const args = isRecord(request.arguments) ? request.arguments : {};
+    return prepareCall({ ...pipeline, ...options, request, turn, args });
   }
 
-  async function start(prepared: Prepared, turn: Turn): Promise<TracedResult> {
+  async function start(prepared: IncomingCall): Promise<TracedResult> {
+    const { turn } = prepared;
     const controls = { stop: new AbortController(), detach: new AbortController() };
     const stop = (): void => controls.stop.abort();
     if (turn.signal.aborted) stop();
     turn.signal.addEventListener("abort", stop);
     running.set(controls, turn);
     try {
-      return await road.travel(prepared, turn, controls);
+      return await completeCall(prepared, controls);
     } finally {
       running.delete(controls);
       turn.signal.removeEventListener("abort", stop);
@@ -43,11 +37,19 @@ export function createDispatcher(
 
   return {
     has: (name) => registry.find(name) !== undefined,
-    advertised: async (turn) => (await registry.advertised(turn)).map(specOf),
-    async call(request, turn) {
-      const { trace: _, ...result } = await start(await prepare(request, turn), turn);
-      return result;
+    async advertised(turn) {
+      return (await registry.advertised(turn)).map((tool) => specOf(tool, tool.describe?.(registry.list(turn))));
     },
+    call: async (request, turn, options) => start(await prepare(request, turn, options)),
+    withTools: (tools) =>
+      createDispatcher({
+        ...pipeline,
+        registry: createRegistry(
+          () => tools,
+          () => "full",
+        ),
+        awaitTools: async () => {},
+      }),
 
     async *runRound(requests, turn) {
       interrupted.delete(turn);
@@ -55,7 +57,7 @@ export function createDispatcher(
         const isSkipped = interrupted.has(turn) || turn.signal.aborted;
         const results = batch.map((prepared) => ({
           request: prepared.request,
-          result: isSkipped ? { ok: false, text: SKIPPED, details: {} } : start(prepared, turn),
+          result: isSkipped ? { ok: false, text: SKIPPED, details: {} } : start(prepared),
         }));
         for (const { request, result } of results) yield [request, await result];
       }
@@ -76,8 +78,8 @@ export function createDispatcher(
 const MAX_TOGETHER = 8;
 
 /** Calls run in order, except that adjacent reads, and adjacent delegations, run together. */
-function inBatches(calls: Prepared[]): Prepared[][] {
-  const batches: Prepared[][] = [];
+function inBatches(calls: IncomingCall[]): IncomingCall[][] {
+  const batches: IncomingCall[][] = [];
   let lastKind: string | undefined;
   for (const call of calls) {
     const kind = kindOf(call);
@@ -89,8 +91,8 @@ function inBatches(calls: Prepared[]): Prepared[][] {
   return batches;
 }
 
-function kindOf(call: Prepared): "read" | "parallel" | undefined {
-  if (!("args" in call)) return undefined;
+function kindOf(call: IncomingCall): "read" | "parallel" | undefined {
+  if (!call.tool || call.fault) return undefined;
   if (call.tool.annotations?.parallel) return "parallel";
   return (call.tool.clearanceFor?.(call.args) ?? call.tool.clearance) === "read" ? "read" : undefined;
 }
@@ -98,8 +100,8 @@ function kindOf(call: Prepared): "read" | "parallel" | undefined {
 const specs = new WeakMap<Tool, ToolSpec>();
 
 /** The same object for as long as a tool says the same, so that what is made from it can be kept. */
-function specOf(tool: Tool): ToolSpec {
-  const { name, description, parameters } = tool;
+function specOf(tool: Tool, description = tool.description): ToolSpec {
+  const { name, parameters } = tool;
   const known = specs.get(tool);
   const spec =
     known?.description === description && known.parameters === parameters ? known : { name, description, parameters };

@@ -1,82 +1,72 @@
+// The user's own commands around calls and turns. They are not sandboxed, and undo covers what they change.
+
 import { PermissionError } from "../core/errors.js";
 import { type TurnEnd, warning } from "../core/event.js";
-import type { Feature } from "../core/feature.js";
-import type { Arguments } from "../core/message.js";
 import { summarise } from "../core/text.js";
-import type { Call, Tool, ToolOutput } from "../core/tool.js";
-import type { Turn } from "../core/turn.js";
+import type { ToolOutput, Turn } from "../core/tool.js";
 import type { Host } from "../host/host.js";
+import type { Captured } from "../host/shell/types.js";
 import type { Settings } from "../settings/settings.js";
 import { means } from "./registry.js";
+import { failure, type IncomingCall, type Next, type RunningCall } from "./stage.js";
 
 const BLOCK = 2;
 const MAX_OUTPUT_BYTES = 16_384;
 
 type Hook = Settings["hooks"][number];
+type Occasion = Pick<IncomingCall, "host" | "turn" | "tool" | "skip">;
 
-/** The user's own commands around calls and turns. They are not sandboxed, and undo covers what they change. */
-export interface Hooks {
-  before(tool: Tool, args: Arguments, turn: Turn): Promise<void>;
-  /** Adds a failing hook's complaint, and then the features' notes, to the output. */
-  after(tool: Tool, args: Arguments, output: ToolOutput, call: Call): Promise<ToolOutput>;
-  turnEnd(turn: Turn, end: TurnEnd): Promise<void>;
-}
-
-export function createHooks({ settings, shell, secrets, journal }: Host, features: Feature[]): Hooks {
-  async function* failures(
-    on: Hook["on"],
-    tool: Tool | undefined,
-    facts: object,
-    turn: Turn,
-  ): AsyncGenerator<{ code: number; text: string }> {
-    for (const hook of settings.hooks.filter((each) => each.on === on && (!tool || means(each.tool, tool)))) {
-      const input = {
-        event: on,
-        session: turn.session,
-        cwd: settings.cwd,
-        tool: tool && (tool.label ?? tool.name),
-        ...facts,
-      };
-      const request = {
-        argv: ["sh", "-c", hook.command],
-        stdin: `${JSON.stringify(secrets.redactDeep(input))}\n`,
-        timeoutMs: hook.timeout,
-        maxBytes: MAX_OUTPUT_BYTES,
-        confined: false,
-      };
-      // A cancelled turn has still ended.
-      const signal = on === "turn_end" ? new AbortController().signal : turn.signal;
-      const { code, stdout, stderr, timedOut } = await (await journal()).watch(turn, () =>
-        shell.capture(request, { signal }),
-      );
-      if (code === 0 && !timedOut) continue;
-      const reason = timedOut ? "it timed out" : stderr.trim() || stdout.trim() || `exit code ${code}`;
-      const verb = on === "before_tool" && code === BLOCK ? "blocked the call" : "failed";
-      yield { code, text: `the ${on} hook \`${summarise(hook.command, 60)}\` ${verb}: ${reason}` };
-    }
+/** The stage. A failing `after_tool` hook's complaint, and then the features' notes, are added to the output. */
+export async function hooks(running: RunningCall, next: Next): Promise<ToolOutput> {
+  const { turn, args, call } = running;
+  for (const hook of hooksFor("before_tool", running)) {
+    const fault = await runHook(hook, { arguments: args }, running, turn.signal);
+    if (fault?.blocks) throw new PermissionError(fault.text);
+    if (fault) turn.emit(warning(fault.text));
   }
 
+  const output = await next().catch((cause) => failure(cause, call.signal));
+  const additions: string[] = [];
+  for (const hook of hooksFor("after_tool", running)) {
+    const facts = { arguments: args, ok: output.ok ?? true, text: output.text };
+    // A cancelled call has still ended.
+    const fault = await runHook(hook, facts, running, turn.signal.aborted ? undefined : turn.signal);
+    if (fault) additions.push(`[Afterwards ${fault.text}]`);
+  }
+  additions.push(...(await running.annotate(output, call)));
+  return additions.length > 0 ? { ...output, text: [output.text, ...additions].join("\n") } : output;
+}
+
+export async function runTurnEndHooks(host: Host, turn: Turn, { answer, stop_reason }: TurnEnd): Promise<void> {
+  for (const hook of hooksFor("turn_end", { host, turn })) {
+    const fault = await runHook(hook, { answer, stop_reason }, { host, turn });
+    if (fault) turn.emit(warning(fault.text));
+  }
+}
+
+function hooksFor(on: Hook["on"], { host, tool }: Occasion): Hook[] {
+  return host.settings.hooks.filter((hook) => hook.on === on && (!tool || means(hook.tool, tool)));
+}
+
+/** Gives nothing for a hook that succeeded. */
+async function runHook(
+  { on, command, timeout }: Hook,
+  facts: object,
+  { host, turn, tool, skip }: Occasion,
+  signal = new AbortController().signal,
+): Promise<{ blocks: boolean; text: string } | undefined> {
+  const input = { event: on, session: turn.session, cwd: host.settings.cwd, tool: tool?.label ?? tool?.name, ...facts };
+  const stdin = `${JSON.stringify(host.secrets.redactDeep(input))}\n`;
+  const request = { argv: ["/bin/sh", "-c", command], stdin, timeoutMs: timeout, maxBytes: MAX_OUTPUT_BYTES };
+  const start = (): Promise<Captured> => host.shell.capture({ ...request, confined: false }, { signal });
+  const { code, stdout, stderr, timedOut } = await (skip?.includes("checkpoint")
+    ? start()
+    : (await host.undo()).watch(turn, start));
+  if (code === 0 && !timedOut) return undefined;
+  const reason = timedOut ? "it timed out" : stderr.trim() || stdout.trim() || `exit code ${code}`;
+  const blocks = on === "before_tool" && code === BLOCK;
   return {
-    async before(tool, args, turn) {
-      for await (const { code, text } of failures("before_tool", tool, { arguments: args }, turn)) {
-        if (code === BLOCK) throw new PermissionError(text);
-        turn.emit(warning(text));
-      }
-    },
-    async after(tool, args, output, call) {
-      let { text } = output;
-      const facts = { arguments: args, ok: output.ok ?? true, text };
-      for await (const failure of failures("after_tool", tool, facts, call.turn))
-        text += `\n[Afterwards ${failure.text}]`;
-      for (const feature of features) {
-        const note = await feature.annotate?.(output, call).catch(() => undefined);
-        if (note) text += `\n${note}`;
-      }
-      return { ...output, text };
-    },
-    async turnEnd(turn, { answer, stop_reason }) {
-      for await (const { text } of failures("turn_end", undefined, { answer, stop_reason }, turn))
-        turn.emit(warning(text));
-    },
+    blocks,
+    text: `the ${on} hook \`${summarise(command, 60)}\` ${blocks ? "blocked the call" : "failed"}: ${reason}`,
   };
 }

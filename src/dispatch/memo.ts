@@ -1,41 +1,31 @@
-import type { Arguments } from "../core/message.js";
+import { LRUCache } from "lru-cache";
 import { isRecord } from "../core/schema.js";
-import type { Tool, ToolOutput } from "../core/tool.js";
-import type { Turn } from "../core/turn.js";
+import type { ToolOutput } from "../core/tool.js";
+import type { Memo, Next, RunningCall } from "./stage.js";
 
 const MAX_CHARACTERS = 4_000_000;
 
-type Entries = Map<string, { output: Promise<ToolOutput>; size: number }>;
-export type Memo = (tool: Tool, args: Arguments, turn: Turn, run: () => Promise<ToolOutput>) => Promise<ToolOutput>;
-
-/** Runs identical calls once, also when they run together. Failures and empty results are never reused. */
 export function createMemo(): Memo {
-  const forProcess: Entries = new Map();
-  const byTurn = new WeakMap<Turn, Entries>();
+  return new LRUCache({ maxSize: MAX_CHARACTERS });
+}
 
-  return async (tool, args, turn, run) => {
-    if (!tool.memo) return run();
-    if (!byTurn.has(turn)) byTurn.set(turn, new Map());
-    const entries = (tool.memo === "turn" && byTurn.get(turn)) || forProcess;
-    const key = `${tool.name} ${JSON.stringify(args, withSortedKeys)}`;
+/** The stage: runs identical calls once. Failures and empty results are never reused. */
+export async function memo({ memo: entries, tool, args, turn }: RunningCall, next: Next): Promise<ToolOutput> {
+  if (!tool.memo) return next();
+  const owner = tool.memo === "turn" ? `${turn.id} ${turn.session}` : "";
+  const key = `${owner} ${tool.name} ${JSON.stringify(args, withSortedKeys)}`;
 
-    const earlier = entries.get(key);
-    const output = earlier && (await earlier.output.catch(() => undefined));
-    if (output && isReusable(output) && (await (output.isFresh?.() ?? true))) {
-      return { ...output, details: { ...output.details, memoized: true } };
-    }
+  const earlier = entries.get(key);
+  const output = earlier && (await earlier.output.catch(() => undefined));
+  if (output && isReusable(output) && (await (output.isFresh?.() ?? true))) {
+    return { ...output, details: { ...output.details, memoized: true } };
+  }
 
-    const entry = { output: run(), size: key.length };
-    entries.delete(key);
-    entries.set(key, entry);
-    try {
-      const fresh = await entry.output;
-      entry.size += JSON.stringify(fresh).length;
-      return fresh;
-    } finally {
-      dropOldest(entries);
-    }
-  };
+  const running = next();
+  entries.set(key, { output: running }, { size: key.length });
+  const fresh = await running;
+  entries.set(key, { output: running }, { size: key.length + JSON.stringify(fresh).length });
+  return fresh;
 }
 
 function isReusable({ ok = true, empty, text, logs }: ToolOutput): boolean {
@@ -44,13 +34,4 @@ function isReusable({ ok = true, empty, text, logs }: ToolOutput): boolean {
 
 function withSortedKeys(_key: string, value: unknown): unknown {
   return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-}
-
-function dropOldest(entries: Entries): void {
-  let total = [...entries.values()].reduce((sum, { size }) => sum + size, 0);
-  for (const [key, { size }] of entries) {
-    if (total <= MAX_CHARACTERS) return;
-    entries.delete(key);
-    total -= size;
-  }
 }

@@ -1,12 +1,9 @@
-import type { Catalog } from "../core/dispatcher.js";
 import { ToolError } from "../core/errors.js";
+import { didYouMean, matchesWildcard, nearest } from "../core/matching.js";
 import type { Arguments } from "../core/message.js";
 import type { ToolSet } from "../core/permission.js";
 import { foldName } from "../core/schema.js";
-import { didYouMean, nearest } from "../core/suggest.js";
-import type { Tool } from "../core/tool.js";
-import type { Turn } from "../core/turn.js";
-import { matchesWildcard } from "../core/wildcard.js";
+import type { Tool, Turn } from "../core/tool.js";
 
 export interface Resolved {
   tool: Tool;
@@ -14,7 +11,15 @@ export interface Resolved {
   variant?(args: Arguments): Arguments;
 }
 
-export interface Registry extends Catalog {
+export interface Registry {
+  /** Every feature's tools, also those that are switched off or outside the tool set. */
+  all(): Tool[];
+  /** The tools that can be called, in this turn if one is given. */
+  list(turn?: Turn): Tool[];
+  /** Advertises these tools for the rest of the session. */
+  reveal(turn: Turn, tools: Tool[]): void;
+  /** Drops what is kept for a session that has ended. */
+  forget(session: string): void;
   find(name: string): Resolved | undefined;
   /** As `find`, with an error that names the nearest tool. `args` decide for an alias that two tools share. */
   resolve(name: string, args?: Arguments): Resolved;
@@ -51,8 +56,10 @@ export function findMisnamed(entries: { tool: string }[], tools: Tool[]): string
 /** Both arguments are asked afresh each time: the user switches sets, and servers change their tools. */
 export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): Registry {
   const shownBySession = new Map<string, Set<string>>();
-  const list = (): Tool[] =>
-    allTools().filter((tool) => tool.available !== false && (tool.lean || toolSet() !== "lean"));
+  const list = (turn?: Turn): Tool[] =>
+    allTools().filter(
+      (tool) => tool.available !== false && (tool.lean || toolSet() !== "lean") && turn?.allows?.(tool) !== false,
+    );
 
   function find(name: string): Resolved | undefined {
     const tools = list();
@@ -74,7 +81,9 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
   }
 
   return {
+    all: allTools,
     list,
+    forget: (session) => void shownBySession.delete(session),
     find,
     resolve(name, args = {}) {
       const resolved = find(name);
@@ -92,7 +101,7 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
       for (const { name } of tools) shownIn(turn).add(name);
     },
     async advertised(turn) {
-      const tools = list();
+      const tools = list(turn);
       if (toolSet() !== "auto") return tools;
       const shown = shownIn(turn);
       // The tools of a family share one test.

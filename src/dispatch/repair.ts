@@ -1,24 +1,42 @@
 import { parseArguments } from "../core/arguments.js";
 import { refuseDeepNesting } from "../core/bounds.js";
-import { ToolError } from "../core/errors.js";
+import { PermissionError, ToolError } from "../core/errors.js";
 import type { Arguments } from "../core/message.js";
 import { coerce, foldName, isRecord, type Schema } from "../core/schema.js";
 import type { Tool } from "../core/tool.js";
-import type { Resolved } from "./registry.js";
+import type { IncomingCall } from "./stage.js";
 
 const ENVELOPES = ["arguments", "parameters", "args", "input"];
 
-/** From what the model sent to arguments that fit the tool's schema, or to an error that says what does not. */
-export async function repairArguments({ tool, variant }: Resolved, raw: unknown): Promise<Arguments> {
-  const renamed = renameKeys(tool, unwrap(tool, await parseArguments(raw)));
-  const meant = variant?.(renamed) ?? renamed;
-  const args = coerce(tool.parameters, tool.reshape?.(meant) ?? meant) as Arguments;
+/** Finds the tool that a name or an alias means. A subagent's limit is checked on that tool, not on the name. */
+export async function resolve(incoming: IncomingCall): Promise<void> {
+  const { registry, request, turn } = incoming;
+  if (!incoming.tool) {
+    if (!registry.find(request.name)) await incoming.awaitTools(turn);
+    // Broken arguments are reported by the repair, and only once the tool is known to exist.
+    const given = await parseArguments(request.arguments).catch(() => undefined);
+    Object.assign(incoming, registry.resolve(request.name, given));
+  }
+  const tool = incoming.tool as Tool;
+  if (turn.allows?.(tool) === false) throw new PermissionError(`this agent may not use ${tool.label ?? tool.name}.`);
+}
+
+/** From what the model sent to the schema's own names and types. */
+export async function repair(incoming: IncomingCall): Promise<void> {
+  const tool = incoming.tool as Tool;
+  const renamed = renameKeys(tool, unwrap(tool, await parseArguments(incoming.request.arguments)));
+  const meant = incoming.variant?.(renamed) ?? renamed;
+  incoming.args = coerce(tool.parameters, tool.reshape?.(meant) ?? meant) as Arguments;
   // Coercion may have parsed JSON that came as text.
-  refuseDeepNesting(args);
+  refuseDeepNesting(incoming.args);
+}
+
+export async function validate(incoming: IncomingCall): Promise<void> {
+  const tool = incoming.tool as Tool;
   const { findFaults } = await import("../core/validate.js");
-  const faults = findFaults(tool.parameters, args);
+  const faults = findFaults(tool.parameters, incoming.args);
   if (faults.length > 0) throw new ToolError(`Invalid arguments: ${faults.join("; ")}. Call ${signatureOf(tool)}.`);
-  return (await tool.mend?.(args)) ?? args;
+  incoming.args = (await tool.mend?.(incoming.args)) ?? incoming.args;
 }
 
 /** Small models repeat the envelope inside itself. */

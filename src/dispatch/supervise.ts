@@ -1,11 +1,9 @@
+import { createQueue, type Queue, unlessAborted } from "../core/async.js";
 import { ToolError } from "../core/errors.js";
 import { warning } from "../core/event.js";
+import type { Asker, Question } from "../core/permission.js";
 import { formatDuration } from "../core/text.js";
-import type { ToolOutput } from "../core/tool.js";
-import type { Turn } from "../core/turn.js";
-
-/** How long a stopped tool gets to hand in its partial output. */
-const GRACE_MS = 4000;
+import type { Turn } from "../core/tool.js";
 
 export interface StallWatch {
   /** The call showed a sign of life. */
@@ -54,27 +52,20 @@ export function watchForStall(name: string, limitMs: number, turn: Turn, stop: A
   };
 }
 
-/** Why a call was stopped, for the model. */
-export function stopReason({ reason }: AbortSignal): string {
-  return reason instanceof ToolError ? reason.message : "Cancelled by the user.";
-}
+/** Calls that run together must not ask over each other. */
+const queues = new WeakMap<Asker, Queue>();
 
-/** Lets a stopped tool hand in what it has, but does not wait long for one that ignores its signal. */
-export async function runUntilStopped(run: () => Promise<ToolOutput>, signal: AbortSignal): Promise<ToolOutput> {
-  signal.throwIfAborted();
-  let timer: NodeJS.Timeout | undefined;
-  let onAbort = (): void => {};
-  const abandoned = new Promise<never>((_, reject) => {
-    onAbort = () => {
-      timer = setTimeout(reject, GRACE_MS, signal.reason);
-    };
+/** Emits the question and waits for the answer, or for `signal`. Undefined means that nobody is there. */
+export async function askUser(question: Question, turn: Turn, signal: AbortSignal): Promise<string | undefined> {
+  const { ask } = turn;
+  if (!ask) return undefined;
+  const inTurn = queues.get(ask) ?? createQueue();
+  queues.set(ask, inTurn);
+  const answer = await inTurn(() => {
+    signal.throwIfAborted();
+    turn.emit({ type: "ask", ...question });
+    return unlessAborted(Promise.resolve(ask(question, signal)), signal);
   });
-  signal.addEventListener("abort", onAbort);
-  try {
-    const output = await Promise.race([run(), abandoned]);
-    return signal.aborted ? { ...output, ok: false, text: `${output.text}\n${stopReason(signal)}`.trim() } : output;
-  } finally {
-    signal.removeEventListener("abort", onAbort);
-    clearTimeout(timer);
-  }
+  if (typeof answer === "boolean") return answer ? "yes" : "no";
+  return answer ?? undefined;
 }

@@ -1,8 +1,7 @@
-import type { Details } from "../core/event.js";
+import type { Details, FileDiff } from "../core/event.js";
+import type { CallRequest } from "../core/message.js";
 import { headOf, summarise } from "../core/text.js";
-import type { CallRequest } from "../core/tool.js";
 import type { CallTrace, Ruling } from "../core/trace.js";
-import type { FileDiff } from "../host/files/diff.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 
 const MAX_RULINGS = 8;
@@ -11,7 +10,7 @@ const MAX_DIFFS = 20;
 const MAX_DIFF_BYTES = 8192;
 
 /** What is noted on a call's way, whether or not it ends well. */
-export interface Witnessed {
+export interface TraceNotes {
   rulings: Ruling[];
   changed: string[];
 }
@@ -28,10 +27,10 @@ export function addRuling(rulings: Ruling[], { allowed, reason, answer }: Ruling
 export function traceOf(
   request: CallRequest,
   { name, duration, details }: { name: string; duration: number; details: Details },
-  { rulings, changed }: Witnessed,
+  { rulings, changed }: TraceNotes,
 ): CallTrace {
   // A library user's tool may mean something else by `diffs`.
-  const diffs: FileDiff[] | undefined = Array.isArray(details.diffs)
+  const diffs = Array.isArray(details.diffs)
     ? details.diffs.filter((each) => typeof each?.path === "string" && typeof each.diff === "string")
     : undefined;
   return {

@@ -1,10 +1,9 @@
-import { didYouMean } from "../core/suggest.js";
+import { didYouMean } from "../core/matching.js";
 import { Args, type ExprFunction } from "./args.js";
-import { Budget } from "./budget.js";
 import { callMethod } from "./builtins/dates.js";
 import { BUILTINS } from "./builtins/index.js";
 import { PREDICATE_FUNCTIONS, type Predicate, type PredicateFunction } from "./builtins/predicates.js";
-import { ExprError, ValueError } from "./errors.js";
+import { Budget, ExprError, ValueError } from "./errors.js";
 import { applyBinary, applyUnary, slice } from "./operators.js";
 import { parse } from "./parse.js";
 import type { Node, NodeOf } from "./tree.js";
@@ -237,4 +236,14 @@ class Compiler<Context> {
   private fail(reason: string, { at }: Node): never {
     throw new ExprError(reason, this.source, at);
   }
+}
+
+/** Runs an expression once, over plain data. To run one many times, compile it. */
+export function evaluate(
+  source: string,
+  values: Record<string, unknown> = {},
+  functions: Record<string, ExprFunction> = {},
+): unknown {
+  const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, () => value]));
+  return compile(source, { variables, functions }).run(undefined);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { evaluate } from "./evaluate.js";
+import { evaluate } from "./compile.js";
 
 const data = {
   user: { name: "Ada", tags: ["a", "b"] },

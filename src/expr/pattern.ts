@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { messageOf } from "../core/errors.js";
-import type { Budget } from "./budget.js";
+import type { Budget } from "./errors.js";
 import { ValueError } from "./errors.js";
 
 const MAX_LENGTH = 1000;

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BUILTINS } from "./builtins/index.js";
 import { PREDICATE_FUNCTIONS } from "./builtins/predicates.js";
+import { evaluate } from "./compile.js";
 import { ExprError } from "./errors.js";
-import { evaluate } from "./evaluate.js";
 
 const options = { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 2000) };
 const FUNCTIONS = Object.keys({ ...BUILTINS, ...PREDICATE_FUNCTIONS });

@@ -1,34 +1,5 @@
+import { HOUR, MINUTE, SECOND } from "../core/duration.js";
 import { ValueError } from "./errors.js";
-
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
-/** The longest that a timer can wait. */
-export const MAX_WAIT = 2 ** 31 - 1;
-
-const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: SECOND, m: MINUTE, h: HOUR };
-const DURATION_PART = /(\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})(ns|us|µs|ms|s|m|h)/gy;
-
-/** The milliseconds of a duration in Go's syntax, such as `1h30m`. */
-export function parseDuration(text: string): number | undefined {
-  const unsigned = text.replace(/^[+-]/, "");
-  if (unsigned === "0") return 0;
-  let ms = 0;
-  let read = 0;
-  for (const [part, amount, unit = ""] of unsigned.matchAll(DURATION_PART)) {
-    ms += Number(amount) * (UNITS[unit] ?? 0);
-    read += part.length;
-  }
-  if (read === 0 || read < unsigned.length) return undefined;
-  return text.startsWith("-") ? -ms : ms;
-}
-
-/** The milliseconds of a duration such as `1m30s`. A bare number is seconds. */
-export function millisecondsOf(text: string): number | undefined {
-  const ms = /^\d+(\.\d+)?$/.test(text) ? Number(text) * SECOND : parseDuration(text);
-  return ms === undefined || ms < 0 || ms > MAX_WAIT ? undefined : ms;
-}
 
 export class Duration {
   constructor(readonly ms: number) {}

@@ -1,17 +1,21 @@
-import { lazy } from "../core/lazy.js";
+import { lazy } from "../core/async.js";
 import type { PermissionMode, Rule, SubjectKind } from "../core/permission.js";
 import type { Settings } from "../settings/settings.js";
 import { createFiles, type Files } from "./files/files.js";
-import type { Journal } from "./files/journal/journal.js";
 import { createPaths, type Paths } from "./files/paths.js";
 import { createSearch, type Search } from "./files/search.js";
 import { createSpills, type Spills } from "./files/spills.js";
 import type { GitGuard } from "./git/config-guard.js";
+import { locateRepository, originOf } from "./git/locate.js";
 import { createLog, type Log } from "./log.js";
+import { createPrograms, type Programs } from "./processes/programs.js";
+import { createPools, type Pools } from "./processes/workers/pool.js";
 import { createSecrets, type Secrets } from "./secrets/secrets.js";
-import { createShell, type Shell } from "./shell/shell.js";
+import { createShell } from "./shell/shell.js";
+import type { Shell } from "./shell/types.js";
 import { storeVariables } from "./store/postgres/address.js";
 import { createStore, type Store } from "./store/store.js";
+import type { Undo } from "./undo/undo.js";
 
 /** The guarded ways to touch the world, for one workspace. Each opens what it needs on first use. */
 export interface Host {
@@ -25,27 +29,34 @@ export interface Host {
   search: Search;
   spills: Spills;
   shell: Shell;
+  programs: Programs;
   secrets: Secrets;
   store: Store;
-  journal(): Promise<Journal>;
+  /** Workers and connections that are kept between calls. */
+  pools: Pools;
+  /** What this project is called in the store. It is settled once, so that a `git init` takes no facts away. */
+  project(): string;
+  undo(): Promise<Undo>;
   gitGuard(): Promise<GitGuard>;
   log: Log;
   close(): Promise<void>;
 }
 
-export interface Policy extends Pick<Host, "mode" | "sharedRules"> {
+export interface HostPolicy extends Pick<Host, "mode" | "sharedRules"> {
   /** Variables that no command gets. */
   withheld: string[];
 }
 
-export function createHost(settings: Settings, { mode, sharedRules, withheld }: Policy): Host {
+export function createHost(settings: Settings, { mode, sharedRules, ...policy }: HostPolicy): Host {
   const paths = createPaths(settings, sharedRules);
   const store = createStore(settings.home, settings.store.url);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
-  const shell = createShell({ settings, paths, mode, withheld: [...withheld, ...storeVariables(settings)] });
-  const journal = lazy(async () => (await import("./files/journal/journal.js")).createJournal(settings, paths));
-  const files = createFiles({ paths, spills, store, secrets, journal });
+  const withheld = [...policy.withheld, ...storeVariables(settings)];
+  const shell = createShell({ settings, paths, mode, withheld });
+  const pools = createPools();
+  const undo = lazy(async () => (await import("./undo/undo.js")).createUndo(settings, paths));
+  const files = createFiles({ paths, spills, store, secrets, undo });
   return {
     settings,
     mode,
@@ -55,15 +66,25 @@ export function createHost(settings: Settings, { mode, sharedRules, withheld }: 
     search: createSearch({ settings, paths, files }),
     spills,
     shell,
+    programs: createPrograms(settings),
     secrets,
     store,
-    journal,
-    gitGuard: lazy(async () => (await import("./git/config-guard.js")).createGitGuard(settings)),
+    pools,
+    project: lazy(() => findProject(settings, store)),
+    undo,
+    gitGuard: lazy(async () => (await import("./git/config-guard.js")).createGitGuard(settings, shell)),
     log: createLog(settings, secrets),
     async close() {
-      await shell.close();
-      await (await journal.made)?.close();
+      await Promise.all([pools.close(), shell.close()]);
+      await (await undo.made)?.close();
       await store.close();
     },
   };
+}
+
+/** The repository's top, else the working folder. Paths differ between machines, so a shared store prefers a name. */
+function findProject(settings: Settings, store: Store): string {
+  const repository = locateRepository(settings.cwd);
+  const name = store.sharedAt && (settings.store.project || (repository && originOf(repository)));
+  return name || (repository?.top ?? settings.cwd);
 }

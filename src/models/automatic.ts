@@ -1,10 +1,9 @@
 import { info } from "../core/event.js";
 import type { ModelListener } from "../core/model.js";
 import type { Settings } from "../settings/settings.js";
-import { keyNameIn, serverBackends, VENDORS } from "./backends.js";
+import { HOSTED_BACKENDS, keyNameIn, type Selection, serverBackends } from "./backends.js";
 import { locateServer } from "./endpoint.js";
 import { type InstalledModel, installedModels, preferredModel } from "./ollama/installed.js";
-import type { Selection } from "./select.js";
 
 /** Chooses from what this machine has, and says what it chose. */
 export async function selectAutomatically(
@@ -28,7 +27,7 @@ function choose(
 ): Selection & { why: string } {
   if (model) {
     if (installed?.some(({ name }) => name === model)) return { backend: "ollama", model, why: "Ollama has it" };
-    const [maker] = Object.entries(VENDORS).find(([, { family }]) => family?.test(model)) ?? [];
+    const [maker] = Object.entries(HOSTED_BACKENDS).find(([, { family }]) => family?.test(model)) ?? [];
     if (maker) return { backend: maker, model, why: `that is one of ${maker}'s names` };
   }
   const inOllama = installed && (model ?? preferredModel(installed));

@@ -1,4 +1,4 @@
-import { ollamaUrl } from "../host/net/ollama.js";
+import { ollamaUrl } from "../host/net/service.js";
 import type { Settings } from "../settings/settings.js";
 
 /** A server that is reached over HTTP, by the wire format that it speaks. */
@@ -8,7 +8,7 @@ export interface Backend {
   /** The variables that may hold its key, the preferred one first. */
   keys: string[];
   defaultModel?: string;
-  /** The names that only this vendor's models have. */
+  /** The names that only this backend's models have. */
   family?: RegExp;
 }
 
@@ -20,7 +20,7 @@ type EmbeddedBackend = (typeof EMBEDDED_BACKENDS)[number];
 export const CUSTOM_KEY = "HANDLOOM_API_KEY";
 
 /** In the order in which an automatic choice prefers them. */
-export const VENDORS: Record<string, Backend> = {
+export const HOSTED_BACKENDS: Record<string, Backend> = {
   anthropic: {
     format: "anthropic",
     baseUrl: "https://api.anthropic.com/v1",
@@ -77,11 +77,11 @@ export const VENDORS: Record<string, Backend> = {
   },
 };
 
-export const VENDOR_KEYS = Object.values(VENDORS).flatMap(({ keys }) => keys);
+export const HOSTED_KEYS = Object.values(HOSTED_BACKENDS).flatMap(({ keys }) => keys);
 
 /** Every backend that is reached over HTTP. A `[providers.NAME]` replaces a built-in one of that name. */
 export function serverBackends(settings: Settings): Map<string, Backend> {
-  const backends = new Map(Object.entries(VENDORS));
+  const backends = new Map(Object.entries(HOSTED_BACKENDS));
   backends.set("ollama", { format: "ollama", baseUrl: ollamaUrl(settings.env.OLLAMA_HOST), keys: [] });
   for (const [name, { base_url, api_key_env }] of Object.entries(settings.providers)) {
     backends.set(name, { format: "openai", baseUrl: base_url, keys: api_key_env ? [api_key_env] : [] });
@@ -99,7 +99,18 @@ export function keyNameIn(settings: Settings, names: string[]): string | undefin
 }
 
 /** Every variable that holds a model provider's key. */
-export function providerKeyNames(settings: Settings): string[] {
+export function backendKeyNames(settings: Settings): string[] {
   const named = Object.values(settings.providers).flatMap(({ api_key_env }) => api_key_env ?? []);
-  return [...new Set([...VENDOR_KEYS, CUSTOM_KEY, ...named])];
+  return [...new Set([...HOSTED_KEYS, CUSTOM_KEY, ...named])];
+}
+
+/** Without a model, the backend takes its default. */
+export interface Selection extends ModelChoice {
+  backend: string;
+  baseUrl?: string;
+}
+
+export interface ModelChoice {
+  backend?: string;
+  model?: string;
 }

@@ -6,14 +6,14 @@ import { installedModels } from "./ollama/installed.js";
 import { settingsChoice } from "./select.js";
 import { inquire } from "./wire/exchange.js";
 
-export interface ModelChoice {
+export interface ModelOffer {
   backend: string;
   model: string;
   note: string;
 }
 
-/** What this machine can use now. A vendor whose key is set is listed by its default model, and is not asked. */
-export async function listModels(settings: Settings, signal: AbortSignal): Promise<ModelChoice[]> {
+/** What this machine can use now. A backend whose key is set is listed by its default model, and is not asked. */
+export async function listModels(settings: Settings, signal: AbortSignal): Promise<ModelOffer[]> {
   const own = settingsChoice(settings);
   const lists = [...serverBackends(settings)].map(async ([name, backend]) => {
     const baseUrl = name === own.backend ? own.baseUrl : undefined;
@@ -33,7 +33,7 @@ async function modelsOf(
   baseUrl: string | undefined,
   settings: Settings,
   signal: AbortSignal,
-): Promise<Omit<ModelChoice, "backend">[]> {
+): Promise<Omit<ModelOffer, "backend">[]> {
   const server = locateServer(name, backend, settings, baseUrl);
   if (backend.format === "ollama") {
     const installed = (await installedModels(server, settings, signal)) ?? [];

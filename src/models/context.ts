@@ -33,7 +33,7 @@ const STATED_LIMITS = [
   /(?:tokens allowed|token limit:|configured limit of) \(?(\d+)/,
 ];
 
-/** Whether a server's error says that the input does not fit. Each vendor has its own words for it. */
+/** Whether a server's error says that the input does not fit. Each backend has its own words for it. */
 export function isOverflow(errorBody: string): boolean {
   return OVERFLOWS.some((pattern) => pattern.test(errorBody));
 }

@@ -99,7 +99,7 @@ describe.each(Object.entries(FORMATS))("%s", (name, format) => {
     expect([own.requests[1].raw.includes('"SIG"'), other.requests[0].raw.includes('"SIG"')]).toEqual([true, false]);
   });
 
-  test("puts options, images and an awkward history in the vendor's form", async () => {
+  test("puts options, images and an awkward history in the backend's form", async () => {
     const { send, requests } = await open([format.stream()]);
     const images = [{ mediaType: "image/png", data: "UE5H" }];
     const calls = ["c1", "c2"].map((id) => ({ id, name: "read", arguments: { path: id } }));

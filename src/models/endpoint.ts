@@ -1,10 +1,10 @@
 import { UsageError } from "../core/errors.js";
 import { isLoopback } from "../host/net/proxy.js";
 import type { Settings } from "../settings/settings.js";
-import { type Backend, CUSTOM_KEY, keyNameIn, VENDOR_KEYS, VENDORS } from "./backends.js";
+import { type Backend, CUSTOM_KEY, HOSTED_BACKENDS, HOSTED_KEYS, keyNameIn } from "./backends.js";
 
 /** Where a backend listens, and the key that may be sent there. */
-export interface Server {
+export interface ModelServer {
   backend: string;
   baseUrl: string;
   apiKey?: string;
@@ -13,7 +13,7 @@ export interface Server {
 }
 
 /** One model on a server. */
-export interface Endpoint extends Server {
+export interface Endpoint extends ModelServer {
   name: string;
   contextTokens: number;
 }
@@ -21,7 +21,7 @@ export interface Endpoint extends Server {
 const VERSION_PATHS = { openai: "/v1", anthropic: "/v1", google: "/v1beta", ollama: "" };
 
 /** Finds a backend's address and key. `baseUrl` points it somewhere else. */
-export function locateServer(name: string, backend: Backend, settings: Settings, baseUrl?: string): Server {
+export function locateServer(name: string, backend: Backend, settings: Settings, baseUrl?: string): ModelServer {
   const url = parseUrl(baseUrl ?? backend.baseUrl, name);
   const path = url.pathname.replace(
     backend.format === "ollama" ? /(\/v1|\/api)?\/*$/ : /(\/chat\/completions)?\/*$/,
@@ -29,19 +29,19 @@ export function locateServer(name: string, backend: Backend, settings: Settings,
   );
   url.pathname = path || VERSION_PATHS[backend.format];
 
-  const vendor = Object.values(VENDORS).find((known) =>
+  const named = Object.values(HOSTED_BACKENDS).find((known) =>
     `.${url.hostname}`.endsWith(`.${new URL(known.baseUrl).hostname}`),
   );
-  // A vendor's key goes to its own host, to this machine, or where a [providers] entry sends it by name.
-  const isEntrusted = !vendor && (!baseUrl || isLoopback(url));
+  // A backend's key goes to its own host, to this machine, or where a [providers] entry sends it by name.
+  const isEntrusted = !named && (!baseUrl || isLoopback(url));
   const keys = [
     ...(baseUrl ? [CUSTOM_KEY] : []),
-    ...backend.keys.filter((key) => isEntrusted || !VENDOR_KEYS.includes(key)),
-    ...(vendor?.keys ?? []),
+    ...backend.keys.filter((key) => isEntrusted || !HOSTED_KEYS.includes(key)),
+    ...(named?.keys ?? []),
   ];
 
   const keyName = keyNameIn(settings, keys);
-  if (!keyName && (vendor || (!baseUrl && keys.length > 0))) {
+  if (!keyName && (named || (!baseUrl && keys.length > 0))) {
     const wanted = keys.find((key) => key !== CUSTOM_KEY);
     throw new UsageError(`The ${name} backend has no key for ${url.host}. Set ${wanted}, or choose another --backend.`);
   }
@@ -58,7 +58,7 @@ function parseUrl(text: string, backend: string): URL {
 }
 
 /** A path below the base URL, which keeps any query of its own, as Azure's has. */
-export function urlOf(server: Server, path: string): URL {
+export function urlOf(server: ModelServer, path: string): URL {
   const url = new URL(server.baseUrl);
   const [pathname, query] = path.split("?");
   url.pathname = url.pathname.replace(/\/(responses)?$/, "") + pathname;
@@ -66,6 +66,6 @@ export function urlOf(server: Server, path: string): URL {
   return url;
 }
 
-export function bearer({ apiKey }: Server): Record<string, string> {
+export function bearer({ apiKey }: ModelServer): Record<string, string> {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
 }

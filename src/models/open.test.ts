@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { scratch } from "../../test/support/scratch.js";
 import { serve } from "../../test/support/server.js";
 import { recorder } from "../../test/support/wire.js";
-import { providerKeyNames, serverBackends } from "./backends.js";
+import { backendKeyNames, serverBackends } from "./backends.js";
 import { listModels } from "./choices.js";
 import { locateServer, urlOf } from "./endpoint.js";
 import { openModel } from "./open.js";
@@ -121,7 +121,7 @@ describe("addresses and keys", () => {
   });
 
   test("every key's variable is known", async () => {
-    const names = providerKeyNames(await machine({ toml: LAB }));
+    const names = backendKeyNames(await machine({ toml: LAB }));
     expect(names).toEqual(expect.arrayContaining(["OPENAI_API_KEY", "GOOGLE_API_KEY", "HANDLOOM_API_KEY", "LAB_KEY"]));
   });
 });

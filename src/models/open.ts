@@ -1,19 +1,17 @@
 import { UsageError } from "../core/errors.js";
 import type { Model, ModelListener } from "../core/model.js";
 import type { Settings } from "../settings/settings.js";
-import { EMBEDDED_BACKENDS, isEmbedded, serverBackends } from "./backends.js";
+import { EMBEDDED_BACKENDS, isEmbedded, type ModelChoice, type Selection, serverBackends } from "./backends.js";
 import { contextTokensOf } from "./context.js";
-import { locateServer, type Server } from "./endpoint.js";
-import { type Choice, type Selection, selectModel } from "./select.js";
+import { locateServer, type ModelServer } from "./endpoint.js";
+import { selectModel } from "./select.js";
 import { withConcessions } from "./wrappers/concessions.js";
-import { withUniqueIds } from "./wrappers/ids.js";
-import { withRetries } from "./wrappers/retries.js";
-import type { Send } from "./wrappers/send.js";
+import { type Send, withRetries, withUniqueIds } from "./wrappers/send.js";
 import { withTextCalls } from "./wrappers/text-calls.js";
 import { withThinkTags } from "./wrappers/think-tags.js";
 
 /** Opens the model that the settings name, or `choice` in its place, with all that makes any backend dependable. */
-export async function openModel(settings: Settings, listener: ModelListener, choice: Choice = {}): Promise<Model> {
+export async function openModel(settings: Settings, listener: ModelListener, choice: ModelChoice = {}): Promise<Model> {
   const model = await openBackend(await selectModel(settings, listener, choice), settings, listener);
 
   let send: Send = (request, listener) => model.send(request, listener);
@@ -68,7 +66,7 @@ async function openBackend(selection: Selection, settings: Settings, listener: M
 }
 
 /** Over chat completions, OpenAI's newer models take tools only with their reasoning off. A base URL says which is meant. */
-function speaksResponses(server: Server, baseUrl?: string): boolean {
+function speaksResponses(server: ModelServer, baseUrl?: string): boolean {
   const { hostname, pathname } = new URL(server.baseUrl);
   return pathname.endsWith("/responses") || (!baseUrl && hostname === "api.openai.com");
 }

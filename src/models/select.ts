@@ -1,20 +1,13 @@
 import type { ModelListener } from "../core/model.js";
 import type { Settings } from "../settings/settings.js";
-import { isEmbedded, serverBackends } from "./backends.js";
-
-export interface Choice {
-  backend?: string;
-  model?: string;
-}
-
-/** Without a model, the backend takes its default. */
-export interface Selection extends Choice {
-  backend: string;
-  baseUrl?: string;
-}
+import { isEmbedded, type ModelChoice, type Selection, serverBackends } from "./backends.js";
 
 /** Decides on a backend. It looks at the machine only when neither the choice nor the settings name one. */
-export async function selectModel(settings: Settings, listener: ModelListener, choice: Choice): Promise<Selection> {
+export async function selectModel(
+  settings: Settings,
+  listener: ModelListener,
+  choice: ModelChoice,
+): Promise<Selection> {
   const own = settingsChoice(settings);
   const wanted = readChoice(choice, settings);
 
@@ -32,7 +25,7 @@ export function settingsChoice(settings: Settings): Partial<Selection> {
 }
 
 /** Finds the backend that a model's name implies, unless one is given. */
-function readChoice(choice: Choice, settings: Settings): Choice {
+function readChoice(choice: ModelChoice, settings: Settings): ModelChoice {
   const model = choice.model?.trim() || undefined;
   const backends = serverBackends(settings);
   const spelled = (name: string): string => (backends.has(name) ? name : name.toLowerCase());

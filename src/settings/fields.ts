@@ -1,10 +1,10 @@
 import type { Schema } from "../core/schema.js";
 
 /** The JSON Schema of a setting, with the type that it has once loaded. */
-export interface Field<Value> extends Schema {
-  items?: Field<unknown>;
-  properties?: Record<string, Field<unknown>>;
-  additionalProperties?: Field<unknown>;
+export interface Setting<Value> extends Schema {
+  items?: Setting<unknown>;
+  properties?: Record<string, Setting<unknown>>;
+  additionalProperties?: Setting<unknown>;
   maximum?: number;
   minLength?: number;
   /** Text that does not match is refused, and the message gives the examples. */
@@ -18,14 +18,14 @@ export interface Field<Value> extends Schema {
   loaded?: Value;
 }
 
-export type Loaded<F> = F extends Field<infer Value> ? Value : never;
+export type Loaded<F> = F extends Setting<infer Value> ? Value : never;
 
 type Maker<Value> = {
-  (description: string): Field<Value | undefined>;
-  (description: string, fallback: Value): Field<Value>;
+  (description: string): Setting<Value | undefined>;
+  (description: string, fallback: Value): Setting<Value>;
 };
 
-function maker<Value>(schema: Field<Value>): Maker<Value> {
+function maker<Value>(schema: Setting<Value>): Maker<Value> {
   return (description: string, fallback?: Value) => ({ ...schema, description, default: fallback });
 }
 
@@ -44,31 +44,39 @@ export function choice<const Choice extends string>(choices: readonly Choice[]):
   return maker<Choice>({ enum: choices });
 }
 
-export function texts(description: string): Field<string[]> {
+export function texts(description: string): Setting<string[]> {
   return { type: "array", items: { type: "string" }, description, default: [] };
 }
 
-export function flagOrTexts(description: string): Field<boolean | string[]> {
+export function flagOrTexts(description: string): Setting<boolean | string[]> {
   return { type: ["boolean", "array"], description, default: false };
 }
 
 /** Lists add up across files, the nearest file first. */
-export function list<Item>(items: Field<Item>): Field<Item[]> {
+export function list<Item>(items: Setting<Item>): Setting<Item[]> {
   return { type: "array", items, default: [] };
 }
 
 /** A table whose keys the user chooses. */
-export function named<Item>(additionalProperties: Field<Item>): Field<Record<string, Item>> {
+export function named<Item>(additionalProperties: Setting<Item>): Setting<Record<string, Item>> {
   return { type: "object", additionalProperties };
 }
 
-export function table<Fields extends Record<string, Field<unknown>>, Needed extends keyof Fields & string = never>(
+export function table<Fields extends Record<string, Setting<unknown>>, Needed extends keyof Fields & string = never>(
   properties: Fields,
   required: Needed[] = [],
-): Field<{ [Key in keyof Fields]: Key extends Needed ? NonNullable<Loaded<Fields[Key]>> : Loaded<Fields[Key]> }> {
+): Setting<{ [Key in keyof Fields]: Key extends Needed ? NonNullable<Loaded<Fields[Key]>> : Loaded<Fields[Key]> }> {
   return { type: "object", properties, required };
 }
 
-export function harmless<Value>(field: Field<Value>, when: (value: Value) => boolean = () => true): Field<Value> {
+export function harmless<Value>(field: Setting<Value>, when: (value: Value) => boolean = () => true): Setting<Value> {
   return { ...field, harmless: when };
 }
+
+export const strings = (description: string): Setting<Record<string, string>> => named(text(description, ""));
+export const isOff = (value: boolean): boolean => !value;
+
+export const isOn = (value: boolean): boolean => value;
+
+/** The loaded values of some top-level sections. A feature adds its own to `Settings` with this. */
+export type Sections<Fields> = { [Key in keyof Fields]: Loaded<Fields[Key]> };

@@ -1,10 +1,10 @@
 import { isRecord } from "../core/schema.js";
-import type { Field } from "./fields.js";
+import type { Setting } from "./fields.js";
 
 /** The settings that one source gives, checked but with no defaults. */
 export type Layer = Record<string, unknown>;
 
-function fieldAt(table: Field<unknown>, key: string): Field<unknown> {
+function fieldAt(table: Setting<unknown>, key: string): Setting<unknown> {
   return table.properties?.[key] ?? table.additionalProperties ?? {};
 }
 
@@ -20,7 +20,7 @@ export function merge(under: Layer, over: Layer): Layer {
   return { ...under, ...Object.fromEntries(entries) };
 }
 
-export function withDefaults(field: Field<unknown>, value: unknown): unknown {
+export function withDefaults(field: Setting<unknown>, value: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => withDefaults(field.items ?? {}, item));
   if (field.type !== "object") return value ?? structuredClone(field.default);
   const table = (value ?? {}) as Layer;
@@ -29,7 +29,7 @@ export function withDefaults(field: Field<unknown>, value: unknown): unknown {
 }
 
 /** Keeps what an untrusted project may set, and reports the keys of the rest. */
-export function keepHarmless(field: Field<unknown>, layer: Layer, dropped: (key: string) => void): Layer {
+export function keepHarmless(field: Setting<unknown>, layer: Layer, dropped: (key: string) => void): Layer {
   const entries = Object.entries(layer).flatMap(([key, value]) => {
     const inner = fieldAt(field, key);
     if (isRecord(value)) {

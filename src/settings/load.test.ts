@@ -5,10 +5,11 @@ import { trust } from "./trust.js";
 
 const PROJECT = ".handloom/config.toml";
 
-function load({ user = "", project = undefined, env = {}, ...options }) {
+async function load({ user = "", project = undefined, env = {}, ...options }) {
   const space = scratch(project ? { [PROJECT]: project } : {}, env);
   space.configure(user);
-  return space.settings(options);
+  const warnings = [];
+  return { ...(await space.settings(options, (text) => warnings.push(text))), warnings };
 }
 
 test("flags beat the environment, the project and the user, in that order", async () => {

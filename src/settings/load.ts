@@ -2,12 +2,11 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 import { PERMISSION_MODES } from "../core/permission.js";
-import { findHomes } from "./home.js";
 import { keepHarmless, type Layer, merge, withDefaults } from "./layers.js";
 import type { Origin } from "./normalise.js";
 import { environmentOverrides, flagOverrides, type Options } from "./overrides.js";
-import { type FileSettings, PRESETS, SCHEMA } from "./schema.js";
-import type { Settings } from "./settings.js";
+import { type FileSettings, PRESETS } from "./schema.js";
+import { findHomes, type Settings } from "./settings.js";
 import { isTrusted } from "./trust.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
@@ -22,42 +21,47 @@ export interface SettingsFile {
 }
 
 /** Flags beat the environment, which beats the project's file, which beats the user's. */
-export async function loadSettings(options: Options = {}): Promise<Settings> {
-  const env = options.env ?? process.env;
+export async function readSettings(options: Options, origin: Pick<Origin, "schema" | "warn">): Promise<Settings> {
+  const { schema } = origin;
+  const env = { ...(options.env ?? process.env) };
   const { cwd, home, userHome } = locate(options);
   const agentName = options.agent ?? "default";
-  const warnings: string[] = [];
-  const warn = (text: string): void => void warnings.push(text);
   const forAgent = (layer: Layer): Layer => applyPreset(applyAgent(layer, agentName));
 
   const userFile = readSettingsFile(join(home, "config.toml"));
-  let layers = userFile ? forAgent(await parseFile(userFile, { env, warn })) : {};
+  let layers = userFile ? forAgent(await parseFile(userFile, { ...origin, env })) : {};
 
   const projectFile = findProjectFile({ cwd, home, userHome });
   if (projectFile && (options.trust || isTrusted(home, projectFile.path, projectFile.text))) {
-    layers = merge(layers, forAgent(await parseFile(projectFile, { env, warn })));
+    layers = merge(layers, forAgent(await parseFile(projectFile, { ...origin, env })));
   } else if (projectFile) {
-    layers = merge(layers, await parseUntrusted(projectFile, layers, agentName, warn));
+    layers = merge(layers, await parseUntrusted(projectFile, layers, agentName, origin));
   }
 
   let overrides: Layer = {};
   for (const [name, raw] of [...environmentOverrides(env), ...flagOverrides(options)]) {
     const { checkLayer } = await import("./check.js");
-    overrides = merge(overrides, applyPreset(checkLayer(raw, { name, warn })));
+    overrides = merge(overrides, applyPreset(checkLayer(raw, { ...origin, name })));
   }
 
-  return {
-    ...(withDefaults(SCHEMA, merge(layers, overrides)) as FileSettings),
+  return frozen({
+    ...(withDefaults(schema, merge(layers, overrides)) as Settings),
     cwd,
     workspace: [cwd, ...(options.addDirs ?? []).map((dir) => realFolder(resolve(cwd, dir), "--add-dir"))],
+    origins: [],
     home,
     userHome,
     env,
     agentName,
     toolsPinned: agentOf(overrides).tools !== undefined,
     logging: options.debug ?? false,
-    warnings,
-  };
+  });
+}
+
+export function frozen<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null)
+    for (const inner of Object.values(Object.freeze(value))) frozen(inner);
+  return value;
 }
 
 export function locate({ cwd = ".", env = process.env }: Options): Place {
@@ -71,11 +75,19 @@ function realFolder(path: string, flag: string): string {
 }
 
 /** The nearest `.handloom/config.toml` at or above the working folder that is not the user's own. */
-export function findProjectFile(place: Place, folder = place.cwd): SettingsFile | undefined {
+export function findProjectFile(place: Place): SettingsFile | undefined {
+  for (const folder of projectHomes(place)) {
+    const file = readSettingsFile(join(folder, "config.toml"));
+    if (file) return file;
+  }
+  return undefined;
+}
+
+/** Where a project's `.handloom` can be, the nearest first. */
+export function projectHomes(place: Place, folder = place.cwd): string[] {
   const candidate = join(folder, ".handloom");
-  const isUsers = candidate === place.home || folder === place.userHome;
-  const file = isUsers ? undefined : readSettingsFile(join(candidate, "config.toml"));
-  return file ?? (dirname(folder) === folder ? undefined : findProjectFile(place, dirname(folder)));
+  const own = candidate === place.home || folder === place.userHome ? [] : [candidate];
+  return dirname(folder) === folder ? own : [...own, ...projectHomes(place, dirname(folder))];
 }
 
 export function readSettingsFile(path: string): SettingsFile | undefined {
@@ -90,7 +102,7 @@ export function readSettingsFile(path: string): SettingsFile | undefined {
 }
 
 export async function parseFile({ path, text }: SettingsFile, origin: Omit<Origin, "name">): Promise<Layer> {
-  const [{ parseToml }, { checkLayer }] = await Promise.all([import("./toml.js"), import("./check.js")]);
+  const [{ parseToml }, { checkLayer }] = await Promise.all([import("./check.js"), import("./check.js")]);
   return checkLayer(parseToml(text, path), { name: path, ...origin });
 }
 
@@ -98,12 +110,14 @@ async function parseUntrusted(
   file: SettingsFile,
   user: Layer,
   agentName: string,
-  warn: Origin["warn"],
+  { schema, warn }: Pick<Origin, "schema" | "warn">,
 ): Promise<Layer> {
   const ignored: string[] = [];
   // No `env`: expanding a variable into the system prompt would hand its value to the model.
-  const layer = keepHarmless(SCHEMA, applyPreset(applyAgent(await parseFile(file, { warn }), agentName)), (key) =>
-    ignored.push(key),
+  const layer = keepHarmless(
+    schema,
+    applyPreset(applyAgent(await parseFile(file, { schema, warn }), agentName)),
+    (key) => ignored.push(key),
   );
   const agent = agentOf(layer);
   const allowed = PERMISSION_MODES.indexOf(agentOf(user).permission ?? "workspace-write");

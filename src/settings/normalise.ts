@@ -1,11 +1,13 @@
-import parseDuration from "parse-duration";
+import { parseDuration } from "../core/duration.js";
 import { UsageError } from "../core/errors.js";
+import { didYouMean } from "../core/matching.js";
 import { coerce, foldName, isRecord } from "../core/schema.js";
-import { didYouMean } from "../core/suggest.js";
-import type { Field } from "./fields.js";
+import type { Setting } from "./fields.js";
 import type { Environment } from "./settings.js";
 
 export interface Origin {
+  /** Every section, the features' too. */
+  schema: Setting<unknown>;
   /** The file or variable, for messages. */
   name: string;
   /** Where `${VAR}` is looked up. Without it, text stays as it is. */
@@ -17,7 +19,7 @@ export interface Origin {
 const TIERS: Record<string, string> = { restricted: "read-only", supervised: "ask", autonomous: "workspace-write" };
 
 /** Brings settings as people type them to the schema's own spelling and types, and drops unknown keys. */
-export function normalise(field: Field<unknown>, value: unknown, origin: Origin, path: string[] = []): unknown {
+export function normalise(field: Setting<unknown>, value: unknown, origin: Origin, path: string[] = []): unknown {
   if (field.type === "object") return isRecord(value) ? normaliseTable(field, value, origin, path) : value;
   if (field.items) {
     const items = [value].flat().filter((item) => path.at(-1) !== "rules" || !isMisspeltAllow(field, item, origin));
@@ -30,15 +32,15 @@ export function normalise(field: Field<unknown>, value: unknown, origin: Origin,
   }
   const text = expand(value, origin, path);
   if (field.format === "duration") {
-    const ms = /^\s*(0|([\d.]+\s*[a-z]+\s*)+)$/i.test(text) ? parseDuration(text) : null;
-    if (ms === null) throw notADuration(origin, path);
+    const ms = parseDuration(text);
+    if (ms === undefined) throw notADuration(origin, path);
     return ms;
   }
   return coerce(field, path.at(-1) === "permission" ? (TIERS[text.toLowerCase()] ?? text) : text);
 }
 
 /** Without the key that was meant to narrow it, such a rule would allow the whole tool. */
-function isMisspeltAllow({ items }: Field<unknown>, rule: unknown, { name, warn }: Origin): boolean {
+function isMisspeltAllow({ items }: Setting<unknown>, rule: unknown, { name, warn }: Origin): boolean {
   const known = Object.keys(items?.properties ?? {});
   const entries = Object.entries(isRecord(rule) ? rule : {});
   const [stray] = entries.find(([key]) => !known.includes(foldName(key))) ?? [];
@@ -48,7 +50,7 @@ function isMisspeltAllow({ items }: Field<unknown>, rule: unknown, { name, warn 
   return allows && stray !== undefined;
 }
 
-function normaliseTable(field: Field<unknown>, table: object, origin: Origin, path: string[]): object {
+function normaliseTable(field: Setting<unknown>, table: object, origin: Origin, path: string[]): object {
   const known = Object.keys(field.properties ?? {});
   const entries = Object.entries(table).flatMap(([typed, value]) => {
     if (value === undefined) return [];
@@ -71,7 +73,7 @@ function expand(text: string, { env, name: source, warn }: Origin, path: string[
 }
 
 function matching(
-  { pattern = "", examples = [] }: Field<unknown>,
+  { pattern = "", examples = [] }: Setting<unknown>,
   text: string,
   origin: Origin,
   path: string[],

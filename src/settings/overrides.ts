@@ -1,7 +1,7 @@
 import type { Thinking } from "../core/model.js";
 import type { PermissionMode, Rule, ToolSet } from "../core/permission.js";
 import { toBoolean } from "../core/schema.js";
-import type { McpServerSettings, PRESETS } from "./schema.js";
+import type { PRESETS } from "./schema.js";
 import type { Environment } from "./settings.js";
 
 /** The command's flags, which are also the library's options. */
@@ -24,10 +24,22 @@ export interface Options {
   allow?: string[];
   deny?: string[];
   /** More `[mcp.servers]`. */
-  mcpServers?: Record<string, Partial<Omit<McpServerSettings, "timeout">> & { timeout?: string }>;
+  mcpServers?: Record<string, McpServerOptions>;
   /** Count the project's settings as trusted for this run. */
   trust?: boolean;
   debug?: boolean;
+}
+
+export interface McpServerOptions {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  url?: string;
+  headers?: Record<string, string>;
+  enabled?: boolean;
+  tools?: string[];
+  idempotent?: boolean | string[];
+  timeout?: string;
 }
 
 /** One flag or variable: its name, and the settings that it stands for. */

@@ -1,3 +1,4 @@
+import { MINUTE } from "../core/duration.js";
 import { THINKING_LEVELS } from "../core/model.js";
 import { PERMISSION_MODES, TOOL_SETS } from "../core/permission.js";
 import {
@@ -5,30 +6,22 @@ import {
   choice,
   count,
   duration,
-  type Field,
   flag,
-  flagOrTexts,
   harmless,
-  type Loaded,
+  isOff,
+  isOn,
   list,
   named,
+  type Sections,
+  strings,
   table,
   text,
   texts,
 } from "./fields.js";
-import { browser } from "./sections/browser.js";
-import { debug } from "./sections/debug.js";
-import { embedding } from "./sections/embedding.js";
-import { lsp } from "./sections/lsp.js";
-import { store } from "./sections/store.js";
-import { transcribe } from "./sections/transcribe.js";
+import { store } from "./store.js";
 
 export const PRESETS = { audit: "read-only", explain: "read-only", implement: "workspace-write" } as const;
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
-const isOff = (value: boolean): boolean => !value;
-const isOn = (value: boolean): boolean => value;
 /** A slash can name a backend and a dotted ending a program, and either decides where the project's code goes. */
 const isPlainModelName = (name = ""): boolean => !/\/|\.(gguf|llamafile)/i.test(name);
 
@@ -81,6 +74,7 @@ const hook = table(
 
 const SEARCH_PROVIDERS = ["duckduckgo", "tavily", "brave", "bing"] as const;
 
+/** Every request that Handloom sends obeys `fetch`, whichever feature sends it. */
 const web = table({
   enabled: harmless(flag("Whether the web tools exist.", true), isOff),
   search: table({
@@ -102,38 +96,8 @@ const web = table({
   }),
 });
 
-const script = table({
-  enabled: harmless(flag("Whether `run_javascript` exists.", true), isOff),
-  timeout: harmless(duration("The limit for one script.", 2 * SECOND)),
-  max_output_chars: harmless(count("The longest result.", 16_000)),
-  max_input_bytes: harmless(count("The largest input.", 262_144)),
-  max_concurrent: harmless<number>({ ...count("Scripts that run at once; 0 or less is no limit.", 4), minimum: -1 }),
-  max_memory_mb: count("The memory of one script.", 64),
-});
-
-const kv = table({
-  max_keys_per_agent: harmless(count("Keys that one agent may hold.", 1000)),
-  max_value_bytes: harmless(count("The largest value.", 65_536)),
-  cleanup_interval: harmless(duration("How often expired keys are deleted from the store.", 60 * MINUTE)),
-});
-
-const strings = (description: string): Field<Record<string, string>> => named(text(description, ""));
-
-const mcpServer = table({
-  command: text("A program that speaks MCP on stdio."),
-  args: texts("Its arguments."),
-  env: strings("Variables for it."),
-  url: text("A Streamable HTTP endpoint, in place of a command."),
-  headers: strings("Headers for every request."),
-  enabled: flag("Whether the server is used.", true),
-  tools: texts("The only tools to take from it; empty is all."),
-  idempotent: flagOrTexts("Whether identical calls in a turn run once: true, or the names of such tools."),
-  timeout: duration("The wait for it to connect.", 10 * SECOND),
-});
-
-export type McpServerSettings = Loaded<typeof mcpServer>;
-
-export const SCHEMA = table({
+/** The sections that belong to no one feature. */
+export const COMMON_SECTIONS = {
   agent: table(agent),
   agents: named(table({ ...agent, identity })),
   providers: named(
@@ -181,15 +145,7 @@ export const SCHEMA = table({
       ["provider"],
     ),
   ),
-  script,
-  kv,
   store,
-  browser,
-  embedding,
-  transcribe,
-  lsp,
-  debug,
-  mcp: table({ servers: named(mcpServer) }),
   connections: table({
     sql: named(table({ url: text("A `postgres://`, `mysql://` or `sqlite://` URL.") }, ["url"])),
     http: named(
@@ -202,6 +158,6 @@ export const SCHEMA = table({
       }),
     ),
   }),
-});
+};
 
-export type FileSettings = Loaded<typeof SCHEMA>;
+export type FileSettings = Sections<typeof COMMON_SECTIONS>;

@@ -1,22 +1,18 @@
-import type { Node } from "../expr/tree.js";
-import type { Scope } from "./engine/scope.js";
-import type { Config } from "./format/config.js";
-import type { Fault, Field } from "./format/field.js";
+import type { Call } from "../core/tool.js";
+import type { Upload } from "../host/net/server-body.js";
+import type { Settings } from "../settings/settings.js";
+import type { Fault, Field, Findings } from "./format/field.js";
 import type { ComponentSpec, Metadata, ValidationsSpec, WorkflowSettings } from "./format/schemas.js";
+import type { Services } from "./services.js";
 
 /** Compiled work. It may return a promise. */
 export type Action = (scope: Scope) => unknown;
 
-/** What compiling a resource found in it. */
-export interface Findings {
-  expressions: Node[];
-  /** Names that can be checked only once everything is loaded. */
-  references: { to: "component" | "agent"; field: Field }[];
-}
-
 export interface Resource extends Findings {
   id: string;
   requires: string[];
+  /** The keys of its action and its response, as far as it has them. */
+  actions: string[];
   validations?: ValidationsSpec;
   field: Field;
   /** The whole resource, with its validations and `onError`. Undefined means that it was skipped. */
@@ -61,4 +57,68 @@ export interface Catalog {
   /** Identical ones appear once, with the first workflow that holds them. */
   components: { component: Component; workflow?: Workflow }[];
   faults: Fault[];
+}
+
+/** Loaded before a run and saved after it by whoever starts the run, since an expression cannot wait. */
+export interface WorkflowSession {
+  id: string;
+  values: Map<string, unknown>;
+}
+
+/** The state of one run, shared by its resources. */
+export interface Run {
+  services: Services;
+  /** Absent for a component that belongs to no workflow. */
+  workflow?: Workflow;
+  agency?: Agency;
+  request?: WorkflowRequest;
+  session: WorkflowSession;
+  memory: Map<string, unknown>;
+  outputs: Map<string, unknown>;
+}
+
+/** What one piece of work sees. It is copied, never changed, so work that runs at the same time is not disturbed. */
+export interface Scope {
+  run: Run;
+  /** Its signal also aborts at the action's timeout, and when another resource fails. */
+  call: Call;
+  /** The resource in hand. */
+  id: string;
+  /** How many calls of components and agents lead here. */
+  depth: number;
+  /** The request keys that the resource may read. */
+  allowed?: Pick<ValidationsSpec, "params" | "headers">;
+  /** Outputs that the rest of the run does not see: the action's own, and those inside a component. */
+  outputs?: Map<string, unknown>;
+  item?: { index: number; all: unknown[]; values: Map<string, unknown> };
+  loop?: { index: number; results: unknown[]; values: Map<string, unknown> };
+  component?: { definition: Component; inputs: Record<string, unknown> };
+  /** The folder of the Python environment whose programs come first on PATH. */
+  venv?: string;
+  error?: { message: string; type: string };
+}
+
+export interface WorkflowRequest {
+  id: string;
+  method: string;
+  path: string;
+  ip: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  query: Record<string, unknown>;
+  body: Record<string, unknown>;
+  uploads: Upload[];
+  /** The input of a workflow whose source is `file`. */
+  file?: { path: string; content: string };
+}
+
+/** What one workflow gets from kdeps' config.yaml, its variables, and our own `[connections]`, which win. */
+export interface Config {
+  /** The file with the workflow's `agents` section laid over it, as `config.*` reads it. */
+  values: Record<string, unknown>;
+  sql: Map<string, Settings["connections"]["sql"][string]>;
+  http: Map<string, Settings["connections"]["http"][string]>;
+  search: Map<string, { apiKey: string }>;
+  llm: { backend?: string; baseUrl?: string; models: string[]; apiKey?: string };
+  apiToken?: string;
 }

@@ -1,11 +1,11 @@
-import type { Model, ModelReply, ModelRequest } from "../core/model.js";
+import { ToolError } from "../core/errors.js";
 import type { Call } from "../core/tool.js";
+import { createExpressionFiles, type ExpressionFiles } from "../host/files/expression-files.js";
 import type { Host } from "../host/host.js";
+import { analyseIn } from "../host/shell/analysis/in-workspace.js";
 import type { Environment } from "../settings/settings.js";
-import type { ExpressionFiles } from "./files.js";
-import type { Config } from "./format/config.js";
 
-export interface Command {
+export interface ShellCommand {
   /** Bash source. */
   text: string;
   /** What the gate sees in its place, where `text` refers to values that `env` holds. */
@@ -24,26 +24,40 @@ export interface CommandResult {
   stderr: string;
 }
 
-/** The model that a file names, and kdeps' settings for its backend. */
-export interface WantedModel {
-  name?: string;
-  llm?: Config["llm"];
-}
-
-export interface Answer {
-  reply: ModelReply;
-  /** The one that answered, which may be the agent's. */
-  model: Pick<Model, "backend" | "name">;
-}
-
 /** All that a workflow has of the outside world. Whatever takes a `Call` stops when its signal aborts. */
 export interface Services {
   host: Host;
   env: Environment;
   /** Through the gate, in the sandbox. */
-  runCommand(command: Command, call: Call): Promise<CommandResult>;
-  askModel(wanted: WantedModel, request: ModelRequest, call: Call): Promise<Answer>;
+  runCommand(command: ShellCommand, call: Call): Promise<CommandResult>;
   files: ExpressionFiles;
   /** Present only while a bot's message is being answered. */
   reply?(text: string, call: Call): Promise<void>;
+}
+
+/** Behind the same gate and sandbox as the built-in tools. */
+export function createServices(host: Host): Services {
+  const files = createExpressionFiles(host.paths);
+  return { host, env: host.settings.env, files, runCommand: (command, call) => runCommand(command, host, call) };
+}
+
+async function runCommand(command: ShellCommand, host: Host, call: Call): Promise<CommandResult> {
+  const { text, judged = text, env, cwd, stdin } = command;
+  const { confined } = await authorizeCommand(judged, cwd, host, call);
+  const argv = ["bash", "-c", command.compress ? await host.shell.compress(text) : text];
+  const { code, stdout, stderr, truncated } = await host.shell.capture({ argv, cwd, env, stdin, confined }, call);
+  call.signal.throwIfAborted();
+  if (truncated) throw new ToolError("The command printed over 16 MiB. Have it write to a file instead.");
+  return { exitCode: code, stdout, stderr };
+}
+
+/** Takes a command through the gate, which asks about one that no sandbox can hold. */
+export async function authorizeCommand(
+  text: string,
+  cwd: string | undefined,
+  host: Host,
+  call: Call,
+): Promise<{ confined: boolean }> {
+  await call.authorize({ command: { text, cwd } });
+  return { confined: !(await analyseIn(host, text, cwd)).unconfined };
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readProcFile } from "../../src/host/shell/processes.js";
+import { readProcFile } from "../../src/host/processes/tree.js";
 import { cli } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 import { serve } from "../support/server.js";

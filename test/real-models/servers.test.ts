@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { freePort } from "../../src/models/local/llamafile.js";
+import { freePort } from "../../src/host/net/ports.js";
 import { openLocalModel } from "../../src/models/local/open.js";
 import { recorder } from "../support/hub.js";
 import { needProgram } from "../support/programs.js";

@@ -8,8 +8,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import mysql from "mysql2/promise";
 import pg from "pg";
 import { afterAll, onTestFinished } from "vitest";
-import { findProgram } from "../../src/host/programs.js";
-import { missing } from "./programs.js";
+import { findProgram, missing } from "./programs.js";
 
 export const ENGINES = ["sqlite", "postgres", "mysql"];
 export const PASSWORD = "dummy-pw";

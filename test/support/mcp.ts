@@ -55,6 +55,6 @@ export function oddServer(tools, more = {}) {
 
 /** The text that the user gets for `/mcp INPUT`. */
 export async function slashMcp(runtime, input = "") {
-  const command = runtime.features.flatMap(({ commands = [] }) => commands).find(({ name }) => name === "mcp");
+  const command = runtime.commands().find(({ name }) => name === "mcp");
   return (await command.run(input)).text;
 }

@@ -1,4 +1,6 @@
-import { findProgram } from "../../src/host/programs.js";
+import { foldersOf, programsIn } from "../../src/host/processes/search-path.js";
+
+export const findProgram = (name, env) => programsIn(foldersOf(env.PATH), name).next().value;
 
 /** Skips the test and says why. In CI it fails instead, since `.ci/run` installs everything. */
 export function missing(context, what) {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { createServer } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
-import { loadSettings } from "../../src/settings/load.js";
+import { loadSettings } from "../../src/runtime/features.js";
 
 // Stands in for every default address, so that a test that forgets its model reaches nothing real.
 const refuser = createServer((_request, response) => response.writeHead(404).end())
@@ -46,7 +46,7 @@ export function scratch(files = {}, extraEnv = {}) {
     has: (name) => existsSync(path(name)),
     /** Writes the user's settings. */
     configure: (toml) => put({ [join(home, ".handloom/config.toml")]: toml }),
-    settings: (options = {}) => loadSettings({ cwd, env, ...options }),
+    settings: (options = {}, warn = undefined) => loadSettings({ cwd, env, ...options }, warn),
     gitInit: () => sh("git init -q -b main && git config user.name Dev && git config user.email dev@example.invalid"),
   };
 }

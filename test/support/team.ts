@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { openSession } from "../../src/assemble/session.js";
+import { openSession } from "../../src/runtime/session.js";
 import { scriptedModel } from "./scripted-model.js";
 import { workspace } from "./toolbox.js";
 

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
-import { openRuntime } from "../../src/assemble/runtime.js";
+import { openRuntime } from "../../src/runtime/runtime.js";
 import { scratch } from "./scratch.js";
 
 /**
- * A scratch workspace whose tools are called through the real road.
+ * A scratch workspace whose tools are called through the real pipeline.
  * `seen` files have been read already; `config` is the user's TOML; anything else is an option of the runtime.
  */
 export async function workspace({
@@ -19,6 +19,7 @@ export async function workspace({
   await before(space);
   const runtime = await openRuntime({ cwd: space.cwd, env: space.env, ...options });
   onTestFinished(runtime.close);
+  const warnings = runtime.takeWarnings().map(({ text }) => text);
   const events = [];
   const callFully = (name, args = {}, more = {}) =>
     runtime.call(name, args, { emit: (event) => events.push(event), ...more });
@@ -27,5 +28,13 @@ export async function workspace({
     return { ok, text };
   }
   for (const file_path of Object.keys(seen)) await runtime.call("read_file", { file_path });
-  return { ...space, runtime, events, call, callFully, text: async (name, args = {}) => (await call(name, args)).text };
+  return {
+    ...space,
+    runtime,
+    warnings,
+    events,
+    call,
+    callFully,
+    text: async (name, args = {}) => (await call(name, args)).text,
+  };
 }

@@ -1,11 +1,11 @@
 import { relative } from "node:path";
 import fc from "fast-check";
 import { stringify } from "yaml";
-import { createWorkflowServices } from "../../src/assemble/workflow-services.js";
 import { tryJson } from "../../src/core/schema.js";
+import { loadWorkflows } from "../../src/features/workflows/tools.js";
 import { createRequest } from "../../src/workflow/engine/request.js";
 import { runWorkflow } from "../../src/workflow/engine/run.js";
-import { loadCatalog } from "../../src/workflow/format/catalog.js";
+import { createServices } from "../../src/workflow/services.js";
 import { bareCall } from "./call.js";
 import { workspace } from "./toolbox.js";
 
@@ -32,8 +32,8 @@ export function workflowFiles(folder, resources, settings = {}) {
 /** Loads files from a scratch folder. `run` runs its first agency or workflow, with a call that the gate does not judge. */
 export async function loadFiles(files, { env, path = ".", ...options } = {}) {
   const box = await workspace({ files, env, ...options });
-  const catalog = await loadCatalog(path, box.runtime.host.settings);
-  const services = createWorkflowServices(box.runtime);
+  const catalog = await loadWorkflows(path, box.runtime);
+  const services = createServices(box.runtime.host);
   const [agency] = catalog.agencies;
   function run(body = {}, { request, reply, ...options } = {}) {
     return runWorkflow(agency?.entry ?? catalog.workflows[0], {
@@ -62,7 +62,7 @@ export async function workflowSpace(resources, { files = {}, settings = {}, ...o
   const space = await workspace({ files: all, workflows: "w", ...options });
   async function output(args = {}) {
     const { ok, text } = await space.call("w", args);
-    if (!ok) throw new Error([text, ...space.runtime.host.settings.warnings].join("\n"));
+    if (!ok) throw new Error([text, ...space.warnings].join("\n"));
     return tryJson(text) ?? text;
   }
   return { ...space, output };

@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { needProgram } from "../../../test/support/programs.js";
 import { workspace } from "../../../test/support/toolbox.js";
-import { openRuntime } from "../../assemble/runtime.js";
 import { defineTool } from "../../core/tool.js";
+import { openRuntime } from "../../runtime/runtime.js";
 import { createGate } from "./gate.js";
 
 const rule = (tool, pattern, verdict) =>

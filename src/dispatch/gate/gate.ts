@@ -1,32 +1,22 @@
 import { PermissionError } from "../../core/errors.js";
-import type { Arguments } from "../../core/message.js";
 import type { Rule } from "../../core/permission.js";
-import type { Question } from "../../core/question.js";
-import type { Access, Clearance, Tool } from "../../core/tool.js";
+import type { Clearance, ToolOutput } from "../../core/tool.js";
 import type { Ruling } from "../../core/trace.js";
 import type { Host } from "../../host/host.js";
 import { means } from "../registry.js";
-import { createGrants } from "./grants.js";
+import type { Gate, GateRequest, Next, RunningCall } from "../stage.js";
+import { addRuling } from "../trace.js";
 import { type Case, judge, type Verdict } from "./judge.js";
 import { describeSubject, type Footprint, footprintOf, type Subject } from "./subjects.js";
 
-export interface GateRequest {
-  tool: Tool;
-  args: Arguments;
-  /** Undefined means that nobody is there. */
-  ask(question: Omit<Question, "id">): Promise<string | undefined>;
-  onRuling?(ruling: Ruling): void;
+/** The stage: lets the call go on, asks the user first, or refuses it. */
+export async function gate(running: RunningCall, next: Next): Promise<ToolOutput> {
+  const { host, tool, args, ask, notes } = running;
+  const onRuling = (ruling: Ruling): void => addRuling(notes.rulings, ruling, host.secrets);
+  running.permit = await running.gate({ tool, args, ask, onRuling });
+  running.call.authorize = running.permit.authorize;
+  return next();
 }
-
-/** What the gate gives a call that may run. */
-export interface Pass {
-  canWrite: boolean;
-  isUnconfined: boolean;
-  /** Judges what the call turns out to touch, and had not declared. */
-  authorize(access: Access): Promise<void>;
-}
-
-export type Gate = (request: GateRequest) => Promise<Pass>;
 
 export function createGate(host: Host): Gate {
   const { settings, paths } = host;
@@ -98,7 +88,7 @@ export function createGate(host: Host): Gate {
     const keyOf = ({ kind, text }: Subject): string => `${kind} ${text}`;
     const cleared = new Set(footprint.subjects.map(keyOf));
     return {
-      canWrite: (clearance === "write" || clearance === "exec") && !footprint.onlyReads,
+      canWrite: (clearance === "write" || clearance === "exec") && !footprint.onlyReads && !tool.annotations?.inert,
       isUnconfined: footprint.unconfined !== undefined && host.mode() !== "danger-full-access",
       async authorize(access) {
         const more = await footprintOf(access, host);
@@ -115,5 +105,33 @@ export function createGate(host: Host): Gate {
         for (const subject of subjects) cleared.add(keyOf(subject));
       },
     };
+  };
+}
+
+/** Approvals that outlast one call. Each covers exactly the command, path or domain that the user was shown. */
+export interface Grants {
+  lookUp(tool: string): Promise<(subject?: Subject) => boolean>;
+  /** No subjects means the whole tool. */
+  add(tool: string, subjects: Subject[], duration: "session" | "always"): Promise<void>;
+}
+
+function createGrants({ store, settings }: Host): Grants {
+  const stored = store.records<string>("grant");
+  const session = new Set<string>();
+  // A path is granted to every tool alike, so that approving an edit also approves the next write.
+  const keyOf = (tool: string, subject?: Subject): string =>
+    JSON.stringify([subject?.kind === "write" ? "" : tool, subject?.kind, subject?.text]);
+
+  return {
+    async lookUp(tool) {
+      const keys = new Set([...session, ...(await stored.values(settings.cwd))]);
+      return (subject) => keys.has(keyOf(tool, subject));
+    },
+    async add(tool, subjects, duration) {
+      for (const key of subjects.length > 0 ? subjects.map((subject) => keyOf(tool, subject)) : [keyOf(tool)]) {
+        if (duration === "always") await stored.set(settings.cwd, key, key);
+        else session.add(key);
+      }
+    },
   };
 }

@@ -1,10 +1,11 @@
-import type { SubjectKind } from "../../core/permission.js";
-import type { Access } from "../../core/tool.js";
-import { coversDomain, matchesWildcard } from "../../core/wildcard.js";
+import { coversDomain, matchesWildcard } from "../../core/matching.js";
+import type { Rule, SubjectKind } from "../../core/permission.js";
+import type { Access, Tool } from "../../core/tool.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Analysis } from "../../host/shell/analysis/analyse.js";
 import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
+import { means } from "../registry.js";
 
 /** One thing that a call touches. Rules and grants speak about these one at a time. */
 export interface Subject {
@@ -73,4 +74,15 @@ export function matches(pattern: string, { kind, text }: Pick<Subject, "kind" | 
 export function describeSubject({ kind, text }: Subject, paths: Paths): string {
   if (kind === "command") return `running \`${text}\``;
   return kind === "domain" ? `reaching ${text}` : `${kind === "read" ? "reading" : "writing"} ${paths.show(text)}`;
+}
+
+/** Finds the deny and ask rules that have a pattern and name a kind's usual tool, whether or not that is in use. */
+export function shareRules(rules: Rule[], allTools: () => Tool[]): (kind: SubjectKind) => Rule[] {
+  const closing = rules.filter(({ verdict, pattern }) => verdict !== "allow" && pattern);
+  const found: Partial<Record<SubjectKind, Rule[]>> = {};
+  return (kind) => {
+    const usual = (): Tool[] => allTools().filter(({ governs }) => governs === kind);
+    found[kind] ??= closing.filter((rule) => usual().some((tool) => means(rule.tool, tool)));
+    return found[kind];
+  };
 }

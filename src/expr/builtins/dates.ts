@@ -1,7 +1,8 @@
-import { didYouMean } from "../../core/suggest.js";
+import { DAY, HOUR, MINUTE, parseDuration, SECOND } from "../../core/duration.js";
+import { didYouMean } from "../../core/matching.js";
 import type { Args, ExprFunction } from "../args.js";
 import { ValueError } from "../errors.js";
-import { DAY, Duration, HOUR, MINUTE, parseDuration, SECOND, Time, UTC, Zone, zoneNamed } from "../time.js";
+import { Duration, Time, UTC, Zone, zoneNamed } from "../time.js";
 import { formatTime, parseTime } from "../time-layout.js";
 import { typeOf } from "../values.js";
 

@@ -7,8 +7,7 @@ import { info } from "../../core/event.js";
 import type { ModelListener } from "../../core/model.js";
 import { formatBytes } from "../../core/text.js";
 import type { Settings } from "../../settings/settings.js";
-import { makeOnce } from "./draft.js";
-import { modelFolder } from "./folder.js";
+import { makeOnce, modelFolder } from "./draft.js";
 import { type HubFile, readHubFile } from "./hub.js";
 
 const PROGRESS_EVERY_MS = 500;

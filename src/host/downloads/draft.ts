@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../../core/errors.js";
 import { info } from "../../core/event.js";
 import type { ModelListener } from "../../core/model.js";
-import { isAlive } from "../../core/processes.js";
+import type { Settings } from "../../settings/settings.js";
+import { isAlive } from "../processes/tree.js";
 
 // A draft is `<target>.<pid>-<random>.part`. Its name is its lock: a process takes one over by renaming it, which
 // only one can do. Two that start in the same instant each fill a draft of their own, which is wasteful but safe.
@@ -68,4 +69,9 @@ function claim(target: string): string | undefined {
     if (codeOf(error) === "ENOENT") return undefined;
     throw error;
   }
+}
+
+/** Where a repository's files are kept. A file has its own name there only once it is whole and checked. */
+export function modelFolder(repo: string, settings: Settings): string {
+  return join(settings.home, "models", repo);
 }

@@ -1,14 +1,15 @@
-import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { text } from "node:stream/consumers";
 import { ModelError, messageOf } from "../../core/errors.js";
 import { info } from "../../core/event.js";
 import type { ModelListener } from "../../core/model.js";
 import { summarise } from "../../core/text.js";
 import type { Settings } from "../../settings/settings.js";
-import { findProgram } from "../programs.js";
+import { type Program, startTethered } from "../processes/companion.js";
+import { createPrograms } from "../processes/programs.js";
 
 export const PLATFORM = `${process.platform}-${process.arch}`;
 // Optional packages are the builds for every other platform and graphics card: 650 MB for the language model's engine.
@@ -34,11 +35,15 @@ export async function installEngine(engine: Engine, settings: Settings, listener
 }
 
 /** The folder gets its name only when it is whole, so neither an interruption nor a second process can break it. */
-async function install(engine: Engine, folder: string, { env }: Settings, listener: ModelListener): Promise<void> {
+async function install(engine: Engine, folder: string, settings: Settings, listener: ModelListener): Promise<void> {
   const { title, name, version, companions = [], unneeded = [] } = engine;
   const { signal, emit } = listener;
-  const npm = findProgram("npm", env);
-  if (!npm) throw new ModelError(`Handloom installs ${title} with npm, which is not on PATH. Install npm.`);
+  const programs = createPrograms(settings);
+  const npm = programs.find("npm");
+  if (!npm)
+    throw new ModelError(
+      `Handloom installs ${title} with npm, which is not on PATH outside the workspace. Install npm.`,
+    );
 
   emit(info(`Installing ${title}, ${name} ${version}, in ${folder}. This happens once.`));
   await mkdir(dirname(folder), { recursive: true });
@@ -47,15 +52,25 @@ async function install(engine: Engine, folder: string, { env }: Settings, listen
   try {
     await writeFile(join(draft, "package.json"), JSON.stringify({ private: true, dependencies }));
     const args = ["install", "--prefix", draft, "--loglevel=error", ...NPM_FLAGS];
-    await promisify(execFile)(npm, args, { cwd: draft, env, signal, killSignal: "SIGKILL" });
+    // npm finds node by name.
+    await runNpm({ argv: [npm, ...args], env: { ...settings.env, PATH: programs.path() } }, draft, signal);
     for (const path of unneeded) await rm(join(draft, "node_modules", name, path), { recursive: true, force: true });
     await rename(draft, folder);
   } catch (error) {
     signal.throwIfAborted();
     if (existsSync(folder)) return;
-    const reason = summarise((error as { stderr?: string }).stderr || messageOf(error), 300);
+    const reason = summarise(messageOf(error), 300);
     throw new ModelError(`npm could not install ${title} (${reason}). Check the network and run again.`);
   } finally {
     await rm(draft, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+async function runNpm(program: Program, cwd: string, signal: AbortSignal): Promise<void> {
+  const { child, end } = startTethered(program, cwd);
+  child.stdin.destroy();
+  child.stdout.resume();
+  const complaint = text(child.stderr);
+  const [code] = await once(child, "close", { signal }).finally(end);
+  if (code !== 0) throw new Error((await complaint) || `exit code ${code}`);
 }

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { rmSync, type Stats } from "node:fs";
 import { appendFile, mkdir, open, rename, rm, stat, truncate, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { isAlive } from "../../core/processes.js";
-import { entriesOf } from "./folders.js";
+import { isAlive } from "../processes/tree.js";
+import { entriesOf } from "./regular.js";
 
 const DRAFT = /^\.handloom-(\d+)-[0-9a-f]{12}\.tmp$/;
 

@@ -1,16 +1,8 @@
 import { structuredPatch } from "diff";
+import type { FileDiff } from "../../core/event.js";
 import { plural } from "../../core/text.js";
 
 const MAX_LINES = 120;
-
-/** What a screen shows of a change. It travels in a result's `details.diffs`. */
-export interface FileDiff {
-  path: string;
-  /** Unified hunks with two lines of context and no file header. */
-  diff: string;
-  added: number;
-  removed: number;
-}
 
 export function diffOf(path: string, before: string, after: string): FileDiff {
   const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 500 });

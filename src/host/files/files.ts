@@ -1,55 +1,24 @@
-import { lazy } from "../../core/lazy.js";
+import { lazy } from "../../core/async.js";
+import { ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
-import type { Secrets } from "../secrets/secrets.js";
-import type { Store } from "../store/store.js";
-import { containerOf } from "./container.js";
-import type { FileDiff } from "./diff.js";
-import type { Journal } from "./journal/journal.js";
 import { createLedger } from "./ledger.js";
 import { isBinary, type Source } from "./lines.js";
-import type { Paths } from "./paths.js";
 import { MAX_EDIT_BYTES, notFound, readRegular, SAMPLE_BYTES } from "./regular.js";
-import { isSpill, type Spills } from "./spills.js";
-
-/** One file's part in a change. */
-export interface Edit {
-  path: string;
-  /** From the present text, with LF endings, to the new one. Undefined on either side means no file. */
-  change(text: string | undefined): string | undefined;
-  /** The file need not have been read first, since the change does not depend on what is in it. */
-  blind?: boolean;
-  /** The file ends up here instead. */
-  moveTo?: string;
-}
-
-/** One file's exact bytes, as a merge gives them. It is refused if the file no longer holds `before`. */
-export interface Swap {
-  path: string;
-  before?: Buffer;
-  after?: Buffer;
-  mode?: number;
-}
+import { containerOf } from "./signatures.js";
+import { isSpill } from "./spills.js";
+import type { FilesParts, Writer } from "./writer.js";
 
 /** The guarded way to files. Every path goes through the gate, whether or not the tool declared it. */
-export interface Files {
+export interface Files extends Writer {
   /** Resolves a path or a `spill://` address for reading. */
   locate(path: string, call: Pick<Call, "authorize">): Promise<string>;
   /** Opens a regular file without loading it. */
   peek(path: string, call: Call): Promise<Source>;
+  /** The whole of a file that is small enough to edit. */
+  readBytes(path: string, call: Pick<Call, "authorize">): Promise<Buffer>;
   /** Opens a regular file for the model to read, which then may edit it. A document is shown as its text, unless `raw`. */
   read(path: string, call: Call, raw?: boolean): Promise<Source>;
-  /** Applies all the edits or none, where undo can take them back. */
-  write(edits: (Edit | Swap)[], call: Call): Promise<FileDiff[]>;
-  /** The diff that `write` would make. */
-  preview(edits: Edit[]): Promise<string>;
-}
-
-export interface FilesParts {
-  paths: Paths;
-  spills: Spills;
-  store: Store;
-  secrets: Secrets;
-  journal(): Promise<Journal>;
 }
 
 export function createFiles(parts: FilesParts): Files {
@@ -64,7 +33,7 @@ export function createFiles(parts: FilesParts): Files {
     return resolved;
   }
 
-  async function open(name: string, call: Call, wholeUpTo: number): Promise<Source> {
+  async function open(name: string, call: Pick<Call, "authorize">, wholeUpTo: number): Promise<Source> {
     const path = await locate(name, call);
     const source = readRegular(path, name, wholeUpTo);
     if (!source) throw notFound(path, name);
@@ -74,6 +43,12 @@ export function createFiles(parts: FilesParts): Files {
   return {
     locate,
     peek: (path, call) => open(path, call, SAMPLE_BYTES),
+    async readBytes(path, call) {
+      const { size, start } = await open(path, call, MAX_EDIT_BYTES);
+      if (size <= MAX_EDIT_BYTES) return start;
+      throw new ToolError(`${path} is over ${formatBytes(MAX_EDIT_BYTES)}. Pass its path to a command instead.`);
+    },
+
     async read(path, call, raw) {
       if (isSpill(path)) return open(path, call, SAMPLE_BYTES);
       const source = await open(path, call, MAX_EDIT_BYTES);

@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { codecFor, withoutMark } from "./encoding.js";
 
 const BLOCK_BYTES = 256 * 1024;
@@ -45,4 +45,9 @@ export async function* linesOf(source: Source, signal: AbortSignal, from = 0): A
   }
   const last = (unfinished ?? "") + (decoder.end() ?? "");
   if (last) yield [last];
+}
+
+/** All of its bytes. The caller has checked its size. */
+export async function wholeOf({ path, size, start }: Source): Promise<Buffer> {
+  return start.length < size ? readFile(path) : start;
 }

@@ -1,11 +1,11 @@
 import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
+import { lazy } from "../../core/async.js";
 import { codeOf, ToolError } from "../../core/errors.js";
-import { lazy } from "../../core/lazy.js";
 import type { Rule, SubjectKind } from "../../core/permission.js";
-import { expandTilde, tempFolderOf } from "../../settings/home.js";
 import type { Settings } from "../../settings/settings.js";
+import { expandTilde, tempFolderOf } from "../../settings/settings.js";
 import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
 
 /** More than a system can open. Following links costs the square of this. */

@@ -43,4 +43,4 @@ export const PUBLIC_STATE = ["AGENTS.md", "CLAUDE.md", "agents", "skills", SPEEC
 
 /** Ignoring case, since macOS and Windows disks do. */
 export const GIT_HOOKS = /\/\.git\/(modules\/.+\/)?hooks(\/|$)/i;
-export const PROJECT_SETTINGS = /\/\.handloom(\/config\.toml)?$/i;
+export const PROJECT_SETTINGS = /\/\.handloom(\/config\.toml|\/(extensions|workflows)(\/.*)?)?$/is;

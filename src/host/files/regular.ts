@@ -1,7 +1,18 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import {
+  closeSync,
+  constants,
+  type Dirent,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { codeOf, ToolError } from "../../core/errors.js";
-import { didYouMean } from "../../core/suggest.js";
+import { didYouMean } from "../../core/matching.js";
 import type { Source } from "./lines.js";
 
 /** The largest file that is loaded whole, and so the largest that can be edited. */
@@ -37,4 +48,22 @@ export function notFound(path: string, name: string): ToolError {
       return new ToolError(`${name} does not exist, nor does its folder. Try list_files.`);
   }
   return new ToolError(`${name} does not exist.${didYouMean(basename(path), siblings) || " Try list_files."}`);
+}
+
+/** Nothing, for what is not a folder that can be read. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The paths of the entries whose names match, sorted. */
+export function entriesMatching(folder: string, pattern: RegExp): string[] {
+  return entriesOf(folder)
+    .map(({ name }) => name)
+    .filter((name) => pattern.test(name))
+    .sort()
+    .map((name) => join(folder, name));
 }

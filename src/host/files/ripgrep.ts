@@ -20,9 +20,13 @@ export class RipgrepError extends Error {}
 
 /** Yields ripgrep's records as they come. Leaving the loop early stops the search. */
 export async function* ripgrep({ args, cwd, userHome, signal, separator }: RipgrepRun): AsyncGenerator<string> {
-  const { rgPath } = await import("@vscode/ripgrep");
   const env = { HOME: userHome };
-  const child = spawn(rgPath, [...WALK, ...NOT_VCS, ...args], { cwd, env, signal, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(await ripgrepPath(), [...WALK, ...NOT_VCS, ...args], {
+    cwd,
+    env,
+    signal,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const closed = once(child, "close");
   closed.catch(() => {});
   let complaint = "";
@@ -42,4 +46,8 @@ export async function* ripgrep({ args, cwd, userHome, signal, separator }: Ripgr
   } finally {
     child.kill();
   }
+}
+
+export async function ripgrepPath(): Promise<string> {
+  return (await import("@vscode/ripgrep")).rgPath;
 }

@@ -22,7 +22,7 @@ const HIT_FORMAT = [
   "--max-columns-preview",
 ];
 
-export interface Hit {
+export interface LineHit {
   /** As the model should spell it. */
   file: string;
   line: number;
@@ -31,7 +31,7 @@ export interface Hit {
   text: string;
 }
 
-export interface Scope {
+export interface SearchScope {
   path?: string;
   /** With no slash it matches names at any depth. */
   glob?: string;
@@ -42,14 +42,14 @@ type SearchCall = Pick<Call, "signal" | "authorize">;
 /** Walks folders by their ignore rules, and passes over whatever is closed to reading. */
 export interface Search {
   /** `flags` go to ripgrep, such as `--ignore-case`. */
-  lines(query: string, scope: Scope & { flags?: string[] }, call: SearchCall): AsyncGenerator<Hit>;
+  lines(query: string, scope: SearchScope & { flags?: string[] }, call: SearchCall): AsyncGenerator<LineHit>;
   /** Resolved paths. */
-  files(scope: Scope, call: SearchCall): AsyncGenerator<string>;
+  files(scope: SearchScope, call: SearchCall): AsyncGenerator<string>;
 }
 
 export function createSearch({ settings, paths, files }: { settings: Settings; paths: Paths; files: Files }): Search {
   async function* walk(
-    { path = ".", glob }: Scope,
+    { path = ".", glob }: SearchScope,
     args: string[],
     call: SearchCall,
   ): AsyncGenerator<[string, string]> {
@@ -91,7 +91,7 @@ export function createSearch({ settings, paths, files }: { settings: Settings; p
 }
 
 /** The neighbourhood of a hit that lies far into a huge line. */
-async function readAround(path: string, offset: number): Promise<Pick<Hit, "text" | "column">> {
+async function readAround(path: string, offset: number): Promise<Pick<LineHit, "text" | "column">> {
   const reach = MAX_COLUMNS / 2;
   const file = await open(path);
   const { buffer, bytesRead } = await file

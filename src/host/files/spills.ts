@@ -4,7 +4,9 @@ import { appendFile, chmod, mkdir, readdir, rename, rm, stat } from "node:fs/pro
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { ToolError } from "../../core/errors.js";
-import type { OutputLog } from "../../core/tool.js";
+import { cleanOutput, clipLine } from "../../core/output.js";
+import type { Access, OutputLog } from "../../core/tool.js";
+import type { Secrets } from "../secrets/secrets.js";
 
 const SCHEME = "spill://";
 const MAX_AGE_MS = 7 * 24 * 3_600_000;
@@ -58,4 +60,13 @@ async function prune(folder: string): Promise<void> {
     total += size;
     if (total > MAX_TOTAL_BYTES || Date.now() - mtimeMs > MAX_AGE_MS) await rm(path, { force: true });
   }
+}
+
+export function reading(path = "."): Access {
+  return isSpill(path) ? {} : { reads: [path] };
+}
+
+/** A line of a file view. Masking comes before the clip, which could cut a secret in two. */
+export function viewLine(line: string, path: string, secrets: Secrets, length?: number): string {
+  return clipLine(isSpill(path) ? cleanOutput(line) : line, secrets.redact, length);
 }

@@ -1,16 +1,56 @@
 import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { createQueue } from "../../core/async.js";
 import { codeOf, ToolError } from "../../core/errors.js";
+import type { FileDiff } from "../../core/event.js";
 import { formatBytes } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
+import type { Secrets } from "../secrets/secrets.js";
+import type { Store } from "../store/store.js";
+import type { Undo } from "../undo/undo.js";
 import { writeAtomically } from "./atomic.js";
-import { containerOf } from "./container.js";
-import { diffOf, type FileDiff } from "./diff.js";
-import type { Edit, Files, FilesParts, Swap } from "./files.js";
+import { diffOf } from "./diff.js";
 import type { Ledger } from "./ledger.js";
+import type { Paths } from "./paths.js";
 import { MAX_EDIT_BYTES, readRegular } from "./regular.js";
+import { containerOf } from "./signatures.js";
+import type { Spills } from "./spills.js";
 import { parseTextFile } from "./text-file.js";
+
+/** One file's part in a change. */
+export interface Edit {
+  path: string;
+  /** From the present text, with LF endings, to the new one. Undefined on either side means no file. */
+  change(text: string | undefined): string | undefined;
+  /** The file need not have been read first, since the change does not depend on what is in it. */
+  blind?: boolean;
+  /** The file ends up here instead. */
+  moveTo?: string;
+}
+
+/** One file's exact bytes, as a merge gives them. It is refused if the file no longer holds `before`. */
+export interface Swap {
+  path: string;
+  before?: Buffer;
+  after?: Buffer;
+  mode?: number;
+}
+
+export interface FilesParts {
+  paths: Paths;
+  spills: Spills;
+  store: Store;
+  secrets: Secrets;
+  undo(): Promise<Undo>;
+}
+
+export interface Writer {
+  /** Applies all the edits or none, where undo can take them back. */
+  write(edits: (Edit | Swap)[], call: Call): Promise<FileDiff[]>;
+  /** The diff that `write` would make. */
+  preview(edits: Edit[]): Promise<string>;
+}
 
 /** One file's bytes before and after. Undefined means no file. */
 interface Step {
@@ -26,10 +66,10 @@ interface Step {
 const FOR_A_DOCUMENT = "Write to another file. If it is RTF, read_file with raw=true lets you change its source.";
 
 /** Writes wait for each other, so that of two edits to one file neither is lost. */
-let queue: Promise<unknown> = Promise.resolve();
+const inTurn = createQueue();
 
-export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files, "write" | "preview"> {
-  const { paths, ledger, secrets, journal } = parts;
+export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
+  const { paths, ledger, secrets, undo } = parts;
 
   async function plan({ path: name, change, blind, moveTo }: Edit, session?: string): Promise<Step[]> {
     const path = paths.resolve(name);
@@ -99,7 +139,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
     );
     call.signal.throwIfAborted();
     const planned = new Map(steps.map(({ path, after }) => [path, after]));
-    await (await journal()).track(call.turn, allowed, () => applyAll(changed), planned);
+    await (await undo()).track(call.turn, allowed, () => applyAll(changed), planned);
     for (const { path, after, isKnown } of steps) {
       if (after && isKnown) await ledger.enter(call.turn.session, path, after);
     }
@@ -112,9 +152,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Pick<Files
         .flatMap((edit) => ("moveTo" in edit && edit.moveTo ? [edit.path, edit.moveTo] : [edit.path]))
         .map((name) => paths.resolve(name));
       await call.authorize({ writes });
-      const done = queue.then(() => commit(edits, writes, call));
-      queue = done.catch(() => {});
-      return done;
+      return inTurn(() => commit(edits, writes, call));
     },
     preview: async (edits) => (await planAll(edits)).map(({ diff }) => `${diff.path}\n${diff.diff}`).join("\n"),
   };

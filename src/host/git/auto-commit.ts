@@ -1,25 +1,18 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { HandloomError, messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/errors.js";
+import { info } from "../../core/event.js";
 import { plural, summarise } from "../../core/text.js";
-import { tempFolderOf } from "../../settings/home.js";
-import type { Settings } from "../../settings/settings.js";
-import { nameSome } from "../files/journal/coverage.js";
-import type { FileChange } from "../files/journal/journal.js";
-import { readPlainFile, statsAt } from "../files/journal/state.js";
+import type { Turn } from "../../core/tool.js";
+import { type Settings, tempFolderOf } from "../../settings/settings.js";
+import type { Host } from "../host.js";
+import type { Shell } from "../shell/types.js";
+import { nameSome } from "../undo/coverage.js";
+import { readPlainFile, statsAt } from "../undo/state.js";
+import type { FileChange } from "../undo/undo.js";
+import { type Git, gitIn } from "./git.js";
 import { locateRepository } from "./locate.js";
-
-interface CommitOptions {
-  /** The prompt. Its first line becomes the subject. */
-  title: string;
-  /** A whole line, such as `Co-Authored-By: …`. */
-  trailer?: string;
-  /** Runs git in the sandbox, since hooks and filters are the project's code. */
-  git(args: string[]): Promise<{ code: number; stdout: string; stderr: string }>;
-}
-
-/** Runs git at the top of the repository. Returns its output, and throws if it fails. */
-type Git = (...args: string[]) => Promise<string>;
+import { trailerFor } from "./trailer.js";
 
 /** A path that differs from HEAD and is not ignored. */
 interface Dirty {
@@ -32,24 +25,25 @@ interface Dirty {
 const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply"];
 const MAX_NAMED = 10;
 
-/** Commits the files that only the agent changed. Returns what to tell the user, if anything. */
-export async function autoCommit(
-  settings: Settings,
+/** Commits the files that only the agent changed in a turn, and tells the user. */
+export async function commitTurn({ undo, settings, shell }: Host, turn: Turn): Promise<void> {
+  const changes = await (await undo()).changes(turn.id);
+  const outcome = changes.length > 0 && (await commitChanges(changes, settings, shell, turn));
+  if (outcome) turn.emit(info(outcome));
+}
+
+async function commitChanges(
   changes: FileChange[],
-  options: CommitOptions,
+  settings: Settings,
+  shell: Shell,
+  turn: Turn,
 ): Promise<string | undefined> {
-  if (!settings.git.auto_commit || changes.length === 0) return undefined;
   const repository = locateRepository(settings.cwd);
   if (!repository) return "Nothing was committed: this folder is not in a git repository.";
   if (UNFINISHED.some((name) => existsSync(join(repository.gitDir, name)))) {
     return "Nothing was committed: a merge, rebase or the like is in progress.";
   }
-  const git: Git = async (...args) => {
-    const { code, stdout, stderr } = await options.git(["-C", repository.top, ...args]);
-    if (code !== 0) throw new HandloomError(summarise(stderr || stdout, 300) || `git ${args[0]} exited with ${code}`);
-    return stdout;
-  };
-
+  const git = gitIn(shell, { cwd: repository.top }, { signal: turn.signal, turn });
   const scratch = mkdtempSync(join(tempFolderOf(settings.env), "handloom-commit-"));
   try {
     const dirty = await readStatus(git);
@@ -65,7 +59,13 @@ export async function autoCommit(
     const sentences = [];
     if (ours.length > 0) {
       const untracked = ours.filter((name) => dirty.get(name)?.isUntracked);
-      const hash = await commit(git, scratch, ours, untracked, messageFor(options));
+      const hash = await commit(
+        git,
+        scratch,
+        ours,
+        untracked,
+        messageFor(turn.title, trailerFor(settings, turn.model)),
+      );
       sentences.push(`Committed ${plural(ours.length, "file")} as ${hash}.`);
     }
     if (shared.length > 0) sentences.push(`Not committed, to keep your changes out: ${nameSome(shared, MAX_NAMED)}.`);
@@ -78,7 +78,7 @@ export async function autoCommit(
 }
 
 async function readStatus(git: Git): Promise<Map<string, Dirty>> {
-  const output = await git("--no-optional-locks", "status", "--porcelain=v2", "-z", "--no-renames", "-uall");
+  const output = await git(["--no-optional-locks", "status", "--porcelain=v2", "-z", "--no-renames", "-uall"]);
   const dirty = new Map<string, Dirty>();
   for (const line of output.split("\0")) {
     const [type, states = "", , mode = "", , , blob = "", , ...name] = line.split(" ");
@@ -106,14 +106,14 @@ async function wasClean(git: Git, scratch: string, name: string, change: FileCha
   if ((head.mode === "100755") !== !!change.wasExecutable && (await tracksModes(git))) return false;
   const copy = join(scratch, "before");
   writeFileSync(copy, change.before);
-  return (await git("hash-object", `--path=${name}`, copy)).trim() === head.blob;
+  return (await git(["hash-object", `--path=${name}`, copy])).trim() === head.blob;
 }
 
 async function tracksModes(git: Git): Promise<boolean> {
-  return (await git("config", "--type=bool", "--default=true", "core.fileMode")).trim() === "true";
+  return (await git(["config", "--type=bool", "--default=true", "core.fileMode"])).trim() === "true";
 }
 
-function messageFor({ title, trailer }: CommitOptions): string {
+function messageFor(title: string, trailer?: string): string {
   const subject = summarise(title.trim().split("\n")[0] ?? "", 72) || "Apply the agent's changes";
   return trailer ? `${subject}\n\n${trailer}` : subject;
 }
@@ -131,12 +131,12 @@ async function commit(
     writeFileSync(file, paths.map((path) => `:(literal)${path}\0`).join(""));
     return [`--pathspec-from-file=${file}`, "--pathspec-file-nul"];
   }
-  if (untracked.length > 0) await git("add", "--intent-to-add", ...pathspecs(untracked));
+  if (untracked.length > 0) await git(["add", "--intent-to-add", ...pathspecs(untracked)]);
   try {
-    await git("commit", "--quiet", "--only", `--message=${message}`, ...pathspecs(names));
+    await git(["commit", "--quiet", "--only", `--message=${message}`, ...pathspecs(names)]);
   } catch (error) {
-    if (untracked.length > 0) await git("rm", "--quiet", "--cached", "--force", ...pathspecs(untracked));
+    if (untracked.length > 0) await git(["rm", "--quiet", "--cached", "--force", ...pathspecs(untracked)]);
     throw error;
   }
-  return (await git("rev-parse", "--short", "HEAD")).trim();
+  return (await git(["rev-parse", "--short", "HEAD"])).trim();
 }

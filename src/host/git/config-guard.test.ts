@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { scratch } from "../../../test/support/scratch.js";
+import { openShell } from "../../../test/support/shell.js";
 import { createGitGuard } from "./config-guard.js";
 import { runsProgram } from "./program-keys.js";
 
@@ -10,7 +11,8 @@ const SUBMODULE = "git clone -q . ../library && git -c protocol.file.allow=alway
 async function open(setUp = REPOSITORY, cwd = ".") {
   const box = scratch();
   box.sh(setUp);
-  const guard = createGitGuard(await box.settings({ cwd: box.path(cwd) }));
+  const { settings, shell } = await openShell(box, { cwd: box.path(cwd) });
+  const guard = createGitGuard(settings, shell);
   return { ...box, guard, run: async (command) => (await guard.around(async () => box.sh(command))).putBack };
 }
 

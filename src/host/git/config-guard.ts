@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
+import { createQueue } from "../../core/async.js";
 import type { Settings } from "../../settings/settings.js";
-import { type Survey, survey } from "./survey.js";
+import type { Shell } from "../shell/types.js";
+import { type GitSurvey, survey } from "./survey.js";
 
 /**
  * Git's config must stay writable for `git remote add` and `git push -u`, yet some of its keys name programs that
@@ -11,22 +13,16 @@ export interface GitGuard {
   around<T>(work: () => Promise<T>): Promise<{ result: T; putBack: string[] }>;
 }
 
-export function createGitGuard(settings: Settings): GitGuard {
+export function createGitGuard(settings: Settings, shell: Shell): GitGuard {
   // Calls that overlap share one baseline, or the later one would take the earlier one's change for the user's.
-  let baseline: Survey;
+  let baseline: GitSurvey;
   let running = 0;
-  let checks: Promise<unknown> = Promise.resolve();
+  const inTurn = createQueue();
 
   async function check(): Promise<string[]> {
     if (isDeepStrictEqual(survey(settings.workspace), baseline)) return [];
     const { putBack } = await import("./put-back.js");
-    return putBack(baseline, settings);
-  }
-
-  function finish(): Promise<string[]> {
-    const checked = checks.then(check).finally(() => running--);
-    checks = checked.catch(() => {});
-    return checked;
+    return putBack(baseline, { settings, shell });
   }
 
   return {
@@ -34,7 +30,7 @@ export function createGitGuard(settings: Settings): GitGuard {
       if (running === 0) baseline = survey(settings.workspace);
       running++;
       const [outcome] = await Promise.allSettled([Promise.resolve().then(work)]);
-      const putBack = await finish();
+      const putBack = await inTurn(check).finally(() => running--);
       if (outcome.status === "rejected") throw outcome.reason;
       return { result: outcome.value, putBack };
     },

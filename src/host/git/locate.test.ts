@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { scratch } from "../../../test/support/scratch.js";
-import { locateRepository } from "./locate.js";
+import { locateRepository, originOf } from "./locate.js";
 
 test("agrees with git in a subfolder, a worktree and a submodule", () => {
   const box = scratch({ "src/a": "a" });
@@ -23,4 +23,17 @@ test("an empty .git folder or a pointer to nowhere is no repository", () => {
     undefined,
     undefined,
   ]);
+});
+
+test.each([
+  ["git@example.com:Acme/Shop.git", "example.com/acme/shop"],
+  ["https://me:dummy@example.com/acme/shop/", "example.com/acme/shop"],
+  ["ssh://git@example.com:2222/acme/shop.git", "example.com/acme/shop"],
+  ["../shop", undefined],
+  ["file:///srv/shop.git", undefined],
+])("the origin %s is %s", (url, origin) => {
+  const box = scratch();
+  box.gitInit();
+  box.sh(`git remote add fork git@example.com:me/fork && git remote add origin ${url}`);
+  expect(originOf(locateRepository(box.cwd))).toBe(origin);
 });

@@ -1,20 +1,23 @@
-import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { isDeepStrictEqual, promisify } from "node:util";
+import { isDeepStrictEqual } from "node:util";
 import type { Settings } from "../../settings/settings.js";
 import { writeAtomically } from "../files/atomic.js";
-import { createPaths, realPath } from "../files/paths.js";
-import { findProgram } from "../programs.js";
+import { createPaths } from "../files/paths.js";
+import type { Shell } from "../shell/types.js";
+import { gitIn } from "./git.js";
 import { locateRepository } from "./locate.js";
 import { runsProgram } from "./program-keys.js";
-import { type Entry, entryAt, isWorktreeData, type Survey, survey } from "./survey.js";
+import { entryAt, type GitSurvey, isWorktreeData, type PathEntry, survey } from "./survey.js";
 
-const NONE: Entry = { kind: "none" };
-const WORKTREE_POINTER: Entry = { kind: "file", bytes: Buffer.from("../..\n") };
+type GitHost = { settings: Settings; shell: Shell };
+
+const NONE: PathEntry = { kind: "none" };
+const WORKTREE_POINTER: PathEntry = { kind: "file", bytes: Buffer.from("../..\n") };
 
 /** Takes back what would make git run a program, and names each key or file. */
-export async function putBack(before: Survey, settings: Settings): Promise<string[]> {
+export async function putBack(before: GitSurvey, host: GitHost): Promise<string[]> {
+  const { settings } = host;
   const { show } = createPaths(settings);
   const named: string[] = [];
   // Pointers first, since they decide which configs and hooks there are.
@@ -26,7 +29,7 @@ export async function putBack(before: Survey, settings: Settings): Promise<strin
   const after = survey(settings.workspace);
   for (const [path, bytes] of after.configs) {
     const old = before.configs.get(path) ?? Buffer.alloc(0);
-    if (!old.equals(bytes)) named.push(...((await restoreConfig(path, old, bytes, settings)) ?? [show(path)]));
+    if (!old.equals(bytes)) named.push(...((await restoreConfig(path, old, bytes, host)) ?? [show(path)]));
   }
   for (const [path, entry] of after.hookFolders) {
     if (!isDeepStrictEqual(entry, before.hookFolders.get(path)))
@@ -35,7 +38,7 @@ export async function putBack(before: Survey, settings: Settings): Promise<strin
   return named;
 }
 
-async function restorePointer(path: string, old: Entry): Promise<boolean> {
+async function restorePointer(path: string, old: PathEntry): Promise<boolean> {
   const now = entryAt(path);
   if (now.kind === "none" || now.kind === "folder" || isDeepStrictEqual(now, old)) return false;
   const target = locateRepository(dirname(path))?.gitDir;
@@ -47,7 +50,7 @@ async function restorePointer(path: string, old: Entry): Promise<boolean> {
 }
 
 /** Hooks are renamed, so that nothing is lost. A link in place of the folder is removed, never followed. */
-async function disableHooks(folder: string, { kind }: Entry): Promise<string[]> {
+async function disableHooks(folder: string, { kind }: PathEntry): Promise<string[]> {
   if (kind === "link") await rm(folder);
   if (kind !== "folder") return kind === "link" ? [folder] : [];
   const hooks = (await readdir(folder)).filter((name) => !name.includes(".")).map((name) => join(folder, name));
@@ -59,13 +62,8 @@ async function disableHooks(folder: string, { kind }: Entry): Promise<string[]> 
 }
 
 /** Gives the keys that it put back; or nothing, when git could not read the file and all of it was put back. */
-async function restoreConfig(
-  path: string,
-  old: Buffer,
-  now: Buffer,
-  settings: Settings,
-): Promise<string[] | undefined> {
-  const mended = await mendConfig(old, now, settings).catch(() => undefined);
+async function restoreConfig(path: string, old: Buffer, now: Buffer, host: GitHost): Promise<string[] | undefined> {
+  const mended = await mendConfig(old, now, host).catch(() => undefined);
   if (mended?.keys.length === 0) return [];
   // The file may have become a link to one of the user's, which must not be written.
   if (entryAt(path).kind === "link") await rm(path);
@@ -74,15 +72,16 @@ async function restoreConfig(
 }
 
 /** Git itself reads and edits a private copy, so no spelling means one thing here and another to git. */
-async function mendConfig(old: Buffer, now: Buffer, settings: Settings): Promise<{ keys: string[]; bytes: Buffer }> {
-  const { isWritable } = createPaths(settings);
-  const git = findProgram("git", settings.env, (path) => isWritable(realPath(path)));
-  if (!git) throw new Error("git is not installed");
+async function mendConfig(
+  old: Buffer,
+  now: Buffer,
+  { settings, shell }: GitHost,
+): Promise<{ keys: string[]; bytes: Buffer }> {
+  const git = gitIn(shell, { cwd: "/", confined: false, env: { GIT_DIR: undefined } });
   await mkdir(settings.home, { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(settings.home, "git-config-"));
   const copy = join(folder, "config");
-  const config = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)(git, ["config", "--file", copy, ...args], { cwd: "/", env: {} })).stdout;
+  const config = (...args: string[]): Promise<string> => git(["config", "--file", copy, ...args]);
   const list = async (bytes: Buffer): Promise<Map<string, string[]>> => {
     await writeFile(copy, bytes);
     return parseList(await config("--list", "--null"));

@@ -3,24 +3,24 @@ import { basename, dirname, join, resolve } from "node:path";
 import { locateRepository } from "./locate.js";
 
 /** What stands at a path. A folder's `identity` tells it from another that took its name. */
-export type Entry =
+export type PathEntry =
   | { kind: "file"; bytes: Buffer }
   | { kind: "link"; target: string }
   | { kind: "folder"; identity: string }
   | { kind: "none" };
 
 /** Everything in the workspace's repositories that decides which programs git runs, by path. */
-export interface Survey {
+export interface GitSurvey {
   configs: Map<string, Buffer>;
   /** `.git` entries and `commondir` files, which say where the config and hooks are. */
-  pointers: Map<string, Entry>;
-  hookFolders: Map<string, Entry>;
+  pointers: Map<string, PathEntry>;
+  hookFolders: Map<string, PathEntry>;
 }
 
 const MAX_MODULE_DEPTH = 12;
 
-export function survey(workspace: string[]): Survey {
-  const found: Survey = { configs: new Map(), pointers: new Map(), hookFolders: new Map() };
+export function survey(workspace: string[]): GitSurvey {
+  const found: GitSurvey = { configs: new Map(), pointers: new Map(), hookFolders: new Map() };
   const addPointer = (path: string): void => void found.pointers.set(path, entryAt(path));
 
   function addConfig(path: string): void {
@@ -67,7 +67,7 @@ export function survey(workspace: string[]): Survey {
   return found;
 }
 
-export function entryAt(path: string): Entry {
+export function entryAt(path: string): PathEntry {
   const stats = look(lstatSync, path);
   if (stats?.isDirectory()) return { kind: "folder", identity: `${stats.dev}:${stats.ino}:${stats.birthtimeMs}` };
   if (stats?.isSymbolicLink()) return { kind: "link", target: readlinkSync(path) };

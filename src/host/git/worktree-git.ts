@@ -1,11 +1,8 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
-import { createPaths } from "../files/paths.js";
-import { createShell } from "../shell/shell.js";
-import type { ShellOptions } from "../shell/types.js";
-import { storeVariables } from "../store/postgres/address.js";
+import { createQueue } from "../../core/async.js";
+import type { Shell } from "../shell/types.js";
+import { gitIn } from "./git.js";
 import { locateRepository } from "./locate.js";
 
 const TIMEOUT_MS = 10 * 60_000;
@@ -15,12 +12,10 @@ const CONFIG = [
   "core.safecrlf=false",
   "user.name=handloom",
   "user.email=noreply@handloom.invalid",
-].flatMap((setting) => ["-c", setting]);
-
-export type Confinement = Omit<ShellOptions, "paths">;
+];
 
 /** Git, for the length of one operation on a worktree. */
-export interface Git {
+export interface WorktreeGit {
   /** Gives the output, and throws if git fails. */
   run(top: string, args: string[], options?: { index?: string; stdin?: string }): Promise<string>;
   /** A checkout's present files as a tree, and an index that holds it. The checkout's own index is left alone. */
@@ -29,31 +24,26 @@ export interface Git {
 }
 
 /** Git fails when two of its processes add or remove worktrees at once. */
-let queue: Promise<unknown> = Promise.resolve();
+const inTurn = createQueue();
 
 /** Filters are the project's code, so git runs in the sandbox, which is opened for this worktree's folder too. */
-export function withGit<T>(confinement: Confinement, worktree: string, work: (git: Git) => Promise<T>): Promise<T> {
-  const done = queue.then(() => operate(confinement, dirname(worktree), work));
-  queue = done.catch(() => {});
-  return done;
+export function withGit<T>(shell: Shell, worktree: string, work: (git: WorktreeGit) => Promise<T>): Promise<T> {
+  const folder = dirname(worktree);
+  return inTurn(() => operate(shell.within(folder), folder, work));
 }
 
-async function operate<T>(confinement: Confinement, folder: string, work: (git: Git) => Promise<T>): Promise<T> {
-  const settings = { ...confinement.settings, workspace: [confinement.settings.cwd, folder] };
-  const withheld = [...confinement.withheld, ...storeVariables(settings)];
-  const shell = createShell({ ...confinement, settings, withheld, paths: createPaths(settings) });
+async function operate<T>(shell: Shell, folder: string, work: (git: WorktreeGit) => Promise<T>): Promise<T> {
   const scratch = mkdtempSync(join(folder, "scratch-"));
+  // It cannot be cancelled, which would leave half a worktree.
+  const git = gitIn(shell, {
+    config: CONFIG,
+    timeoutMs: TIMEOUT_MS,
+    env: { GIT_DIR: undefined, GIT_WORK_TREE: undefined },
+  });
+  const run: WorktreeGit["run"] = (cwd, args, { index, stdin } = {}) =>
+    git(args, { cwd, stdin, env: { GIT_INDEX_FILE: index } });
 
-  const run: Git["run"] = async (top, args, { index, stdin } = {}) => {
-    const env = { GIT_INDEX_FILE: index, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
-    const request = { argv: ["git", ...CONFIG, ...args], cwd: top, env, stdin, timeoutMs: TIMEOUT_MS };
-    // Cancelling would leave half a worktree.
-    const { code, stdout, stderr } = await shell.capture(request, { signal: new AbortController().signal });
-    if (code !== 0) throw new ToolError(`git ${args[0]} failed: ${summarise(stderr, 600) || `exit code ${code}`}`);
-    return stdout;
-  };
-
-  async function snapshot(top: string): ReturnType<Git["snapshot"]> {
+  async function snapshot(top: string): ReturnType<WorktreeGit["snapshot"]> {
     const index = join(mkdtempSync(join(scratch, "index-")), "index");
     const own = join(locateRepository(top)?.gitDir ?? top, "index");
     // Git trusts an entry only if the index is newer than the file.
@@ -72,7 +62,7 @@ async function operate<T>(confinement: Confinement, folder: string, work: (git: 
 }
 
 /** Git does not look at a file that is marked as unchanged, so a merge would write over the edits in it. */
-async function dropMarks(run: Git["run"], top: string, index: string): Promise<void> {
+async function dropMarks(run: WorktreeGit["run"], top: string, index: string): Promise<void> {
   const entries = (await run(top, ["ls-files", "-v", "-z"], { index })).split("\0");
   const marked = entries.filter((entry) => /^[hsS] /.test(entry)).map((entry) => entry.slice(2));
   // What a sparse checkout leaves out is not deleted.
@@ -82,6 +72,15 @@ async function dropMarks(run: Git["run"], top: string, index: string): Promise<v
     await run(top, ["update-index", flag, "-z", "--stdin"], { index, stdin });
 }
 
-export async function namesChanged(git: Git, top: string, from: string, to: string): Promise<string[]> {
+export async function namesChanged(git: WorktreeGit, top: string, from: string, to: string): Promise<string[]> {
   return (await git.run(top, ["diff-tree", "-r", "-z", "--name-only", from, to])).split("\0").filter(Boolean);
+}
+
+/** A second checkout of the repository around the working folder. */
+export interface Worktree {
+  /** The top of the checkout that it was copied from. */
+  origin: string;
+  top: string;
+  /** The commit that holds the files as they were when it was made. */
+  base: string;
 }

@@ -1,12 +1,11 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, ToolError } from "../../core/errors.js";
-import type { Worktree } from "../../core/subagent.js";
-import type { Swap } from "../files/files.js";
-import { type Git, namesChanged } from "./worktree-git.js";
+import type { Swap } from "../files/writer.js";
+import { namesChanged, type Worktree, type WorktreeGit } from "./worktree-git.js";
 
 /** A three-way merge that happens in a scratch index, so that no file changes whatever comes of it. */
-export async function planMerge(git: Git, { origin, top, base }: Worktree): Promise<Swap[]> {
+export async function planMerge(git: WorktreeGit, { origin, top, base }: Worktree): Promise<Swap[]> {
   const refuse = (why: string): ToolError => new ToolError(`Nothing was merged: ${why}. The work is kept in ${top}.`);
   const theirs = (await git.snapshot(top)).tree;
   const names = await namesChanged(git, top, base, theirs);

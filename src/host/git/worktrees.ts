@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ToolError } from "../../core/errors.js";
-import type { Worktree } from "../../core/subagent.js";
-import type { Swap } from "../files/files.js";
+import type { Swap } from "../files/writer.js";
+import type { Host } from "../host.js";
 import { locateRepository } from "./locate.js";
-import { type Confinement, type Git, namesChanged, withGit } from "./worktree-git.js";
+import { namesChanged, type Worktree, type WorktreeGit, withGit } from "./worktree-git.js";
 import { planMerge } from "./worktree-merge.js";
 
 const SUBMODULE_MODE = "160000";
@@ -20,17 +20,17 @@ export interface Worktrees {
   remove(worktree: Worktree): Promise<boolean>;
 }
 
-export function createWorktrees(confinement: Confinement): Worktrees {
+export function createWorktrees({ settings, shell }: Pick<Host, "settings" | "shell">): Worktrees {
   return {
-    create: (top) => withGit(confinement, top, (git) => create(git, confinement.settings.cwd, top)),
+    create: (top) => withGit(shell, top, (git) => create(git, settings.cwd, top)),
     changedFiles: ({ top, base }) =>
-      withGit(confinement, top, async (git) => namesChanged(git, top, base, (await git.snapshot(top)).tree)),
-    planMerge: (worktree) => withGit(confinement, worktree.top, (git) => planMerge(git, worktree)),
-    remove: (worktree) => withGit(confinement, worktree.top, (git) => remove(git, worktree)),
+      withGit(shell, top, async (git) => namesChanged(git, top, base, (await git.snapshot(top)).tree)),
+    planMerge: (worktree) => withGit(shell, worktree.top, (git) => planMerge(git, worktree)),
+    remove: (worktree) => withGit(shell, worktree.top, (git) => remove(git, worktree)),
   };
 }
 
-async function create({ run, snapshot }: Git, cwd: string, top: string): Promise<Worktree> {
+async function create({ run, snapshot }: WorktreeGit, cwd: string, top: string): Promise<Worktree> {
   const origin = locateRepository(cwd)?.top;
   if (!origin) throw new ToolError(`An isolated agent needs a git repository, and ${cwd} is not in one. Run git init.`);
   const { tree } = await snapshot(origin);
@@ -43,7 +43,7 @@ async function create({ run, snapshot }: Git, cwd: string, top: string): Promise
   return { origin, top, base };
 }
 
-async function remove({ run }: Git, { origin, top }: Worktree): Promise<boolean> {
+async function remove({ run }: WorktreeGit, { origin, top }: Worktree): Promise<boolean> {
   const ignored = await run(top, ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"]);
   const submodules = (await run(top, ["ls-files", "--stage", "-z"]))
     .split("\0")

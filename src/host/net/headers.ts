@@ -1,4 +1,6 @@
 import { ToolError } from "../../core/errors.js";
+import { isRecord } from "../../core/schema.js";
+import { textOf } from "../../expr/values.js";
 
 export type Headers = Record<string, string>;
 
@@ -26,4 +28,34 @@ export function forTheWire(headers: Headers): Headers {
 
 export function withoutCredentials(headers: Headers): Headers {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => HARMLESS.includes(name)));
+}
+
+export const FORM = "application/x-www-form-urlencoded";
+
+/** A request's headers and body. Text is sent as it is; other data as JSON, or as a form if the headers say so. */
+export function payloadOf(data: unknown, given?: Headers): { headers?: Headers; body?: string | Uint8Array } {
+  if (data === undefined || data === null) return { headers: given };
+  const isPlain = typeof data === "string" && !/^\s*[{[]/.test(data);
+  const headers = mergeHeaders({ "content-type": isPlain ? "text/plain; charset=utf-8" : "application/json" }, given);
+  if (typeof data === "string") return { headers, body: data };
+  const isForm = isRecord(data) && headers["content-type"]?.toLowerCase().startsWith(FORM);
+  return { headers, body: isForm ? formOf(data) : JSON.stringify(data) };
+}
+
+export async function multipartOf(
+  form: FormData,
+  given?: Headers,
+): Promise<{ headers?: Headers; body?: string | Uint8Array }> {
+  const encoded = new Response(form);
+  const headers = mergeHeaders(given ?? {}, Object.fromEntries(encoded.headers));
+  return { headers, body: new Uint8Array(await encoded.arrayBuffer()) };
+}
+
+/** A list repeats its name. */
+export function formOf(fields: Record<string, unknown>): string {
+  const form = new URLSearchParams();
+  for (const [name, value] of Object.entries(fields)) {
+    for (const item of [value].flat()) if (item !== undefined) form.append(name, textOf(item));
+  }
+  return form.toString();
 }

@@ -1,6 +1,6 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from "node:http";
+import { VERSION } from "../../core/build.js";
 import { formatDuration } from "../../core/text.js";
-import { VERSION } from "../../core/version.js";
 import type { Environment } from "../../settings/settings.js";
 import { proxyAgent, proxyFor, proxyRefusal } from "./proxy.js";
 

@@ -1,5 +1,5 @@
-import { once } from "node:events";
 import type { IncomingHttpHeaders } from "node:http";
+import { unlessAborted } from "../../core/async.js";
 import { codeOf, HandloomError, messageOf, ToolError } from "../../core/errors.js";
 import { formatDuration, summarise } from "../../core/text.js";
 import type { Call } from "../../core/tool.js";
@@ -100,11 +100,9 @@ async function sendInTime(
   const stop = new AbortController();
   const timer = timeoutMs ? setTimeout(() => stop.abort(), Math.max(timeoutMs - spentMs, 1)) : undefined;
   const signal = AbortSignal.any([call.signal, stop.signal]);
-  // Resolving a name cannot be cancelled, only left behind.
-  const done = new AbortController();
-  const stopped = once(signal, "abort", done).then(() => Promise.reject(signal.reason));
   try {
-    return await Promise.race([send(url, hop, settings, signal), stopped]);
+    // Resolving a name cannot be cancelled, only left behind.
+    return await unlessAborted(send(url, hop, settings, signal), signal);
   } catch (error) {
     call.signal.throwIfAborted();
     if (error instanceof HandloomError) throw error;
@@ -113,7 +111,6 @@ async function sendInTime(
     throw new NetworkError(`The request to ${url.host} failed (${cause}). Check the address, or try again later.`);
   } finally {
     clearTimeout(timer);
-    done.abort();
   }
 }
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import type { Environment } from "../../settings/settings.js";
-import { entriesOf } from "../files/folders.js";
+import { entriesOf } from "../files/regular.js";
 
 const ENV_FILE = /^\.env|\.env$/i;
 const KEY_FILE = /\.(pem|key|p8)$|^id_\w+$/i;

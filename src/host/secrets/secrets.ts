@@ -1,4 +1,4 @@
-import { lazy } from "../../core/lazy.js";
+import { lazy } from "../../core/async.js";
 import type { Settings } from "../../settings/settings.js";
 import { watchEnvFiles } from "./env-files.js";
 import { PRIVATE_KEYS } from "./private-keys.js";
@@ -18,8 +18,8 @@ export interface Secrets {
   names(): string[];
   /** Learns from `.env` files that are new or changed. A value once known stays known. */
   refresh(): void;
-  /** Learns from what has joined the settings since the first use. */
-  rereadSettings(): void;
+  /** Learns from settings that a feature has read from a file of its own. */
+  learn(more: object): void;
   /** The mask that a file's new text holds in place of a secret of its old text. */
   lostSecret(before: string, after: string): string | undefined;
 }
@@ -66,7 +66,7 @@ export function createSecrets(settings: Settings): Secrets {
     stream,
     names: () => [...knowledge().names].sort(),
     refresh: () => knowledge().refresh(),
-    rereadSettings: () => knowledge.made?.learn(secretsOfSettings(settings)),
+    learn: (more) => knowledge().learn(secretsOfSettings({ ...more, env: settings.env })),
     lostSecret,
   };
 }
@@ -82,7 +82,8 @@ interface Knowledge {
 
 function createKnowledge(settings: Settings): Knowledge {
   const ignoredNames = new Set(settings.secrets.ignore.map((name) => name.toUpperCase()));
-  const changedFiles = watchEnvFiles(settings.workspace);
+  // A worktree has no copy of an ignored `.env`.
+  const changedFiles = watchEnvFiles([...settings.origins, ...settings.workspace]);
   const known = new Map<string, string>();
   const names = new Set<string>();
   const ignored = new Set<string>();

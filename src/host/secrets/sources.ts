@@ -12,7 +12,7 @@ export function secretsOfVariables(variables: Environment): Secret[] {
 }
 
 /** Variables come first, so that a value which a setting took from one keeps the variable's name. */
-export function secretsOfSettings({ env, ...settings }: Settings): Secret[] {
+export function secretsOfSettings({ env, ...settings }: Pick<Settings, "env">): Secret[] {
   function search(value: unknown, path: string[]): Secret[] {
     if (value && typeof value === "object") {
       return Object.entries(value).flatMap(([key, inner]) => search(inner, [...path, key]));

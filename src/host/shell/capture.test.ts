@@ -31,8 +31,11 @@ test("times out with the output so far", async () => {
 
 test("names a program that is missing", async () => {
   const { shell } = await openShell(scratch());
-  const { code, stderr } = await shell.capture({ argv: ["no-such-program"] }, bareCall());
-  expect([code === 0, stderr]).toEqual([false, expect.stringContaining("no-such-program")]);
+  await expect(shell.capture({ argv: ["no-such-program"] }, bareCall())).rejects.toThrow(
+    "no-such-program is not installed",
+  );
+  const { code, stderr } = await shell.capture({ argv: ["/no/such-program"] }, bareCall());
+  expect([code === 0, stderr]).toEqual([false, expect.stringContaining("such-program")]);
 });
 
 test("is confined unless told otherwise", async (context) => {

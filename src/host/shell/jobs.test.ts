@@ -9,6 +9,7 @@ import { needProgram } from "../../../test/support/programs.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { heartbeat, isBeating, openShell } from "../../../test/support/shell.js";
 import { jobsFolder } from "./job-files.js";
+import { pruneJobs } from "./prune.js";
 
 const UNTIL_GO = "until [ -e go ]; do sleep 0.02; done";
 
@@ -52,7 +53,7 @@ test("a damaged record, or one of a later version, is passed over", async () => 
 /** Another Handloom, which runs these commands in turn. */
 function startOwner(box, mode, requests) {
   const contents = `
-    import { loadSettings } from "../../settings/load.js";
+    import { loadSettings } from "../../runtime/features.js";
     import { createPaths } from "../files/paths.js";
     import { createShell } from "./shell.js";
     import { bareCall } from "../../../test/support/call.js";
@@ -113,6 +114,6 @@ test("pruning goes by age and size, and spares what runs", async () => {
   await jobAged("true", 200);
   await jobAged("true", 3, 2e9);
   await jobAged("true", 2);
-  await shell.jobs.prune();
+  pruneJobs(await box.settings());
   expect((await shell.jobs.list()).map(({ id }) => id)).toEqual([1, 4]);
 });

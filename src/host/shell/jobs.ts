@@ -5,11 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, ToolError } from "../../core/errors.js";
 import { isRecord, tryJson } from "../../core/schema.js";
 import type { Settings } from "../../settings/settings.js";
+import { endTree, liveMarks } from "../processes/tree.js";
+import { readLog } from "./excerpts.js";
 import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
-import { endTree, liveMarks } from "./processes.js";
-import type { Jobs } from "./shell.js";
-import type { Job } from "./types.js";
+import type { Job, Jobs } from "./types.js";
 
 const POLL_MS = 200;
 
@@ -35,7 +35,7 @@ export function readRecord(path: string): JobRecord | undefined {
   return isRecord(record) && record.version === 1 ? (record as unknown as JobRecord) : undefined;
 }
 
-export function createJobs(settings: Settings): Pick<Jobs, "list" | "wait" | "kill"> {
+export function createJobs(settings: Settings): Pick<Jobs, "list" | "logs" | "wait" | "kill"> {
   const folder = jobsFolder(settings);
   const recordOf = (id: number): JobRecord | undefined => readRecord(join(folder, `${id}.json`));
 
@@ -62,6 +62,13 @@ export function createJobs(settings: Settings): Pick<Jobs, "list" | "wait" | "ki
       const records = jobNumbers(settings).map((id) => ({ id, record: recordOf(id) }));
       const live = liveMarks();
       return records.flatMap(({ id, record }) => (record ? describe(id, record, live) : []));
+    },
+
+    async logs(id, redact) {
+      const record = recordOf(id);
+      const read = (path: string): string => (existsSync(path) ? readLog(path, redact).text : "");
+      const files = record && runFiles(folder, record.mark);
+      return files && { stdout: read(files.stdout), stderr: read(files.stderr) };
     },
 
     async wait(id, call, timeoutMs = Infinity) {

@@ -1,21 +1,18 @@
 import { statSync } from "node:fs";
-import { delimiter, isAbsolute } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
+import { lazy } from "../../core/async.js";
 import { ToolError } from "../../core/errors.js";
 import { warning } from "../../core/event.js";
-import { lazy } from "../../core/lazy.js";
-import type { Turn } from "../../core/turn.js";
+import type { Turn } from "../../core/tool.js";
 import type { Environment } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
-import { isWithin, realPath } from "../files/paths.js";
-import { trailerFor } from "../git/trailer.js";
-import { installGitShim } from "../git/trailer-shim.js";
-import { findProgram } from "../programs.js";
-import { createReaper, type Reaper } from "./reaper.js";
+import { installGitShim, trailerFor } from "../git/trailer.js";
+import type { Program } from "../processes/companion.js";
+import { createPrograms, type Programs } from "../processes/programs.js";
+import { createReaper, type Reaper } from "../processes/reaper.js";
 import { createPolicy } from "./sandbox/policy.js";
 import { findSandbox, type Sandbox } from "./sandbox/sandbox.js";
-import { HAS_SHIELD } from "./sandbox/shield.js";
-import type { Launch } from "./supervisor.js";
-import type { CaptureRequest, Program, SandboxStatus, ShellOptions } from "./types.js";
+import type { CaptureRequest, SandboxStatus, ShellOptions } from "./types.js";
 
 /** Nobody is there to page, edit or type a password. */
 const UNATTENDED = {
@@ -34,52 +31,56 @@ const UNATTENDED = {
   DEBIAN_FRONTEND: "noninteractive",
 };
 
-const SYSTEM_PATH = ["/usr/bin", "/bin"];
-
-export interface Prepared extends Omit<Launch, "mark" | "stdio"> {
+/** A command, and the ways to start it. */
+export interface Launch {
+  argv: string[];
+  cwd: string;
+  /** On top of the variables that every command has. An undefined value removes one. */
+  env: Environment;
+  stdin?: string;
   confined: boolean;
-  /** The same sandbox around a shell that reads its commands from stdin, where the system has such a one. */
-  resident?: Program;
+  /** As a process of its own, inside a sandbox of its own if it is confined. */
+  alone(): Program;
+  /** On Linux, for a confined command: its sandbox around a shell that reads commands from stdin. */
+  resident?(isShielded: boolean): Program;
 }
 
-/** Decides what a command runs with: its folder, its environment and its sandbox. */
+/** Decides what a command runs with: its program, its folder, its environment and its sandbox. */
 export interface Launcher {
-  prepare(request: Pick<CaptureRequest, "argv" | "cwd" | "env" | "confined">, turn?: Turn): Promise<Prepared>;
+  prepare(request: Pick<CaptureRequest, "argv" | "cwd" | "env" | "stdin" | "confined">, turn?: Turn): Promise<Launch>;
   /** The path of the shell that runs commands. */
   bash: string;
-  /** Finds a program outside the folders that a model can write. */
-  findTrusted(name: string): string | undefined;
+  programs: Programs;
   sandbox(): Promise<SandboxStatus>;
   reaper: Reaper;
 }
 
 export function createLauncher({ settings, paths, mode, withheld }: ShellOptions): Launcher {
   const policy = createPolicy(settings, paths);
-  const isPlanted = (path: string): boolean => policy.writable.some((root) => isWithin(root, realPath(path)));
-  const userPath = (settings.env.PATH ?? "").split(delimiter).filter((dir) => isAbsolute(dir) && !isPlanted(dir));
-  const trustedPath = [...userPath, ...SYSTEM_PATH].join(delimiter);
-  const findTrusted = (name: string): string | undefined => findProgram(name, { PATH: trustedPath }, isPlanted);
-
-  const cat = findTrusted("cat") ?? "/bin/cat";
-  const git = findTrusted("git");
-  const inherited = Object.fromEntries(Object.entries(settings.env).filter(([name]) => !withheld.includes(name)));
-  const probed = lazy(() => findSandbox(findTrusted, settings.sandbox.network));
+  const programs = createPrograms(settings);
+  const git = programs.findBasic("git");
+  const inherited = Object.entries(settings.env).filter(([name]) => !withheld.includes(name));
+  const common: Environment = { ...Object.fromEntries(inherited), ...UNATTENDED };
+  const probed = lazy(() => findSandbox(programs.findBasic, settings.sandbox.network));
   const isWanted = (): boolean => settings.sandbox.mode !== "off" && mode() !== "danger-full-access";
   const current = async (): Promise<Sandbox> => (isWanted() ? probed() : { kind: "none" });
   let hasWarned = false;
 
-  function environment(cwd: string, extra?: Environment, turn?: Turn): Environment {
-    const env: Environment = { ...inherited, ...UNATTENDED, PWD: cwd, ...extra };
-    const trailer = trailerFor(settings, turn?.model);
-    if (!trailer || !git) return env;
+  /** The folder whose `git` adds the trailer to commits. */
+  function shimFolder(): string | undefined {
     try {
-      const PATH = [installGitShim(settings.home, git), env.PATH ?? trustedPath].join(delimiter);
-      return { ...env, PATH, HANDLOOM_TRAILER: trailer };
+      return git && installGitShim(settings.home, git);
     } catch (error) {
       // A commit with no trailer is better than no command to free the disk with.
-      if (findDiskFault(settings.home)) return env;
+      if (findDiskFault(settings.home)) return undefined;
       throw error;
     }
+  }
+
+  function programOf(name: string, shims?: string): string {
+    const path = name === "git" && shims ? join(shims, name) : isAbsolute(name) ? name : programs.findBasic(name);
+    if (!path) throw new ToolError(`${name} is not installed.`);
+    return path;
   }
 
   function reportMissing(text: string, turn?: Turn): void {
@@ -90,28 +91,40 @@ export function createLauncher({ settings, paths, mode, withheld }: ShellOptions
   }
 
   return {
-    async prepare({ argv, cwd: folder = ".", env, confined = true }, turn) {
+    async prepare({ argv: [name = "", ...args], cwd: folder = ".", env: added = {}, stdin, confined = true }, turn) {
       const cwd = paths.resolve(folder);
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
         throw new ToolError(`${folder} is not a folder. Give a cwd that exists, or none.`);
       }
-      const program = { argv, env: environment(cwd, env, turn) };
-      const sandbox = confined ? await current() : undefined;
-      if (sandbox?.warning) reportMissing(sandbox.warning, turn);
-      if (!sandbox?.wrap) return { ...program, cwd, cat, confined: false, isContained: false };
+      const trailer = trailerFor(settings, turn?.model);
+      const shims = trailer && shimFolder();
+      const PATH = [shims, added.PATH ?? common.PATH ?? programs.path()].join(delimiter);
+      const env = shims ? { ...added, PATH, HANDLOOM_TRAILER: trailer } : added;
+      const command = { argv: [programOf(name, shims), ...args], cwd, env, stdin };
+      const plain = (): Program => ({ argv: command.argv, env: { ...common, PWD: cwd, ...env } });
 
+      const { kind, wrap, warning }: Sandbox = confined ? await current() : { kind: "none" };
+      if (warning) reportMissing(warning, turn);
+      if (!wrap) return { ...command, confined: false, alone: plain };
       const limits = { cwd, areas: policy.areas(mode() === "read-only"), network: settings.sandbox.network };
-      const isContained = sandbox.kind === "bubblewrap";
-      const shell = { argv: ["/bin/sh", "-s"], env: program.env };
-      const resident = isContained && HAS_SHIELD ? sandbox.wrap(shell, { ...limits, isResident: true }) : undefined;
-      return { ...sandbox.wrap(program, limits), cwd, cat, confined: true, isContained, resident };
+      const resident = (isShielded: boolean): Program =>
+        wrap({ argv: ["/bin/sh", "-s"], env: common }, { ...limits, cwd: "/", resident: { isShielded } });
+      return {
+        ...command,
+        confined: true,
+        alone: () => wrap(plain(), limits),
+        ...(kind === "bubblewrap" && { resident }),
+      };
     },
-    bash: findTrusted("bash") ?? "/bin/sh",
-    findTrusted,
+
+    bash: programs.findBasic("bash") ?? "/bin/sh",
+    programs,
+
     async sandbox() {
       const { kind, warning } = await current();
       return warning ? { kind, warning } : { kind };
     },
-    reaper: createReaper(trustedPath),
+
+    reaper: createReaper(programs.path()),
   };
 }

@@ -2,8 +2,8 @@ import { closeSync, constants, openSync, readSync, statSync, truncateSync } from
 import { copyFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Call } from "../../core/tool.js";
+import { newMark } from "../processes/tree.js";
 import { type RunFiles, runFiles } from "./job-files.js";
-import { newMark } from "./processes.js";
 import type { RunResult } from "./types.js";
 
 const POLL_MS = 100;

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "../../settings/settings.js";
+import { liveMarks } from "../processes/tree.js";
 import { readRecord } from "./jobs.js";
-import { liveMarks } from "./processes.js";
 
 const HOUR_MS = 3_600_000;
 const MAX_AGE_MS = 7 * 24 * HOUR_MS;

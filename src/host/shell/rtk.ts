@@ -1,8 +1,7 @@
-import { lazy } from "../../core/lazy.js";
+import { lazy } from "../../core/async.js";
+import { quote } from "../../core/quote.js";
 import type { Settings } from "../../settings/settings.js";
-import { capture } from "./capture.js";
-import type { Launcher } from "./launcher.js";
-import { quote } from "./quote.js";
+import { capture, type Starters } from "./capture.js";
 
 const TIMEOUT_MS = 2000;
 /** Each costs a process, which a long script would feel. */
@@ -13,8 +12,8 @@ const CARRIES_REWRITE = [0, 3];
 const INVOKES_RTK = /^((?:\w+=[\w./:,-]* +)*)rtk(?= )/;
 
 /** Gives a function that has rtk rewrite a command. On any doubt or failure, the command stays as it is. */
-export function createRtk(settings: Settings, launcher: Launcher): (command: string) => Promise<string> {
-  const rtk = settings.tools.bash.rtk ? launcher.findTrusted("rtk") : undefined;
+export function createRtk(settings: Settings, starters: Starters): (command: string) => Promise<string> {
+  const rtk = settings.tools.bash.rtk ? starters.launcher.programs.find("rtk") : undefined;
   if (!rtk) return async (command) => command;
 
   let isWedged = false;
@@ -22,7 +21,7 @@ export function createRtk(settings: Settings, launcher: Launcher): (command: str
   const rewrite = async (command: string): Promise<string | undefined> => {
     if (isWedged) return undefined;
     const request = { argv: [rtk, "rewrite", command], timeoutMs: TIMEOUT_MS, confined: false };
-    const answer = await capture(launcher, request, { signal: new AbortController().signal }).catch(() => undefined);
+    const answer = await capture(starters, request, { signal: new AbortController().signal }).catch(() => undefined);
     if (answer?.timedOut) isWedged = true;
     const text = answer && CARRIES_REWRITE.includes(answer.code) && !answer.timedOut ? answer.stdout.trim() : "";
     // By its path, so that the rtk that was verified is the one that runs.

@@ -1,18 +1,16 @@
+import { race } from "../../core/async.js";
+import { ToolError } from "../../core/errors.js";
+import { cleanOutput } from "../../core/output.js";
 import type { Settings } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
+import { capture, type Starters } from "./capture.js";
 import { jobsFolder } from "./job-files.js";
 import { addJob } from "./jobs.js";
-import type { Launcher } from "./launcher.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
-import type { Starter } from "./starter.js";
 import type { RunCall, RunRequest, RunResult } from "./types.js";
-import { runUnlogged } from "./unlogged.js";
-import { race } from "./waiting.js";
 
-interface Context {
+interface Context extends Starters {
   settings: Settings;
-  launcher: Launcher;
-  starter: Starter;
   compress(command: string): Promise<string>;
 }
 
@@ -21,19 +19,19 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   const { command, cwd, timeoutMs } = request;
   const folder = jobsFolder(settings);
   const diskFault = findDiskFault(folder);
-  if (diskFault) return runUnlogged(launcher, request, call, diskFault);
+  if (diskFault) return runUnlogged(context, request, call, diskFault);
 
   // rtk holds output back until the command ends, which a server never does.
   const text = request.background ? command : await context.compress(command);
   const argv = [launcher.bash, "-c", "--", text];
-  const prepared = await launcher.prepare({ argv, cwd, confined: !request.unconfined }, call.turn);
+  const launch = await launcher.prepare({ argv, cwd, confined: !request.unconfined }, call.turn);
   if (call.signal.aborted) return { status: "cancelled", logs: [] };
 
   const startedAt = Date.now();
-  const { mark, files, takeLogs, ...running } = await context.starter.start(argv, prepared);
+  const { mark, files, takeLogs, ...running } = await context.starter.startLogged(launch);
 
   function becomeJob(): number {
-    const id = addJob(settings, { version: 1, command, mark, startedAt, confined: prepared.confined });
+    const id = addJob(settings, { version: 1, command, mark, startedAt, confined: launch.confined });
     launcher.reaper.release(mark);
     running.letGo();
     return id;
@@ -59,13 +57,34 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   follower.stop();
   const ending: Pick<RunResult, "status" | "code"> =
     typeof outcome === "string" ? { status: outcome } : { status: "exited", code: outcome };
-  const blocked = prepared.confined ? findRefusal(files, ending.code, settings.sandbox.network) : undefined;
+  const blocked = launch.confined ? findRefusal(files, ending.code, settings.sandbox.network) : undefined;
   // A log that could not grow has cut the command's output off, and nothing else would say so.
   const lateFault = findDiskFault(folder);
   if (!isOver && !lateFault) return { ...ending, blocked, jobId: becomeJob(), logs: await copyLogs(files) };
 
   if (!isOver) await running.stop();
-  launcher.reaper.release(mark);
   const output = lateFault && `Some output may be missing. ${lateFault}`;
   return { ...ending, blocked, output, logs: takeLogs() };
+}
+
+const MAX_BYTES = 1024 * 1024;
+
+/** With no room for logs the output stays in memory, so that a command can still free the disk. */
+async function runUnlogged(
+  starters: Starters,
+  { command, cwd, timeoutMs, background, unconfined }: RunRequest,
+  call: RunCall,
+  diskFault: string,
+): Promise<RunResult> {
+  if (background) throw new ToolError(`A job needs room for its output. ${diskFault}`);
+  const argv = [starters.launcher.bash, "-c", "--", command];
+  const request = { argv, cwd, timeoutMs, confined: !unconfined, maxBytes: MAX_BYTES };
+  const { code, stdout, stderr, timedOut, truncated } = await capture(starters, request, call);
+  // Half of a secret would escape its mask, so a line that was cut goes.
+  const wholeLines = (text: string): string => (truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);
+  const streams = [stdout, stderr].map((text) => cleanOutput(wholeLines(text)).trimEnd());
+  const output = [...streams, truncated && `The rest of the output was dropped. ${diskFault}`].filter(Boolean);
+  const result = { logs: [], output: output.join("\n") };
+  if (call.signal.aborted) return { ...result, status: "cancelled" };
+  return timedOut ? { ...result, status: "timed out" } : { ...result, status: "exited", code };
 }

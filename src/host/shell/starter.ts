@@ -1,121 +1,143 @@
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { ToolError } from "../../core/errors.js";
 import type { OutputLog } from "../../core/tool.js";
 import type { Settings } from "../../settings/settings.js";
+import { endTree, newMark } from "../processes/tree.js";
 import { jobsFolder, type RunFiles, runFiles } from "./job-files.js";
-import type { Launcher, Prepared } from "./launcher.js";
-import { endTree, newMark } from "./processes.js";
+import type { Launch, Launcher } from "./launcher.js";
 import { type Resident, startResident } from "./resident.js";
-import { type Running, supervise } from "./supervisor.js";
-import type { Program } from "./types.js";
+import { scriptFor } from "./resident-script.js";
+import { HAS_SHIELD } from "./sandbox/shield.js";
+import { type OnOutput, type Running, supervise } from "./supervisor.js";
 
 /** A larger log is handed over as it is, and the sandbox that writes to it ends. */
 const MAX_COPIED_BYTES = 128 * 1024;
-/** Longer commands may be past the system's limit, which a start of their own reports. */
-const MAX_SENT_CHARACTERS = 30_000;
+const MAX_IDLE = 8;
 
-/** The output goes to files and never through Handloom, so it costs no memory and a job can go on writing alone. */
-interface Place {
+export interface Started extends Running {
   mark: string;
-  files: RunFiles;
-}
-
-export interface Started extends Running, Place {
   /** Ends all of its processes. */
   stop(): Promise<void>;
+  /** Once it has drained: its sandbox may serve another command. */
+  release(): void;
+}
+
+/** Its output goes to files and never through Handloom, so it costs no memory and a job can go on writing alone. */
+export interface Logged extends Omit<Started, "release"> {
+  files: RunFiles;
   /** Once it has drained: its stdout and stderr. Their files now belong to the caller. */
   takeLogs(): OutputLog[];
 }
 
 /**
- * Starts commands. Making a sandbox costs more than most commands do, so one serves again if its last command left no
- * process behind and the next would get exactly the same.
+ * Starts every command. Making a sandbox costs more than most commands do, so on Linux one serves again if its last
+ * command left no process behind and the next would get exactly the same.
  */
 export interface Starter {
-  start(argv: string[], prepared: Prepared): Promise<Started>;
+  startLogged(launch: Launch): Promise<Logged>;
+  startPiped(launch: Launch, onOutput: OnOutput): Promise<Started>;
   close(): void;
+}
+
+interface Place {
+  mark: string;
+  files?: RunFiles;
 }
 
 type Kept = Resident & Place & { key: string };
 
-export function createStarter(settings: Settings, launcher: Launcher): Starter {
+export function createStarter(settings: Settings, { programs, reaper }: Launcher): Starter {
   const folder = jobsFolder(settings);
-  const sleep = launcher.findTrusted("sleep") ?? "/bin/sleep";
-  let idle: Kept | undefined;
-  let canKeep = true;
+  const tools = { cat: programs.findBasic("cat") ?? "/bin/cat", sleep: programs.findBasic("sleep") ?? "/bin/sleep" };
+  const idle = new Set<Kept>();
+  // With no shield, a command could take over the first process, and so each sandbox serves one.
+  let isShielded = HAS_SHIELD;
+  let isClosed = false;
 
-  function newPlace(): Place {
+  function newPlace(isLogged: boolean): Place {
     const mark = newMark();
+    if (!isLogged) return { mark };
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     return { mark, files: runFiles(folder, mark) };
   }
 
-  function dropIdle(): void {
-    idle?.retire();
-    if (idle) removeFiles(idle);
-    idle = undefined;
+  function drop(kept: Kept): void {
+    idle.delete(kept);
+    kept.retire();
+    removeFiles(kept);
   }
 
-  async function takeSandbox(program: Program, { cwd, cat }: Prepared): Promise<Kept | undefined> {
-    // A folder that was removed and made again has another inode, since the sandbox holds the old one.
-    const key = JSON.stringify([program, statSync(cwd).ino]);
-    const kept = idle?.key === key && idle.isIntact() && existsSync(idle.files.exit) ? idle : dropIdle();
-    idle = undefined;
-    if (kept) return kept;
-
-    const place = newPlace();
-    const resident = await startResident({ ...program, ...place, programs: { cat, sleep } });
+  async function takeSandbox(sandbox: NonNullable<Launch["resident"]>, isLogged: boolean): Promise<Kept> {
+    const program = sandbox(isShielded);
+    const key = program.argv.join("\0");
+    for (const kept of idle) {
+      if (kept.key === key && Boolean(kept.files) !== isLogged) continue;
+      const isSound = kept.key === key && kept.isIntact() && (!kept.files || existsSync(kept.files.exit));
+      if (isSound && idle.delete(kept)) return kept;
+      drop(kept);
+    }
+    const place = newPlace(isLogged);
+    const resident = await startResident({ ...program, ...place, programs: tools });
     if (resident) return { ...resident, ...place, key };
-    canKeep = false;
     removeFiles(place);
+    if (!program.argv.includes("--seccomp")) throw new ToolError("The sandbox did not start. Run: handloom doctor");
+    const unshielded = await takeSandbox(() => sandbox(false), isLogged);
+    isShielded = false;
+    return unshielded;
   }
 
-  function startIn(kept: Kept, argv: string[]): Started {
+  async function start(launch: Launch, onOutput?: OnOutput): Promise<Started & Place & { kept?: Kept }> {
+    if (!launch.resident) {
+      const { mark, files } = newPlace(!onOutput);
+      reaper.hold(mark);
+      const running = await supervise(launch, { mark, files, onOutput, cat: tools.cat });
+      return { ...running, mark, files, stop: () => endTree(mark), release: () => reaper.release(mark) };
+    }
+    const script = scriptFor(launch);
+    const kept = await takeSandbox(launch.resident, !onOutput);
     const { mark, files } = kept;
-    launcher.reaper.hold(mark);
+    reaper.hold(mark);
     return {
-      ...kept.run(argv),
+      ...kept.run(script, onOutput),
       mark,
       files,
+      kept,
       stop() {
         kept.retire();
         return endTree(mark);
       },
-      takeLogs() {
-        const logs = [files.stdout, files.stderr];
-        if (!canKeep || logs.some((log) => statSync(log).size > MAX_COPIED_BYTES)) {
-          kept.retire();
-          return handOver(files);
-        }
-        const copies = logs.map(takeContent);
-        truncateSync(files.exit);
-        dropIdle();
-        idle = kept;
-        return copies;
+      release() {
+        reaper.release(mark);
+        if (isShielded && !isClosed && idle.size < MAX_IDLE) idle.add(kept);
+        else drop(kept);
       },
     };
   }
 
-  async function startAlone(prepared: Prepared): Promise<Started> {
-    const { mark, files } = newPlace();
-    const logs = [files.stdout, files.stderr].map((path) => openSync(path, "ax", 0o600));
-    launcher.reaper.hold(mark);
-    try {
-      const running = await supervise({ ...prepared, mark, stdio: ["ignore", ...logs], exitFile: files.exit });
-      return { ...running, mark, files, stop: () => endTree(mark), takeLogs: () => handOver(files) };
-    } finally {
-      for (const log of logs) closeSync(log);
-    }
-  }
-
   return {
-    async start(argv, prepared) {
-      const canSend = argv.every((word) => word.length <= MAX_SENT_CHARACTERS && !word.includes("\0"));
-      const kept = canKeep && canSend && prepared.resident && (await takeSandbox(prepared.resident, prepared));
-      return kept ? startIn(kept, argv) : startAlone(prepared);
+    startPiped: start,
+
+    async startLogged(launch) {
+      const { kept, release, ...started } = await start(launch);
+      const files = started.files as RunFiles;
+      function takeLogs(): OutputLog[] {
+        const logs = [files.stdout, files.stderr];
+        if (!kept || logs.some((log) => statSync(log).size > MAX_COPIED_BYTES)) {
+          kept?.retire();
+          reaper.release(started.mark);
+          return handOver(files);
+        }
+        const copies = logs.map(takeContent);
+        truncateSync(files.exit);
+        release();
+        return copies;
+      }
+      return { ...started, files, takeLogs };
     },
+
     close() {
-      canKeep = false;
-      dropIdle();
+      isClosed = true;
+      for (const kept of idle) drop(kept);
     },
   };
 }
@@ -132,5 +154,5 @@ function takeContent(log: string): Buffer {
 }
 
 function removeFiles({ files }: Place): void {
-  for (const path of Object.values(files)) rmSync(path, { force: true });
+  for (const path of Object.values(files ?? {})) rmSync(path, { force: true });
 }

@@ -1,15 +1,18 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { closeSync, openSync } from "node:fs";
+import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
+import { race } from "../../core/async.js";
 import { codeOf, messageOf, ToolError } from "../../core/errors.js";
-import { liveMarks } from "./processes.js";
-import type { Program } from "./types.js";
-import { race } from "./waiting.js";
+import { liveMarks } from "../processes/tree.js";
+import type { RunFiles } from "./job-files.js";
+import type { Launch } from "./launcher.js";
 
 export const GROUP_SIGNALS = "HUP INT QUIT TERM USR1 USR2";
 
 /**
- * Runs outside the sandbox, and outlives Handloom for a job. It writes the exit code to a file and to descriptor 3,
+ * It outlives Handloom for a job. It writes the exit code to a file and to descriptor 3,
  * and ends when the last process lets go of the output. The output passes through `cat` because a command that
  * opens /dev/stderr would empty a log file, and cannot open a socket at all. Only the command heeds a signal to its
  * group, so that its last words are kept. The variables' names must be in nobody's environment.
@@ -31,15 +34,18 @@ exec 4>&1
 export const KILLED = 137;
 export const DRAIN_MS = 300;
 
-export interface Launch extends Program {
-  cwd: string;
+export const TOO_LONG = "The command is too long. Put its text in a file, and run that.";
+
+/** Gets a piece of stdout (0) or of stderr (1). */
+export type OnOutput = (stream: number, chunk: Buffer) => void;
+
+export interface Supervision {
   mark: string;
   /** The path of `cat`. */
   cat: string;
-  /** A sandbox's first process holds the output open for as long as anything runs inside. */
-  isContained: boolean;
-  stdio: ("pipe" | "ignore" | number)[];
-  exitFile?: string;
+  /** Without them, the output goes to `onOutput`. */
+  files?: RunFiles;
+  onOutput?: OnOutput;
 }
 
 export interface Running {
@@ -50,40 +56,46 @@ export interface Running {
   letGo(): void;
 }
 
-export async function supervise(launch: Launch): Promise<Running & { child: ChildProcess }> {
-  const { argv, env, cwd, mark, cat, stdio, exitFile = "/dev/null" } = launch;
+/** Starts a command as a process of its own: outside any sandbox, or on macOS. */
+export async function supervise(launch: Launch, { mark, cat, files, onOutput }: Supervision): Promise<Running> {
+  const { argv, env } = launch.alone();
+  const logs = files ? [files.stdout, files.stderr].map((path) => openSync(path, "ax", 0o600)) : [];
+  const [stdout = "pipe", stderr = "pipe"] = logs;
   let child: ChildProcess;
   try {
     // A session of its own has no terminal to prompt on, and gets none of the user's Ctrl+C.
-    child = spawn("/bin/sh", ["-c", SCRIPT, "handloom", cat, exitFile, ...argv], {
-      cwd,
+    child = spawn("/bin/sh", ["-c", SCRIPT, "handloom", cat, files?.exit ?? "/dev/null", ...argv], {
+      cwd: launch.cwd,
       env: { ...env, [mark]: "1" },
       detached: true,
-      stdio: [...stdio, "pipe"],
+      stdio: [launch.stdin ? "pipe" : "ignore", stdout, stderr, "pipe"],
     });
     await once(child, "spawn");
   } catch (error) {
-    if (codeOf(error) === "E2BIG")
-      throw new ToolError("The command is too long. Put its text in a file, and run that.");
-    throw new ToolError(`The command could not start: ${messageOf(error)}.`);
+    throw new ToolError(codeOf(error) === "E2BIG" ? TOO_LONG : `The command could not start: ${messageOf(error)}.`);
+  } finally {
+    for (const log of logs) closeSync(log);
   }
+  // A program need not read its input.
+  child.stdin?.on("error", () => {}).end(launch.stdin);
+  const pipes = (files ? [] : [child.stdout, child.stderr]) as Socket[];
+  for (const [index, pipe] of pipes.entries()) pipe.on("data", (chunk) => onOutput?.(index, chunk));
 
   const report = child.stdio[3] as Readable;
   const closed = new Promise<"closed">((resolve) => child.once("close", () => resolve("closed")));
   const isClosed = async (): Promise<boolean> => (await race(closed, { late: DRAIN_MS })) === "closed";
   return {
-    child,
     exited: new Promise((resolve) => {
       report.once("data", (code) => resolve(Number(code))).once("close", () => resolve(KILLED));
     }),
     async drain() {
-      if (await isClosed()) return launch.isContained || !liveMarks().has(mark);
+      if (await isClosed()) return !liveMarks().has(mark);
       // On a busy machine the time can run out with the last output still unread.
       return !liveMarks().has(mark) && isClosed();
     },
     letGo() {
       report.destroy();
-      child.unref();
+      for (const each of [child, ...pipes]) each.unref();
     },
   };
 }

@@ -2,6 +2,8 @@ import type { PermissionMode } from "../../core/permission.js";
 import type { Call, OutputLog } from "../../core/tool.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import type { Paths } from "../files/paths.js";
+import type { Companion, Program } from "../processes/companion.js";
+import type { Programs } from "../processes/programs.js";
 
 export interface ShellOptions {
   settings: Settings;
@@ -10,11 +12,6 @@ export interface ShellOptions {
   mode(): PermissionMode;
   /** Variables that no command inherits. */
   withheld: string[];
-}
-
-export interface Program {
-  argv: string[];
-  env: Environment;
 }
 
 export interface SandboxStatus {
@@ -80,4 +77,47 @@ export interface Job {
   code?: number;
   /** `killed` or `timed out`. */
   stopped?: string;
+}
+
+/** The one way to start a process on a model's behalf. */
+export interface Shell {
+  /** Runs a command whose output goes to the model. It may go through rtk, and may become a job. */
+  run(request: RunRequest, call: RunCall): Promise<RunResult>;
+  /** Runs a program for its raw output. A bare name is found as `Programs` finds it. What it leaves running ends with Handloom. */
+  capture(request: CaptureRequest, call: CaptureCall): Promise<Captured>;
+  /** How to spawn a long-lived program inside the sandbox. The caller owns the process. */
+  confine(argv: string[], place: CompanionPlace): Promise<Program>;
+  /** Starts a command line that speaks a protocol, in a sandbox of its own. */
+  startCompanion(command: string, place: CompanionPlace): Promise<Companion>;
+  /** Finds programs for the sandbox. Where there is one, the workspace's own count too. */
+  confinedPrograms(): Promise<Programs["find"]>;
+  /** A second shell that can also write this folder. The caller closes it. */
+  within(folder: string): Shell;
+  /** The command as rtk would have it, or unchanged. */
+  compress(command: string): Promise<string>;
+  jobs: Jobs;
+  /** What would confine a command now. */
+  sandbox(): Promise<SandboxStatus>;
+  /** Ends every command but the jobs, and prunes those. */
+  close(): Promise<void>;
+}
+
+export interface CompanionPlace {
+  cwd: string;
+  env?: Environment;
+  confined?: boolean;
+}
+
+/** The jobs of this working folder, whichever process started them. */
+export interface Jobs {
+  /** Cheap enough to ask before each request. */
+  any(): boolean;
+  list(): Promise<Job[]>;
+  /** The two ends of a job's stdout and stderr. Undefined if there is no such job. */
+  logs(id: number, redact: (text: string) => string): Promise<{ stdout: string; stderr: string } | undefined>;
+  countRunning(): Promise<number>;
+  /** Gives the output so far when the job ends, the time is up, or the call is cancelled or detached. */
+  wait(id: number, call: RunCall, timeoutMs?: number): Promise<Pick<RunResult, "logs" | "blocked"> & { job: Job }>;
+  /** Gives the job as it was found. */
+  kill(id: number): Promise<Job>;
 }

@@ -1,7 +1,7 @@
 import type { Sqlite } from "./sqlite.js";
 import { readTally, tallyWrite } from "./tally.js";
 
-export interface Entry {
+export interface KvEntry {
   key: string;
   value: string;
   updatedAt: number;
@@ -18,12 +18,12 @@ export interface Write {
 
 /** One agent's keys. An expired key is absent at once, whenever its row goes. */
 export interface Kv {
-  get(key: string): Promise<Entry | undefined>;
+  get(key: string): Promise<KvEntry | undefined>;
   /** Tests and writes in one step, across processes. */
   set(write: Write): Promise<"stored" | "taken" | "full">;
   delete(key: string): Promise<void>;
   /** In the order of their keys, from the first one past `after`. */
-  list(range: { prefix: string; after: string; limit: number }): Promise<Entry[]>;
+  list(range: { prefix: string; after: string; limit: number }): Promise<KvEntry[]>;
   /** Deletes the rows of expired keys. */
   sweep(): Promise<void>;
   /** Changes with every write, from any process. */
@@ -35,7 +35,7 @@ export interface Kv {
 const LIVE = `SELECT key, value, updated_at AS updatedAt, expires_at AS expiresAt FROM kv
   WHERE agent = ? AND (expires_at IS NULL OR expires_at > ?)`;
 
-export const decode = (row: Entry): Entry => ({ ...row, value: JSON.parse(row.value) });
+export const decode = (row: KvEntry): KvEntry => ({ ...row, value: JSON.parse(row.value) });
 
 export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
   function remove(db: Sqlite, condition: string, parameter: string | number): void {
@@ -52,7 +52,7 @@ export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
 
   return {
     async get(key) {
-      const row = (await open()).get<Entry>(`${LIVE} AND key = ?`, agent, Date.now(), key);
+      const row = (await open()).get<KvEntry>(`${LIVE} AND key = ?`, agent, Date.now(), key);
       return row && decode(row);
     },
     async set({ key, value, ttlMs, onlyIfAbsent, maxKeys }) {
@@ -77,7 +77,7 @@ export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
     async list({ prefix, after, limit }) {
       // No UTF-8 text holds the byte FF, so the prefix and that byte come after every key that has the prefix.
       const sql = `${LIVE} AND key >= max(?3, ?4) AND key != ?4 AND key < ?3 || x'FF' ORDER BY key LIMIT ?5`;
-      return (await open()).all<Entry>(sql, agent, Date.now(), prefix, after, limit).map(decode);
+      return (await open()).all<KvEntry>(sql, agent, Date.now(), prefix, after, limit).map(decode);
     },
     async sweep() {
       const db = await open();

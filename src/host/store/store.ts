@@ -1,15 +1,14 @@
 import { join } from "node:path";
-import { lazy } from "../../core/lazy.js";
-import { parseStoreUrl } from "../../settings/sections/store.js";
+import { lazy } from "../../core/async.js";
+import { parseStoreUrl } from "../../settings/store.js";
 import { createKv, type Kv } from "./kv.js";
 import { createMemory, type Memory } from "./memory.js";
 import { addressOf } from "./postgres/address.js";
 import { createPostgresKv } from "./postgres/kv.js";
 import { createPostgresMemory } from "./postgres/memory.js";
 import { createPostgresSessions } from "./postgres/workflow-sessions.js";
-import { createRecords, type Records } from "./records.js";
 import { createSessions, type Sessions } from "./sessions.js";
-import { openSqlite } from "./sqlite.js";
+import { openSqlite, type Sqlite } from "./sqlite.js";
 import { createTranscripts, type Transcripts } from "./transcripts.js";
 import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessions.js";
 
@@ -65,5 +64,31 @@ function createLocalStore(home: string): Store {
       open.made = undefined;
       db?.close();
     },
+  };
+}
+
+/** Small JSON values of one kind, each under a scope (a session, a workspace) and a key. */
+export interface Records<Value> {
+  get(scope: string, key: string): Promise<Value | undefined>;
+  set(scope: string, key: string, value: Value): Promise<void>;
+  delete(scope: string, key: string): Promise<void>;
+  values(scope: string): Promise<Value[]>;
+}
+
+function createRecords<Value>(open: () => Promise<Sqlite>, kind: string): Records<Value> {
+  const select = "SELECT value FROM records WHERE kind = ? AND scope = ?";
+  return {
+    async get(scope, key) {
+      const row = (await open()).get<{ value: string }>(`${select} AND key = ?`, kind, scope, key);
+      return row && JSON.parse(row.value);
+    },
+    async set(scope, key, value) {
+      (await open()).run("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", kind, scope, key, JSON.stringify(value));
+    },
+    async delete(scope, key) {
+      (await open()).run("DELETE FROM records WHERE kind = ? AND scope = ? AND key = ?", kind, scope, key);
+    },
+    values: async (scope) =>
+      (await open()).all<{ value: string }>(select, kind, scope).map(({ value }) => JSON.parse(value)),
   };
 }

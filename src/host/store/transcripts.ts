@@ -2,7 +2,7 @@ import type { Message } from "../../core/message.js";
 import type { Trace, TurnTrace } from "../../core/trace.js";
 import type { Sqlite } from "./sqlite.js";
 
-export interface Line {
+export interface TranscriptLine {
   at: number;
   /** With no images and no replay data. */
   message: Message;
@@ -15,7 +15,7 @@ export interface Line {
 /** Sessions as they happened: with their traces, and with what compaction has since taken out of the history. */
 export interface Transcripts {
   /** From the start of the newest `turns` traced turns, or everything if there are no more than those. */
-  read(session: string, turns: number): Promise<{ lines: Line[]; hasEarlier: boolean }>;
+  read(session: string, turns: number): Promise<{ lines: TranscriptLine[]; hasEarlier: boolean }>;
   newestTurn(session: string): Promise<TurnTrace | undefined>;
   /** The sessions of its subagents, each with the call that started it. */
   children(session: string): Promise<{ id: string; call: string }[]>;

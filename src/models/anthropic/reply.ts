@@ -1,5 +1,5 @@
-import type { CallRequest } from "../../core/tool.js";
-import type { Draft } from "../wire/draft.js";
+import type { CallRequest } from "../../core/message.js";
+import type { ReplyDraft } from "../wire/draft.js";
 
 /** Sessions store this: the blocks of a reply that has signed thinking, each call as a bare marker. */
 export interface AnthropicReplay {
@@ -30,13 +30,13 @@ type Chunk =
   | { type: "content_block_delta"; index: number; delta: Block & { partial_json?: string } }
   | { type: "message_delta"; delta: { stop_reason?: string }; usage?: Counts };
 
-const ENDINGS: Record<string, Draft["ending"]> = {
+const ENDINGS: Record<string, ReplyDraft["ending"]> = {
   max_tokens: "truncated",
   model_context_window_exceeded: "truncated",
   refusal: "filtered",
 };
 
-export function decoder(draft: Draft): (chunk: Chunk) => void {
+export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
   const blocks: Block[] = [];
   const open = new Map<number, { block: Block; call?: CallRequest }>();
   let counts: Counts = {};

@@ -1,13 +1,71 @@
-import type { Model } from "../../core/model.js";
+import type { AssistantMessage, Message, ToolSpec } from "../../core/message.js";
+import type { Model, ModelName, ModelRequest, Thinking } from "../../core/model.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
+import { bodyWriter, orNothing, replayFor, systemPrompt, turnEncoder } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
-import { decoder } from "./reply.js";
-import { encoder } from "./request.js";
+import { decoder, type GoogleReplay } from "./reply.js";
 
 /** A model behind the native Gemini API. */
 export function createGoogleModel(endpoint: Endpoint, settings: Settings): Model {
   const path = `/models/${encodeURIComponent(endpoint.name.replace(/^models\//, ""))}:streamGenerateContent?alt=sse`;
   const headers = { ...(endpoint.apiKey && { "x-goog-api-key": endpoint.apiKey }) };
   return createWireModel(endpoint, { path, headers, framing: "events", encode: encoder(endpoint), decoder }, settings);
+}
+
+const BUDGETS = { off: 0, low: 2048, medium: 8192, high: 24_576 };
+/** Google's stand-in for the signature of a call that Gemini did not make. */
+const UNSIGNED = "skip_thought_signature_validator";
+
+function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("contents");
+  const turnsOf = turnEncoder("model", "parts", (message) => partsOf(message, model));
+  return (request) => {
+    const system = systemPrompt(request);
+    const hasTools = request.tools.length > 0;
+    const fields = {
+      generationConfig: {
+        temperature: request.temperature,
+        maxOutputTokens: request.maxOutputTokens,
+        // Gemini refuses JSON mode together with tools.
+        responseMimeType: request.json && !hasTools ? "application/json" : undefined,
+        thinkingConfig: thinkingConfig(model.name, request.thinking),
+      },
+      tools: hasTools ? [{ functionDeclarations: request.tools.map(declaration) }] : undefined,
+      systemInstruction: system ? { parts: [{ text: system }] } : undefined,
+    };
+    return write(fields, turnsOf(request.messages));
+  };
+}
+
+/** `parameters` takes only a subset of OpenAPI, and refuses `const` or `additionalProperties`. This takes JSON Schema. */
+function declaration({ name, description, parameters }: ToolSpec): object {
+  return { name, description, parametersJsonSchema: { ...parameters, $schema: undefined } };
+}
+
+/** Gemini 2 takes a budget. Later models take a level, and cannot stop thinking. */
+function thinkingConfig(model: string, thinking: Thinking): object | undefined {
+  if (thinking === "auto") return /gemini-(?!1|2\.0)/.test(model) ? { includeThoughts: true } : undefined;
+  const includeThoughts = thinking !== "off";
+  if (model.includes("gemini-2")) return { includeThoughts, thinkingBudget: BUDGETS[thinking] };
+  return { includeThoughts, thinkingLevel: thinking === "off" ? "low" : thinking };
+}
+
+function partsOf(message: Message, model: ModelName): object[] {
+  if (message.role === "assistant") return modelParts(message, model);
+  const images = (message.images ?? []).map(({ mediaType, data }) => ({ inlineData: { mimeType: mediaType, data } }));
+  if (message.role === "user") return [{ text: orNothing(message.text) }, ...images];
+  const response = { [message.ok ? "output" : "error"]: message.text };
+  return [{ functionResponse: { id: message.callId, name: message.name, response } }, ...images];
+}
+
+function modelParts(message: AssistantMessage, model: ModelName): object[] {
+  const replay = replayFor<GoogleReplay>(model, message);
+  // Of parallel calls, only the first is signed.
+  const calls = message.calls.map(({ id, name, arguments: args }, index) => ({
+    functionCall: { id, name, args },
+    thoughtSignature: replay?.calls[index] ?? (index === 0 ? UNSIGNED : undefined),
+  }));
+  if (calls.length > 0 && !message.text.trim()) return calls;
+  return [{ text: orNothing(message.text), thoughtSignature: replay?.text }, ...calls];
 }

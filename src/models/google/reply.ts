@@ -1,5 +1,5 @@
 import { ModelError } from "../../core/errors.js";
-import type { Draft } from "../wire/draft.js";
+import type { ReplyDraft } from "../wire/draft.js";
 
 /** Sessions store this: the thought signatures of a reply's text and of each of its calls. */
 export interface GoogleReplay {
@@ -27,7 +27,7 @@ interface Chunk {
 
 const FILTERS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
 
-export function decoder(draft: Draft): (chunk: Chunk) => void {
+export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
   const replay: GoogleReplay = { calls: [] };
 
   function addPart({ text, thought, thoughtSignature, functionCall }: Part): void {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { formatBytes } from "../../core/text.js";
-import { modelFolder } from "../../host/downloads/folder.js";
+import { modelFolder } from "../../host/downloads/draft.js";
 import type { Settings } from "../../settings/settings.js";
 
 export interface LocalModel {

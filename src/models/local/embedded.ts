@@ -1,12 +1,12 @@
 import { availableParallelism } from "node:os";
 import { pathToFileURL } from "node:url";
+import { createQueue } from "../../core/async.js";
 import { ModelError, messageOf } from "../../core/errors.js";
 import type { Model, ModelListener, ModelName } from "../../core/model.js";
 import { summarise } from "../../core/text.js";
 import type { Settings } from "../../settings/settings.js";
-import type { Engine, Llama } from "./engine.js";
+import { installLlama, type Llama, type LlamaEngine } from "./engine.js";
 import { generate, type LoadedModel } from "./generate.js";
-import { installLlama } from "./install.js";
 import { chatFormat } from "./prompt.js";
 import { promptTokenizer } from "./tokens.js";
 
@@ -24,7 +24,7 @@ export async function openEmbedded(file: ModelFile, settings: Settings, listener
   const faults: string[] = [];
   let llama: Llama | undefined;
   try {
-    const engine: Engine = await import(pathToFileURL(main).href);
+    const engine: LlamaEngine = await import(pathToFileURL(main).href);
     llama = await engine.getLlama({
       build: "never",
       gpu: process.platform === "darwin" && process.arch === "arm64" ? "metal" : false,
@@ -46,7 +46,7 @@ export async function openEmbedded(file: ModelFile, settings: Settings, listener
 
 async function load(
   { path, replyTokens }: ModelFile,
-  engine: Engine,
+  engine: LlamaEngine,
   llama: Llama,
   settings: Settings,
   signal: AbortSignal,
@@ -68,26 +68,21 @@ async function load(
 function asModel({ backend, name }: ModelName, llama: Llama, loaded: LoadedModel): Model {
   const closing = new AbortController();
   // There is one sequence, so requests take turns.
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = createQueue();
   return {
     backend,
     name,
     contextTokens: loaded.sequence.contextSize,
     send(request, { signal: cancelled, emit }) {
       const signal = AbortSignal.any([cancelled, closing.signal]);
-      const reply = queue
-        .then(() => generate(loaded, request, { signal, emit }))
-        .catch((error) => {
-          if (signal.aborted || error instanceof ModelError) throw error;
-          throw new ModelError(`${name} failed: ${messageOf(error)}. Try again, or choose another model.`);
-        });
-      queue = reply.catch(() => {});
-      return reply;
+      return inTurn(() => generate(loaded, request, { signal, emit })).catch((error) => {
+        if (signal.aborted || error instanceof ModelError) throw error;
+        throw new ModelError(`${name} failed: ${messageOf(error)}. Try again, or choose another model.`);
+      });
     },
     async close() {
       closing.abort();
-      await queue;
-      await llama.dispose();
+      await inTurn(() => llama.dispose());
     },
   };
 }

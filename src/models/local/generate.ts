@@ -1,7 +1,7 @@
 import { ModelError } from "../../core/errors.js";
 import { warning } from "../../core/event.js";
 import type { ModelListener, ModelReply, ModelRequest } from "../../core/model.js";
-import type { Engine, Sequence } from "./engine.js";
+import type { LlamaEngine, Sequence } from "./engine.js";
 import { isLooping, tokenDecoder } from "./tokens.js";
 import { ANSWER_GRAMMAR, CALL_OPENING, callGrammar, isGoingRound } from "./tool-prompt.js";
 
@@ -13,7 +13,7 @@ const READ_TOKENS = 128;
 const SAMPLING = { temperature: 0.7, topK: 20, topP: 0.8 };
 
 export interface LoadedModel {
-  engine: Engine;
+  engine: LlamaEngine;
   sequence: Sequence;
   knowsTools: boolean;
   tokenize(request: ModelRequest): number[];

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { recorder } from "../../../test/support/hub.js";
 import { scratch } from "../../../test/support/scratch.js";
-import { installLlama } from "./install.js";
+import { installLlama } from "./engine.js";
 
 const INSTALL = "mkdir -p node_modules/node-llama-cpp/dist; echo $* > node_modules/node-llama-cpp/dist/index.js";
 
 /** The registry is out of a test's reach, so a script stands in for npm. */
 async function setUp(script) {
-  const box = scratch({ "bin/npm": `#!/bin/sh\n${script}\n` });
-  chmodSync(box.path("bin/npm"), 0o755);
-  box.env.PATH = `${box.path("bin")}:${box.env.PATH}`;
+  const box = scratch({ "../bin/npm": `#!/bin/sh\n${script}\n` });
+  chmodSync(box.path("../bin/npm"), 0o755);
+  box.env.PATH = `${box.path("../bin")}:${box.env.PATH}`;
   const settings = await box.settings();
   return { box, settings, engines: () => readdirSync(join(settings.home, "engines")) };
 }

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import type { ModelListener } from "../../core/model.js";
 import { download } from "../../host/downloads/download.js";
-import { modelFolder } from "../../host/downloads/folder.js";
+import { modelFolder } from "../../host/downloads/draft.js";
 import { listFiles } from "../../host/downloads/hub.js";
 import type { Settings } from "../../settings/settings.js";
 

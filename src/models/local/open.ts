@@ -6,7 +6,7 @@ import { createOpenAiModel } from "../openai/model.js";
 import { modelPath } from "./catalog.js";
 import { chooseLocalModel, fetchLocalModel, findLocalModel } from "./choose.js";
 import { DEFAULT_CONTEXT_TOKENS, openEmbedded } from "./embedded.js";
-import { installLlama } from "./install.js";
+import { installLlama } from "./engine.js";
 import { startLlamafile } from "./llamafile.js";
 import { locateModelFile } from "./locate.js";
 

@@ -1,7 +1,6 @@
 // Tool calling for a model whose own template has none that we can read back: a short prompt, examples and a grammar.
-import type { Message, ToolCall } from "../../core/message.js";
+import type { Message, ToolCall, ToolSpec } from "../../core/message.js";
 import { summarise } from "../../core/text.js";
-import type { ToolSpec } from "../../core/tool.js";
 
 export const CALL_OPENING = "<tool_call>";
 const CALL_CLOSING = "</tool_call>";

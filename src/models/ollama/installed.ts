@@ -1,5 +1,5 @@
 import type { Settings } from "../../settings/settings.js";
-import type { Server } from "../endpoint.js";
+import type { ModelServer } from "../endpoint.js";
 import { inquire } from "../wire/exchange.js";
 
 export const DEFAULT_MODEL = "llama3.2";
@@ -18,7 +18,7 @@ export interface ModelFacts {
 
 /** What Ollama knows of a model. A failure is left for the first request to explain. */
 export async function showModel(
-  server: Server,
+  server: ModelServer,
   model: string,
   settings: Settings,
   signal: AbortSignal,
@@ -33,7 +33,7 @@ export async function showModel(
 
 /** The models that can chat, newest first. Undefined means that no Ollama answers. */
 export async function installedModels(
-  server: Server,
+  server: ModelServer,
   settings: Settings,
   signal: AbortSignal,
 ): Promise<InstalledModel[] | undefined> {

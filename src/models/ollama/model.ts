@@ -1,7 +1,7 @@
 import { info } from "../../core/event.js";
 import type { Model, ModelListener } from "../../core/model.js";
 import type { Settings } from "../../settings/settings.js";
-import { bearer, type Server } from "../endpoint.js";
+import { bearer, type ModelServer } from "../endpoint.js";
 import { createWireModel } from "../wire/model.js";
 import { DEFAULT_MODEL, installedModels, type ModelFacts, preferredModel, showModel } from "./installed.js";
 import { decoders } from "./reply.js";
@@ -12,7 +12,7 @@ const LAPTOP_WINDOW = 32_768;
 
 /** A model behind Ollama's native API, the only one that lets a request set the window. */
 export async function openOllamaModel(
-  server: Server,
+  server: ModelServer,
   wanted: string | undefined,
   settings: Settings,
   listener: ModelListener,
@@ -34,7 +34,7 @@ export async function openOllamaModel(
   );
 }
 
-async function chooseModel(server: Server, settings: Settings, listener: ModelListener): Promise<string> {
+async function chooseModel(server: ModelServer, settings: Settings, listener: ModelListener): Promise<string> {
   const name = preferredModel((await installedModels(server, settings, listener.signal)) ?? []) ?? DEFAULT_MODEL;
   listener.emit(info(`Using ollama/${name}. Choose another with --model.`));
   return name;

@@ -1,7 +1,7 @@
 import { warning } from "../../core/event.js";
 import type { ModelRequest } from "../../core/model.js";
 import type { Endpoint } from "../endpoint.js";
-import type { Draft } from "../wire/draft.js";
+import type { ReplyDraft } from "../wire/draft.js";
 
 interface Chunk {
   message?: {
@@ -19,7 +19,7 @@ interface Chunk {
 const CHARACTERS_PER_TOKEN = 7;
 
 /** Makes the decoder of each reply. Between replies it remembers how much Ollama may have cached. */
-export function decoders({ contextTokens }: Endpoint): (draft: Draft) => (chunk: Chunk) => void {
+export function decoders({ contextTokens }: Endpoint): (draft: ReplyDraft) => (chunk: Chunk) => void {
   let cachedTokens = 0;
 
   function wasCut(request: ModelRequest, counted: number): boolean {

@@ -1,9 +1,8 @@
 import type { Message } from "../../core/message.js";
 import type { ModelRequest, Thinking } from "../../core/model.js";
 import type { Endpoint } from "../endpoint.js";
-import { functionTools } from "../openai/request.js";
-import { bodyWriter } from "../wire/body.js";
-import { serialiseOnce, systemPrompt } from "../wire/history.js";
+import { functionTools } from "../openai/model.js";
+import { bodyWriter, serialiseOnce, systemPrompt } from "../wire/history.js";
 
 export function encoder({ name, contextTokens }: Endpoint): (request: ModelRequest) => Buffer[] {
   const write = bodyWriter("messages");

@@ -1,7 +1,7 @@
 import { ModelError } from "../../core/errors.js";
+import type { CallRequest } from "../../core/message.js";
 import { tryJson } from "../../core/schema.js";
-import type { CallRequest } from "../../core/tool.js";
-import type { Draft } from "../wire/draft.js";
+import type { ReplyDraft } from "../wire/draft.js";
 
 /** Sessions store this. */
 export interface OpenAiReplay {
@@ -47,13 +47,13 @@ interface Chunk {
   } | null;
 }
 
-const ENDINGS: Record<string, Draft["ending"]> = {
+const ENDINGS: Record<string, ReplyDraft["ending"]> = {
   length: "truncated",
   model_length: "truncated",
   content_filter: "filtered",
 };
 
-export function decoder(draft: Draft): (chunk: Chunk) => void {
+export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
   const replay: OpenAiReplay = {};
   const byIndex = new Map<number | undefined, CallRequest>();
 

@@ -1,5 +1,5 @@
 import type { Endpoint } from "../endpoint.js";
-import type { Draft } from "../wire/draft.js";
+import type { ReplyDraft } from "../wire/draft.js";
 import { refusalError } from "../wire/faults.js";
 
 /** Sessions store this: a reply's encrypted reasoning, and whether its text was commentary or the answer. */
@@ -27,7 +27,7 @@ type Chunk =
   | { type: "response.output_item.done"; item: Item }
   | { type: "response.completed" | "response.incomplete" | "response.failed"; response: Response };
 
-export function decoder(draft: Draft, endpoint: Endpoint): (chunk: Chunk) => void {
+export function decoder(draft: ReplyDraft, endpoint: Endpoint): (chunk: Chunk) => void {
   const replay: ResponsesReplay = { reasoning: [] };
 
   function addItem(item: Item): void {

@@ -1,7 +1,6 @@
-import type { CallRequest } from "../../core/tool.js";
-import { Cursor } from "./cursor.js";
+import type { CallRequest } from "../../core/message.js";
+import { Cursor, MARKUP_START, PREFIX, RESULT, WRAPPER } from "./cursor.js";
 import { readJsonCalls } from "./json.js";
-import { MARKUP_START, PREFIX, RESULT, WRAPPER } from "./tags.js";
 import { readXmlCall } from "./xml.js";
 
 const FENCED = /^[ \t]*(?<fence>`{3,}|~{3,})[^`\n]*$[\s\S]*?(?:^[ \t]*\k<fence>|(?![\s\S]))/;
@@ -17,7 +16,7 @@ const INVENTED = new RegExp(String.raw`<${PREFIX}${RESULT}[\s>].*?</${PREFIX}${R
 /** A tag that opens no call may be read to the end of the reply, and a stuck model writes thousands. */
 const MAX_FALSE_STARTS = 100;
 
-export interface Found {
+export interface FoundCalls {
   /** Without the markup. */
   text: string;
   calls: CallRequest[];
@@ -26,7 +25,7 @@ export interface Found {
 }
 
 /** Takes the calls of known tools out of a reply. Markup that names no known tool stays text. */
-export function findCalls(text: string, isTool: (name: string) => boolean, allowBareJson: boolean): Found {
+export function findCalls(text: string, isTool: (name: string) => boolean, allowBareJson: boolean): FoundCalls {
   const areKnown = (calls: CallRequest[]): boolean => calls.length > 0 && calls.every(({ name }) => isTool(name));
   const whole = new Cursor(text.trim());
   const bare = allowBareJson ? readJsonCalls(whole, { needArguments: true }) : [];
@@ -34,7 +33,7 @@ export function findCalls(text: string, isTool: (name: string) => boolean, allow
     return { text: "", calls: bare, invented: false };
   }
 
-  const found: Found = { text: "", calls: [], invented: false };
+  const found: FoundCalls = { text: "", calls: [], invented: false };
   const cursor = new Cursor(text);
   let copied = 0;
   let falseStarts = 0;

@@ -1,8 +1,7 @@
 import { decodeXML } from "entities";
-import type { CallRequest } from "../../core/tool.js";
-import type { Cursor } from "./cursor.js";
+import type { CallRequest } from "../../core/message.js";
+import { type Cursor, PREFIX } from "./cursor.js";
 import { readJsonText } from "./json.js";
-import { PREFIX } from "./tags.js";
 
 /** Both `<function=NAME>` and `<invoke name="NAME">`, and likewise for parameters. */
 const NAMED = String.raw`(?:\s+name)?\s*=\s*["']?([\w.-]+)["']?[^<>]*>`;

@@ -1,9 +1,9 @@
 import type { Usage } from "../../core/event.js";
+import type { CallRequest } from "../../core/message.js";
 import type { ModelListener, ModelRequest } from "../../core/model.js";
-import type { CallRequest } from "../../core/tool.js";
 
 /** A reply while it arrives. */
-export class Draft {
+export class ReplyDraft {
   text = "";
   reasoning = "";
   calls: CallRequest[] = [];

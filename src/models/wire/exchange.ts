@@ -3,7 +3,7 @@ import { json, text } from "node:stream/consumers";
 import { sendHttp } from "../../host/net/http.js";
 import { isLoopback } from "../../host/net/proxy.js";
 import type { Settings } from "../../settings/settings.js";
-import { bearer, type Server, urlOf } from "../endpoint.js";
+import { bearer, type ModelServer, urlOf } from "../endpoint.js";
 import { textsOf } from "./chunks.js";
 import { connectionError, refusalError } from "./faults.js";
 
@@ -20,7 +20,7 @@ interface Exchange {
 }
 
 /** Sends a request to a model server. Resolves only with a successful reply, whose body is still to be read. */
-export async function exchange(server: Server, request: Exchange, settings: Settings): Promise<IncomingMessage> {
+export async function exchange(server: ModelServer, request: Exchange, settings: Settings): Promise<IncomingMessage> {
   const url = urlOf(server, request.path);
   const silenceMs = isLoopback(url) || server.backend === "ollama" ? LOCAL_SILENCE_MS : REMOTE_SILENCE_MS;
   const response = await sendHttp(url, {
@@ -39,7 +39,7 @@ export async function exchange(server: Server, request: Exchange, settings: Sett
 
 /** Asks a server about itself or its models. */
 export async function inquire<Answer>(
-  server: Server,
+  server: ModelServer,
   request: { path: string; body?: object; signal: AbortSignal },
   settings: Settings,
 ): Promise<Answer> {

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { codeOf, HandloomError, ModelError, messageOf } from "../../core/errors.js";
 import { summarise } from "../../core/text.js";
 import { isOverflow, statedLimit } from "../context.js";
-import type { Server } from "../endpoint.js";
+import type { ModelServer } from "../endpoint.js";
 
 export class OverflowError extends ModelError {
   constructor(
@@ -14,7 +14,7 @@ export class OverflowError extends ModelError {
 }
 
 /** An error reply. One that arrives inside a stream has no status of its own. */
-export interface Refusal {
+export interface BackendRefusal {
   body: string;
   status?: number;
   headers?: IncomingHttpHeaders;
@@ -34,7 +34,10 @@ const OUT_OF_QUOTA = /exceeded your current quota/i;
 const BAD_KEY = /API.key.(not valid|invalid)|(incorrect|invalid).API.key/i;
 
 /** Says what a server's error means for the turn, and what the user can do about it. */
-export function refusalError(server: Server & { name?: string }, { body, status, headers }: Refusal): ModelError {
+export function refusalError(
+  server: ModelServer & { name?: string },
+  { body, status, headers }: BackendRefusal,
+): ModelError {
   const { backend, keyName, apiKey, name } = server;
   const { message, code } = readError(body);
   const kind = status ?? code ?? (/invalid_request/.test(body) ? 400 : 500);
@@ -88,7 +91,7 @@ function retryAfterMs(body: string, headers: IncomingHttpHeaders = {}): number |
 const PASSING_CODES = /^(ECONNRESET|ECONNABORTED|EPIPE|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)$/;
 
 /** Explains a failure of the connection itself. */
-export function connectionError({ backend, baseUrl }: Server, error: unknown): HandloomError {
+export function connectionError({ backend, baseUrl }: ModelServer, error: unknown): HandloomError {
   if (error instanceof HandloomError) return error;
   const { host } = new URL(baseUrl);
   const code = codeOf(error) ?? "";

@@ -1,7 +1,7 @@
 import type { AssistantMessage, Message } from "../../core/message.js";
 import type { ModelName, ModelRequest } from "../../core/model.js";
 
-/** Stands in for empty text, which most vendors refuse. */
+/** Stands in for empty text, which most backends refuse. */
 export const NOTHING = "(empty)";
 
 export function orNothing(text: string): string {
@@ -32,7 +32,7 @@ export function serialiseOnce<M extends Message>(encode: (message: M) => object[
 }
 
 /**
- * For vendors that want the two sides to alternate: each run of messages from one side becomes `{role, [key]: […]}`.
+ * For backends that want the two sides to alternate: each run of messages from one side becomes `{role, [key]: […]}`.
  * Results are the user's side.
  */
 export function turnEncoder(
@@ -64,4 +64,28 @@ export function turnEncoder(
 export function replayFor<Data>({ backend, name }: ModelName, { replay }: AssistantMessage): Data | undefined {
   const data = replay?.data as (Data & { model?: string }) | undefined;
   return replay?.backend === backend && data?.model === name ? data : undefined;
+}
+
+/** Writes a JSON object that ends with a list of values that are serialised already. The pieces are sent in order. */
+export type BodyWriter = (fields: object, items: string[]) => Buffer[];
+
+/** Each request extends the one before, so only its new items are turned into bytes. */
+export function bodyWriter(key: string): BodyWriter {
+  let written: string[] = [];
+  /** The items, each after a comma. It is only ever added to, since an earlier request may still be on its way. */
+  let bytes = Buffer.alloc(0);
+  let size = 0;
+
+  return (fields, items) => {
+    if (!written.every((item, index) => item === items[index])) [written, bytes, size] = [[], Buffer.alloc(0), 0];
+    const added = Buffer.from(["", ...items.slice(written.length)].join(","));
+    if (size + added.length > bytes.length) bytes = Buffer.concat([bytes], (size + added.length) * 2);
+    size += added.copy(bytes, size);
+    written = items;
+    return [
+      Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"${key}":[`),
+      bytes.subarray(1, size),
+      Buffer.from("]}"),
+    ];
+  };
 }

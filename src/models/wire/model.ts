@@ -5,7 +5,7 @@ import type { Model, ModelReply, ModelRequest } from "../../core/model.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
 import { DONE, type Framing, payloadsOf } from "./chunks.js";
-import { Draft } from "./draft.js";
+import { ReplyDraft } from "./draft.js";
 import { exchange } from "./exchange.js";
 import { connectionError, OverflowError, refusalError } from "./faults.js";
 
@@ -19,7 +19,7 @@ export interface Dialect<Chunk> {
   framing: Framing;
   encode(request: ModelRequest): Buffer[];
   /** Starts on one reply. The function that it returns gets each chunk in turn. */
-  decoder(draft: Draft): (chunk: Chunk) => void;
+  decoder(draft: ReplyDraft): (chunk: Chunk) => void;
 }
 
 export function createWireModel<Chunk>(endpoint: Endpoint, dialect: Dialect<Chunk>, settings: Settings): Model {
@@ -33,7 +33,7 @@ export function createWireModel<Chunk>(endpoint: Endpoint, dialect: Dialect<Chun
     async send(request, listener) {
       const { path, headers } = dialect;
       const sent = { path, headers, body: dialect.encode(request), signal: listener.signal };
-      const draft = new Draft(request, listener);
+      const draft = new ReplyDraft(request, listener);
       let response: IncomingMessage | undefined;
       try {
         response = await exchange(endpoint, sent, settings);
@@ -54,7 +54,7 @@ async function receive<Chunk>(
   response: IncomingMessage,
   endpoint: Endpoint,
   dialect: Dialect<Chunk>,
-  draft: Draft,
+  draft: ReplyDraft,
 ): Promise<void> {
   const decode = dialect.decoder(draft);
   for await (const payload of payloadsOf(response, dialect.framing)) {
@@ -91,7 +91,7 @@ function parseChunks(payload: string, { backend }: Endpoint): Record<string, unk
   }
 }
 
-function finish(draft: Draft, { backend, name }: Endpoint): ModelReply {
+function finish(draft: ReplyDraft, { backend, name }: Endpoint): ModelReply {
   const { text, reasoning, calls, usage, ending, replay } = draft;
   if (!ending) throw new ModelError(`The reply from ${backend} broke off before its end.`, "transient");
   if (ending === "filtered") {

@@ -1,5 +1,5 @@
 import { warning } from "../../core/event.js";
-import { JSON_START, MARKUP_START } from "../text-calls/tags.js";
+import { JSON_START, MARKUP_START } from "../text-calls/cursor.js";
 import { interceptText, type Send } from "./send.js";
 
 /** The end of a chunk that the next one could turn into markup. */

@@ -1,16 +1,16 @@
 import { ToolError } from "../../core/errors.js";
+import { quote } from "../../core/quote.js";
 import { tailOf } from "../../core/text.js";
-import { quote } from "../../host/shell/quote.js";
-import type { Scope } from "../engine/scope.js";
+import type { Scope } from "../definitions.js";
 import { addedEnv } from "../engine/scope.js";
 import { compileTemplate } from "../engine/template.js";
 import type { Field } from "../format/field.js";
-import type { Command, CommandResult } from "../services.js";
+import type { CommandResult, ShellCommand } from "../services.js";
 import { markValues, plainly, type Value } from "./marks.js";
 
 const SHOWN_BYTES = 2000;
 
-export interface BoundCommand extends Command {
+export interface BoundCommand extends ShellCommand {
   /** As its author would read it. */
   shown: string;
 }
@@ -39,10 +39,15 @@ export function commandLine(argv: string[]): string {
 }
 
 /** Runs a command whose failure is the resource's. The error has the end of what it printed. */
-export async function mustRun(title: string, command: Command, { run, call }: Scope): Promise<CommandResult> {
+export async function mustRun(title: string, command: ShellCommand, { run, call }: Scope): Promise<CommandResult> {
   const result = await run.services.runCommand(command, call);
   if (result.exitCode === 0) return result;
   // Masked first, since a secret cut in two would no longer be recognised.
   const said = run.services.host.secrets.redact(result.stderr.trim() || result.stdout.trim());
   throw new ToolError(`${title} exited with ${result.exitCode}. ${tailOf(said, SHOWN_BYTES)}`.trim());
+}
+
+export async function execute(command: BoundCommand, scope: Scope): Promise<unknown> {
+  const result = await mustRun("The command", command, scope);
+  return { success: true, ...result, command: command.shown, result: result.stdout, timedOut: false };
 }

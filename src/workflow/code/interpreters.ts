@@ -1,8 +1,8 @@
 // Which words of a command, and whether its input, a program reads as code.
 import type { Command, SyntaxNode } from "unbash";
-import { type Call, programOf } from "../../host/shell/analysis/call.js";
+import { type Invocation, programOf } from "../../host/shell/analysis/call.js";
 import { hidesEffects } from "../../host/shell/analysis/evaluation.js";
-import { parseArguments, valuesOf } from "../../host/shell/analysis/options.js";
+import { parseCommandArguments, valuesOf } from "../../host/shell/analysis/options.js";
 import { codeOf } from "../../host/shell/analysis/scripts.js";
 import { type Arg, names, toArg } from "../../host/shell/analysis/words.js";
 import { unwrap } from "../../host/shell/analysis/wrappers.js";
@@ -25,20 +25,20 @@ const NAMERS = names("read unset mapfile readarray getopts wait");
 
 export const wordsOf = ({ name, args }: Command): Command["args"] => (name ? [name, ...args] : []);
 
-function callOf(argv: Arg[]): Call {
+function callOf(argv: Arg[]): Invocation {
   const program = programOf(argv);
   return { program, argv, prefix: [], spellings: [], cwd: "/", input: {}, hasEffects: false, exact: true };
 }
 
 /** The command's arguments, and the call that is left once `env`, `timeout` and the like are taken off. */
-function read(command: Command): { argv: Arg[]; call: Call } {
+function read(command: Command): { argv: Arg[]; call: Invocation } {
   const argv = wordsOf(command).map((word) => toArg(word, new Map()));
   let call = callOf(argv);
   for (let inner = unwrap(call); inner; inner = unwrap(call)) call = inner;
   return { argv, call };
 }
 
-function interpreterOf({ program }: Call): Interpreter {
+function interpreterOf({ program }: Invocation): Interpreter {
   if (SHELL.test(program)) return { program, language: "shell" };
   return PYTHON.test(program) ? { program, language: "python" } : { program };
 }
@@ -58,7 +58,7 @@ export function codeWords(command: Command): (Interpreter | undefined)[] {
   return argv.map((arg) => found.get(arg));
 }
 
-function codeArguments(call: Call): Arg[] {
+function codeArguments(call: Invocation): Arg[] {
   const [name, ...args] = call.argv;
   if (name && hasMark(name.text.charAt(0))) return [name];
   if (EVALUATORS.includes(call.program)) return args;
@@ -67,7 +67,10 @@ function codeArguments(call: Call): Arg[] {
     args.filter((arg) => codes.some(({ text }) => hasMark(text) && arg.text.endsWith(text)));
   if (call.program === "ssh") return remoteCommand(call);
   if (/^(g?sed|[gmn]?awk)$/.test(call.program)) {
-    const parsed = parseArguments(args, `-e -f --expression --file ${call.program.endsWith("awk") ? "-F -v" : ""}`);
+    const parsed = parseCommandArguments(
+      args,
+      `-e -f --expression --file ${call.program.endsWith("awk") ? "-F -v" : ""}`,
+    );
     const given = valuesOf(parsed, "-e -f --expression --file");
     return holding(given.length > 0 ? given : parsed.operands.slice(0, 1));
   }
@@ -78,8 +81,8 @@ function codeArguments(call: Call): Arg[] {
   return code?.from === "argument" ? holding([code.arg]) : [];
 }
 
-function remoteCommand({ argv }: Call): Arg[] {
-  return parseArguments(argv.slice(1), "-b -c -E -F -i -J -L -l -o -p -R -S").operands.slice(1);
+function remoteCommand({ argv }: Invocation): Arg[] {
+  return parseCommandArguments(argv.slice(1), "-b -c -E -F -i -J -L -l -o -p -R -S").operands.slice(1);
 }
 
 /** The interpreter that takes a command's standard input as code. */

@@ -3,7 +3,7 @@ import { ToolError } from "../../core/errors.js";
 import { tryJson } from "../../core/schema.js";
 import { summarise } from "../../core/text.js";
 import { textOf } from "../../expr/values.js";
-import type { Scope } from "../engine/scope.js";
+import type { Scope } from "../definitions.js";
 import type { Template } from "../engine/template.js";
 
 export interface Value {

@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { type Command, forEachChild, type HereDoc, type Pipeline, parse, type SyntaxNode, type Word } from "unbash";
 import { ToolError } from "../../core/errors.js";
+import { quote } from "../../core/quote.js";
 import { toArg } from "../../host/shell/analysis/words.js";
-import { quote } from "../../host/shell/quote.js";
 import { codeInput, codeWords, evaluatesText, type Interpreter, wordsOf } from "./interpreters.js";
 import { hasMark, MARK, onlyNumbers, type Value, wholeCode } from "./marks.js";
 import { bindPython } from "./python.js";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { needProgram } from "../../../test/support/programs.js";
 import { hostileText, workflowSpace } from "../../../test/support/workflows.js";
-import { quote } from "../../host/shell/quote.js";
+import { quote } from "../../core/quote.js";
 
 const SHOW = "printf '<%s>'";
 const PRINT = "import sys; sys.stdout.write";

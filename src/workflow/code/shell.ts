@@ -1,8 +1,8 @@
 // Values reach a command in environment variables. Its source only gets references to them, quoted for their place.
 import { ToolError } from "../../core/errors.js";
+import { quote } from "../../core/quote.js";
 import { formatBytes } from "../../core/text.js";
-import { quote } from "../../host/shell/quote.js";
-import type { Command } from "../services.js";
+import type { ShellCommand } from "../services.js";
 import { type Value, valueAt } from "./marks.js";
 import { rewriteShell } from "./shell-rewrite.js";
 
@@ -10,7 +10,7 @@ import { rewriteShell } from "./shell-rewrite.js";
 const MAX_BYTES = 128_000;
 
 /** The command to run, and the same with its values written in, for the gate to judge. */
-export function bindShell(source: string, values: Value[]): Required<Pick<Command, "text" | "judged" | "env">> {
+export function bindShell(source: string, values: Value[]): Required<Pick<ShellCommand, "text" | "judged" | "env">> {
   const env: Record<string, string> = {};
   function variable(index: string): string {
     env[`HANDLOOM_VALUE_${index}`] = checked(valueAt(values, index).text, "A value in a command");

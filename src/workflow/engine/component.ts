@@ -3,10 +3,10 @@ import { warning } from "../../core/event.js";
 import { coerce } from "../../core/schema.js";
 import { summarise } from "../../core/text.js";
 import { memberOf, textOf } from "../../expr/values.js";
-import type { Component } from "../definitions.js";
+import type { Component, Scope } from "../definitions.js";
 import { withProgress } from "./progress.js";
-import { deeper, type Result, type RunOptions, resultOf, startScope } from "./run.js";
-import { addedEnv, type Scope } from "./scope.js";
+import { deeper, type RunOptions, resultOf, startScope, type WorkflowResult } from "./run.js";
+import { addedEnv } from "./scope.js";
 import { withPackages } from "./venv.js";
 
 const TEARDOWN_MS = 30_000;
@@ -18,7 +18,7 @@ export async function runComponent(
   component: Component,
   given: Record<string, unknown>,
   options: RunOptions,
-): Promise<Result> {
+): Promise<WorkflowResult> {
   return resultOf(await callComponent(component, given, startScope(options)));
 }
 

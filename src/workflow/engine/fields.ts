@@ -1,6 +1,7 @@
 // The ways in which a field of a resource can be evaluated. Each compiles at load and returns a function of the scope.
+
+import { millisecondsOf } from "../../core/duration.js";
 import { ExprError } from "../../expr/errors.js";
-import { millisecondsOf } from "../../expr/time.js";
 import { isMap, textOf } from "../../expr/values.js";
 import type { Field } from "../format/field.js";
 import { compileExpression, compileTemplate, type Evaluate, render, tryExpression } from "./template.js";

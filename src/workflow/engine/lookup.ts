@@ -1,7 +1,8 @@
 // Where `get`, `input` and `info` look for a name.
 import { memberOf } from "../../expr/values.js";
+import type { Scope } from "../definitions.js";
 import { fieldOf, headerOf, paramOf, uploadOf, uploadsOf } from "./request.js";
-import { outputOf, type Scope } from "./scope.js";
+import { outputOf } from "./scope.js";
 
 type Reader = (scope: Scope) => unknown;
 type Source = (scope: Scope, name: string) => unknown;

@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/errors.js";
-import type { Scope } from "./scope.js";
+import type { Scope } from "../definitions.js";
 
 /** The `details` of a workflow's progress events. */
 export type ResourceProgress = {

@@ -1,9 +1,8 @@
 import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
-import { MAX_WAIT } from "../../expr/time.js";
-import type { Action } from "../definitions.js";
+import { MAX_WAIT } from "../../core/duration.js";
+import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import { compileCondition, compileDuration, compileValue } from "./fields.js";
-import type { Scope } from "./scope.js";
 import type { Evaluate } from "./template.js";
 
 const DEFAULT_PASSES = 1000;

@@ -1,6 +1,6 @@
 import { type Node, nodesOf } from "../../expr/tree.js";
 import type { Resource, Workflow } from "../definitions.js";
-import type { Rule } from "../format/schemas.js";
+import type { ValidationRule } from "../format/schemas.js";
 import { FILE_INPUT, FILE_NAME, INFO, ITEM, SOURCES } from "./lookup.js";
 import { rulesOf } from "./rules.js";
 
@@ -84,7 +84,7 @@ function writtenBy(node: Node): string[] {
   return !name || (reads.length > 0 && reads.every((read) => read.name === name)) ? [] : [name];
 }
 
-function schemaOf(rule: Rule): Record<string, unknown> {
+function schemaOf(rule: ValidationRule): Record<string, unknown> {
   const { type, minLength, maxLength, minItems, maxItems } = rule;
   const isFormat = FORMATS.includes(type ?? "");
   const schema = {

@@ -1,29 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { memberOf } from "../../expr/values.js";
-import type { Scope } from "./scope.js";
+import type { Upload } from "../../host/net/server-body.js";
+import type { Scope, WorkflowRequest } from "../definitions.js";
 
-export interface Upload {
-  field: string;
-  name: string;
-  path: string;
-  type: string;
-}
-
-export interface Request {
-  id: string;
-  method: string;
-  path: string;
-  ip: string;
-  /** With names in lower case. */
-  headers: Record<string, string>;
-  query: Record<string, unknown>;
-  body: Record<string, unknown>;
-  uploads: Upload[];
-  /** The input of a workflow whose source is `file`. */
-  file?: { path: string; content: string };
-}
-
-export function createRequest(fields: Partial<Request>): Request {
+export function createRequest(fields: Partial<WorkflowRequest>): WorkflowRequest {
   return {
     id: randomUUID(),
     method: "POST",

@@ -1,38 +1,47 @@
-import type { Action, Resource } from "../definitions.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, PermissionError } from "../../core/errors.js";
+import { formatDuration } from "../../core/text.js";
+import { timeoutIn } from "../../settings/settings.js";
+import type { Action, Resource, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
-import type { ValidationsSpec } from "../format/schemas.js";
-import { apiResponse } from "../kinds/api-response.js";
-import { KINDS } from "../kinds/index.js";
+import type { OnErrorSpec, ValidationsSpec } from "../format/schemas.js";
 import type { Kind } from "../kinds/kind.js";
-import { compileAction } from "./action.js";
-import { compileStatement } from "./fields.js";
-import { withOnError } from "./on-error.js";
+import { apiResponse } from "../kinds/responses.js";
+import { TimeoutError } from "./errors.js";
+import { compileCondition, compileDuration, compileStatement, compileValue } from "./fields.js";
 import { withItems, withLoop } from "./repeat.js";
-import type { Scope } from "./scope.js";
 import { compileValidations } from "./validations.js";
 
-const ACTIONS = KINDS.filter((kind) => kind !== apiResponse);
-
 /** Compiles a resource that fits its schema. */
-export function compileResource(field: Field): Resource {
+export function compileResource(field: Field, kinds: Kind[]): Resource {
   const spec = field.value as { actionId: string; requires?: string[]; validations?: ValidationsSpec };
   const { actionId: id, requires = [], validations } = spec;
   const admits = validations && compileValidations(validations, field.at("validations"));
-  const body = withLoop(withItems(compilePass(field), field.at("items")), field.at("loop"));
+  const body = withLoop(withItems(compilePass(field, kinds), field.at("items")), field.at("loop"));
   const guarded = withOnError(body, field.at("onError"));
 
   async function run(outer: Scope): Promise<unknown> {
     const scope = { ...outer, id, allowed: validations };
     return admits && !admits(scope) ? undefined : ((await guarded(scope)) ?? null);
   }
-  return { id, requires, validations, field, ...field.findings, run, body: (scope) => body({ ...scope, id }) };
+  const actions = kinds.map(({ key }) => key).filter((key) => field.at(key).value !== null);
+  return { id, requires, actions, validations, field, ...field.findings, run, body: (scope) => body({ ...scope, id }) };
 }
 
 /** `before`, the action, `after` and the response: what `items` and `loop` repeat. */
-function compilePass(field: Field): Action {
-  const before = field.at("before").items().map(compileStep);
-  const after = field.at("after").items().map(compileStep);
-  const main = compileOneOf(ACTIONS, field);
+function compilePass(field: Field, kinds: Kind[]): Action {
+  const before = field
+    .at("before")
+    .items()
+    .map((step) => compileStep(step, kinds));
+  const after = field
+    .at("after")
+    .items()
+    .map((step) => compileStep(step, kinds));
+  const main = compileOneOf(
+    kinds.filter((kind) => kind !== apiResponse),
+    field,
+  );
   const response = compileOneOf([apiResponse], field);
   if (!main && !response && before.length + after.length === 0 && field.at("validations").value === null) {
     field.report("error", "This resource does nothing. Give it an action, an apiResponse, before or after.");
@@ -49,9 +58,9 @@ function compilePass(field: Field): Action {
   };
 }
 
-function compileStep(field: Field): Action {
+function compileStep(field: Field, kinds: Kind[]): Action {
   if (typeof field.value === "string") return compileStatement(field);
-  const action = compileOneOf(KINDS, field);
+  const action = compileOneOf(kinds, field);
   if (!action) field.report("error", "This step does nothing. Write an expression, or one action such as exec.");
   return action ?? (() => null);
 }
@@ -64,4 +73,64 @@ function compileOneOf(kinds: Kind[], field: Field): Action | undefined {
       .at(second.key)
       .report("fatal", `${kind.key} and ${second.key} are two actions. Move one to before, after or another resource.`);
   return compileAction(kind, field.at(kind.key));
+}
+
+/** A kind's action under its time limit: its own `timeout`, else the kind's variable, else the kind's default. */
+function compileAction(kind: Kind, field: Field): Action {
+  const action = kind.compile(field.value, field);
+  if (field.at("timeout").value === null && !kind.timeout) return action;
+  const written = compileDuration(field.at("timeout"));
+
+  return async (outer) => {
+    const scope = (await kind.prepare?.(outer)) ?? outer;
+    const name = kind.timeout?.variable;
+    const ms = written(scope) ?? (name ? timeoutIn(scope.run.services.env, name) : undefined) ?? kind.timeout?.ms;
+    if (!ms) return action(scope);
+
+    const limit = new AbortController();
+    const message = `${kind.key} timed out after ${formatDuration(ms)}. Raise its timeout if it needs longer.`;
+    const timer = setTimeout(() => limit.abort(new TimeoutError(message)), ms);
+    const signal = AbortSignal.any([scope.call.signal, limit.signal]);
+    try {
+      return await action({ ...scope, call: { ...scope.call, signal } });
+    } finally {
+      clearTimeout(timer);
+      // However the action took the abort, with an error of its own or with a partial result, this is what happened.
+      signal.throwIfAborted();
+    }
+  };
+}
+
+/** A cancellation and a denial are the user's word, so they are never handled. */
+function withOnError(body: Action, field: Field): Action {
+  if (field.value === null) return body;
+  const { action, maxRetries, fallback } = field.value as OnErrorSpec;
+  const attempts = action === "retry" ? maxRetries || 1 : 1;
+  const delay = compileDuration(field.at("retryDelay"));
+  const conditions = field.at("when").items().map(compileCondition);
+  const statements = field.at("expr").items().map(compileStatement);
+  const spare = compileValue(field.at("fallback"));
+
+  return async (scope) => {
+    const { signal } = scope.call;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await body(scope);
+      } catch (thrown) {
+        if (signal.aborted || thrown instanceof PermissionError) throw thrown;
+        const error = {
+          message: messageOf(thrown),
+          type: thrown instanceof TimeoutError ? "timeout" : "execution_error",
+        };
+        const failed = { ...scope, error };
+        if (conditions.length > 0 && !conditions.some((holds) => holds(failed))) throw thrown;
+        if (attempt >= attempts) {
+          for (const statement of statements) statement(failed);
+          if (action !== "continue") throw thrown;
+          return fallback === undefined ? { _error: { message: error.message, handled: true } } : spare(failed);
+        }
+      }
+      await sleep(delay(scope) ?? 0, undefined, { signal });
+    }
+  };
 }

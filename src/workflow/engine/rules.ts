@@ -1,8 +1,8 @@
 import { coerce } from "../../core/schema.js";
-import { Budget } from "../../expr/budget.js";
+import { Budget } from "../../expr/errors.js";
 import { matches } from "../../expr/pattern.js";
 import { isEqual, isMap, textOf } from "../../expr/values.js";
-import type { RULE_TYPES, Rule, ValidationsSpec } from "../format/schemas.js";
+import type { RULE_TYPES, ValidationRule, ValidationsSpec } from "../format/schemas.js";
 import type { Violation } from "./errors.js";
 
 const isText = (value: unknown, pattern: RegExp): boolean => typeof value === "string" && pattern.test(value);
@@ -21,14 +21,18 @@ const TYPES: Record<(typeof RULE_TYPES)[number], (value: unknown) => boolean> = 
 };
 
 /** The rules by their field, in whichever of the three ways they are written. */
-export function rulesOf({ rules = [], properties, fields }: ValidationsSpec): [string, Rule & { isUntyped?: true }][] {
-  const listed = rules.map((rule): [string, Rule] => [rule.field, rule]);
+export function rulesOf({
+  rules = [],
+  properties,
+  fields,
+}: ValidationsSpec): [string, ValidationRule & { isUntyped?: true }][] {
+  const listed = rules.map((rule): [string, ValidationRule] => [rule.field, rule]);
   const all = [...listed, ...Object.entries(properties ?? {}), ...Object.entries(fields ?? {})];
   return all.map(([field, rule]) => [field, rule.type ? rule : { ...rule, type: impliedType(rule), isUntyped: true }]);
 }
 
 /** Without it, a value of another type would pass any limit. */
-function impliedType(rule: Rule): Rule["type"] {
+function impliedType(rule: ValidationRule): ValidationRule["type"] {
   if ((rule.min ?? rule.minimum ?? rule.max ?? rule.maximum) !== undefined) return "number";
   if ((rule.minItems ?? rule.maxItems) !== undefined) return "array";
   return (rule.pattern ?? rule.minLength ?? rule.maxLength) === undefined ? undefined : "string";
@@ -65,7 +69,7 @@ function isDate(text: string): boolean {
 }
 
 /** The first demand that a value does not meet, worded to follow "must". */
-function findBreach(rule: Rule, value: unknown): string | undefined {
+function findBreach(rule: ValidationRule, value: unknown): string | undefined {
   if (rule.type && !TYPES[rule.type](value)) return `be of type ${rule.type}`;
   if (rule.enum && !rule.enum.some((choice) => isEqual(choice, value)))
     return `be one of ${rule.enum.map(textOf).join(", ")}`;

@@ -3,11 +3,10 @@ import { setMaxListeners } from "node:events";
 import { messageOf, PermissionError, ToolError } from "../../core/errors.js";
 import type { Call } from "../../core/tool.js";
 import { isMap } from "../../expr/values.js";
-import type { Resource, Workflow } from "../definitions.js";
-import { AUTHORED } from "../kinds/api-response.js";
+import type { Resource, Run, Scope, Workflow } from "../definitions.js";
+import { AUTHORED } from "../kinds/responses.js";
 import { WorkflowError } from "./errors.js";
 import { withProgress } from "./progress.js";
-import type { Run, Scope } from "./scope.js";
 
 const MAX_DEPTH = 32;
 
@@ -18,7 +17,7 @@ export interface RunOptions extends Pick<Run, "services" | "workflow" | "agency"
   depth?: number;
 }
 
-export interface Result {
+export interface WorkflowResult {
   /** The target's output, or its `data` if it is a response. */
   data: unknown;
   success: boolean;
@@ -27,7 +26,7 @@ export interface Result {
 }
 
 /** Runs the target and all that it requires. It rejects with a WorkflowError, a denial or the signal's reason. */
-export async function runWorkflow(workflow: Workflow, options: RunOptions): Promise<Result> {
+export async function runWorkflow(workflow: Workflow, options: RunOptions): Promise<WorkflowResult> {
   const target = workflow.plan.at(-1);
   if (!target) throw new ToolError(`${workflow.name} only serves web routes. Start it with \`handloom run\`.`);
   const scope = startScope({ ...options, workflow });
@@ -51,10 +50,10 @@ export function startScope({ call, depth = 0, session, services, workflow, agenc
   return { run, call, depth, id: "" };
 }
 
-export function resultOf(output: unknown): Result {
+export function resultOf(output: unknown): WorkflowResult {
   if (!isMap(output) || !("success" in output && "data" in output)) return { data: output, success: true };
   const { _meta } = output;
-  const { statusCode, headers }: Partial<Result> = isMap(_meta) && AUTHORED.has(_meta) ? _meta : {};
+  const { statusCode, headers }: Partial<WorkflowResult> = isMap(_meta) && AUTHORED.has(_meta) ? _meta : {};
   return { data: output.data, success: output.success !== false, statusCode, headers };
 }
 

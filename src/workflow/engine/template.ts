@@ -3,9 +3,9 @@ import { ExprError } from "../../expr/errors.js";
 import { parse } from "../../expr/parse.js";
 import type { Node } from "../../expr/tree.js";
 import { textOf } from "../../expr/values.js";
+import type { Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import { lookUp, walk } from "./lookup.js";
-import type { Scope } from "./scope.js";
 import { VOCABULARY } from "./vocabulary.js";
 
 export type Evaluate<Value = unknown> = (scope: Scope) => Value;

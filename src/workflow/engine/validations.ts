@@ -1,14 +1,14 @@
 import { messageOf } from "../../core/errors.js";
-import { Budget } from "../../expr/budget.js";
+import { Budget } from "../../expr/errors.js";
 import { matches } from "../../expr/pattern.js";
+import type { Scope, WorkflowRequest } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import type { ValidationsSpec } from "../format/schemas.js";
 import { type Violation, WorkflowError } from "./errors.js";
 import { compileCondition, compileText } from "./fields.js";
 import { uploadedText } from "./lookup.js";
-import { fieldOf, headerOf, matchesRoute, type Request } from "./request.js";
+import { fieldOf, headerOf, matchesRoute } from "./request.js";
 import { findViolations, rulesOf } from "./rules.js";
-import type { Scope } from "./scope.js";
 import type { Evaluate } from "./template.js";
 
 /** The result says whether the resource runs or is skipped. It throws if the request is refused. */
@@ -56,7 +56,7 @@ function valuesOf(scope: Scope, name: string): unknown[] {
   return [...new Set([param, other])].filter((value) => value !== null && value !== undefined);
 }
 
-function accepts({ methods = [], routes = [] }: ValidationsSpec, request: Request | undefined): boolean {
+function accepts({ methods = [], routes = [] }: ValidationsSpec, request: WorkflowRequest | undefined): boolean {
   if (!request) return true;
   const hasMethod = methods.length === 0 || methods.some((method) => method.toUpperCase() === request.method);
   // A request with no path came from another agent or a tool call, not by a route.

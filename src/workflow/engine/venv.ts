@@ -1,14 +1,14 @@
 // Virtual environments for declared packages. They are kept in the temp folder, where a sandboxed pip can write.
 
 import { createHash } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ToolError } from "../../core/errors.js";
 import { info } from "../../core/event.js";
-import { findProgram } from "../../host/programs.js";
-import { tempFolderOf } from "../../settings/home.js";
+import { tempFolderOf } from "../../settings/settings.js";
 import { commandLine, mustRun } from "../code/command.js";
-import { addedEnv, type Scope } from "./scope.js";
+import type { Scope } from "../definitions.js";
+import { addedEnv } from "./scope.js";
 
 const works = new Map<string, boolean>();
 const building = new Map<string, Promise<void>>();
@@ -17,7 +17,7 @@ const building = new Map<string, Promise<void>>();
 export async function pythonOf({ run: { workflow, services }, venv, call }: Scope): Promise<string> {
   if (venv) return join(venv, "bin", "python");
   const version = workflow?.settings.agentSettings?.pythonVersion?.match(/^\d+\.\d+/)?.[0];
-  const path = version && findProgram(`python${version}`, services.env);
+  const path = version && services.host.programs.find(`python${version}`);
   if (!path) return "python3";
   // Version managers leave programs on PATH that only say that the version is not selected.
   if (!works.has(path)) {
@@ -39,7 +39,11 @@ export async function withPackages(scope: Scope): Promise<Scope> {
   if (packages.length === 0 && !file) return scope;
 
   const base = { ...scope, venv: undefined };
-  const identity = JSON.stringify([await pythonOf(base), packages.toSorted(), file && readFileSync(file, "utf8")]);
+  const identity = JSON.stringify([
+    await pythonOf(base),
+    packages.toSorted(),
+    file && String(await scope.run.services.host.files.readBytes(file, scope.call)),
+  ]);
   const venv = join(privateFolder(scope), createHash("sha256").update(identity).digest("hex").slice(0, 16));
   if (!existsSync(join(venv, "bin", "python"))) {
     const wanted = [...(file ? ["--requirement", file] : []), "--", ...packages];

@@ -4,9 +4,10 @@ import type { Args, ExprFunction } from "../../expr/args.js";
 import type { Vocabulary } from "../../expr/compile.js";
 import { ValueError } from "../../expr/errors.js";
 import { memberOf, textOf } from "../../expr/values.js";
+import type { Scope } from "../definitions.js";
 import { FILE_INPUT, INFO, ITEM, infoOf, inputOf, LOOP, lookUp, NAMESPACES, SOURCES, walk } from "./lookup.js";
 import { uploadsOf } from "./request.js";
-import { addedEnv, outputOf, type Scope } from "./scope.js";
+import { addedEnv, outputOf } from "./scope.js";
 
 type Functions = Record<string, ExprFunction<Scope>>;
 

@@ -4,9 +4,17 @@ import type { Agency, Workflow } from "../definitions.js";
 import { check } from "./check.js";
 import type { Field } from "./field.js";
 import { checkReferences, unknown } from "./graph.js";
-import { ARCHIVE_ENDINGS, findManifest, type Loader, manifestIn, pathsIn, readDefinition, refuse } from "./loader.js";
+import {
+  ARCHIVE_ENDINGS,
+  findManifest,
+  foldersUnder,
+  type Loader,
+  manifestIn,
+  pathsIn,
+  readDefinition,
+  refuse,
+} from "./loader.js";
 import { AGENCY } from "./schemas.js";
-import { foldersUnder } from "./walk.js";
 import { loadWorkflow } from "./workflow.js";
 
 /** An agency loads if its entry agent does. A broken agent beside it fails only the calls to it. */

@@ -2,7 +2,9 @@ import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
 import { expect, test } from "vitest";
+import { workspace } from "../../../test/support/toolbox.js";
 import { inline, loadFiles, manifest, respond, workflowFiles } from "../../../test/support/workflows.js";
+import { allKinds } from "../kinds/index.js";
 import { publishedSchema } from "./resource-schema.js";
 
 const names = (definitions) => definitions.map(({ name }) => name);
@@ -161,7 +163,7 @@ agents: {w: {sql_connections: {main: {connection: section}}}}`;
 
 test("the published schema is current", async () => {
   const formatted = execFileSync("node_modules/.bin/biome", ["format", "--stdin-file-path=schema.json"], {
-    input: publishedSchema(),
+    input: publishedSchema(allKinds(await (await workspace()).runtime.kinds())),
     encoding: "utf8",
   });
   await expect(formatted).toMatchFileSnapshot("../../../schema/kdeps-v1.schema.json");

@@ -1,25 +1,37 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { UsageError } from "../../core/errors.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import type { Catalog, Component } from "../definitions.js";
+import { allKinds } from "../kinds/index.js";
+import type { Kind } from "../kinds/kind.js";
 import { loadAgency } from "./agency.js";
 import { loadComponent } from "./component.js";
 import { readConfig } from "./config.js";
 import { type Fault, formatFault } from "./field.js";
-import { ARCHIVE_ENDINGS, isFolder, type Loader, type ManifestKind, manifestIn } from "./loader.js";
-import { foldersUnder } from "./walk.js";
+import { ARCHIVE_ENDINGS, foldersUnder, isFolder, type Loader, type ManifestKind, manifestIn } from "./loader.js";
+import { resourceSchemas } from "./resource-schema.js";
 import { loadWorkflow } from "./workflow.js";
 
 /** In one folder, the first of these wins. */
 const MANIFEST_KINDS = ["agency", "workflow", "component"] as const;
 
 /** Loads a manifest, an archive, or all that is under a folder. What is broken is left out and named in `faults`. */
-export async function loadCatalog(path: string, settings: Settings): Promise<Catalog> {
+export async function loadCatalog(path: string, { settings, pools }: Host, ofFeatures: Kind[]): Promise<Catalog> {
   const root = resolve(settings.cwd, path);
   if (!existsSync(root)) throw new UsageError(`${path} does not exist. Name a workflow's file or folder.`);
   const faults: Fault[] = [];
-  const loader: Loader = { settings, faults, config: readConfig(settings, faults), components: new Map() };
+  const kinds = allKinds(ofFeatures);
+  const resourceSchema = resourceSchemas(kinds).resource;
+  const loader: Loader = {
+    settings,
+    pools,
+    kinds,
+    resourceSchema,
+    faults,
+    config: readConfig(settings, faults),
+    components: new Map(),
+  };
   const { workflows, agencies, components }: Omit<Catalog, "faults"> = { workflows: [], agencies: [], components: [] };
 
   for (const [kind, found] of discover(root, loader)) {

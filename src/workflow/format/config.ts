@@ -3,22 +3,12 @@ import { join, resolve } from "node:path";
 import { messageOf } from "../../core/errors.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { type Environment, type Settings, variable } from "../../settings/settings.js";
+import type { Config } from "../definitions.js";
 import type { Fault } from "./field.js";
 import { type Loader, refuse } from "./loader.js";
 import { parseYaml, readText } from "./yaml.js";
 
 type Table = Record<string, unknown>;
-
-/** What one workflow gets from kdeps' config.yaml, its variables, and our own `[connections]`, which win. */
-export interface Config {
-  /** The file with the workflow's `agents` section laid over it, as `config.*` reads it. */
-  values: Table;
-  sql: Map<string, Settings["connections"]["sql"][string]>;
-  http: Map<string, Settings["connections"]["http"][string]>;
-  search: Map<string, { apiKey: string }>;
-  llm: { backend?: string; baseUrl?: string; models: string[]; apiKey?: string };
-  apiToken?: string;
-}
 
 const CONNECTION_VARIABLE =
   /^(?:KDEPS|HANDLOOM)_(SQL|HTTP|SEARCH)_CONNECTIONS_(.+?)_(CONNECTION|PROXY|API_?KEY|AUTH_(?:TYPE|USERNAME|PASSWORD|TOKEN|KEY|VALUE))$/;

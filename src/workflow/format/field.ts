@@ -1,5 +1,5 @@
+import type { Node } from "../../expr/tree.js";
 import { memberOf } from "../../expr/values.js";
-import type { Findings } from "../definitions.js";
 
 /** `fatal` keeps a definition from loading. With an `error` it loads, and fails if a run gets there. */
 export type Severity = "fatal" | "error" | "warning";
@@ -19,7 +19,7 @@ export function formatFault({ file, line, severity, message }: Fault): string {
 export type Path = (string | number)[];
 
 /** A parsed file. */
-export interface Source {
+export interface YamlSource {
   file: string;
   faults: Fault[];
   /** The line of the value at a path, or else of the nearest one above it. */
@@ -32,7 +32,7 @@ export interface Source {
 export class Field {
   constructor(
     readonly value: unknown,
-    readonly source: Source,
+    readonly source: YamlSource,
     readonly path: Path = [],
     /** Shared with every field below this one. */
     readonly findings: Findings = { expressions: [], references: [] },
@@ -59,4 +59,11 @@ export class Field {
     const { file, faults } = this.source;
     faults.push({ severity, file, line: this.source.lineOf(this.path), message });
   }
+}
+
+/** What compiling a resource found in it. */
+export interface Findings {
+  expressions: Node[];
+  /** Names that can be checked only once everything is loaded. */
+  references: { to: "component" | "agent"; field: Field }[];
 }

@@ -4,8 +4,8 @@ import { initSync, Environment as Jinja } from "minijinja-js/dist/web/minijinja_
 import wasmPath from "minijinja-js/dist/web/minijinja_js_bg.wasm?url";
 import { HandloomError } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
-import { serve } from "../../services/workers/serve.js";
-import type { Template } from "./jinja.js";
+import { serve } from "../../host/processes/workers/serve.js";
+import type { JinjaRequest } from "./jinja.js";
 
 const FUEL = 1_000_000;
 const MEMORY_MIB = 256;
@@ -22,7 +22,7 @@ const DECLARATION = /\{%[-+]?\s*(?:for|set|with|macro|call)\b[^%]*/g;
 setFlagsFromString(`--wasm-max-mem-pages=${MEMORY_MIB * PAGES_PER_MIB}`);
 initSync({ module: readFileSync(new URL(wasmPath, import.meta.url)) });
 
-serve((template: Template): string => {
+serve((template: JinjaRequest): string => {
   try {
     const text = render(template);
     if (Buffer.byteLength(text) <= MAX_RENDERED_BYTES) return text;
@@ -35,7 +35,7 @@ serve((template: Template): string => {
 });
 
 /** Renders a file with `env` as its only variable. Blocks that Jinja2 could only leave empty are kept for the run. */
-function render({ text, env }: Template): string {
+function render({ text, env }: JinjaRequest): string {
   const known = knownNames(text);
   const fenced = text.replace(FENCEABLE, (block, raw?: string, name = "") =>
     raw || known.has(name) ? block : `{% raw %}${block}{% endraw %}`,

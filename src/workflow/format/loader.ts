@@ -1,14 +1,16 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { messageOf } from "../../core/errors.js";
-import type { Settings } from "../../settings/settings.js";
+import type { Host } from "../../host/host.js";
 import type { Component } from "../definitions.js";
+import type { Kind } from "../kinds/kind.js";
 import type { Fault, Field } from "./field.js";
 import { parseYaml, readText } from "./yaml.js";
 
 /** What the steps of one load share. */
-export interface Loader {
-  settings: Settings;
+export interface Loader extends Pick<Host, "settings" | "pools"> {
+  kinds: Kind[];
+  resourceSchema: object;
   faults: Fault[];
   /** kdeps' config.yaml. */
   config: unknown;
@@ -70,11 +72,20 @@ export async function readDefinition(file: string, loader: Loader): Promise<Fiel
     const hasMarks = (text.includes("{%") && text.includes("%}")) || (text.includes("{#") && text.includes("#}"));
     if (!hasMarks && !file.endsWith(".j2")) return parseYaml(text, file, loader.faults);
     const { renderJinja } = await import("./jinja.js");
-    return parseYaml(await renderJinja(text, loader.settings), file, loader.faults);
+    return parseYaml(await renderJinja(text, loader), file, loader.faults);
   } catch (error) {
     const [message = ""] = messageOf(error).split("\n");
     const [, reason, line] = /^(.*) \(in <string>:(\d+)\)/.exec(message) ?? [];
     if (!line) return refuse(file, message, loader);
     return refuse(file, `Jinja2: ${reason}. Put what is not Jinja2 in {% raw %}…{% endraw %}.`, loader, Number(line));
   }
+}
+
+/** A folder and those below it, each once even where links form a ring. An agency's inside is its own. */
+export function foldersUnder(folder: string, loader: Loader, seen = new Set<string>()): string[] {
+  if (!isFolder(folder) || seen.has(realpathSync(folder))) return [];
+  seen.add(realpathSync(folder));
+  if (manifestIn(folder, "agency")) return [folder];
+  const inner = pathsIn(folder, loader).filter((path) => basename(path) !== "node_modules");
+  return [folder, ...inner.flatMap((path) => foldersUnder(path, loader, seen))];
 }

@@ -5,7 +5,6 @@ import { compileResource } from "../engine/resource.js";
 import { check } from "./check.js";
 import type { Field } from "./field.js";
 import { type Loader, pathsIn, readDefinition } from "./loader.js";
-import { RESOURCE } from "./resource-schema.js";
 
 /** A manifest's inline resources, then those of the `resources` folder beside it, by id. */
 export async function loadResources(manifest: Field, loader: Loader): Promise<Map<string, Resource>> {
@@ -17,13 +16,13 @@ export async function loadResources(manifest: Field, loader: Loader): Promise<Ma
 
   const resources = new Map<string, Resource>();
   for (const field of fields) {
-    const fits = check(RESOURCE, field) !== undefined;
+    const fits = check(loader.resourceSchema, field) !== undefined;
     const id = field.at("actionId");
     if (typeof id.value !== "string") continue;
     const first = resources.get(id.value)?.field.source.file;
     if (first) id.report("fatal", `The actionId ${id.value} is also used in ${basename(first)}. Rename one.`);
     // One that does not fit still holds its id, or all that require it would be reported too.
-    else resources.set(id.value, fits ? compileResource(field.apart()) : placeholder(id.value, field));
+    else resources.set(id.value, fits ? compileResource(field.apart(), loader.kinds) : placeholder(id.value, field));
   }
   return resources;
 }
@@ -34,5 +33,5 @@ function isResourceFile(file: string): boolean {
 
 function placeholder(id: string, field: Field): Resource {
   const nothing = async (): Promise<null> => null;
-  return { id, field, requires: [], expressions: [], references: [], run: nothing, body: nothing };
+  return { id, field, requires: [], actions: [], expressions: [], references: [], run: nothing, body: nothing };
 }

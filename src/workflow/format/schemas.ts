@@ -216,10 +216,10 @@ export const AGENCY = {
   required: REQUIRED,
 } as const;
 
-export type Rule = XStatic<typeof RULE>;
+export type ValidationRule = XStatic<typeof RULE>;
 export type ValidationsSpec = Omit<XStatic<typeof VALIDATIONS>, "properties" | "fields"> & {
-  properties?: Record<string, Rule>;
-  fields?: Record<string, Rule>;
+  properties?: Record<string, ValidationRule>;
+  fields?: Record<string, ValidationRule>;
 };
 export type OnErrorSpec = XStatic<typeof ON_ERROR>;
 export type WorkflowSettings = XStatic<typeof SETTINGS>;

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { HandloomError, messageOf } from "../../core/errors.js";
 import { formatBytes } from "../../core/text.js";
-import { Budget } from "../../expr/budget.js";
+import { Budget } from "../../expr/errors.js";
 import { type Fault, Field, type Path } from "./field.js";
 
 const MAX_BYTES = 2_000_000;

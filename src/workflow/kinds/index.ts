@@ -1,47 +1,30 @@
-import { agent } from "./agent.js";
-import { apiResponse } from "./api-response.js";
-import { botReply } from "./bot-reply.js";
-import { browser } from "./browser.js";
-import { chat } from "./chat/index.js";
-import { codeIntelligence } from "./code-intelligence.js";
-import { component } from "./component.js";
-import { embedding } from "./embedding.js";
-import { exec } from "./exec.js";
-import { file } from "./file/index.js";
-import { git } from "./git/index.js";
-import { httpClient } from "./http-client.js";
+import { ToolError } from "../../core/errors.js";
+import { compileData } from "../engine/fields.js";
+import { agent, component } from "./calls.js";
 import type { Kind } from "./kind.js";
-import { lacking } from "./lacking.js";
-import { loader } from "./loader.js";
-import { python } from "./python.js";
-import { scraper } from "./scraper.js";
-import { searchLocal } from "./search-local.js";
-import { searchWeb } from "./search-web.js";
-import { sql } from "./sql.js";
-import { transcribe } from "./transcribe.js";
+import { apiResponse, botReply } from "./responses.js";
+
+/** The engine's own kinds, and those of the format that no feature provides. */
+const OWN = [agent, apiResponse, botReply, component, lacking("email"), lacking("telephony"), lacking("vectorStore")];
 
 /** Every kind of the format. After a change, `npx vitest run src/workflow/format -u` writes the published schema. */
-export const KINDS: Kind[] = [
-  agent,
-  apiResponse,
-  botReply,
-  browser,
-  chat,
-  codeIntelligence,
-  component,
-  lacking("email"),
-  embedding,
-  exec,
-  file,
-  git,
-  httpClient,
-  loader,
-  python,
-  scraper,
-  searchLocal,
-  searchWeb,
-  sql,
-  lacking("telephony"),
-  transcribe,
-  lacking("vectorStore"),
-];
+export function allKinds(ofFeatures: Kind[]): Kind[] {
+  return [...OWN, ...ofFeatures].sort((a, b) => (a.key < b.key ? -1 : 1));
+}
+
+/** A kind of the format that Handloom does not have. Its files load, and it fails by name when a run reaches it. */
+function lacking(key: string): Kind {
+  const message = `Handloom has no ${key} resources. Do this step with another kind.`;
+  return {
+    key,
+    schema: { type: "object", description: "Not supported: it fails when reached.", additionalProperties: true },
+    compile(_, field) {
+      field.report("warning", message);
+      // Its blocks are still checked, and still tell which request keys the workflow reads.
+      compileData(field);
+      return () => {
+        throw new ToolError(message);
+      };
+    },
+  };
+}

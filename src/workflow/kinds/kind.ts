@@ -1,7 +1,6 @@
 import type { XStatic } from "typebox/schema";
-import type { ObjectSchema } from "../../core/tool.js";
-import type { Action } from "../definitions.js";
-import type { Scope } from "../engine/scope.js";
+import type { ObjectSchema } from "../../core/message.js";
+import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
 
 export interface Kind<Spec = unknown> {

@@ -1,4 +1,4 @@
-import { type Call, programOf } from "./call.js";
+import { type Invocation, programOf } from "./call.js";
 import { filesOf } from "./files.js";
 import { splitGit } from "./git.js";
 import { hardstopOfCall, hardstopOfWrite, unconfinedOf } from "./hazards.js";
@@ -56,7 +56,7 @@ export function analyse(command: string, where: { cwd: string; home: string }): 
   };
 }
 
-function toPart(call: Call): Part {
+function toPart(call: Invocation): Part {
   const text = spell([...call.prefix, ...call.argv]);
   const forms = unique([text, ...call.spellings.flatMap(variants).map(spell).filter(Boolean)]);
   return { text, argv: call.argv.map((arg) => arg.text), forms, readOnly: onlyReads(call), exact: call.exact };

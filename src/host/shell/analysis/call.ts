@@ -9,7 +9,7 @@ export interface Input {
 }
 
 /** One program being run, with its wrappers taken off. */
-export interface Call {
+export interface Invocation {
   /** The program's name without its folder; empty for a bare assignment or redirection. */
   program: string;
   /** The program as written, and its arguments. */
@@ -27,7 +27,7 @@ export interface Call {
 }
 
 export const programOf = ([name]: Arg[]): string => basename(name?.value ?? name?.text ?? "");
-export const isDownload = ({ program }: Call): boolean => program === "curl" || program === "wget";
+export const isDownload = ({ program }: Invocation): boolean => program === "curl" || program === "wget";
 export const isAssignment = ({ text }: Arg): boolean => /^\w+=/.test(text);
 
 /** Variables that change how output looks, and never what runs. */

@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
-import type { Call } from "./call.js";
-import { type Arguments, after, mentions, parseArguments, valuesOf } from "./options.js";
-import { STREAM } from "./redirections.js";
-import { type Arg, literal, names } from "./words.js";
+import type { Redirection } from "unbash";
+import type { Input, Invocation } from "./call.js";
+import { after, type CommandArguments, mentions, parseCommandArguments, valuesOf } from "./options.js";
+import { type Arg, literal, names, toArg, type Variables } from "./words.js";
 
 interface Files {
   reads?: Arg[];
@@ -12,13 +12,13 @@ interface Files {
 type Reader = (args: Arg[]) => Files;
 
 const reads = (valued = ""): Reader => {
-  return (args) => ({ reads: parseArguments(args, valued).operands });
+  return (args) => ({ reads: parseCommandArguments(args, valued).operands });
 };
 const writes = (valued = "", skip = 0): Reader => {
-  return (args) => ({ writes: parseArguments(args, valued).operands.slice(skip) });
+  return (args) => ({ writes: parseCommandArguments(args, valued).operands.slice(skip) });
 };
 const writesTo = (options: string): Reader => {
-  return (args) => ({ writes: valuesOf(parseArguments(args, options), options) });
+  return (args) => ({ writes: valuesOf(parseCommandArguments(args, options), options) });
 };
 
 const SEARCH_VALUED = "-A -B -C -m -d --context --max-count --include --exclude --exclude-dir";
@@ -32,7 +32,7 @@ const TABLE: [programs: string, Reader][] = [
   ["grep egrep fgrep zgrep", (args) => ({ reads: afterProgram(args, SEARCH_VALUED) })],
   ["rg", (args) => ({ reads: afterProgram(args, `${SEARCH_VALUED} -g -t -T -r -M -j --glob --type --replace`) })],
   ["awk gawk mawk", (args) => ({ reads: afterProgram(args, "-F -v") })],
-  ["jq", (args) => ({ reads: parseArguments(args).operands.slice(mentions(args, "-f --from-file") ? 0 : 1) })],
+  ["jq", (args) => ({ reads: parseCommandArguments(args).operands.slice(mentions(args, "-f --from-file") ? 0 : 1) })],
   ["sed", (args) => edits(afterProgram(args, "-l"), mentions(args, "-i -I --in-place"))],
   ["perl", (args) => edits(afterProgram(args, "-I -M"), mentions(args, "-i"))],
   ["sort", (args) => ({ ...reads("-k -t -o -S -T --output")(args), ...writesTo("-o --output")(args) })],
@@ -50,7 +50,7 @@ const TABLE: [programs: string, Reader][] = [
 ];
 const READERS = new Map(TABLE.flatMap(([programs, reader]) => names(programs).map((name) => [name, reader])));
 
-export function filesOf({ program, argv, cwd }: Call): { reads: string[]; writes: string[] } {
+export function filesOf({ program, argv, cwd }: Invocation): { reads: string[]; writes: string[] } {
   const { reads = [], writes = [] } = READERS.get(program)?.(argv.slice(1)) ?? {};
   return { reads: pathsOf(reads, cwd), writes: pathsOf(writes, cwd) };
 }
@@ -64,7 +64,7 @@ export function pathsOf(args: Arg[], cwd: string): string[] {
 /** The files of a program whose first operand is a pattern or script, unless an option gives that. */
 function afterProgram(args: Arg[], valued: string): Arg[] {
   const giving = "-e -f --regexp --expression --file";
-  const parsed = parseArguments(args, `${giving} ${valued}`);
+  const parsed = parseCommandArguments(args, `${giving} ${valued}`);
   // The empty word is the suffix in BSD's `sed -i ''`.
   const operands = parsed.operands.filter(({ text }, at) => text !== "" || at > 0 || !mentions(args, "-i"));
   return [...valuesOf(parsed, "-f --file"), ...operands.slice(valuesOf(parsed, giving).length > 0 ? 0 : 1)];
@@ -75,7 +75,10 @@ function edits(files: Arg[], inPlace: boolean): Files {
 }
 
 function copies(args: Arg[]): Files {
-  const parsed: Arguments = parseArguments(args, "-t -S -m -o -g --target-directory --suffix --mode --owner --group");
+  const parsed: CommandArguments = parseCommandArguments(
+    args,
+    "-t -S -m -o -g --target-directory --suffix --mode --owner --group",
+  );
   const [folder] = valuesOf(parsed, "-t --target-directory");
   const target = folder ?? (parsed.operands.length > 1 ? parsed.operands.at(-1) : literal("."));
   const sources = parsed.operands.filter((operand) => operand !== target);
@@ -91,4 +94,42 @@ function moves({ reads = [], writes = [] }: Files): Files {
 
 function keyed(args: Arg[], key: string): Arg[] {
   return args.filter(({ text }) => text.startsWith(key)).map((arg) => after(arg, key.length));
+}
+
+export interface Redirections {
+  reads: Arg[];
+  writes: Arg[];
+  hasEffects: boolean;
+  /** Set when standard input is redirected. */
+  input?: Input;
+}
+
+/** Streams and sources of bytes, which are no files to protect. */
+const STREAM = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
+
+export function readRedirections(redirections: readonly Redirection[], variables: Variables): Redirections {
+  const found: Redirections = { reads: [], writes: [], hasEffects: false };
+  for (const redirection of redirections) {
+    if (redirection.type === "HereDoc") {
+      const { parts, text } = redirection.body;
+      found.input = { text: parts?.map((part) => ("value" in part ? part.value : part.text)).join("") ?? text };
+      continue;
+    }
+    if (!redirection.target) continue;
+    const { operator } = redirection;
+    const target = toArg(redirection.target, variables);
+    if (operator.endsWith("&") && target.fixed && /^(\d+-?|-)$/.test(target.text)) continue;
+    if (operator === "<<<") found.input = { text: target.text };
+    else if (operator === "<") {
+      found.input = {};
+      found.reads.push(target);
+      // Bash opens a connection for /dev/tcp/HOST/PORT, and a variable could name it.
+      const isProcess = redirection.target.parts?.[0]?.type === "ProcessSubstitution";
+      found.hasEffects ||= target.fixed ? /^\/dev\/(tcp|udp)\//.test(target.text) : !isProcess;
+    } else if (!(target.fixed && STREAM.test(target.text))) {
+      found.writes.push(target);
+      found.hasEffects = true;
+    }
+  }
+  return found;
 }

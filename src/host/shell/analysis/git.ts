@@ -1,4 +1,4 @@
-import { mentions, parseArguments } from "./options.js";
+import { mentions, parseCommandArguments } from "./options.js";
 import { type Arg, names } from "./words.js";
 
 const READERS = names(`status log diff show blame annotate shortlog whatchanged describe rev-parse rev-list ls-files
@@ -22,8 +22,8 @@ const READING_VERBS = new Map([
 ]);
 
 /** Parts git's own options from the command and its arguments. */
-export function splitGit(args: Arg[]): ReturnType<typeof parseArguments> {
-  return parseArguments(args, "-C -c --git-dir --work-tree --namespace --config-env", true);
+export function splitGit(args: Arg[]): ReturnType<typeof parseCommandArguments> {
+  return parseCommandArguments(args, "-C -c --git-dir --work-tree --namespace --config-env", true);
 }
 
 export function gitOnlyReads(args: Arg[]): boolean {
@@ -42,14 +42,14 @@ export function gitOnlyReads(args: Arg[]): boolean {
 }
 
 function onlyLists(args: Arg[]): boolean {
-  const { options, operands } = parseArguments(args, FILTERS);
+  const { options, operands } = parseCommandArguments(args, FILTERS);
   const isList = options.some(({ name }) => name === "-l" || name === "--list");
   return options.every(({ name }) => LISTING.includes(name)) && (operands.length === 0 || isList);
 }
 
 function onlyGets(args: Arg[]): boolean {
   // Options end at the key: `git config a.b --get` sets it.
-  const { options, operands } = parseArguments(args, "", true);
+  const { options, operands } = parseCommandArguments(args, "", true);
   if (!options.every(({ name }) => CONFIG_READS.includes(name) || CONFIG_SCOPES.includes(name))) return false;
   const isOneKey = operands.length === 1 && /^\w+\./.test(operands[0]?.text ?? "");
   return isOneKey || options.some(({ name }) => CONFIG_READS.includes(name));

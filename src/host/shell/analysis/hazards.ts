@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { type Call, programOf } from "./call.js";
+import { type Invocation, programOf } from "./call.js";
 import { pathsOf } from "./files.js";
-import { mentions, parseArguments } from "./options.js";
+import { mentions, parseCommandArguments } from "./options.js";
 import { codeOf } from "./scripts.js";
 import { type Arg, names } from "./words.js";
 
@@ -23,10 +23,10 @@ const INSTALL_OPTIONS = new Map([
 const TRACERS = names("gdb lldb strace ltrace dtruss py-spy perf dlv");
 
 /** Why a call must be asked about in every mode, as a phrase. */
-export function hardstopOfCall(call: Call, home: string): string | undefined {
+export function hardstopOfCall(call: Invocation, home: string): string | undefined {
   const { program, argv, cwd } = call;
   const args = argv.slice(1);
-  const [verb = ""] = parseArguments(args).operands.map(({ text }) => text);
+  const [verb = ""] = parseCommandArguments(args).operands.map(({ text }) => text);
   const partitions = PARTITIONERS.includes(program) && !mentions(args, "-l --list");
   if (DISK_TOOLS.test(program) || (program === "diskutil" && /^(erase|zero|partition|reformat)/i.test(verb))) {
     return "formatting a disk";
@@ -48,10 +48,10 @@ export function hardstopOfWrite(path: string): string | undefined {
 }
 
 /** Why a sandbox cannot hold a call, as a phrase. */
-export function unconfinedOf({ program, argv, spellings }: Call): string | undefined {
+export function unconfinedOf({ program, argv, spellings }: Invocation): string | undefined {
   if (spellings.some((each) => ELEVATORS.includes(programOf(each)))) return "running as another user";
   const args = argv.slice(1);
-  const [verb] = parseArguments(args, "-o -t -c").operands;
+  const [verb] = parseCommandArguments(args, "-o -t -c").operands;
   const installs = PACKAGE_MANAGERS.includes(program) && INSTALLS.test(verb?.text ?? "");
   if (installs || args.some(({ text }) => INSTALL_OPTIONS.get(program)?.test(text)))
     return "installing system packages";
@@ -60,15 +60,15 @@ export function unconfinedOf({ program, argv, spellings }: Call): string | undef
   return attaches && !args.some(({ text }) => text === "--args") ? "attaching to a process" : undefined;
 }
 
-function runsDownload(call: Call): boolean {
+function runsDownload(call: Invocation): boolean {
   const code = codeOf(call);
   if (!code) return !!call.argv[0]?.downloaded;
   return !!(code.from === "input" ? call.input.downloaded : code.arg.downloaded);
 }
 
-function removedTrees({ program, argv }: Call): Arg[] {
+function removedTrees({ program, argv }: Invocation): Arg[] {
   const args = argv.slice(1);
-  if (program === "rm") return mentions(args, "-r -R --recursive") ? parseArguments(args).operands : [];
+  if (program === "rm") return mentions(args, "-r -R --recursive") ? parseCommandArguments(args).operands : [];
   if (program !== "find" || !args.some(({ text }) => text === "-delete" || text === "rm")) return [];
   if (!args.every(({ text }) => !text.startsWith("-") || FIND_WITHOUT_FILTER.test(text))) return [];
   const expression = args.findIndex(({ text }) => /^-[a-z]/.test(text));

@@ -6,7 +6,7 @@ export interface Option {
   value?: Arg;
 }
 
-export interface Arguments {
+export interface CommandArguments {
   options: Option[];
   operands: Arg[];
 }
@@ -15,7 +15,7 @@ export interface Arguments {
  * Splits arguments as getopt does. `valued` lists the options that take a value. A program that runs another
  * has `optionsFirst`, since what follows its first operand is not its own.
  */
-export function parseArguments(args: Arg[], valued = "", optionsFirst = false): Arguments {
+export function parseCommandArguments(args: Arg[], valued = "", optionsFirst = false): CommandArguments {
   const takesValue = names(valued);
   const options: Option[] = [];
   const operands: Arg[] = [];
@@ -35,7 +35,7 @@ export function parseArguments(args: Arg[], valued = "", optionsFirst = false): 
 }
 
 /** The values given to any of the listed options. */
-export function valuesOf({ options }: Arguments, list: string): Arg[] {
+export function valuesOf({ options }: CommandArguments, list: string): Arg[] {
   return options.flatMap(({ name, value }) => (value && names(list).includes(name) ? [value] : []));
 }
 

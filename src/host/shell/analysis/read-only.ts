@@ -1,6 +1,6 @@
-import { type Call, isScriptVariable } from "./call.js";
+import { type Invocation, isScriptVariable } from "./call.js";
 import { gitOnlyReads } from "./git.js";
-import { mentions, parseArguments, valuesOf } from "./options.js";
+import { mentions, parseCommandArguments, valuesOf } from "./options.js";
 import { type Arg, names } from "./words.js";
 
 /** Programs with no argument that makes them write or run anything. */
@@ -32,7 +32,7 @@ const SED_COMMAND = new RegExp(`(?:${SED_LINE}(?:,${SED_LINE})? *)?!?(?:[pdq=]|$
 
 const isFixed = (args: Arg[]): boolean => args.every(({ fixed }) => fixed);
 const hasOnly = (args: Arg[], flags: string, valued = ""): boolean =>
-  parseArguments(args, valued).options.every(({ name }) => names(`${flags} ${valued}`).includes(name));
+  parseCommandArguments(args, valued).options.every(({ name }) => names(`${flags} ${valued}`).includes(name));
 
 /** Programs whose arguments need a closer look. No word that reaches these can turn into an option. */
 const CHECKS: Record<string, (args: Arg[]) => boolean> = {
@@ -41,7 +41,7 @@ const CHECKS: Record<string, (args: Arg[]) => boolean> = {
   awk: awkOnlyPrints,
   // What `-exec` runs is judged as a part of its own.
   find: (args) => !args.some(({ text }) => FIND_ACTIONS.test(text)),
-  uniq: (args) => isFixed(args) && parseArguments(args, "", true).operands.length < 2,
+  uniq: (args) => isFixed(args) && parseCommandArguments(args, "", true).operands.length < 2,
   date: (args) => args.every(({ text }) => /^(\+|-u$|-R$|-I|--iso|--utc$)/.test(text)),
   command: ([option]) => option?.text === "-v" || option?.text === "-V",
   set: (args) => args.every(({ text }) => /^([-+][euxo]+|pipefail)$/.test(text)),
@@ -51,7 +51,7 @@ const CHECKS: Record<string, (args: Arg[]) => boolean> = {
 };
 
 /** Whether the call is certain to change nothing. What is not known here is taken to write. */
-export function onlyReads({ program, argv, hasEffects, exact }: Call): boolean {
+export function onlyReads({ program, argv, hasEffects, exact }: Invocation): boolean {
   const [name, ...args] = argv;
   if (hasEffects || !exact) return false;
   if (!name) return true;
@@ -73,7 +73,7 @@ function isPlainTest(args: Arg[]): boolean {
 }
 
 function sedOnlyPrints(args: Arg[]): boolean {
-  const parsed = parseArguments(args, "-e");
+  const parsed = parseCommandArguments(args, "-e");
   const given = valuesOf(parsed, "-e");
   // BSD's sed takes the first operand as the script even if a `-e` follows it.
   const scripts = args[0]?.mayBeOption && given.length > 0 ? given : [...given, ...parsed.operands.slice(0, 1)];
@@ -83,7 +83,7 @@ function sedOnlyPrints(args: Arg[]): boolean {
 }
 
 function awkOnlyPrints(args: Arg[]): boolean {
-  const parsed = parseArguments(args, "-F -v", true);
+  const parsed = parseCommandArguments(args, "-F -v", true);
   const [program] = parsed.operands;
   if (!program?.fixed || !hasOnly(args, "", "-F -v") || !isFixed(valuesOf(parsed, "-F -v"))) return false;
   const code = program.text.replaceAll("||", "");

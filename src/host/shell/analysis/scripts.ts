@@ -1,5 +1,5 @@
-import type { Call } from "./call.js";
-import { parseArguments, valuesOf } from "./options.js";
+import type { Invocation } from "./call.js";
+import { parseCommandArguments, valuesOf } from "./options.js";
 import { type Arg, literal, names, spell, unknown } from "./words.js";
 
 /** Where an interpreter gets its code. */
@@ -21,10 +21,10 @@ const INTERPRETERS: [program: RegExp, code: string, valued: string][] = [
   [/^(pwsh|source|\.)$/, "-c", ""],
 ];
 
-export function codeOf(call: Call): Code | undefined {
+export function codeOf(call: Invocation): Code | undefined {
   const args = call.argv.slice(1);
   if (SHELL.test(call.program)) {
-    const { options, operands } = parseArguments(args.map(plusAsMinus), "-o -O --rcfile --init-file", true);
+    const { options, operands } = parseCommandArguments(args.map(plusAsMinus), "-o -O --rcfile --init-file", true);
     const has = (option: string): boolean => options.some(({ name }) => name === option);
     if (has("-c")) return operands[0] && { from: "argument", arg: operands[0] };
     return fileOrInput(has("-s") ? undefined : operands[0]);
@@ -33,13 +33,13 @@ export function codeOf(call: Call): Code | undefined {
   if (script) return { from: "argument", arg: script };
   const [, code, valued] = INTERPRETERS.find(([program]) => program.test(call.program)) ?? [];
   if (!code) return undefined;
-  const parsed = parseArguments(args, `${code} ${valued}`, true);
+  const parsed = parseCommandArguments(args, `${code} ${valued}`, true);
   const [arg] = valuesOf(parsed, code);
   return arg ? { from: "argument", arg } : fileOrInput(parsed.operands[0]);
 }
 
 /** The shell source that a call runs, where the command itself shows it. */
-export function scriptOf(call: Call): Arg | undefined {
+export function scriptOf(call: Invocation): Arg | undefined {
   if (!SHELL.test(call.program)) return scriptArgument(call.program, call.argv.slice(1));
   const code = codeOf(call);
   if (code?.from === "argument") return code.arg;
@@ -47,7 +47,7 @@ export function scriptOf(call: Call): Arg | undefined {
 }
 
 /** Whether the call does nothing but run its script, just as that was parsed. */
-export function isPlainLauncher({ argv, prefix }: Call, script: Arg): boolean {
+export function isPlainLauncher({ argv, prefix }: Invocation, script: Arg): boolean {
   const [launcher = "", ...options] = argv.slice(0, -1).map(({ text }) => text);
   if (!script.fixed || prefix.length > 0) return false;
   if (launcher === "eval") return true;
@@ -57,15 +57,15 @@ export function isPlainLauncher({ argv, prefix }: Call, script: Arg): boolean {
 
 function scriptArgument(program: string, args: Arg[]): Arg | undefined {
   if (program === "eval") return joined(args[0]?.text === "--" ? args.slice(1) : args);
-  if (program === "watch") return joined(parseArguments(args, "-n --interval", true).operands);
-  if (program === "trap") return parseArguments(args).operands[0];
+  if (program === "watch") return joined(parseCommandArguments(args, "-n --interval", true).operands);
+  if (program === "trap") return parseCommandArguments(args).operands[0];
   if (program === "env") {
-    const parsed = parseArguments(args, "-S --split-string", true);
+    const parsed = parseCommandArguments(args, "-S --split-string", true);
     const split = valuesOf(parsed, "-S --split-string");
     return split.length > 0 ? joined([...split, ...parsed.operands]) : undefined;
   }
   if (!names("su runuser flock script").includes(program)) return undefined;
-  return valuesOf(parseArguments(args, "-c --command"), "-c --command")[0];
+  return valuesOf(parseCommandArguments(args, "-c --command"), "-c --command")[0];
 }
 
 function joined(args: Arg[]): Arg {

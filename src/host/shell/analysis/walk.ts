@@ -1,18 +1,17 @@
 import { resolve } from "node:path";
 import { type Command, forEachChild, type Pipeline, parse, type Redirection, type SyntaxNode } from "unbash";
-import { type Call, type Input, isCosmetic, isDownload, isScriptVariable, programOf } from "./call.js";
+import { type Input, type Invocation, isCosmetic, isDownload, isScriptVariable, programOf } from "./call.js";
 import { hidesEffects } from "./evaluation.js";
-import { pathsOf } from "./files.js";
-import { parseArguments } from "./options.js";
-import { readRedirections } from "./redirections.js";
+import { pathsOf, readRedirections } from "./files.js";
+import { parseCommandArguments } from "./options.js";
 import { isPlainLauncher, scriptOf } from "./scripts.js";
 import { type Arg, assign, expandBraces, names, spell, toArg, unknown, type Variables } from "./words.js";
 import { commandsOfFind, unwrap } from "./wrappers.js";
 
 /** Everything that a script would run, and the files that its redirections name. */
-export interface Findings {
+export interface ScriptFacts {
   understood: boolean;
-  calls: Call[];
+  calls: Invocation[];
   reads: string[];
   writes: string[];
   forkBomb: boolean;
@@ -20,7 +19,7 @@ export interface Findings {
 
 /** The state of one shell. A subshell gets a copy. */
 interface Scope {
-  found: Findings;
+  found: ScriptFacts;
   /** `PWD` follows `cd`. */
   variables: Variables;
   input: Input;
@@ -41,8 +40,8 @@ const DECLARATIONS = names("export declare typeset local readonly");
 const cwdOf = ({ variables }: Scope): string => variables.get("PWD") ?? "/";
 const subshell = (scope: Scope): Scope => ({ ...scope, variables: new Map(scope.variables) });
 
-export function walk(source: string, where: { cwd: string; home: string }): Findings {
-  const found: Findings = { understood: true, calls: [], reads: [], writes: [], forkBomb: false };
+export function walk(source: string, where: { cwd: string; home: string }): ScriptFacts {
+  const found: ScriptFacts = { understood: true, calls: [], reads: [], writes: [], forkBomb: false };
   const variables: Variables = new Map(Object.entries({ HOME: where.home, PWD: where.cwd }));
   const budget = { characters: MAX_CHARACTERS };
   try {
@@ -67,7 +66,7 @@ function spend({ length }: string, { budget }: Scope): void {
 }
 
 /** Returns the calls found under the node. */
-function visit(node: SyntaxNode, scope: Scope): Call[] {
+function visit(node: SyntaxNode, scope: Scope): Invocation[] {
   const { found } = scope;
   const first = found.calls.length;
   if (node.type === "Script" && node.errors?.length) found.understood = false;
@@ -111,10 +110,10 @@ function visitPipeline({ commands }: Pipeline, scope: Scope): void {
 }
 
 /** What a call evidently prints, so that `echo 'rm f' | sh` shows its rm. */
-function outputOf(call: Call | undefined): string | undefined {
+function outputOf(call: Invocation | undefined): string | undefined {
   if (call?.program === "cat" && call.argv.length === 1) return call.input.text;
   if (call?.program !== "echo" && call?.program !== "printf") return undefined;
-  const { operands } = parseArguments(call.argv.slice(1), "", true);
+  const { operands } = parseCommandArguments(call.argv.slice(1), "", true);
   return spell(operands)
     .replace(/^%s(\\n)? /, "")
     .replaceAll("\\n", "\n");
@@ -147,13 +146,13 @@ function visitCommand(command: Command, outer: Scope): void {
   run({ ...callOf(argv, scope), prefix, spellings, hasEffects }, scope);
 }
 
-function callOf(argv: Arg[], scope: Scope): Call {
+function callOf(argv: Arg[], scope: Scope): Invocation {
   const { input, hasEffects } = scope;
   const cwd = cwdOf(scope);
   return { program: programOf(argv), argv, prefix: [], spellings: [argv], cwd, input, hasEffects, exact: true };
 }
 
-function run(call: Call, scope: Scope): void {
+function run(call: Invocation, scope: Scope): void {
   const { calls } = scope.found;
   if (scope.depth > MAX_DEPTH || calls.length >= MAX_CALLS) throw new RangeError("The command is too complex");
   const deeper = { ...scope, depth: scope.depth + 1 };
@@ -169,7 +168,7 @@ function run(call: Call, scope: Scope): void {
   changeScope(call, scope);
 }
 
-function runScript(call: Call, script: Arg, scope: Scope): void {
+function runScript(call: Invocation, script: Arg, scope: Scope): void {
   const { calls } = scope.found;
   const isPlain = isPlainLauncher(call, script);
   if (!isPlain) calls.push({ ...call, exact: script.fixed || call.input.text === script.text });
@@ -182,11 +181,11 @@ function runScript(call: Call, script: Arg, scope: Scope): void {
   else if (isPlain) calls.push(call);
 }
 
-function changeScope({ program, argv, prefix, cwd }: Call, { variables }: Scope): void {
+function changeScope({ program, argv, prefix, cwd }: Invocation, { variables }: Scope): void {
   if (argv.length === 0 || DECLARATIONS.includes(program)) {
     for (const arg of [...prefix, ...argv]) assign(arg, variables);
   } else if (program === "cd" || program === "pushd" || program === "popd") {
-    const [target] = parseArguments(argv.slice(1)).operands;
+    const [target] = parseCommandArguments(argv.slice(1)).operands;
     const isBack = program === "popd" || target?.text === "-";
     const folder = isBack ? variables.get("OLDPWD") : target ? target.value : variables.get("HOME");
     if (cwd.length > MAX_PATH) throw new RangeError("The folder is too deep");

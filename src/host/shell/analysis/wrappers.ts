@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { type Call, isAssignment, isCosmetic, programOf } from "./call.js";
-import { type Arguments, parseArguments, valuesOf } from "./options.js";
+import { type Invocation, isAssignment, isCosmetic, programOf } from "./call.js";
+import { type CommandArguments, parseCommandArguments, valuesOf } from "./options.js";
 import { type Arg, literal, names, unknown } from "./words.js";
 
 interface Wrapper {
@@ -49,10 +49,10 @@ const WRAPPERS = new Map<string, Wrapper>(
 );
 
 /** Takes one wrapper off, or gives nothing when the program is not one that runs the rest of its line. */
-export function unwrap(call: Call): Call | undefined {
+export function unwrap(call: Invocation): Invocation | undefined {
   const wrapper = WRAPPERS.get(call.program);
   if (!wrapper) return undefined;
-  const parsed = parseArguments(call.argv.slice(1), wrapper.valued, true);
+  const parsed = parseCommandArguments(call.argv.slice(1), wrapper.valued, true);
   if (call.program === "command" && parsed.options.some(({ name }) => /^-[vV]$/.test(name))) return undefined;
   const rest = parsed.operands.slice(wrapper.operands);
   const start = rest.findIndex((arg) => !isAssignment(arg) && arg.text !== "-");
@@ -79,7 +79,7 @@ export function unwrap(call: Call): Call | undefined {
 }
 
 /** The commands that `find -exec` runs. */
-export function commandsOfFind(call: Call): Arg[][] {
+export function commandsOfFind(call: Invocation): Arg[][] {
   if (call.program !== "find") return [];
   const commands: Arg[][] = [];
   let open: Arg[] | undefined;
@@ -94,7 +94,7 @@ export function commandsOfFind(call: Call): Arg[][] {
 }
 
 /** Puts a stand-in where xargs will put the words that it reads. */
-function withInput(command: Arg[], parsed: Arguments, { input }: Call): Arg[] {
+function withInput(command: Arg[], parsed: CommandArguments, { input }: Invocation): Arg[] {
   const standIn = (text: string): Arg => ({ ...unknown(text), downloaded: input.downloaded });
   const markers = valuesOf(parsed, "-I -J");
   const isMarked = ({ text }: Arg): boolean => markers.some((marker) => text.includes(marker.text));

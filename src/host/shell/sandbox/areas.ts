@@ -12,12 +12,12 @@ export interface Area {
 }
 
 /** Whatever no area covers can be read and not written. An area comes after those that contain it. */
-export interface Limits {
+export interface Confinement {
   cwd: string;
   areas: Area[];
   network: boolean;
-  /** The program becomes the first process, out of reach of those that it starts. Only bubblewrap can do that. */
-  isResident?: boolean;
+  /** The program becomes the first process. A shield puts it out of reach of those that it starts. Only for bubblewrap. */
+  resident?: { isShielded: boolean };
 }
 
 /** What each kind of path gets, and the surroundings in which it does. Where two name one path, the later wins. */

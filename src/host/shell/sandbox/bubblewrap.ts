@@ -1,12 +1,12 @@
-import type { Program } from "../types.js";
-import type { Area, Limits } from "./areas.js";
-import { SHIELD_OPTIONS } from "./shield.js";
+import type { Program } from "../../processes/companion.js";
+import type { Area, Confinement } from "./areas.js";
+import { INFO_FD, SHIELD_OPTIONS } from "./shield.js";
 
 /** Root keeps its say over files, which a workspace of another owner needs. None of these opens a read-only mount. */
 const FILE_CAPABILITIES = ["CAP_DAC_OVERRIDE", "CAP_CHOWN", "CAP_FOWNER"];
 
-export function bubblewrap(bwrap: string, { argv, env }: Program, limits: Limits): Program {
-  const { cwd, areas, network, isResident } = limits;
+export function bubblewrap(bwrap: string, { argv, env }: Program, limits: Confinement): Program {
+  const { cwd, areas, network, resident } = limits;
   const [system, rest] = [areas.filter(({ path }) => path === "/"), areas.filter(({ path }) => path !== "/")];
   const hiddenFolders = areas.filter(({ access, isFolder }) => access === "none" && isFolder);
   // These would load code into the programs that run outside, so they are set only inside.
@@ -17,7 +17,8 @@ export function bubblewrap(bwrap: string, { argv, env }: Program, limits: Limits
     ["--dev", "/dev"],
     // With its own process ids, a command can neither read nor signal the user's other processes.
     ["--unshare-pid", "--proc", "/proc", "--new-session"],
-    isResident ? SHIELD_OPTIONS : [],
+    resident ? ["--as-pid-1", "--info-fd", `${INFO_FD}`] : [],
+    resident?.isShielded ? SHIELD_OPTIONS : [],
     network ? [] : ["--unshare-net"],
     ["--cap-drop", "ALL"],
     process.getuid?.() === 0 ? FILE_CAPABILITIES.flatMap((name) => ["--cap-add", name]) : [],

@@ -2,15 +2,16 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { messageOf } from "../../../core/errors.js";
 import { summarise } from "../../../core/text.js";
-import type { Program, SandboxStatus } from "../types.js";
-import type { Limits } from "./areas.js";
+import type { Program } from "../../processes/companion.js";
+import type { SandboxStatus } from "../types.js";
+import type { Confinement } from "./areas.js";
 import { bubblewrap } from "./bubblewrap.js";
 import { seatbelt } from "./seatbelt.js";
 
 const PROBE_TIMEOUT_MS = 10_000;
 
 export interface Sandbox extends SandboxStatus {
-  wrap?(program: Program, limits: Limits): Program;
+  wrap?(program: Program, limits: Confinement): Program;
 }
 
 const LINUX = {
@@ -35,7 +36,7 @@ export async function findSandbox(find: (name: string) => string | undefined, ne
   const path = find(system.program);
   if (!path) return { kind: "none", warning: `There is no sandbox: ${system.program} is missing. ${system.ifMissing}` };
 
-  const wrap = (program: Program, limits: Limits): Program => system.wrap(path, program, limits);
+  const wrap = (program: Program, limits: Confinement): Program => system.wrap(path, program, limits);
   const trial = wrap({ argv: ["/bin/sh", "-c", "echo confined"], env: {} }, { cwd: "/", areas: [], network });
   const fault = await promisify(execFile)(path, trial.argv.slice(1), { env: {}, timeout: PROBE_TIMEOUT_MS }).then(
     ({ stdout }) => (stdout === "confined\n" ? undefined : "it did not run a test command"),

@@ -1,5 +1,5 @@
-import type { Program } from "../types.js";
-import type { Area, Limits } from "./areas.js";
+import type { Program } from "../../processes/companion.js";
+import type { Area, Confinement } from "./areas.js";
 
 /** In a profile, the last rule that matches decides. */
 const BASE = [
@@ -17,7 +17,7 @@ const LOOPBACK_ONLY = [
   '(allow network-outbound (remote ip "localhost:*"))',
 ];
 
-export function seatbelt(sandboxExec: string, { argv, env }: Program, { areas, network }: Limits): Program {
+export function seatbelt(sandboxExec: string, { argv, env }: Program, { areas, network }: Confinement): Program {
   // Paths are parameters, so that none can be read as part of the profile.
   const parameters = areas.flatMap(({ path }, index) => ["-D", `AREA${index}=${path}`]);
   const rules = areas.flatMap((area, index) => rulesFor(area, `(param "AREA${index}")`));

@@ -7,7 +7,7 @@ export const INFO_FD = 6;
 
 /** For bubblewrap, after /proc is mounted. The two files would give a way to write the process's memory. */
 export const SHIELD_OPTIONS = [
-  ...["--as-pid-1", "--seccomp", `${FILTER_FD}`, "--info-fd", `${INFO_FD}`],
+  ...["--seccomp", `${FILTER_FD}`],
   ...["/proc/1/mem", "/proc/1/task/1/mem"].flatMap((path) => ["--ro-bind", "/dev/null", path]),
 ];
 

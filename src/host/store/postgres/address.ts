@@ -1,6 +1,6 @@
 import { unescape as decodePercent } from "node:querystring";
-import { parseStoreUrl } from "../../../settings/sections/store.js";
 import type { Settings } from "../../../settings/settings.js";
+import { parseStoreUrl } from "../../../settings/store.js";
 import { isSecretName, isSecretValue } from "../../secrets/values.js";
 
 /** Without the user, the password and the options. */

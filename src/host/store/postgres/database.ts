@@ -1,9 +1,9 @@
 import pg from "pg";
+import { lazy } from "../../../core/async.js";
 import { codeOf, HandloomError, messageOf, StoreError } from "../../../core/errors.js";
-import { lazy } from "../../../core/lazy.js";
 import { addressOf } from "./address.js";
 import { MIGRATIONS, migrate } from "./migrations.js";
-import type { Postgres, Query } from "./sql.js";
+import type { Postgres, PostgresQuery } from "./sql.js";
 
 const CONNECT_MS = 5000;
 const STATEMENT_MS = 10_000;
@@ -25,7 +25,7 @@ export function createPostgres(url: URL, migrations = MIGRATIONS): Postgres {
     return new StoreError(`Cannot use the store at ${addressOf(url)} (${reason}). ${nextStep}`, { cause: error });
   }
 
-  async function withClient<T>(work: (query: Query) => Promise<T>): Promise<T> {
+  async function withClient<T>(work: (query: PostgresQuery) => Promise<T>): Promise<T> {
     const client = await pool.connect();
     try {
       const result = await work(async (sql, ...values) => (await client.query(sql, values.map(cutAtNul))).rows);
@@ -38,7 +38,7 @@ export function createPostgres(url: URL, migrations = MIGRATIONS): Postgres {
     }
   }
 
-  async function inTransaction<T>(query: Query, work: (query: Query) => Promise<T>): Promise<T> {
+  async function inTransaction<T>(query: PostgresQuery, work: (query: PostgresQuery) => Promise<T>): Promise<T> {
     await query(BEGIN);
     const result = await work(query);
     // Never tried again: the commit may have gone through, and another host may have written since.
@@ -48,7 +48,7 @@ export function createPostgres(url: URL, migrations = MIGRATIONS): Postgres {
     return result;
   }
 
-  async function use<T>(work: (query: Query) => Promise<T>): Promise<T> {
+  async function use<T>(work: (query: PostgresQuery) => Promise<T>): Promise<T> {
     try {
       await ready();
       return await withClient(work);

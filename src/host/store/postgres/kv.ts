@@ -1,5 +1,5 @@
-import { decode, type Entry, type Kv } from "../kv.js";
-import { NOW, type Open, type Query, readTally, tallyWrite, writeTo } from "./sql.js";
+import { decode, type Kv, type KvEntry } from "../kv.js";
+import { NOW, type Open, type PostgresQuery, readTally, tallyWrite, writeTo } from "./sql.js";
 
 const EXPIRED = `expires_at <= ${NOW}`;
 const LIVE = `FROM handloom_kv WHERE agent = $1 AND (expires_at IS NULL OR expires_at > ${NOW})`;
@@ -7,11 +7,11 @@ const SELECT = `SELECT key, value, updated_at AS "updatedAt", expires_at AS "exp
 const INSERT = `INSERT INTO handloom_kv VALUES ($1, $2, ${NOW}, ${NOW} + $3, $4)`;
 
 export function createPostgresKv(open: Open, agent: string): Kv {
-  async function select(rest: string, ...values: (string | number)[]): Promise<Entry[]> {
-    return (await (await open()).read<Entry>(`${SELECT} ${rest}`, agent, ...values)).map(decode);
+  async function select(rest: string, ...values: (string | number)[]): Promise<KvEntry[]> {
+    return (await (await open()).read<KvEntry>(`${SELECT} ${rest}`, agent, ...values)).map(decode);
   }
 
-  async function remove(query: Query, condition: string, ...values: string[]): Promise<void> {
+  async function remove(query: PostgresQuery, condition: string, ...values: string[]): Promise<void> {
     const removed = await query(
       `DELETE FROM handloom_kv WHERE agent = $1 AND ${condition} RETURNING 1`,
       agent,
@@ -20,7 +20,7 @@ export function createPostgresKv(open: Open, agent: string): Kv {
     if (removed.length > 0) await tallyWrite(query, "kv", agent, -removed.length);
   }
 
-  async function hasRoom(query: Query, maxKeys: number): Promise<boolean> {
+  async function hasRoom(query: PostgresQuery, maxKeys: number): Promise<boolean> {
     const isFull = async (): Promise<boolean> => (await readTally(query, "kv", agent)).count >= maxKeys;
     if (!(await isFull())) return true;
     await remove(query, EXPIRED);

@@ -1,5 +1,5 @@
 import { StoreError } from "../../../core/errors.js";
-import type { Query } from "./sql.js";
+import type { PostgresQuery } from "./sql.js";
 
 /**
  * Entry N takes a database from format N to N + 1; `handloom_format` has a row for each that has run.
@@ -52,7 +52,7 @@ export const MIGRATIONS: readonly string[] = [
 ];
 
 /** Belongs in a transaction. A database that is up to date is only read, so its role needs no right to create. */
-export async function migrate(query: Query, migrations: readonly string[]): Promise<void> {
+export async function migrate(query: PostgresQuery, migrations: readonly string[]): Promise<void> {
   await query("SELECT pg_advisory_xact_lock(hashtext('handloom_format'))");
   const format = await formatOf(query);
   if (format > migrations.length) {
@@ -69,7 +69,7 @@ export async function migrate(query: Query, migrations: readonly string[]): Prom
   }
 }
 
-async function formatOf(query: Query): Promise<number> {
+async function formatOf(query: PostgresQuery): Promise<number> {
   const tables = await query("SELECT FROM pg_class WHERE relname = 'handloom_format' AND pg_table_is_visible(oid)");
   return tables.length > 0 ? (await query("SELECT FROM handloom_format")).length : 0;
 }

@@ -1,11 +1,11 @@
 // What the PostgreSQL stores share. Nothing here loads the driver.
-import type { Kind, Tally } from "../tally.js";
+import type { TalliedTable, Tally } from "../tally.js";
 
-export type Query = <Row>(sql: string, ...values: (string | number | null)[]) => Promise<Row[]>;
+export type PostgresQuery = <Row>(sql: string, ...values: (string | number | null)[]) => Promise<Row[]>;
 
 export interface Postgres {
-  read: Query;
-  transaction<T>(work: (query: Query) => Promise<T>): Promise<T>;
+  read: PostgresQuery;
+  transaction<T>(work: (query: PostgresQuery) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -16,7 +16,7 @@ export const NOW = "floor(extract(epoch FROM statement_timestamp()) * 1000)::big
 
 const MINE = "kind = $1 AND scope = $2";
 
-export async function readTally(query: Query, kind: Kind, scope: string): Promise<Tally> {
+export async function readTally(query: PostgresQuery, kind: TalliedTable, scope: string): Promise<Tally> {
   const [tally] = await query<Tally>(`SELECT count, revision FROM handloom_tallies WHERE ${MINE}`, kind, scope);
   return tally ?? { count: 0, revision: 0 };
 }
@@ -24,9 +24,9 @@ export async function readTally(query: Query, kind: Kind, scope: string): Promis
 /** Holds the lock on a scope's tally, so that its writers take turns and what they read stays true. */
 export async function writeTo<T>(
   open: Open,
-  kind: Kind,
+  kind: TalliedTable,
   scope: string,
-  work: (query: Query) => Promise<T>,
+  work: (query: PostgresQuery) => Promise<T>,
 ): Promise<T> {
   const lock = `INSERT INTO handloom_tallies VALUES ($1, $2, 0, 0)
     ON CONFLICT (kind, scope) DO UPDATE SET scope = excluded.scope`;
@@ -37,7 +37,12 @@ export async function writeTo<T>(
 }
 
 /** Belongs inside `writeTo`. `added` is negative for a deletion. */
-export async function tallyWrite(query: Query, kind: Kind, scope: string, added: number): Promise<void> {
+export async function tallyWrite(
+  query: PostgresQuery,
+  kind: TalliedTable,
+  scope: string,
+  added: number,
+): Promise<void> {
   const sql = `UPDATE handloom_tallies SET count = count + $3, revision = revision + 1 WHERE ${MINE}`;
   await query(sql, kind, scope, added);
 }

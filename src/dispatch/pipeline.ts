@@ -1,0 +1,88 @@
+// The one path of every call, from any frontend, subagent or workflow.
+
+import type { TracedResult } from "../core/dispatcher.js";
+import { PermissionError } from "../core/errors.js";
+import type { Call, Tool, ToolOutput } from "../core/tool.js";
+import { cap, pageBytesFor, redact } from "./cap.js";
+import { gate } from "./gate/gate.js";
+import { hooks } from "./hooks.js";
+import { memo } from "./memo.js";
+import { repair, resolve, validate } from "./repair.js";
+import { checkpoint, run } from "./run.js";
+import { failure, type IncomingCall, type Next, type RunningCall } from "./stage.js";
+import { askUser, watchForStall } from "./supervise.js";
+import { type TraceNotes, traceOf } from "./trace.js";
+
+/** Work out what the call means. A round is batched by that, so these run for all of its calls first. */
+const PREPARE = { resolve, repair, validate };
+/** Each wraps those after it, and may answer in their place. */
+const EXECUTE = { gate, hooks, memo, checkpoint, run };
+/** Every output passes these, a failure's too. */
+const FINISH = { redact, cap };
+
+export interface Controls {
+  stop: AbortController;
+  detach: AbortController;
+}
+
+export async function prepareCall(incoming: IncomingCall): Promise<IncomingCall> {
+  try {
+    for (const stage of stagesOf(PREPARE, incoming)) await stage(incoming);
+  } catch (cause) {
+    incoming.fault = { cause };
+  }
+  return incoming;
+}
+
+export async function completeCall(prepared: IncomingCall, controls: Controls): Promise<TracedResult> {
+  const { host, request, turn, tool, args, fault } = prepared;
+  const identity = { id: request.id, name: tool?.label ?? tool?.name ?? request.name };
+  const began = performance.now();
+  const notes: TraceNotes = { rulings: [], changed: [] };
+  const fail = (cause: unknown): ToolOutput => failure(cause, controls.stop.signal);
+  turn.emit({ type: "tool_start", ...identity, arguments: fault ? {} : args });
+
+  let output = tool && !fault ? await execute(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
+  // A subagent's limit refuses a call before the gate could note it.
+  if (fault?.cause instanceof PermissionError) notes.rulings.push({ allowed: false, reason: fault.cause.reason });
+  if (output.cause) host.log("call failed", { ...identity, error: output.cause });
+  for (const stage of stagesOf(FINISH, prepared)) output = await stage(output, prepared);
+
+  const { ok = true, text, details = {}, images, cause } = output;
+  const result = { ok, text: text || "(no output)", details };
+  const end = { ...identity, ...result, duration: Math.round(performance.now() - began) };
+  turn.emit({ type: "tool_end", ...end });
+  return { ...result, ...(images && { images }), cause, trace: traceOf(request, end, notes) };
+}
+
+function stagesOf<Stage>(stages: Record<string, Stage>, { skip = [] }: IncomingCall): Stage[] {
+  return Object.entries(stages).flatMap(([name, stage]) => (skip.some((each) => each === name) ? [] : [stage]));
+}
+
+function execute(running: RunningCall): Promise<ToolOutput> {
+  const end: Next = () => Promise.reject(new Error("No stage ran the tool."));
+  return stagesOf(EXECUTE, running).reduceRight<Next>((next, stage) => () => stage(running, next), end)();
+}
+
+function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, notes: TraceNotes): RunningCall {
+  const { host, turn, request } = prepared;
+  const { id } = request;
+  const stall = watchForStall(tool.name, tool.annotations?.waits ? 0 : host.settings.agent.stall_timeout, turn, stop);
+  const ask: RunningCall["ask"] = (question) =>
+    stall.pausedFor(() => askUser(host.secrets.redactDeep({ id, ...question }), turn, stop.signal));
+  const call: Call = {
+    id,
+    turn,
+    signal: stop.signal,
+    detach: detach.signal,
+    pageBytes: pageBytesFor(turn),
+    emit: turn.emit,
+    authorize: () => Promise.reject(new PermissionError("the call has not passed the gate.")),
+    ask: (question, options) => ask({ question, options }),
+    progress(update) {
+      stall.touch();
+      turn.emit({ type: "tool_progress", id, ...update });
+    },
+  };
+  return { ...prepared, tool, call, stall, ask, notes };
+}

@@ -1,0 +1,52 @@
+// The two stages nearest to the tool.
+
+import { race } from "../core/async.js";
+import { ToolError } from "../core/errors.js";
+import { isRecord } from "../core/schema.js";
+import type { Tool, ToolOutput } from "../core/tool.js";
+import { type Next, type RunningCall, stopReason } from "./stage.js";
+
+/** How long a stopped tool gets to hand in its partial output. */
+const GRACE_MS = 4000;
+
+/** Has undo record what a call that can write changes. */
+export async function checkpoint({ host, tool, turn, permit, notes }: RunningCall, next: Next): Promise<ToolOutput> {
+  if (!permit?.canWrite || tool.annotations?.unwatched) return next();
+  return (await host.undo()).watch(turn, next, (files) => {
+    for (const file of files) notes.changed.push(host.secrets.redact(file));
+  });
+}
+
+/** Runs the tool, and puts back any git setting by which it would run a program later. */
+export async function run(running: RunningCall): Promise<ToolOutput> {
+  const { host, permit } = running;
+  // A call that the user let out of the sandbox is the way to make such a change on purpose.
+  if (!permit?.canWrite || permit.isUnconfined) return runUntilStopped(running);
+  const { result, putBack } = await (await host.gitGuard()).around(() => runUntilStopped(running));
+  if (putBack.length === 0) return result;
+  const note = `[Put back, because git would run a program outside the sandbox: ${putBack.join(", ")}. If the user wants it, run the command with unconfined: true.]`;
+  return { ...result, text: `${result.text}\n${note}`.trim(), details: { ...result.details, put_back: putBack } };
+}
+
+/** Lets a stopped tool hand in what it has, but does not wait long for one that ignores its signal. */
+async function runUntilStopped({ tool, args, call, stall }: RunningCall): Promise<ToolOutput> {
+  const { signal } = call;
+  signal.throwIfAborted();
+  stall.touch();
+  const working = (async () => outputOf(await tool.run(args, call), tool))();
+  try {
+    const early = await race(working, { stopped: signal });
+    const output = early === "stopped" ? await race(working, { late: GRACE_MS }) : early;
+    if (output === "late") throw signal.reason;
+    return signal.aborted ? { ...output, ok: false, text: `${output.text}\n${stopReason(signal)}`.trim() } : output;
+  } finally {
+    stall.end();
+  }
+}
+
+/** A user's own tool is not held to the types. */
+function outputOf(returned: string | ToolOutput, { name }: Tool): ToolOutput {
+  if (typeof returned === "string") return { text: returned };
+  if (isRecord(returned) && typeof returned.text === "string") return returned;
+  throw new ToolError(`${name} ran, but returned neither a string nor an object with a text.`);
+}

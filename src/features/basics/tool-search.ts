@@ -1,0 +1,69 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Registry } from "../../dispatch/registry.js";
+
+const NAME = "tool_search";
+const MAX_FOUND = 5;
+const MAX_NAMED = 80;
+const FILLER = new Set(["a", "an", "the", "of", "to", "in", "on", "for", "and", "or", "with", "tool", "tools"]);
+
+const unlisted = (tools: Tool[]): string[] =>
+  tools.flatMap(({ name, advertised }) => (advertised === true ? [] : name));
+
+/** The description of `tool_search` for an agent that has these tools. */
+function describeSearch(tools: Tool[]): string {
+  const names = unlisted(tools);
+  const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
+  return `Load more tools, by name or by purpose. There are: ${names.slice(0, MAX_NAMED).join(" ")}${rest}`;
+}
+
+export function toolSearch(registry: Registry): Tool {
+  return defineTool({
+    name: NAME,
+    get description() {
+      return describeSearch(registry.list());
+    },
+    describe: describeSearch,
+    parameters: { type: "object", properties: { query: { type: "string", minLength: 1 } }, required: ["query"] },
+    synonyms: { query: ["q", "name", "search"] },
+    clearance: "none",
+    annotations: { loopOnly: true },
+    advertised: true,
+
+    run({ query }, { turn }) {
+      const usable = registry.list(turn).filter((tool) => tool.name !== NAME);
+      const found = rank(query, usable);
+      if (found.length === 0) return `No tool matches. The others are: ${unlisted(usable).join(" ")}`;
+      registry.reveal(turn, found);
+      return found.map(({ name, description }) => `${name}: ${description}`).join("\n");
+    },
+  });
+}
+
+function wordsOf(text: string): string[] {
+  const words = text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+  return words.filter((word) => !FILLER.has(word)).map((word) => word.replace(/(?<=...)(ing|es|s|e)$/, ""));
+}
+
+/** Tools named outright, else the best by shared words, where a word in a name counts more and a rare word most. */
+function rank(query: string, tools: Tool[]): Tool[] {
+  const named = tools.filter(({ name }) => name.includes("_") && query.split(/[\s,]+/).includes(name));
+  if (named.length > 0) return named;
+
+  const entries = tools.map((tool) => ({
+    tool,
+    name: new Set(wordsOf(tool.name)),
+    all: new Set(wordsOf([tool.name, tool.description, ...(tool.aliases ?? [])].join(" "))),
+    score: 0,
+  }));
+  for (const word of new Set(wordsOf(query))) {
+    const holders = entries.filter(({ all }) => all.has(word));
+    for (const entry of holders)
+      entry.score += (entry.name.has(word) ? 2 : 1) * Math.log(1 + tools.length / holders.length);
+  }
+  const best = Math.max(...entries.map(({ score }) => score));
+  const close = entries.filter(({ score }) => score > 0 && score >= best * 0.6);
+  return close
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_FOUND)
+    .map(({ tool }) => tool);
+}

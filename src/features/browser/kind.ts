@@ -1,0 +1,104 @@
+import { ToolError } from "../../core/errors.js";
+import { warning } from "../../core/event.js";
+import type { Call } from "../../core/tool.js";
+import type { Scope } from "../../workflow/definitions.js";
+import { compileText } from "../../workflow/engine/fields.js";
+import { compileUrl } from "../../workflow/engine/url.js";
+import { FLAG, INTEGER, TEXT } from "../../workflow/format/schemas.js";
+import { defineKind, type Kind } from "../../workflow/kinds/kind.js";
+import type { Browsers } from "./browsers.js";
+import type { BrowserSession } from "./session.js";
+import { compileStep, STEP } from "./steps.js";
+
+const OFF = "The browser is off. Set enabled = true under [browser] in the settings.";
+
+export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
+  defineKind({
+    key: "browser",
+    schema: {
+      type: "object",
+      description: "Drives Chromium, under the guard and limits of `[browser]`.",
+      properties: {
+        engine: TEXT,
+        headless: FLAG,
+        url: TEXT,
+        waitFor: TEXT,
+        sessionId: TEXT,
+        userAgent: TEXT,
+        stealthMode: FLAG,
+        viewport: { type: "object", properties: { width: INTEGER, height: INTEGER } },
+        actions: { type: "array", items: STEP },
+      },
+    },
+    timeout: { ms: 30_000 },
+
+    async prepare(scope) {
+      const { settings } = scope.run.services.host;
+      if (!settings.browser.enabled) throw new ToolError(OFF);
+      await (await import("./playwright.js")).loadPlaywright(settings, scope.call);
+      return scope;
+    },
+
+    compile(spec, field) {
+      const text = (key: string): ((scope: Scope) => string) => compileText(field.at(key));
+      const [engine, waitFor, session, userAgent] = [
+        text("engine"),
+        text("waitFor"),
+        text("sessionId"),
+        text("userAgent"),
+      ];
+      const target = compileUrl(field.at("url"));
+      const steps = field.at("actions").items().map(compileStep);
+      const viewport = { width: spec.viewport?.width || 1280, height: spec.viewport?.height || 720 };
+      const foreign = spec.engine?.includes("{{") ? undefined : substitution(spec.engine);
+      if (foreign) field.at("engine").report("warning", foreign);
+      if (spec.stealthMode) field.at("stealthMode").report("warning", "stealthMode is ignored. Remove it.");
+
+      async function work(
+        open: BrowserSession,
+        scope: Scope,
+      ): Promise<{ url: string; title: string; results: object[] }> {
+        const [{ authorizeUrl, visit }, { describePage }] = await Promise.all([
+          import("./actions.js"),
+          import("./session.js"),
+        ]);
+        const { call } = scope;
+        const { url } = target(scope);
+        const page = await open.tabs.current();
+        // The resource's timeout is the only one.
+        page.context().setDefaultTimeout(0);
+        if (url) await visit(open, page, await authorizeUrl(url, call), call);
+        if (url) await page.waitForLoadState("load", { signal: call.signal });
+        if (waitFor(scope)) await page.locator(waitFor(scope)).first().waitFor({ signal: call.signal });
+        const results = [];
+        for (const step of steps) results.push(await step(open, scope));
+        return { ...(await describePage(open, await open.tabs.current())), results };
+      }
+
+      return async (scope) => {
+        const { call, run } = scope;
+        const { host, env } = run.services;
+        const sessionId = session(scope);
+        const hasScreen = process.platform === "darwin" || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
+        const headless = spec.headless !== false || !hasScreen || Boolean(host.settings.browser.image);
+        const name = `workflow ${sessionId}`.trim();
+        const wanted = { name, tool_count: 0, headless, viewport, userAgent: userAgent(scope) || undefined };
+        warn(call, [substitution(engine(scope))]);
+
+        const { value, notes } = await (await browsers()).use(`workflow:${sessionId}`, wanted, call, (open) =>
+          work(open, scope).finally(() => (sessionId ? undefined : open.end())),
+        );
+        warn(call, notes);
+        return { success: true, url: value.url, title: value.title, sessionId, actionResults: value.results };
+      };
+    },
+  });
+
+function substitution(engine = ""): string | undefined {
+  if (["", "chromium", "chrome"].includes(engine.trim().toLowerCase())) return undefined;
+  return `Chromium runs in place of ${engine}, since it is the only engine that Handloom can guard.`;
+}
+
+function warn(call: Call, texts: (string | undefined)[]): void {
+  for (const text of texts) if (text) call.emit(warning(text));
+}

@@ -1,0 +1,191 @@
+// The entries of a browser resource's `actions`.
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Locator, Page } from "playwright-core";
+import { millisecondsOf } from "../../core/duration.js";
+import { warning } from "../../core/event.js";
+import type { Call } from "../../core/tool.js";
+import { textOf } from "../../expr/values.js";
+import { MAX_EDIT_BYTES, readRegular } from "../../host/files/regular.js";
+import { tempFolderOf } from "../../settings/settings.js";
+import type { Scope } from "../../workflow/definitions.js";
+import { compileText } from "../../workflow/engine/fields.js";
+import { compileTemplate, type Evaluate } from "../../workflow/engine/template.js";
+import { compileUrl } from "../../workflow/engine/url.js";
+import type { Field } from "../../workflow/format/field.js";
+import { FLAG, TEXT, TEXTS } from "../../workflow/format/schemas.js";
+import type * as Actions from "./actions.js";
+import { spellKeys } from "./actions.js";
+import type { BrowserSession } from "./session.js";
+
+export const STEP = {
+  type: "object",
+  properties: {
+    action: TEXT,
+    selector: TEXT,
+    value: TEXT,
+    url: TEXT,
+    script: TEXT,
+    key: TEXT,
+    wait: TEXT,
+    files: TEXTS,
+    outputFile: TEXT,
+    fullPage: FLAG,
+  },
+  required: ["action"],
+} as const;
+
+/** One action's fields with their blocks filled in, and what it acts on. */
+interface Step extends Record<"selector" | "value" | "url" | "script" | "key" | "wait" | "outputFile", string> {
+  files: string[];
+  fullPage: boolean;
+  session: BrowserSession;
+  page: Page;
+  element: Locator;
+  actions: typeof Actions;
+  call: Call;
+  until: { signal: AbortSignal };
+}
+
+/** `needs` lists fields of which one must be there. What `run` gives joins the action's result. */
+const KINDS: Record<string, { needs?: string[]; run(step: Step): Promise<unknown> }> = {
+  navigate: { needs: ["url", "value"], run: navigate },
+  click: { needs: ["selector"], run: ({ element, until }) => element.click(until) },
+  check: { needs: ["selector"], run: ({ element, until }) => element.check(until) },
+  uncheck: { needs: ["selector"], run: ({ element, until }) => element.uncheck(until) },
+  hover: { needs: ["selector"], run: ({ element, until }) => element.hover(until) },
+  clear: { needs: ["selector"], run: ({ element, until }) => element.clear(until) },
+  fill: { needs: ["selector"], run: (step) => enter(step, "fill") },
+  type: { needs: ["selector"], run: (step) => enter(step, "pressSequentially") },
+  select: { needs: ["selector"], run: select },
+  upload: { needs: ["selector"], run: upload },
+  press: { needs: ["key", "value"], run: press },
+  scroll: { run: scroll },
+  evaluate: { needs: ["script"], run: evaluate },
+  screenshot: { run: screenshot },
+  wait: { needs: ["wait", "selector", "value"], run: wait },
+};
+
+export function compileStep(field: Field): (session: BrowserSession, scope: Scope) => Promise<object> {
+  const action = String(field.at("action").value);
+  const kind = Object.entries(KINDS).find(([name]) => name === action.toLowerCase())?.[1];
+  if (!kind) field.report("fatal", `${action} is not a browser action. Use one of ${Object.keys(KINDS).join(", ")}.`);
+  if (kind?.needs?.every((key) => !field.at(key).value)) field.report("fatal", `${action} needs ${kind.needs[0]}.`);
+  const texts = ["selector", "value", "key", "wait", "outputFile"].map((key) => compileText(field.at(key)));
+  const files = field.at("files").items().map(compileText);
+  const script = compileScript(field.at("script"));
+  const address = kind === KINDS.navigate ? compileUrl(field.at(field.at("url").value ? "url" : "value")) : undefined;
+
+  return async (session, scope) => {
+    const { call } = scope;
+    const [selector = "", value = "", key, wait, outputFile = ""] = texts.map((text) => text(scope));
+    const actions = await import("./actions.js");
+    const page = await session.tabs.current();
+    const running = kind?.run({
+      ...{ selector, value, key: key || value, wait: wait || selector || value, outputFile },
+      ...{ url: address?.(scope).url ?? "", script: script(scope) },
+      ...{ files: files.map((file) => file(scope)), fullPage: field.at("fullPage").value === true },
+      ...{ session, page, element: page.locator(selector), actions, call, until: { signal: call.signal } },
+    });
+    const result = await running?.catch((error) => {
+      // The resource's timeout cannot tell which action used it up.
+      if (call.signal.aborted) call.emit(warning(`The browser stopped at: ${action} ${selector}`.trim()));
+      throw error;
+    });
+    return { action, ...(selector && { selector }), ...(result as object | undefined), success: true };
+  };
+}
+
+async function navigate({ session, page, url, actions, call, until }: Step): Promise<object> {
+  await actions.visit(session, page, await actions.authorizeUrl(url, call), call);
+  await page.waitForLoadState("load", until);
+  return { url };
+}
+
+async function enter(
+  { session, element, value, actions, until }: Step,
+  how: "fill" | "pressSequentially",
+): Promise<object> {
+  await element.waitFor(until);
+  const isPassword = await actions.guardPassword(session, element, value);
+  await element[how](value, until);
+  return isPassword ? {} : { value };
+}
+
+async function select({ element, value, until }: Step): Promise<object> {
+  await element.selectOption(value, until);
+  return { value };
+}
+
+async function upload({ session, element, files, actions, call, until }: Step): Promise<object> {
+  await element.waitFor({ ...until, state: "attached" });
+  await actions.upload(session, element, files, call);
+  return { files };
+}
+
+async function press({ page, element, selector, key, until }: Step): Promise<object> {
+  await (selector ? element.press(spellKeys(key), until) : page.keyboard.press(spellKeys(key)));
+  return { key };
+}
+
+async function scroll({ page, element, selector, value, until }: Step): Promise<void> {
+  if (selector) await element.scrollIntoViewIfNeeded(until);
+  else await page.evaluate(`scrollBy(0, ${Number.parseInt(value, 10) || 0})`);
+}
+
+/** A script that is a function is called. */
+async function evaluate({ page, script }: Step): Promise<object> {
+  const handle = await page.evaluateHandle(script);
+  const result = await handle.evaluate((value) => (typeof value === "function" ? value() : value));
+  return { result: result ?? null };
+}
+
+async function screenshot(step: Step): Promise<object> {
+  const { session, page, element, selector, outputFile, fullPage, call, until } = step;
+  const { files, paths, settings } = session.host;
+  const file = outputFile || join(tempFolderOf(settings.env), `screenshot-${randomUUID()}.png`);
+  const options = { ...until, type: /\.jpe?g$/i.test(file) ? "jpeg" : "png" } as const;
+  const after = await (selector ? element.screenshot(options) : page.screenshot({ ...options, fullPage }));
+  const path = paths.resolve(file);
+  await files.write([{ path, before: readRegular(path, file, MAX_EDIT_BYTES)?.start, after }], call);
+  return { file };
+}
+
+/** For a duration, or for an element. */
+async function wait({ page, wait: waited, until }: Step): Promise<object> {
+  const ms = /^\d/.test(waited) ? millisecondsOf(waited) : undefined;
+  await (ms === undefined ? page.locator(waited).first().waitFor(until) : sleep(ms, undefined, until));
+  return { waited };
+}
+
+// JavaScript whose blocks stay data: text inside a string, and a value anywhere else.
+
+/** Comments and strings. The last string may be unfinished, which the group then shows. */
+const LITERALS = /\/\/.*|\/\*[\s\S]*?\*\/|(["'`])(?:\\[\s\S]|(?!\1)[^\\])*(?:\1|(?<open>$))/g;
+
+export function compileScript(field: Field): Evaluate<string> {
+  const { pieces, whole } = compileTemplate(field);
+  return (scope) => {
+    let script = "";
+    for (const piece of pieces) {
+      if (typeof piece === "string") script += piece;
+      else if (piece.raw || whole) script += textOf(piece.evaluate(scope));
+      else if (endsInString(script)) script += escapeAll(textOf(piece.evaluate(scope)));
+      else {
+        const value = piece.evaluate(scope);
+        script += `JSON.parse("${escapeAll(piece.json ? textOf(value) : JSON.stringify(value ?? null))}")`;
+      }
+    }
+    return script;
+  };
+}
+
+function endsInString(script: string): boolean {
+  return [...script.matchAll(LITERALS)].at(-1)?.groups?.open !== undefined;
+}
+
+/** No punctuation is left, so a value is at most a name, even where a regular expression misleads `endsInString`. */
+function escapeAll(text: string): string {
+  return text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

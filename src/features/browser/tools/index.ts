@@ -1,0 +1,54 @@
+import type { Tool } from "../../../core/tool.js";
+import type { Host } from "../../../host/host.js";
+import type { Browsers } from "../browsers.js";
+import { browserClick, browserPress, browserSelect, browserUpload, browserWait } from "./act.js";
+import { browserFill } from "./fill.js";
+import { browserExtractHtml, browserExtractText, browserScreenshot, browserSnapshot } from "./look.js";
+import { browserClose, browserListPages, browserNavigate } from "./pages.js";
+import { browserProfileClear, browserProfileDelete, browserProfileInfo, browserProfileList } from "./profiles.js";
+import type { Driver } from "./shared.js";
+
+const PAGE_TOOLS = [
+  browserNavigate,
+  browserSnapshot,
+  browserClick,
+  browserFill,
+  browserPress,
+  browserSelect,
+  browserUpload,
+  browserWait,
+  browserScreenshot,
+  browserExtractText,
+  browserExtractHtml,
+  browserListPages,
+  browserClose,
+];
+const PROFILE_TOOLS = [browserProfileList, browserProfileInfo, browserProfileClear, browserProfileDelete];
+
+export function browserTools(host: Host, browsers: Browsers): Tool[] {
+  const driver = createDriver(host, browsers, PAGE_TOOLS.length);
+  return [...PAGE_TOOLS, ...PROFILE_TOOLS].map((make) => make(driver));
+}
+
+const KEY = "agent";
+
+/** Gives the tools the one browser of this agent, on its own profile. */
+function createDriver(host: Host, browsers: Browsers, toolCount: number): Driver {
+  const { settings } = host;
+  const isOpen = (): boolean => browsers.isOpen(KEY);
+  return {
+    host,
+    traits: { clearance: "exec", annotations: { openWorld: true, unwatched: true }, advertised: isOpen },
+    isOpen,
+    close: () => browsers.close(KEY),
+
+    async drive(call, work) {
+      const [{ profileFolder }, { withView }] = await Promise.all([import("../profiles.js"), import("./view.js")]);
+      const name = settings.agentName;
+      const wanted = { name, tool_count: toolCount, profile: profileFolder(settings, name) };
+      const { value, notes } = await browsers.use(KEY, wanted, call, (session) => withView(session, call, work));
+      const output = typeof value === "string" ? { text: value } : value;
+      return { ...output, text: [...notes.map((note) => `[${note}]`), output.text].join("\n") };
+    },
+  };
+}

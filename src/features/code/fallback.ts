@@ -1,0 +1,26 @@
+import { ServerError } from "./lsp/connection.js";
+import type { CodeContext, Found } from "./types.js";
+
+export const NO_SERVER = "No language server is running for this.";
+
+interface Ways<Item> {
+  /** Undefined where there is no server to ask. `files` are those that have one. */
+  byServer(files: string[]): Promise<Found<Item> | undefined>;
+  byText(): Promise<Item[]>;
+  /** What an answer from the text alone lacks. */
+  caveat: string;
+}
+
+/** Asks a server that knows the present files. Without its answer, the text gives one that says what it is. */
+export async function answer<Item>({ servers }: CodeContext, ways: Ways<Item>): Promise<Found<Item>> {
+  let reason = NO_SERVER;
+  try {
+    const answered = await ways.byServer(await servers.sync());
+    if (answered?.items.length) return answered;
+    if (answered) reason = "The language server found nothing.";
+  } catch (error) {
+    if (!(error instanceof ServerError)) throw error;
+    reason = error.message;
+  }
+  return { items: await ways.byText(), note: `${reason} This is a syntactic search: ${ways.caveat}.` };
+}

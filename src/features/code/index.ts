@@ -1,0 +1,1 @@
+export { BoundedReader } from "./lsp/reader.js";

@@ -1,0 +1,98 @@
+import { ToolError } from "../../core/errors.js";
+import { compileGlob } from "../../host/files/glob.js";
+import { compileCount, compileText } from "../../workflow/engine/fields.js";
+import { COUNT, FLAG, TEXT, TEXTS } from "../../workflow/format/schemas.js";
+import { defineKind, type Kind } from "../../workflow/kinds/kind.js";
+import type { CodeContext, CodeService, Definition, Found, Place, Problem } from "./types.js";
+
+type Question = Record<"path" | "query" | "symbol" | "language", string>;
+type Item = Place | Definition | Problem;
+
+/** Each operation, with the key under which it lists what it found. */
+const RESULT_KEYS = new Map([
+  ["symbolSearch", "symbols"],
+  ["documentSymbols", "symbols"],
+  ["definition", "definitions"],
+  ["references", "references"],
+  ["hover", "hover"],
+  ["diagnostics", "diagnostics"],
+]);
+
+export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
+  defineKind({
+    key: "codeIntelligence",
+    schema: {
+      type: "object",
+      description: "Finds symbols, definitions, references and diagnostics, as the code tools do.",
+      properties: {
+        ...{ operation: TEXT, path: TEXT, query: TEXT, symbol: TEXT, language: TEXT, languageId: TEXT },
+        ...{ pattern: TEXT, include: TEXTS, exclude: TEXTS, limit: COUNT, context: COUNT, recursive: FLAG },
+        ...{ topic: TEXT, extensions: TEXTS, graphDBPath: TEXT },
+      },
+      required: ["operation"],
+    },
+    compile(spec, field) {
+      const lacking = (name: string): string =>
+        `Handloom has no ${name} operation. Use one of ${[...RESULT_KEYS.keys()].join(", ")}.`;
+      if (!RESULT_KEYS.has(spec.operation) && !spec.operation.includes("{{"))
+        field.at("operation").report("warning", lacking(spec.operation));
+      const operation = compileText(field.at("operation"));
+      const path = compileText(field.at("path"));
+      const query = compileText(field.at("query"));
+      const symbol = compileText(field.at("symbol"));
+      const language = compileText(field.at(spec.languageId ? "languageId" : "language"));
+      const include = [field.at("pattern"), ...field.at("include").items()].map((each) => compileText(each));
+      const exclude = field
+        .at("exclude")
+        .items()
+        .map((each) => compileText(each));
+      const limit = compileCount(field.at("limit"));
+
+      return async (scope) => {
+        const name = operation(scope);
+        const key = RESULT_KEYS.get(name);
+        if (!key) throw new ToolError(lacking(name));
+        const question = {
+          path: path(scope) || ".",
+          query: query(scope),
+          symbol: symbol(scope),
+          language: language(scope),
+        };
+        const { items, note } = await ask(name, question, await contextFor(scope.call));
+
+        const wanted = include.flatMap((glob) => glob(scope) || []);
+        const unwanted = exclude.flatMap((glob) => glob(scope) || []);
+        const rows = items
+          .map((item) => ({ file: host.paths.show(item.path), line: item.line, ...factsOf(item) }))
+          .filter(({ file }) => (wanted.length === 0 || matches(file, wanted)) && !matches(file, unwanted))
+          .slice(0, limit(scope) || undefined);
+        const contents = rows.map(({ content }) => content).join("\n\n");
+        return { success: true, [key]: name === "hover" ? { contents } : rows, count: rows.length, note: note ?? "" };
+      };
+    },
+  });
+
+async function ask(operation: string, question: Question, context: CodeContext): Promise<Found<Item>> {
+  if (operation === "diagnostics") {
+    const { findProblems } = await import("./problems.js");
+    return findProblems(question.path, context, new Map());
+  }
+  const { searchSymbols, outline } = await import("./symbols.js");
+  if (operation === "symbolSearch") return searchSymbols(question, context);
+  if (operation === "documentSymbols") return outline(question.path, context);
+  const { findDefinitions, findReferences, describeSymbol } = await import("./navigate.js");
+  if (operation === "definition") return findDefinitions(question, context);
+  return operation === "references" ? findReferences(question, context) : describeSymbol(question, context);
+}
+
+function factsOf(item: Item): { content?: string; [fact: string]: unknown } {
+  // The format gives the protocol's number, as text.
+  if ("message" in item)
+    return { message: item.message, severity: item.severity === "error" ? "1" : "2", source: item.source ?? "" };
+  const content = item.text.trim();
+  return "name" in item ? { name: item.name, kind: item.kind, content } : { content };
+}
+
+function matches(file: string, globs: string[]): boolean {
+  return globs.some((glob) => compileGlob(glob, { dot: true, basename: !glob.includes("/") })(file));
+}

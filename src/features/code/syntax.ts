@@ -1,0 +1,82 @@
+// What can be told from the text alone.
+import { ToolError } from "../../core/errors.js";
+import { formatBytes } from "../../core/text.js";
+import { MAX_SOURCE_BYTES, readSource } from "./lsp/documents.js";
+import { languageOf, SOURCE_GLOB } from "./lsp/languages.js";
+import { definedBy, isComment } from "./patterns.js";
+import type { CodeContext, Definition, Place } from "./types.js";
+
+export const MAX_PLACES = 2000;
+const MAX_COMMENT_LINES = 20;
+
+async function* linesWith(
+  text: string,
+  path: string,
+  flag: string,
+  { host, call }: CodeContext,
+): AsyncGenerator<Place> {
+  const flags = ["--fixed-strings", flag, `--type-add=source:${SOURCE_GLOB}`, "--type=source"];
+  for await (const hit of host.search.lines(text, { path, flags }, call))
+    yield { path: host.paths.resolve(hit.file), line: hit.line, text: hit.text };
+}
+
+export function byPlace(one: Omit<Place, "text">, other: Omit<Place, "text">): number {
+  return one.path.localeCompare(other.path) || one.line - other.line;
+}
+
+function definitionAt(place: Place): Definition[] {
+  const defined = definedBy(place.text, languageOf(place.path));
+  return defined ? [{ ...place, ...defined }] : [];
+}
+
+/** The lines that hold the name as a whole word. */
+export async function mentionsOf(name: string, path: string, context: CodeContext): Promise<Place[]> {
+  const places: Place[] = [];
+  for await (const place of linesWith(name, path, "--word-regexp", context))
+    if (places.push(place) >= MAX_PLACES) break;
+  return places.sort(byPlace);
+}
+
+/** The definitions whose name holds `part`, in any letter case. */
+export async function definitionsLike(part: string, path: string, context: CodeContext): Promise<Definition[]> {
+  const found: Definition[] = [];
+  for await (const place of linesWith(part, path, "--ignore-case", context)) {
+    const matching = definitionAt(place).filter(({ name }) => name.toLowerCase().includes(part.toLowerCase()));
+    if (found.push(...matching) >= MAX_PLACES) break;
+  }
+  return found.sort(byPlace);
+}
+
+export async function definitionsOf(name: string, path: string, context: CodeContext): Promise<Definition[]> {
+  const found: Definition[] = [];
+  for await (const place of linesWith(name, path, "--word-regexp", context))
+    if (found.push(...definitionAt(place).filter((each) => each.name === name)) >= MAX_PLACES) break;
+  return found.sort(byPlace);
+}
+
+export function definitionsIn(path: string, lines: string[]): Definition[] {
+  return lines.flatMap((text, index) => definitionAt({ path, line: index + 1, text }));
+}
+
+/** A file that the model has named, through the gate. */
+export async function openSource(
+  name: string,
+  { host, call }: CodeContext,
+): Promise<{ path: string; lines: string[] }> {
+  const { path } = await host.files.peek(name, call);
+  const text = await readSource(path);
+  if (text !== undefined) return { path, lines: text.split("\n") };
+  throw new ToolError(
+    `${name} is over the ${formatBytes(MAX_SOURCE_BYTES)} that the code tools read. Use search_local.`,
+  );
+}
+
+/** A definition's line with the comment above it, or the docstring below. */
+export async function withComment({ path, line }: Place): Promise<string> {
+  const lines = (await readSource(path))?.split("\n") ?? [];
+  const above = lines.slice(Math.max(line - 1 - MAX_COMMENT_LINES, 0), line - 1);
+  const comment = above.slice(above.findLastIndex((text) => !isComment(text) && !/^\s*@/.test(text)) + 1);
+  const below = lines.slice(line, line + MAX_COMMENT_LINES).join("\n");
+  const docstring = /^\s*("""|''').*?(\1|$)/s.exec(below)?.[0] ?? [];
+  return [...comment, lines[line - 1]].concat(docstring).join("\n");
+}

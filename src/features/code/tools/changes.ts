@@ -1,0 +1,110 @@
+import { ToolError } from "../../../core/errors.js";
+import { defineTool, type Tool } from "../../../core/tool.js";
+import type { OfferedAction } from "../refactor.js";
+import type { CodeService } from "../types.js";
+import { PATHS, write, writer } from "./shared.js";
+
+export const lspRename = ({ host, contextFor }: CodeService): Tool =>
+  defineTool({
+    name: "lsp_rename",
+    description: "Rename a symbol everywhere (symbol, new_name), or move a file and mend its imports (from, to).",
+    parameters: {
+      type: "object",
+      properties: {
+        symbol: { type: "string" },
+        new_name: { type: "string" },
+        file: { type: "string", description: "With line, tells namesakes apart" },
+        line: { type: "integer", minimum: 1 },
+        from: { type: "string" },
+        to: { type: "string" },
+      },
+    },
+    synonyms: { symbol: ["old_name", "name"], file: PATHS },
+    ...writer(host),
+    access: ({ file, from, to }) => ({ writes: [file, from, to].flatMap((path) => path || []) }),
+
+    async run({ symbol, new_name, file, line, from, to }, call) {
+      const { renameSymbol, moveFile } = await import("../refactor.js");
+      const context = await contextFor(call);
+      if (symbol && new_name)
+        return write(await renameSymbol({ symbol, path: file || ".", line }, new_name, context), host, call);
+      if (!from || !to) throw new ToolError("Give symbol and new_name; or from and to, to move a file.");
+
+      const { edits, followsImports } = await moveFile(from, to, context);
+      const diffs = await host.files.write(edits, call);
+      const mended = edits.flatMap(({ path, moveTo }) => (moveTo ? [] : host.paths.show(path)));
+      const ripples = followsImports
+        ? `Imports were mended in ${mended.join(", ") || "no other file"}.`
+        : "Its language server cannot mend imports, so search for the old name.";
+      return { text: `Moved ${from} to ${to}. ${ripples}`, details: { diffs } };
+    },
+  });
+
+const MAX_ACTIONS = 20;
+
+export const lspActions = ({ host, contextFor }: CodeService): Tool =>
+  defineTool({
+    name: "lsp_actions",
+    description: "List the quick fixes and refactorings for a line, or run the one that pick names.",
+    parameters: {
+      type: "object",
+      properties: {
+        file: { type: "string" },
+        line: { type: "integer", minimum: 1 },
+        symbol: { type: "string", description: "A part of the line" },
+        mode: { enum: ["list", "run"] },
+        pick: { type: "string", description: "A number or a title from the list" },
+      },
+      required: ["file", "line"],
+    },
+    synonyms: { file: PATHS, pick: ["title", "index"] },
+    ...writer(host),
+    clearanceFor: (args) => (runs(args) ? "write" : "read"),
+    access: (args) => (runs(args) ? { writes: [args.file] } : { reads: [args.file] }),
+
+    async run(args, call) {
+      const { actionsAt } = await import("../refactor.js");
+      const { file, line, symbol, pick = "" } = args;
+      const actions = (await actionsAt(file, line, symbol, await contextFor(call))).slice(0, MAX_ACTIONS);
+      const menu =
+        actions.map(({ title }, index) => `${index + 1}. ${title}`).join("\n") || "There are no actions here.";
+      if (!runs(args)) return menu;
+      const action = choose(actions, pick.trim().toLowerCase());
+      if (!action) throw new ToolError(`Give the number or the title of one action as pick.\n${menu}`);
+      return write(await action.edits(), host, call);
+    },
+  });
+
+function runs({ mode, pick }: { mode?: string; pick?: string }): boolean {
+  return mode ? mode === "run" : !!pick;
+}
+
+/** By its number, its title, or a part that only one title has. */
+function choose(actions: OfferedAction[], pick: string): OfferedAction | undefined {
+  if (/^\d+$/.test(pick)) return actions[Number(pick) - 1];
+  const similar = actions.filter(({ title }) => title.toLowerCase().includes(pick));
+  return similar.length === 1 ? similar[0] : similar.find(({ title }) => title.toLowerCase() === pick);
+}
+
+export const lspFormat = ({ host, contextFor }: CodeService): Tool =>
+  defineTool({
+    name: "lsp_format",
+    description: "Format a source file with its language server.",
+    parameters: {
+      type: "object",
+      properties: {
+        file: { type: "string" },
+        tab_size: { type: "integer", minimum: 1, maximum: 16 },
+        insert_spaces: { type: "boolean" },
+      },
+      required: ["file"],
+    },
+    synonyms: { file: PATHS },
+    ...writer(host),
+    access: ({ file }) => ({ writes: [file] }),
+
+    async run({ file, tab_size: tabSize = 4, insert_spaces: insertSpaces = true }, call) {
+      const { formatFile } = await import("../refactor.js");
+      return write(await formatFile(file, { tabSize, insertSpaces }, await contextFor(call)), host, call);
+    },
+  });

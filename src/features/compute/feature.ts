@@ -1,0 +1,44 @@
+import { SECOND } from "../../core/duration.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { startWorker, type Worker } from "../../host/processes/workers/worker.js";
+import { count, duration, flag, harmless, isOff, type Sections, table } from "../../settings/fields.js";
+import type { Feature } from "../feature.js";
+import { runJavascript } from "./run-javascript.js";
+
+export const compute: Feature = ({ host }) => ({ tools: [calculator(host), runJavascript(host)] });
+
+export const computeSettings = {
+  script: table({
+    enabled: harmless(flag("Whether `run_javascript` exists.", true), isOff),
+    timeout: harmless(duration("The limit for one script.", 2 * SECOND)),
+    max_output_chars: harmless(count("The longest result.", 16_000)),
+    max_input_bytes: harmless(count("The largest input.", 262_144)),
+    max_concurrent: harmless<number>({ ...count("Scripts that run at once; 0 or less is no limit.", 4), minimum: -1 }),
+    max_memory_mb: count("The memory of one script.", 64),
+  }),
+};
+
+declare module "../../settings/settings.js" {
+  interface Settings extends Sections<typeof computeSettings> {}
+}
+
+const TIMEOUT_MS = 3000;
+const WORKERS = { key: "calculator", open: (): Worker<string, string> => startWorker("calculator"), size: 1 };
+
+const calculator = (host: Host): Tool =>
+  defineTool({
+    name: "calculator",
+    description: "Calculate a math expression exactly: decimals, big integers, functions and units (5 km to mi).",
+    parameters: {
+      type: "object",
+      properties: { expression: { type: "string", minLength: 1, maxLength: 10_000 } },
+      required: ["expression"],
+    },
+    aliases: ["calc", "calculate", "compute", "eval", "evaluate", "math", "arithmetic"],
+    synonyms: { expression: ["expr", "formula", "equation", "input"] },
+    clearance: "none",
+    lean: true,
+    run: ({ expression }, call) =>
+      host.pools.borrow(WORKERS, call.signal, (worker) => worker.ask(expression, TIMEOUT_MS)),
+  });

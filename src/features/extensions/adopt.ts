@@ -1,0 +1,90 @@
+// A user's code is not held to the types, and its faults must not end a turn.
+import { lazy, race } from "../../core/async.js";
+import { messageOf, UsageError } from "../../core/errors.js";
+import { didYouMean } from "../../core/matching.js";
+import { isRecord } from "../../core/schema.js";
+import type { Tool } from "../../core/tool.js";
+import type { FeatureContext, FeatureParts, UserCommand } from "../feature.js";
+
+const HANDLERS = [
+  "instructions",
+  "start",
+  "onEvent",
+  "remind",
+  "annotate",
+  "afterReply",
+  "afterTurn",
+  "close",
+] as const;
+const KEYS = ["tools", "commands", ...HANDLERS];
+/** How long a session waits for `start`. */
+const START_MS = 10_000;
+
+/** Checks what an extension gave, and turns whatever its handlers throw into a warning that names it. */
+export function adopt(parts: FeatureParts, name: string, { registry, warn }: FeatureContext): FeatureParts {
+  if (!isRecord(parts as unknown)) throw new UsageError("An extension must return an object, such as { tools: [] }.");
+  for (const key of Object.keys(parts).filter((each) => !KEYS.includes(each)))
+    warn(`The extension ${name} has ${key}, which means nothing to Handloom.${didYouMean(key, KEYS)}`);
+
+  function guarded(key: (typeof HANDLERS)[number]): unknown {
+    const handler: unknown = parts[key];
+    if (handler === undefined || (key === "instructions" && typeof handler === "string")) return handler;
+    if (typeof handler !== "function") throw new UsageError(`${key} must be a function.`);
+    return async (...args: unknown[]) => {
+      try {
+        const working = Promise.resolve(handler.apply(parts, args));
+        const value = await (key === "start" ? race(working, { late: START_MS }) : working);
+        return typeof value === "string" ? value : undefined;
+      } catch (error) {
+        warn(`The extension ${name} failed in ${key}: ${messageOf(error)}`);
+        return undefined;
+      }
+    };
+  }
+
+  // A lone call starts no feature, but an extension's tool may count on its own start.
+  const start = lazy(async () => (guarded("start") as FeatureParts["start"])?.());
+  const taken = new Set(registry.all().map((tool) => tool.name));
+  return {
+    ...Object.fromEntries(HANDLERS.map((key) => [key, guarded(key)])),
+    start,
+    tools: listOf(parts.tools, "tools").map((tool) => adoptTool(tool, taken, start)),
+    commands: listOf(parts.commands, "commands").map(adoptCommand),
+  };
+}
+
+function listOf<Item>(items: Item[] | undefined, key: string): Item[] {
+  if (items === undefined || (Array.isArray(items) && items.every(isRecord))) return items ?? [];
+  throw new UsageError(`${key} must be a list of objects.`);
+}
+
+/** It was asked for by name, so every tool set has it. */
+function adoptTool(tool: Tool, taken: Set<string>, start: () => Promise<void>): Tool {
+  if (!/^[\w-]{1,64}$/.test(tool.name ?? ""))
+    throw new UsageError(`The tool name ${tool.name} must be 1 to 64 letters, digits, _ or -.`);
+  if (taken.has(tool.name))
+    throw new UsageError(`There is already a tool named ${tool.name}. Give yours another name.`);
+  if (tool.parameters?.type !== "object")
+    throw new UsageError(`The parameters of ${tool.name} must be a JSON Schema of type "object".`);
+  if (typeof tool.run !== "function") throw new UsageError(`The tool ${tool.name} needs a run function.`);
+  taken.add(tool.name);
+  const run: Tool["run"] = (args, call) => start().then(() => tool.run(args, call));
+  // What does not say how much it needs is taken to need the most.
+  const clearance = ["none", "read", "write"].includes(tool.clearance) ? tool.clearance : "exec";
+  return { advertised: true, lean: true, ...tool, description: tool.description ?? "", clearance, run };
+}
+
+function adoptCommand(command: UserCommand): UserCommand {
+  const name = String(command.name ?? "").replace(/^\//, "");
+  if (!/^[\p{L}\d_:-]+$/u.test(name) || typeof command.run !== "function")
+    throw new UsageError(`The command /${name} needs a name of letters, digits, _ or -, and a run function.`);
+  return {
+    name,
+    description: command.description ?? "",
+    async run(input) {
+      const outcome: unknown = await command.run(input);
+      if (isRecord(outcome) && typeof outcome.prompt === "string") return { prompt: outcome.prompt };
+      return { text: String((isRecord(outcome) ? outcome.text : outcome) ?? "") };
+    },
+  };
+}

@@ -1,0 +1,130 @@
+import { lazy } from "../../core/async.js";
+import { ToolError } from "../../core/errors.js";
+import type { Arguments } from "../../core/message.js";
+import { formatBytes, plural } from "../../core/text.js";
+import { type Call, defineTool, PAGES_SYNONYMS, PATH_SYNONYMS, type Tool, type ToolOutput } from "../../core/tool.js";
+import { isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
+import { containerOf, imageTypeOf } from "../../host/files/signatures.js";
+import { reading, viewLine } from "../../host/files/spills.js";
+import type { Host } from "../../host/host.js";
+import type { DocumentLoader } from "../documents/index.js";
+
+const DEFAULT_LIMIT = 2000;
+/** Room for the sentence that says how to go on. */
+const FOOTER_BYTES = 200;
+const RTF_NOTE = "[The text of an RTF file. Read with raw=true for the source, which edit_file works on.]";
+
+export function readFile(host: Host): Tool {
+  const documents = lazy(async () => (await import("../documents/index.js")).createDocumentLoader(host));
+  return defineTool({
+    name: "read_file",
+    description: "Read a text file or document (PDF, DOCX…) as numbered lines, or look at an image.",
+    parameters: {
+      type: "object",
+      properties: {
+        file_path: { type: "string", minLength: 1 },
+        offset: { type: "integer", minimum: 0, description: "First line, from 1" },
+        limit: { type: "integer", minimum: 1, description: "Number of lines" },
+        pages: { type: "string", description: "Of a PDF: 1-3,7" },
+        raw: { type: "boolean", description: "RTF source" },
+      },
+      required: ["file_path"],
+    },
+    aliases: ["cat", "read", "open", "view", "view_file", "show", "less", "more", "get_file", "file_read"],
+    variants: { head: (args) => ({ limit: 10, ...args }) },
+    synonyms: {
+      file_path: PATH_SYNONYMS,
+      offset: ["start_line", "start", "line"],
+      limit: ["lines", "n", "count"],
+      pages: PAGES_SYNONYMS,
+    },
+    reshape: withRange,
+    clearance: "read",
+    governs: "read",
+    access: ({ file_path }) => reading(file_path),
+    advertised: true,
+    lean: true,
+
+    async run({ file_path, offset, limit = DEFAULT_LIMIT, pages, raw }, call) {
+      const { files, secrets, settings } = host;
+      const file = await files.read(file_path, call, raw);
+      const document = raw ? undefined : await openDocument(file, file_path, pages, documents, call);
+      const source = document?.source ?? file;
+      const mediaType = imageTypeOf(source.start);
+      if (mediaType) return readImage(source, file_path, mediaType, settings.tools.read.max_image_mb);
+      if (await isBinary(source)) {
+        throw new ToolError(
+          `${file_path} is a binary file of ${formatBytes(source.size)}. Try \`file\` or \`xxd\` in the shell.`,
+        );
+      }
+      // A document, or one line asked for alone, is clipped only to what a page holds, at up to three bytes a character.
+      const lineLength =
+        document || limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
+      const view = (line: string): string => viewLine(line, file_path, secrets, lineLength);
+      const page = await readPage(source, offset || 1, limit, view, call);
+      return document?.isRtf ? { ...page, text: `${RTF_NOTE}\n${page.text}` } : page;
+    },
+  });
+}
+
+/** Other agents' tools take the last line, not a count. */
+function withRange({ view_range, end_line, ...args }: Arguments): Arguments {
+  const [first = 1, last] = Array.isArray(view_range) ? view_range : [args.offset, end_line];
+  const limit = Number(last) - Math.max(Number(first), 1) + 1;
+  return { ...(Array.isArray(view_range) && { offset: first }), ...(limit > 0 && { limit }), ...args };
+}
+
+/** A document's text as if it were a file. Undefined for any other file. */
+async function openDocument(
+  file: Source,
+  name: string,
+  pages: string | undefined,
+  documents: () => Promise<DocumentLoader>,
+  call: Call,
+): Promise<{ source: Source; isRtf: boolean } | undefined> {
+  if (!containerOf(file.start)) return undefined;
+  const { textOf, pageNumbers } = await import("../documents/index.js");
+  const document = await (await documents())(file, { name }, call);
+  if (!document) return undefined;
+  const start = Buffer.from(textOf(document, pageNumbers(document, pages)) || "[The document has no text.]");
+  return { source: { path: file.path, size: start.length, start }, isRtf: document.format === "rtf" };
+}
+
+async function readImage(source: Source, name: string, mediaType: string, maxMb: number): Promise<ToolOutput> {
+  if (maxMb > 0 && source.size > maxMb * 1024 * 1024) {
+    throw new ToolError(
+      `${name} is ${formatBytes(source.size)}, over the ${maxMb} MB of max_image_mb. Scale it down first.`,
+    );
+  }
+  const bytes = await wholeOf(source);
+  return {
+    text: `${name}: ${mediaType}, ${formatBytes(source.size)}`,
+    images: [{ mediaType, data: bytes.toString("base64") }],
+  };
+}
+
+async function readPage(
+  source: Source,
+  first: number,
+  limit: number,
+  view: (line: string) => string,
+  call: Call,
+): Promise<ToolOutput> {
+  const page: string[] = [];
+  let room = call.pageBytes - FOOTER_BYTES;
+  let number = 0;
+  for await (const batch of linesOf(source, call.signal)) {
+    for (const line of batch) {
+      if (++number < first) continue;
+      const shown = `${number}| ${view(line)}`;
+      room -= Buffer.byteLength(shown) + 1;
+      if (page.length === limit || (room < 0 && page.length > 0)) {
+        return { text: `${page.join("\n")}\n[More follows. Go on with offset=${number}.]`, paged: true };
+      }
+      page.push(shown);
+    }
+  }
+  if (number === 0) return { text: "The file is empty." };
+  if (page.length === 0) throw new ToolError(`The file has only ${plural(number, "line")}. Use a smaller offset.`);
+  return { text: page.join("\n"), paged: true };
+}

@@ -1,0 +1,76 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { info } from "../../core/event.js";
+import { summarise } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
+import type { SearchScope as Place } from "../../host/files/search.js";
+import type { Host } from "../../host/host.js";
+import { compileCount, compileText } from "../../workflow/engine/fields.js";
+import { COUNT, FLAG, TEXT } from "../../workflow/format/schemas.js";
+import { defineKind } from "../../workflow/kinds/kind.js";
+import { describeSkipped, type RankedQuery } from "../retrieval/index.js";
+
+const SNIPPET_LENGTH = 200;
+const USUAL_EDITS = 2;
+const NO_LIMIT = Number.MAX_SAFE_INTEGER;
+
+export const searchLocal = defineKind({
+  key: "searchLocal",
+  schema: {
+    type: "object",
+    description:
+      "Finds files by a glob, and by text that they hold in any letter case. With index, ranks them by words.",
+    properties: { path: TEXT, query: TEXT, glob: TEXT, limit: COUNT, index: FLAG, fuzzy: FLAG, maxDistance: COUNT },
+  },
+  compile({ index, fuzzy }, field) {
+    const folder = compileText(field.at("path"));
+    const query = compileText(field.at("query"));
+    const glob = compileText(field.at("glob"));
+    const limit = compileCount(field.at("limit"));
+    const maxDistance = compileCount(field.at("maxDistance"));
+
+    return async (scope) => {
+      const { host } = scope.run.services;
+      const path = folder(scope) || ".";
+      const edits = fuzzy ? maxDistance(scope) || USUAL_EDITS : 0;
+      const request = { query: query(scope), path, glob: glob(scope), limit: limit(scope) || NO_LIMIT, edits };
+      const results = await (index || fuzzy ? rank : match)(request, host, scope.call);
+      const found = { results, count: results.length, path };
+      return { ...found, json: JSON.stringify(found) };
+    };
+  },
+});
+
+async function match({ query, path, glob, limit }: RankedQuery, host: Host, call: Call): Promise<object[]> {
+  const results: object[] = [];
+  for await (const { file, text } of find(query, { path, glob }, host, call)) {
+    if (results.push(describe(file, text, host)) === limit) break;
+  }
+  return results;
+}
+
+/** With no query, it only brings the index up to date. */
+async function rank(request: RankedQuery, host: Host, call: Call): Promise<object[]> {
+  const { searchRanked } = await import("../retrieval/index.js");
+  const { hits, files, skipped } = await searchRanked({ ...request, perFile: true }, host, call);
+  for (const line of describeSkipped(skipped)) call.emit(info(line));
+  if (!request.query) return [{ indexedFiles: files, totalDocs: files }];
+  return hits.map(({ name, text, score, matches }) => ({ ...describe(name, text, host), score, matchCount: matches }));
+}
+
+function describe(file: string, text: string, { paths, secrets }: Host): object {
+  const { size } = statSync(paths.resolve(file));
+  const snippet = summarise(secrets.redact(text), SNIPPET_LENGTH);
+  return { path: paths.show(file), name: basename(file), size, isDir: false, snippet };
+}
+
+async function* find(
+  query: string,
+  place: Place,
+  { search }: Host,
+  call: Call,
+): AsyncGenerator<{ file: string; text: string }> {
+  const flags = ["--fixed-strings", "--ignore-case", "--max-count=1", "--sort=path"];
+  if (query) yield* search.lines(query, { ...place, flags }, call);
+  else for await (const file of search.files(place, call)) yield { file, text: "" };
+}

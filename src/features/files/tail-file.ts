@@ -1,0 +1,54 @@
+import { ToolError } from "../../core/errors.js";
+import { defineTool, PATH_SYNONYMS, type Tool } from "../../core/tool.js";
+import { isBinary, linesOf, type Source } from "../../host/files/lines.js";
+import { reading, viewLine } from "../../host/files/spills.js";
+import type { Host } from "../../host/host.js";
+
+const WINDOW_BYTES = 1024 * 1024;
+
+export const tailFile = ({ files, secrets }: Host): Tool =>
+  defineTool({
+    name: "tail_file",
+    description: "Read the last lines of a file of any size, such as the end of a log.",
+    parameters: {
+      type: "object",
+      properties: {
+        file_path: { type: "string", minLength: 1 },
+        lines: { type: "integer", minimum: 1, description: "Default 20" },
+      },
+      required: ["file_path"],
+    },
+    aliases: ["tail"],
+    synonyms: { file_path: PATH_SYNONYMS, lines: ["n", "limit", "count"] },
+    clearance: "read",
+    access: ({ file_path }) => reading(file_path),
+
+    async run({ file_path, lines: wanted = 20 }, call) {
+      const source = await files.peek(file_path, call);
+      if (await isBinary(source)) throw new ToolError(`${file_path} is a binary file. Try \`xxd\` in the shell.`);
+      const lines = await lastLines(source, call.signal);
+      if (source.size === 0) return "The file is empty.";
+      if (lines.length === 0) throw new ToolError("The last line is over 1 MB long. Use `tail -c` in the shell.");
+
+      const page: string[] = [];
+      let room = call.pageBytes;
+      for (const line of lines.slice(-wanted).reverse()) {
+        const shown = viewLine(line, file_path, secrets);
+        room -= Buffer.byteLength(shown) + 1;
+        if (room < 0 && page.length > 0) break;
+        page.push(shown);
+      }
+      const isCut = page.length < wanted && (page.length < lines.length || source.size > WINDOW_BYTES);
+      if (isCut) page.push(`[Only the last ${page.length} lines fit.]`);
+      return { text: page.reverse().join("\n"), paged: true };
+    },
+  });
+
+/** The whole lines of the file's last megabyte. */
+async function lastLines(source: Source, signal: AbortSignal): Promise<string[]> {
+  // An even offset keeps UTF-16 aligned.
+  const from = Math.max(source.size - (source.size % 2) - WINDOW_BYTES, 0);
+  const batches: string[][] = [];
+  for await (const batch of linesOf(source, signal, from)) batches.push(batch);
+  return batches.flat().slice(from > 0 ? 1 : 0);
+}

@@ -1,0 +1,80 @@
+import { ToolError } from "../../core/errors.js";
+import { gitIn } from "../../host/git/git.js";
+import { commandLine } from "../../workflow/code/command.js";
+import { compileCount, compileText } from "../../workflow/engine/fields.js";
+import { addedEnv } from "../../workflow/engine/scope.js";
+import type { Evaluate } from "../../workflow/engine/template.js";
+import type { Field } from "../../workflow/format/field.js";
+import { COUNT, FLAG, TEXT, TEXTS } from "../../workflow/format/schemas.js";
+import { defineKind } from "../../workflow/kinds/kind.js";
+import { authorizeCommand } from "../../workflow/services.js";
+import { OPERATIONS, type Operation } from "./operations.js";
+
+export const git = defineKind({
+  key: "git",
+  schema: {
+    type: "object",
+    description: "Asks or changes a git repository.",
+    properties: {
+      operation: { type: "string", enum: Object.keys(OPERATIONS) },
+      workingDir: TEXT,
+      paths: TEXTS,
+      message: TEXT,
+      branch: TEXT,
+      url: TEXT,
+      remote: TEXT,
+      args: TEXTS,
+      maxCount: COUNT,
+      dryRun: FLAG,
+      format: TEXT,
+    },
+    required: ["operation"],
+  },
+  compile(spec, field) {
+    const { words, read, done }: Operation = OPERATIONS[spec.operation as keyof typeof OPERATIONS];
+    const folder = compileText(field.at("workingDir"));
+    const message = compileText(field.at("message"));
+    const format = compileText(field.at("format"));
+    const branch = compileOperand(field.at("branch"));
+    const url = compileOperand(field.at("url"));
+    const remote = compileOperand(field.at("remote"));
+    const paths = field.at("paths").items().map(compileText);
+    const args = field.at("args").items().map(compileOperand);
+    const maxCount = compileCount(field.at("maxCount"));
+
+    return async (scope) => {
+      const request = {
+        paths: paths.map((path) => path(scope)),
+        args: args.map((arg) => arg(scope)),
+        message: message(scope),
+        format: format(scope),
+        branch: branch(scope),
+        url: url(scope),
+        remote: remote(scope) || "origin",
+        maxCount: maxCount(scope) || 10,
+      };
+      const argv = words(request);
+      if (done && spec.dryRun) return { success: true, dryRun: true, [done]: false };
+      const { call, run } = scope;
+      const { host } = run.services;
+      const cwd = await host.files.locate(folder(scope) || ".", call);
+      const { confined } = await authorizeCommand(commandLine(["git", ...argv]), cwd, host, call);
+      const stdout = await gitIn(host.shell, { cwd, env: addedEnv(scope), confined }, call)(argv);
+      return { success: true, ...(done && { [done]: true }), ...read?.(stdout, request) };
+    };
+  },
+});
+
+/** A value must not turn its word into an option, or into a refspec that forces or deletes. The author's text may. */
+function compileOperand(field: Field): Evaluate<string> {
+  const text = compileText(field);
+  const startsWithValue = String(field.value).trimStart().startsWith("{{");
+  return (scope) => {
+    const word = text(scope);
+    if (startsWithValue && /^\s*[-+:]/.test(word))
+      throw new ToolError(
+        `${word} starts with "${word.trim()[0]}", so git would not read it as a name. Remove that sign.`,
+      );
+    return word;
+  };
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { PermissionError, ToolError } from "../../core/errors.js";
+import { lines } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
+import { gitIn } from "../../host/git/git.js";
+import { locateRepository } from "../../host/git/locate.js";
+import type { Host } from "../../host/host.js";
+
+interface Query {
+  action: "status" | "diff" | "log" | "show" | "blame";
+  ref?: string;
+  path?: string;
+}
+
+const LOG_LENGTH = 50;
+const PLAIN = ["core.fsmonitor=false", "log.showSignature=false", "color.ui=false", "core.quotePath=false"];
+const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short"];
+
+export async function queryGit(
+  { settings, paths, shell, programs }: Host,
+  { action, ref = "", path }: Query,
+  call: Call,
+): Promise<string> {
+  if (!programs.find("git")) throw new ToolError("git is not installed. Use the file tools instead.");
+  const top = locateRepository(settings.cwd)?.top;
+  if (!top) throw new ToolError("The working folder is not in a git repository.");
+
+  const run = gitIn(shell, { config: PLAIN }, call);
+  const git = (...args: string[]): Promise<string> => run(["--no-optional-locks", ...args]);
+  const refuseClosed = (file: string): void => {
+    if (paths.isClosed(file)) throw new PermissionError(`${paths.show(file)} is closed to reading`);
+  };
+  const file = path ? paths.resolve(path) : undefined;
+  const only = file ? [`:(literal)${file}`] : [];
+
+  /** Asks for the names first, so that the content of a closed file is never produced. */
+  const changes = async (...args: string[]): Promise<string> => {
+    const names = await git(...args, "--format=", "--name-only", "--no-renames", "-z", "--", ...only);
+    const closed = [...new Set(names.split("\0"))].filter((name) => name && paths.isClosed(join(top, name)));
+    const text = await git(...args, "--", ...only, ...closed.map((name) => `:(top,literal,exclude)${name}`));
+    return lines(text, closed.length > 0 && `Closed to reading, and left out: ${closed.join(", ")}`) || "No changes.";
+  };
+
+  switch (action) {
+    case "status":
+      return git("status", "--short", "--branch", "--", ...only);
+    case "log": {
+      const format = [`-${LOG_LENGTH}`, "--date=short", "--format=%h %ad %an: %s"];
+      return (await git("log", ...format, ...commits(ref), "--", ...only)) || "No commits.";
+    }
+    case "diff":
+      return changes("diff", ...PLAIN_DIFF, ...(/^--(staged|cached)$/.test(ref) ? [ref] : commits(ref)));
+    case "blame":
+      if (!file) throw new ToolError("blame needs the path of a file.");
+      refuseClosed(file);
+      return git("blame", "--no-textconv", "--date=short", ...commits(ref), "--", file);
+    case "show": {
+      const [, commit, name] = /^([^:]+):(.+)$/.exec(ref) ?? [];
+      if (!commit || !name) return changes("show", ...PLAIN_DIFF, "-m", "--first-parent", ...commits(ref));
+      refuseClosed(join(/^\.\.?\//.test(name) ? settings.cwd : top, name));
+      return git("show", "--no-textconv", `${commits(commit)}:${name}`, "--");
+    }
+  }
+}
+
+/** A ref as an argument that can name only commits: no option, and no file's content by its hash. */
+function commits(ref: string): string[] {
+  if (/^-|[:\s\0]/.test(ref)) throw new ToolError(`${ref} is not a commit or a range. Try HEAD~1 or main..HEAD.`);
+  const parts = ref.split(/(\.{2,3})/).map((part) => (/^\.*$/.test(part) ? part : `${part}^{commit}`));
+  return ref ? [parts.join("")] : [];
+}

@@ -1,0 +1,53 @@
+import { isRecord, tryJson } from "../../core/schema.js";
+import { defineTool, NOTHING, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { clientFor } from "../../host/net/service.js";
+import { variable } from "../../settings/settings.js";
+
+const RAG = { name: "rag", title: "The RAG service", baseUrl: "" };
+const [TOP, MAX_TOP] = [5, 32];
+
+interface Chunk {
+  text?: string;
+  score?: number;
+  source?: string;
+}
+
+export function retrieveContext({ settings }: Host): Tool {
+  const client = clientFor(RAG, settings, { baseUrl: variable(settings.env, "RAG_BASE_URL")?.trim() });
+  return defineTool({
+    name: "retrieve_context",
+    description: "Retrieve the passages most relevant to a query from the user's remote RAG index.",
+    parameters: {
+      type: "object",
+      properties: {
+        ...QUERY.properties,
+        top_k: { type: "integer", minimum: 1, description: `Default ${TOP}, at most ${MAX_TOP}` },
+      },
+      required: ["query"],
+    },
+    aliases: ["retrieve", "rag", "context_search", "semantic_search"],
+    synonyms: { query: QUERY_SYNONYMS, top_k: ["top_n", "limit", "k"] },
+    clearance: "read",
+    access: () => ({ url: client.url }),
+    annotations: { idempotent: true, openWorld: true },
+    available: client.url !== "",
+
+    async run({ query, top_k = TOP }, call) {
+      const { text } = await client.send({ path: "/v1/query", data: { query, top_k: Math.min(top_k, MAX_TOP) } }, call);
+      const reply = tryJson(text);
+      // A service with a shape of its own is still of use to a model.
+      if (!isRecord(reply) || !Array.isArray(reply.results) || !reply.results.every(hasText)) return text || NOTHING;
+      return reply.results.map(describe).join("\n\n") || NOTHING;
+    },
+  });
+}
+
+function hasText(result: unknown): boolean {
+  return isRecord(result) && typeof result.text === "string";
+}
+
+function describe({ text, score, source }: Chunk, index: number): string {
+  const heading = [`${index + 1}.`, source, typeof score === "number" && `(score ${score.toFixed(3)})`];
+  return `${heading.filter(Boolean).join(" ")}\n${text}`;
+}

@@ -1,0 +1,1 @@
+export { kvOf } from "./tools.js";

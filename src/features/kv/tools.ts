@@ -1,0 +1,94 @@
+import { headOf } from "../../core/text.js";
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import type { Kv, KvEntry } from "../../host/store/kv.js";
+import { checkKey, firstThatFit } from "../../host/store/limits.js";
+
+export const KEY = { type: "string", minLength: 1 } as const;
+export const KEY_SYNONYMS = ["name", "id"];
+
+export const kvOf = ({ store, settings }: Host): Kv => store.kv(settings.agentName);
+
+/** Reads entries, with the memo's test of whether they still stand: none has expired, and nobody has written. */
+async function readFresh(
+  host: Host,
+  read: (kv: Kv) => Promise<KvEntry[]>,
+): Promise<{ entries: KvEntry[]; isFresh(): Promise<boolean> }> {
+  const kv = kvOf(host);
+  // Taken first, so that a write during the read counts as a later one.
+  const revision = await kv.revision();
+  const entries = await read(kv);
+  const end = Math.min(...entries.map(({ expiresAt }) => expiresAt ?? Infinity));
+  const hasExpired = async (): Promise<boolean> => end !== Infinity && kv.isPast(end);
+  return { entries, isFresh: async () => (await kv.revision()) === revision && !(await hasExpired()) };
+}
+
+export const kvGet = (host: Host): Tool =>
+  defineTool({
+    name: "kv_get",
+    description: "Read a key of your key-value store. The value is null if the key is absent or has expired.",
+    parameters: { type: "object", properties: { key: KEY }, required: ["key"] },
+    synonyms: { key: KEY_SYNONYMS },
+    clearance: "read",
+    memo: "turn",
+
+    async run({ key }) {
+      const { entries, isFresh } = await readFresh(host, async (kv) => {
+        const entry = await kv.get(checkKey(key));
+        return entry ? [entry] : [];
+      });
+      return { text: JSON.stringify({ value: entries[0]?.value ?? null }), empty: entries.length === 0, isFresh };
+    },
+  });
+
+const MAX_ENTRIES = 100;
+const MAX_PAGE_BYTES = 16_384;
+const VALUE_HEAD_BYTES = 1024;
+
+export const kvList = (host: Host): Tool =>
+  defineTool({
+    name: "kv_list",
+    description: "List your key-value store in key order. If the result has next_after, pass that as after for more.",
+    parameters: {
+      type: "object",
+      properties: { prefix: { type: "string" }, keys_only: { type: "boolean" }, after: { type: "string" } },
+    },
+    synonyms: { prefix: ["namespace"], after: ["next_after", "cursor"] },
+    clearance: "read",
+    memo: "turn",
+
+    async run({ prefix = "", keys_only = false, after = "" }, { pageBytes }) {
+      const range = { prefix: checkKey(prefix), after: checkKey(after), limit: MAX_ENTRIES + 1 };
+      const { entries, isFresh } = await readFresh(host, (kv) => kv.list(range));
+      const rows = entries.slice(0, MAX_ENTRIES).map((entry) => (keys_only ? { key: entry.key } : describe(entry)));
+      const page = firstThatFit(rows, Math.min(pageBytes, MAX_PAGE_BYTES), JSON.stringify);
+      const next_after = page.length < entries.length ? page.at(-1)?.key : undefined;
+      return { text: JSON.stringify({ entries: page, next_after }), paged: true, empty: page.length === 0, isFresh };
+    },
+  });
+
+function describe({ key, value, updatedAt, expiresAt }: KvEntry): { key: string } & Record<string, unknown> {
+  const isLong = Buffer.byteLength(value) > VALUE_HEAD_BYTES;
+  return {
+    key,
+    value: isLong ? headOf(value, VALUE_HEAD_BYTES) : value,
+    value_truncated: isLong || undefined,
+    updated_at: new Date(updatedAt),
+    expires_at: expiresAt === null ? undefined : new Date(expiresAt),
+  };
+}
+
+export const kvDelete = (host: Host): Tool =>
+  defineTool({
+    name: "kv_delete",
+    description: "Delete a key of your key-value store, which also releases a lock.",
+    parameters: { type: "object", properties: { key: KEY }, required: ["key"] },
+    synonyms: { key: KEY_SYNONYMS },
+    clearance: "write",
+    annotations: { unwatched: true, idempotent: true },
+
+    async run({ key }) {
+      await kvOf(host).delete(checkKey(key));
+      return JSON.stringify({ ok: true });
+    },
+  });

@@ -1,0 +1,2 @@
+export { connectMcpServer } from "./connection.js";
+export type { McpTarget } from "./link.js";

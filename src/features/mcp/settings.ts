@@ -1,0 +1,33 @@
+import { SECOND } from "../../core/duration.js";
+import {
+  duration,
+  flag,
+  flagOrTexts,
+  type Loaded,
+  named,
+  type Sections,
+  strings,
+  table,
+  text,
+  texts,
+} from "../../settings/fields.js";
+
+const mcpServer = table({
+  command: text("A program that speaks MCP on stdio."),
+  args: texts("Its arguments."),
+  env: strings("Variables for it."),
+  url: text("A Streamable HTTP endpoint, in place of a command."),
+  headers: strings("Headers for every request."),
+  enabled: flag("Whether the server is used.", true),
+  tools: texts("The only tools to take from it; empty is all."),
+  idempotent: flagOrTexts("Whether identical calls in a turn run once: true, or the names of such tools."),
+  timeout: duration("The wait for it to connect.", 10 * SECOND),
+});
+
+export type McpServerSettings = Loaded<typeof mcpServer>;
+
+export const mcpSettings = { mcp: table({ servers: named(mcpServer) }) };
+
+declare module "../../settings/settings.js" {
+  interface Settings extends Sections<typeof mcpSettings> {}
+}

@@ -1,0 +1,74 @@
+import { ToolError } from "../../core/errors.js";
+import { foldName } from "../../core/schema.js";
+import { compileText } from "../../workflow/engine/fields.js";
+import type { Evaluate } from "../../workflow/engine/template.js";
+import { compileUrl } from "../../workflow/engine/url.js";
+import type { Field } from "../../workflow/format/field.js";
+import { TEXT, TEXTS } from "../../workflow/format/schemas.js";
+import { defineKind } from "../../workflow/kinds/kind.js";
+import { TRANSCRIBERS } from "./settings.js";
+
+const FORMATS = ["text", "json", "verbose_json", "srt", "vtt"] as const;
+
+export const transcribe = defineKind({
+  key: "transcribe",
+  schema: {
+    type: "object",
+    description: "Gives the speech in an audio or video file as text or subtitles.",
+    properties: {
+      file: TEXT,
+      backend: TEXT,
+      baseURL: TEXT,
+      model: TEXT,
+      modelPath: TEXT,
+      language: TEXT,
+      prompt: TEXT,
+      responseFormat: TEXT,
+      temperature: { type: "number" },
+      timestampGranularities: TEXTS,
+    },
+    required: ["file"],
+  },
+
+  compile({ temperature }, field) {
+    const text = (key: string): Evaluate<string> => compileText(field.at(key));
+    const [file, model, modelPath] = [text("file"), text("model"), text("modelPath")];
+    const [language, prompt] = [text("language"), text("prompt")];
+    const backend = compileChoice(field.at("backend"), TRANSCRIBERS);
+    const responseFormat = compileChoice(field.at("responseFormat"), FORMATS);
+    const server = compileUrl(field.at("baseURL"));
+
+    return async (scope) => {
+      const { url: baseUrl, isTrusted } = server(scope);
+      if (baseUrl && !isTrusted)
+        throw new ToolError(
+          "baseURL gets the recording and the key, so its host cannot come from a request. Use env().",
+        );
+      const format = responseFormat(scope);
+      const job = {
+        file: file(scope),
+        backend: backend(scope),
+        baseUrl,
+        model: model(scope),
+        modelPath: modelPath(scope),
+        language: language(scope),
+        prompt: prompt(scope),
+        temperature,
+        format: format === "srt" || format === "vtt" ? format : undefined,
+      };
+      const service = await import("./transcribe.js");
+      return service.transcribe(job, scope.run.services.host, scope.call);
+    };
+  },
+});
+
+function compileChoice<Choice extends string>(field: Field, choices: readonly Choice[]): Evaluate<Choice | undefined> {
+  const text = compileText(field);
+  return (scope) => {
+    const written = text(scope).trim();
+    const choice = choices.find((each) => foldName(each) === foldName(written));
+    if (written && !choice)
+      throw new ToolError(`${field.path.at(-1)} cannot be ${written}. Use ${choices.join(", ")}.`);
+    return choice;
+  };
+}

@@ -1,0 +1,55 @@
+import { defineTool, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { firstThatFit } from "../../host/store/limits.js";
+import { planOf } from "../basics/index.js";
+import type { CallLog } from "./call-log.js";
+import { memoryOf } from "./facts.js";
+
+const MAX_FACTS = 500;
+
+export function memoryQuery(host: Host, calls: CallLog): Tool {
+  let kept = { revision: 0, rows: [] as object[] };
+
+  /** Reading the facts takes longer than a query, so they are kept until someone writes. */
+  async function factRows(): Promise<object[]> {
+    const memory = memoryOf(host);
+    const { revision } = await memory.tally();
+    if (revision === kept.revision) return kept.rows;
+    const facts = await memory.list(MAX_FACTS);
+    kept = {
+      revision,
+      rows: facts.map(({ key, value, createdAt, updatedAt }) => ({ key, value, createdAt, updatedAt })),
+    };
+    return kept.rows;
+  }
+
+  return defineTool({
+    name: "memory_query",
+    description: `Query your state with an expr-lang expression, such as map(filter(memory, .value contains "db"), .key).
+Relations: memory (key, value, createdAt, updatedAt; the newest ${MAX_FACTS}), tool_calls (name, args, result, ok, timestamp), tasks (id, desc, status).
+join(a, b, "fieldOfA", "fieldOfB") gives columns left_* and right_*; union(a, b) drops duplicates.`,
+    parameters: {
+      type: "object",
+      properties: { query: { type: "string" }, limit: { type: "integer", minimum: 1, maximum: 500 } },
+      required: ["query"],
+    },
+    synonyms: { query: ["expression", "expr", "q"] },
+    clearance: "read",
+
+    async run({ query, limit = 50 }, { turn, pageBytes }) {
+      const { runQuery } = await import("./relational.js");
+      const plan = await planOf(host.store, turn.session);
+      const result = runQuery(query, {
+        memory: await factRows(),
+        tool_calls: calls.of(turn.session),
+        tasks: plan.map(({ text, state }, index) => ({ id: index + 1, desc: text, status: state })),
+      });
+      if (!Array.isArray(result)) return JSON.stringify(result);
+      const rows = firstThatFit(result.slice(0, limit), pageBytes, JSON.stringify);
+      return {
+        text: JSON.stringify({ rows, count: result.length, truncated: rows.length < result.length }),
+        paged: true,
+      };
+    },
+  });
+}

@@ -1,0 +1,43 @@
+import { defineTool, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { clientFor } from "../../host/net/service.js";
+import { RERANKERS, type Reranker, rerank } from "./rerank.js";
+
+const TOP = 5;
+
+export const rerankers = RERANKERS.map((reranker) => (host: Host) => rerankTool(reranker, host));
+
+function rerankTool(reranker: Reranker, { settings }: Host): Tool {
+  const client = clientFor(reranker, settings);
+  return defineTool({
+    name: reranker.name,
+    description: `Rerank texts by their relevance to a query with ${reranker.title}. Gives [{index, text, score}], best first.`,
+    parameters: {
+      type: "object",
+      properties: {
+        ...QUERY.properties,
+        documents: { type: "array", items: { type: "string" }, minItems: 1, maxItems: 1000 },
+        model: { type: "string", description: `Default ${reranker.model}` },
+        top_n: { type: "integer", minimum: 1, description: `Default ${TOP}` },
+      },
+      required: ["query", "documents"],
+    },
+    synonyms: { query: QUERY_SYNONYMS, documents: ["docs", "texts", "passages"], top_n: ["top_k", "limit"] },
+    clearance: "read",
+    access: () => ({ url: client.url }),
+    annotations: { idempotent: true, openWorld: true },
+    available: client.hasKey,
+
+    async run({ query, documents, model, top_n = TOP }, call) {
+      const ranked = await rerank(
+        reranker,
+        { query, documents, model: model || reranker.model, top: top_n },
+        settings,
+        call,
+      );
+      return JSON.stringify(
+        ranked.map(({ index, relevance_score: score }) => ({ index, text: documents[index], score })),
+      );
+    },
+  });
+}

@@ -1,0 +1,95 @@
+import { messageOf, ToolError } from "../../core/errors.js";
+import { plural } from "../../core/text.js";
+import type { Call } from "../../core/tool.js";
+import { isWithin } from "../../host/files/paths.js";
+import type { SearchScope } from "../../host/files/search.js";
+import type { Host } from "../../host/host.js";
+import { progressBar, readForIndex } from "./read.js";
+import { stampOf } from "./stamp.js";
+import type { Content, IndexedSource } from "./store/sources.js";
+import type { Index } from "./store/store.js";
+
+const MAX_FILES = 50_000;
+/** What is read is saved this often. That is all that a stopped run loses, and the longest that this thread is held. */
+const SAVE_EVERY_MS = 30;
+
+export interface FolderListing {
+  files: string[];
+  /** Whether a file lies under the paths, but a walk of them no longer finds it. */
+  hasLost(file: string): boolean;
+}
+
+export interface Synced {
+  read: number;
+  removed: number;
+  /** A sentence for each listed file whose text cannot be indexed. */
+  skipped: string[];
+}
+
+/** The files under some paths, by their ignore rules and the path rules. */
+export async function listFiles(
+  roots: string[],
+  glob: string | undefined,
+  host: Host,
+  call: Call,
+): Promise<FolderListing> {
+  const files = await walk(
+    roots.map((path) => ({ path, glob })),
+    host,
+    call,
+  );
+  const folders = roots.map((path) => host.paths.resolve(path));
+  // A file that only the glob leaves out stays in the index.
+  const present = new Set(files);
+  if (glob) for (const path of roots) for await (const file of host.search.files({ path }, call)) present.add(file);
+  return { files, hasLost: (file) => !present.has(file) && folders.some((folder) => isWithin(folder, file)) };
+}
+
+async function walk(scopes: SearchScope[], { search, paths }: Host, call: Call): Promise<string[]> {
+  const files = new Set<string>();
+  for (const scope of scopes) {
+    const root = paths.resolve(scope.path ?? ".");
+    for await (const file of search.files(scope, call)) {
+      // The user may let one read of it pass, but an index would keep it.
+      if (file === root && paths.isClosed(file))
+        throw new ToolError(`${scope.path} is closed, so it cannot be indexed.`);
+      if (files.add(file).size <= MAX_FILES) continue;
+      throw new ToolError(`At most ${plural(MAX_FILES, "file")} can be indexed at once. Narrow the path or the glob.`);
+    }
+  }
+  return [...files];
+}
+
+/** Reads the listed files that changed, and drops every file that is gone, closed or newly ignored. */
+export async function syncFiles(
+  index: Index,
+  { files, hasLost }: FolderListing,
+  host: Host,
+  call: Call,
+): Promise<Synced> {
+  const { changed, others } = await index("compare", files);
+  await readInto(index, changed, host, call);
+  const lost = others.filter((file) => hasLost(file) || host.paths.isClosed(file) || !stampOf(file));
+  await index("forget", lost);
+  const listed = new Set(files);
+  const skipped = (await index("problems")).filter(({ name }) => listed.has(name)).map(({ problem }) => problem);
+  return { read: changed.length, removed: lost.length, skipped };
+}
+
+async function readInto(index: Index, sources: IndexedSource[], host: Host, call: Call): Promise<void> {
+  const report = progressBar("Indexing", sources.length, "files", call);
+  const batch: Content[] = [];
+  let savedAt = Date.now();
+  for (const [at, source] of sources.entries()) {
+    try {
+      batch.push({ ...source, document: await readForIndex(source.name, host, call.signal) });
+    } catch (error) {
+      call.signal.throwIfAborted();
+      batch.push({ ...source, problem: messageOf(error) });
+    }
+    if (at + 1 < sources.length && Date.now() - savedAt < SAVE_EVERY_MS) continue;
+    await index("put", batch.splice(0));
+    savedAt = Date.now();
+    report(at + 1);
+  }
+}

@@ -1,0 +1,1 @@
+export { describeJob } from "./jobs.js";

@@ -1,0 +1,66 @@
+import { isRecord, tryJson } from "../../core/schema.js";
+import { commandLine, compileCommand, execute, mustRun } from "../../workflow/code/command.js";
+import { markValues, type Value } from "../../workflow/code/marks.js";
+import { bindPython } from "../../workflow/code/python.js";
+import { compileText, compileTextMap } from "../../workflow/engine/fields.js";
+import { addedEnv } from "../../workflow/engine/scope.js";
+import { compileTemplate } from "../../workflow/engine/template.js";
+import { pythonOf, withPackages } from "../../workflow/engine/venv.js";
+import { TEXT, TEXT_MAP, TEXTS } from "../../workflow/format/schemas.js";
+import { defineKind } from "../../workflow/kinds/kind.js";
+
+const exec = defineKind({
+  key: "exec",
+  schema: {
+    type: "object",
+    description: "Runs a bash command or, with args, a program.",
+    properties: { command: TEXT, args: TEXTS, env: TEXT_MAP, workingDir: TEXT },
+    required: ["command"],
+  },
+  timeout: { ms: 30_000, variable: "EXEC_TIMEOUT" },
+  compile(_, field) {
+    const command = compileCommand(field.at("command"), field.at("args").items());
+    const env = compileTextMap(field.at("env"));
+    const folder = compileText(field.at("workingDir"));
+
+    return async (scope) => {
+      const bound = await command(scope);
+      return execute({ ...bound, env: { ...bound.env, ...env(scope) }, cwd: folder(scope) || undefined }, scope);
+    };
+  },
+});
+
+const python = defineKind({
+  key: "python",
+  schema: {
+    type: "object",
+    description: "Runs Python. The output is what it prints, parsed if that is a JSON object.",
+    properties: {
+      script: TEXT,
+      scriptFile: TEXT,
+      args: TEXTS,
+      venvName: { type: "string", description: "Not needed: each list of packages has its own environment." },
+    },
+  },
+  timeout: { ms: 60_000, variable: "PYTHON_TIMEOUT" },
+  prepare: withPackages,
+  compile({ script, scriptFile }, field) {
+    if (!script && !scriptFile) field.report("fatal", "python has nothing to run. Give it a script or a scriptFile.");
+    const template = compileTemplate(field.at("script"));
+    const file = compileText(field.at("scriptFile"));
+    const args = field.at("args").items().map(compileText);
+
+    return async (scope) => {
+      const values: Value[] = [];
+      // On standard input, a script and its values can be of any size.
+      const stdin = script && bindPython(markValues(template, scope, values), values);
+      const source = script ? "-" : await scope.run.services.host.files.locate(file(scope), scope.call);
+      const text = commandLine([await pythonOf(scope), source, ...args.map((arg) => arg(scope))]);
+      const { stdout } = await mustRun("Python", { text, stdin, env: { ...addedEnv(scope), PYTHONUTF8: "1" } }, scope);
+      const parsed = tryJson(stdout);
+      return isRecord(parsed) ? parsed : stdout;
+    };
+  },
+});
+
+export const SHELL_KINDS = [exec, python];

@@ -1,0 +1,65 @@
+import { codeOf, messageOf, ToolError } from "../../core/errors.js";
+import type { Member } from "../../host/processes/workers/pool.js";
+import type { Database } from "./database.js";
+
+/** Whatever a number would round is text: large integers and decimals. So are dates, and blobs, in hexadecimal. */
+export type Cell = string | number | boolean | null;
+
+/** Values are bound by the engine, and never become part of the text. */
+export interface Statement {
+  text: string;
+  values: Cell[];
+}
+
+export interface SqlResult {
+  /** Empty for a statement that gives no rows. */
+  columns: string[];
+  rows: Cell[][];
+  /** There were more rows than the limits let through. */
+  isCut: boolean;
+  rowsAffected: number;
+  lastInsertId: Cell;
+}
+
+export interface SqlConnection extends Member {
+  run(statement: Statement, maxRows: number): Promise<SqlResult>;
+  /** Ends a use, and rolls back what it left uncommitted. */
+  reset(): Promise<void>;
+}
+
+export interface SqlConnectOptions {
+  readOnly: boolean;
+  connectMs: number;
+}
+
+export type Connect = (database: Database, options: SqlConnectOptions) => SqlConnection;
+
+export const MAX_RESULT_BYTES = 16_000_000;
+/** For the second connection that stops a server's query. */
+export const CANCEL_MS = 2000;
+
+/** A result, and the way to add rows to it. `add` says false once the limits are reached, and keeps no more. */
+export function collect(maxRows: number): { result: SqlResult; add(row: unknown[]): boolean } {
+  const result: SqlResult = { columns: [], rows: [], isCut: false, rowsAffected: 0, lastInsertId: 0 };
+  let bytes = 0;
+  function add(row: unknown[]): boolean {
+    if (result.isCut) return false;
+    for (const value of row) bytes += typeof value === "string" || value instanceof Uint8Array ? value.length : 8;
+    result.isCut = result.rows.length >= maxRows || bytes > MAX_RESULT_BYTES;
+    if (!result.isCut) result.rows.push(row.map(cellOf));
+    return !result.isCut;
+  }
+  return { result, add };
+}
+
+export function cellOf(value: unknown): Cell {
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Uint8Array) return `0x${Buffer.from(value).toString("hex")}`;
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : (value as Cell);
+}
+
+export class ConnectError extends ToolError {
+  constructor({ name }: Database, cause: unknown) {
+    super(`Cannot connect to ${name}: ${messageOf(cause) || codeOf(cause)}. Check its URL and its server.`);
+  }
+}

@@ -1,0 +1,3 @@
+export type { Cell, SqlResult } from "./connection.js";
+
+export { withConnection } from "./session.js";

@@ -1,0 +1,198 @@
+import { existsSync } from "node:fs";
+import { ToolError } from "../../core/errors.js";
+import { warning } from "../../core/event.js";
+import { plural } from "../../core/text.js";
+import { textOf } from "../../expr/values.js";
+import type { Scope } from "../../workflow/definitions.js";
+import {
+  compileData,
+  compileDuration,
+  compileStatement,
+  compileText,
+  compileValue,
+} from "../../workflow/engine/fields.js";
+import { compileTemplate, type Evaluate } from "../../workflow/engine/template.js";
+import type { Field } from "../../workflow/format/field.js";
+import { unknown } from "../../workflow/format/graph.js";
+import { DURATION, FLAG, INTEGER, TEXT } from "../../workflow/format/schemas.js";
+import { defineKind } from "../../workflow/kinds/kind.js";
+import { type BindSource, bind } from "./bind.js";
+import { type Cell, ConnectError, type SqlConnection, type SqlResult, type Statement } from "./connection.js";
+import { type Database, parseDatabase, type SqlEngine } from "./database.js";
+import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
+
+const QUERY = { query: TEXT, params: { type: "array" } } as const;
+/** SQLite would fail, and not wait, if a transaction that has read met another writer. */
+const BEGIN = { sqlite: "BEGIN IMMEDIATE", postgres: "BEGIN", mysql: "BEGIN" };
+
+type Runner = (statement: Statement) => Promise<SqlResult>;
+
+export const sql = defineKind({
+  key: "sql",
+  schema: {
+    type: "object",
+    description: "Runs SQL on a named SQLite, PostgreSQL or MySQL connection.",
+    properties: {
+      connectionName: TEXT,
+      ...QUERY,
+      queries: {
+        type: "array",
+        items: { type: "object", properties: { name: TEXT, ...QUERY, paramsBatch: {} }, required: ["query"] },
+      },
+      transaction: FLAG,
+      format: { ...TEXT, description: "json or csv give text. Anything else gives data." },
+      maxRows: { ...INTEGER, minimum: 0 },
+      pool: {
+        type: "object",
+        properties: {
+          maxConnections: { ...INTEGER, minimum: 0 },
+          minConnections: INTEGER,
+          maxIdleTime: DURATION,
+          connectionTimeout: DURATION,
+        },
+      },
+    },
+  },
+  timeout: QUERY_TIMEOUT,
+  compile(spec, field) {
+    if (!spec.connectionName) field.report("error", "sql needs a connectionName. Name one of your connections.");
+    if (!spec.query === !spec.queries) field.report("fatal", "sql needs either query or queries. Give one of them.");
+    const name = compileText(field.at("connectionName"));
+    const format = compileText(field.at("format"));
+    const idleMs = compileDuration(field.at("pool").at("maxIdleTime"));
+    const connectMs = compileDuration(field.at("pool").at("connectionTimeout"));
+    const compiled = (spec.queries ? field.at("queries").items() : [field]).map(compileQuery);
+
+    return async (scope) => {
+      const { call } = scope;
+      const { host } = scope.run.services;
+      const database = findDatabase(name(scope), scope);
+      const queries = compiled.map((query) => query(scope, database.engine));
+      const readOnly = !spec.transaction && onlyReadsFile(database, queries);
+      const { file } = database;
+      if (file) await call.authorize(readOnly ? { reads: [file] } : { reads: [file], writes: [file] });
+
+      async function runAll(connection: SqlConnection): Promise<unknown> {
+        const run = limited(connection, spec.maxRows, scope);
+        const outputs: unknown[] = [];
+        if (spec.transaction) await run({ text: BEGIN[database.engine], values: [] });
+        for (const { scripts, isBatch } of queries) {
+          const results: SqlResult[] = [];
+          for (const script of scripts) results.push(await runScript(script, run));
+          outputs.push(
+            spec.queries ? formatStep(results, isBatch) : formatResult(results[0] as SqlResult, format(scope)),
+          );
+        }
+        if (spec.transaction) await run({ text: "COMMIT", values: [] });
+        return spec.queries ? outputs : outputs[0];
+      }
+
+      const pool = { size: spec.pool?.maxConnections, idleMs: idleMs(scope), connectMs: connectMs(scope) };
+      return withConnection(host, { database, readOnly, signal: call.signal, pool }, runAll).catch((error) => {
+        if (!(error instanceof ConnectError)) throw error;
+        // The format makes this an output, which workflows test for.
+        call.emit(warning(error.message));
+        return { error: error.message };
+      });
+    };
+  },
+});
+
+function findDatabase(name: string, { run: { workflow, services } }: Scope): Database {
+  const known = workflow?.config.sql ?? new Map(Object.entries(services.host.settings.connections.sql));
+  // A connection that a variable defines is known in lower case.
+  const found = known.get(name) ?? known.get(name.toLowerCase());
+  if (!found) throw new ToolError(unknown("SQL connection", name, known));
+  return parseDatabase(name, found.url, services.host.paths);
+}
+
+/** Such a file needs only the right to read it, and is opened so that nothing else is possible. */
+function onlyReadsFile({ file }: Database, queries: SqlStatement[]): boolean {
+  const statements = queries.flatMap(({ scripts }) => scripts.flat());
+  // Only a writer can create the file, or roll back undo of one that was stopped.
+  const isReady = !!file && existsSync(file) && !existsSync(`${file}-undo`);
+  return isReady && statements.every(({ text }) => /^select\b/i.test(text));
+}
+
+/** Warns of a cut that the author did not ask for. */
+function limited(connection: SqlConnection, maxRows: number | undefined, { id, call, run }: Scope): Runner {
+  return async (statement) => {
+    const result = await connection.run(statement, maxRows || defaultMaxRows(run.services.env));
+    const kept = result.rows.length;
+    if (result.isCut && kept !== maxRows) {
+      call.emit(warning(`${id} was cut after ${plural(kept, "row")}. Select less, or set maxRows.`));
+    }
+    return result;
+  };
+}
+
+/** The result of the last statement. */
+async function runScript(script: Statement[], run: Runner): Promise<SqlResult> {
+  let result: SqlResult | undefined;
+  for (const statement of script) result = await run(statement);
+  if (!result) throw new ToolError("The query is empty. Give it a statement.");
+  return result;
+}
+
+export interface SqlStatement {
+  /** The query's statements, once for each list of parameters. */
+  scripts: Statement[][];
+  isBatch: boolean;
+}
+
+/** Compiles `query` with its `params` or `paramsBatch`. */
+function compileQuery(field: Field): (scope: Scope, engine: SqlEngine) => SqlStatement {
+  const { pieces, whole } = compileTemplate(field.at("query"));
+  const params = field.at("params").items().map(compileParam);
+  const batch = field.at("paramsBatch").value === null ? undefined : compileValue(field.at("paramsBatch"));
+
+  return (scope, engine) => {
+    const source: BindSource = pieces.map((piece) => {
+      if (typeof piece === "string") return piece;
+      const value = piece.evaluate(scope);
+      return piece.raw || whole ? textOf(value) : { value };
+    });
+    const lists = batch ? batch(scope) : [params.map((param) => param(scope))];
+    if (!Array.isArray(lists) || !lists.every(Array.isArray)) {
+      throw new ToolError("paramsBatch is not an array of arrays. Give it one array of parameters for each run.");
+    }
+    return { scripts: lists.map((list) => bind(source, list, engine)), isBatch: !!batch };
+  };
+}
+
+/** Fewer strings are expressions here than elsewhere, so that a date such as 2026/01/02 is not divided. */
+function compileParam(field: Field): Evaluate {
+  const text = typeof field.value === "string" ? field.value : "";
+  if (/^'[^'{]*'$/.test(text)) return compileStatement(field);
+  return /(get|set|file|info|len|env)\(/.test(text) ? compileValue(field) : compileData(field);
+}
+
+/** The output of a lone `query`, in the shapes that the format lays down. */
+function formatResult(result: SqlResult, format: string): unknown {
+  if (result.columns.length === 0) return { ...changesOf(result), success: true };
+  const data = recordsOf(result);
+  const columns = [...new Set(result.columns)].sort();
+  if (format.toLowerCase() === "json") return JSON.stringify(data);
+  if (format.toLowerCase() !== "csv") return data.length === 1 ? data[0] : { rowsAffected: data.length, data, columns };
+  const lines = [columns, ...data.map((record) => columns.map((column) => record[column] ?? null))];
+  return lines.map((line) => `${line.map(csvField).join(",")}\n`).join("");
+}
+
+/** The output of one of `queries`: its rows, its changes, or the rows of each run of a batch. */
+function formatStep(results: SqlResult[], isBatch: boolean): unknown {
+  if (isBatch) return results.map(recordsOf);
+  return results.map((result) => (result.columns.length > 0 ? recordsOf(result) : changesOf(result)))[0];
+}
+
+function recordsOf({ columns, rows }: SqlResult): Record<string, Cell>[] {
+  return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index] ?? null])));
+}
+
+function changesOf({ rowsAffected, lastInsertId }: SqlResult): Record<string, Cell> {
+  return { rowsAffected, lastInsertID: lastInsertId };
+}
+
+function csvField(cell: Cell): string {
+  const text = String(cell ?? "");
+  return /[",\r\n]|^\s/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}

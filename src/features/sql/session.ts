@@ -1,0 +1,71 @@
+import { MAX_WAIT } from "../../core/duration.js";
+import type { Host } from "../../host/host.js";
+import { startWorker } from "../../host/processes/workers/worker.js";
+import { type Environment, variable } from "../../settings/settings.js";
+import { type Connect, ConnectError, type SqlConnection, type SqlResult } from "./connection.js";
+import type { Database, SqlEngine } from "./database.js";
+import type { SqliteRequest } from "./sqlite.worker.js";
+
+export interface Use {
+  database: Database;
+  readOnly: boolean;
+  signal: AbortSignal;
+  pool?: { size?: number; idleMs?: number; connectMs?: number };
+}
+
+export const QUERY_TIMEOUT = { ms: 30_000, variable: "SQL_TIMEOUT" };
+const MAX_ROWS = 1000;
+const CONNECT_MS = 10_000;
+const POOL_SIZES: Record<SqlEngine, number> = { sqlite: 4, postgres: 10, mysql: 10 };
+
+const DRIVERS: Record<SqlEngine, () => Promise<{ connect: Connect }>> = {
+  sqlite: async () => ({ connect }),
+  postgres: () => import("./postgres.js"),
+  mysql: () => import("./mysql.js"),
+};
+
+export function defaultMaxRows(env: Environment): number {
+  const rows = Number(variable(env, "SQL_MAX_ROWS"));
+  return Number.isSafeInteger(rows) && rows > 0 ? rows : MAX_ROWS;
+}
+
+/** Gives `work` a connection to itself. Whatever it leaves uncommitted is rolled back. */
+export async function withConnection<T>(
+  host: Host,
+  { database, readOnly, signal, pool = {} }: Use,
+  work: (connection: SqlConnection) => Promise<T>,
+): Promise<T> {
+  const { name, engine, url, file } = database;
+  const { connect } = await DRIVERS[engine]();
+  function open(): SqlConnection {
+    try {
+      return connect(database, { readOnly, connectMs: pool.connectMs ?? CONNECT_MS });
+    } catch (error) {
+      throw new ConnectError(database, error);
+    }
+  }
+  // A database in memory lives in its one connection.
+  const isInMemory = engine === "sqlite" && !file;
+  const limits = isInMemory
+    ? { size: 1, idleMs: MAX_WAIT }
+    : { size: pool.size || POOL_SIZES[engine], idleMs: pool.idleMs };
+
+  const key = JSON.stringify([name, file ?? url, readOnly]);
+  return host.pools.borrow({ key, open, ...limits }, signal, async (connection) => {
+    try {
+      return await work(connection);
+    } finally {
+      if (connection.isAlive()) await connection.reset().catch(connection.close);
+    }
+  });
+}
+
+const connect: Connect = ({ file }, { readOnly }) => {
+  const { ask, isAlive, close } = startWorker<SqliteRequest | "reset", SqlResult>("sqlite");
+  return {
+    run: (statement, maxRows) => ask({ file, readOnly, statement, maxRows }),
+    reset: async () => void (await ask("reset")),
+    isAlive,
+    close,
+  };
+};

@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { codeOf } from "../../core/errors.js";
+import type { Usage } from "../../core/event.js";
+import { isRecord, tryJson } from "../../core/schema.js";
+import { writeAtomically } from "../../host/files/atomic.js";
+import { realPath } from "../../host/files/paths.js";
+import { entriesMatching } from "../../host/files/regular.js";
+import type { Worktree } from "../../host/git/worktree-git.js";
+import type { Host } from "../../host/host.js";
+import { isAlive } from "../../host/processes/tree.js";
+
+const VERSION = 1;
+const RECORD = "task.json";
+const KEPT = 20;
+
+export interface Task {
+  id: number;
+  agent: string;
+  title: string;
+  state: "running" | "done" | "failed" | "cancelled" | "merged";
+  /** The process that runs it. */
+  pid: number;
+  answer: string;
+  error?: string;
+  usage: Usage;
+  /** Present for as long as it is on disk. */
+  worktree?: Worktree;
+  /** What it changed there, relative to the top. */
+  files?: string[];
+}
+
+/** One working folder's tasks, whichever process started them. Each has a folder, which also holds its worktree. */
+export interface TaskFiles {
+  /** Takes the next number, and forgets old tasks that left no work behind. */
+  claim(): number;
+  folderOf(id: number): string;
+  save(task: Task): Promise<void>;
+  list(): Task[];
+}
+
+export function createTaskFiles({ settings, secrets }: Host): TaskFiles {
+  const name = createHash("sha256").update(settings.cwd).digest("hex").slice(0, 16);
+  const root = join(realPath(settings.home), "tasks", name);
+  const folderOf = (id: number): string => join(root, String(id));
+  const ids = (): number[] =>
+    entriesMatching(root, /^\d+$/)
+      .map((path) => Number(basename(path)))
+      .sort((a, b) => a - b);
+
+  function load(id: number): Task[] {
+    const file = join(folderOf(id), RECORD);
+    const record = existsSync(file) && tryJson(readFileSync(file, "utf8"));
+    if (!isRecord(record) || record.version !== VERSION) return [];
+    const task = record.task as Task;
+    if (task.worktree && !existsSync(task.worktree.top)) task.worktree = undefined;
+    const isOrphan = task.state === "running" && !isAlive(task.pid);
+    return [isOrphan ? { ...task, state: "failed", error: "Its process ended first." } : task];
+  }
+
+  function claim(): number {
+    mkdirSync(root, { recursive: true, mode: 0o700 });
+    for (const { id, state, worktree } of ids().slice(0, -KEPT).flatMap(load)) {
+      if (state !== "running" && !worktree) rmSync(folderOf(id), { recursive: true, force: true });
+    }
+    for (let id = (ids().at(-1) ?? 0) + 1; ; id++) {
+      try {
+        mkdirSync(folderOf(id));
+        return id;
+      } catch (error) {
+        if (codeOf(error) !== "EEXIST") throw error;
+      }
+    }
+  }
+
+  return {
+    claim,
+    folderOf,
+    list: () => ids().flatMap(load),
+    save({ worktree, ...rest }) {
+      const task = { ...secrets.redactDeep(rest), worktree };
+      return writeAtomically(join(folderOf(task.id), RECORD), JSON.stringify({ version: VERSION, task }));
+    },
+  };
+}

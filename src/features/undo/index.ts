@@ -1,0 +1,1 @@
+export { undoForUser } from "./feature.js";

@@ -1,0 +1,28 @@
+// DuckDuckGo has no search API, so this reads its page for browsers without JavaScript.
+import type { Call } from "../../core/tool.js";
+import { FORM } from "../../host/net/headers.js";
+import type { ServiceClient } from "../../host/net/service.js";
+import { parseDocument } from "./document.js";
+import type { WebHit } from "./hits.js";
+
+export async function search(client: ServiceClient, q: string, call: Call): Promise<WebHit[]> {
+  const { text } = await client.send({ path: "/html/", data: { q }, headers: { "content-type": FORM } }, call);
+  const page = parseDocument(text);
+  const hits = page.querySelectorAll(".web-result:not(.result--ad)").flatMap((result) => {
+    const link = result.querySelector("a.result__a");
+    const url = targetOf(link?.getAttribute("href") ?? "");
+    const snippet = result.querySelector(".result__snippet")?.textContent.trim() ?? "";
+    return link && url ? [{ title: link.textContent.trim(), url, snippet }] : [];
+  });
+  // The status does not tell: both an empty list and a challenge come as 200 or as 202.
+  if (hits.length > 0 || page.querySelector(".no-results, .result--no-result")) return hits;
+  const isChallenge = page.querySelector("#challenge-form, .anomaly-modal");
+  const cause = isChallenge ? "it is rate limiting this address" : "its page has no list of results";
+  throw client.failure(`${cause}. Try again later, or set another provider under [web.search]`);
+}
+
+/** Links may lead through DuckDuckGo's own redirect. */
+function targetOf(href: string): string | null {
+  const redirect = /^(?:https?:)?(?:\/\/duckduckgo\.com)?\/l\/\?(.*)/.exec(href);
+  return redirect ? new URLSearchParams(redirect[1]).get("uddg") : href;
+}

@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { ToolError } from "../../../core/errors.js";
+import { tryJson } from "../../../core/schema.js";
+import { formatBytes } from "../../../core/text.js";
+import { textOf } from "../../../expr/values.js";
+import { mergeHeaders, payloadOf } from "../../../host/net/headers.js";
+import { NetworkError, request, type WebRequest, type WebResponse } from "../../../host/net/request.js";
+import { variable } from "../../../settings/settings.js";
+import type { Scope } from "../../../workflow/definitions.js";
+import { compileDuration, compileText } from "../../../workflow/engine/fields.js";
+import { compileUrl } from "../../../workflow/engine/url.js";
+import type { Field } from "../../../workflow/format/field.js";
+import { DURATION, FLAG, INTEGER, TEXT, TEXT_MAP } from "../../../workflow/format/schemas.js";
+import { defineKind } from "../../../workflow/kinds/kind.js";
+import { compileBody, compileConnection, compileHeaders, compileTls } from "./http-request.js";
+
+const CACHE_BYTES = 16_000_000;
+
+type Outcome = WebResponse | NetworkError;
+type Send = (outgoing: WebRequest, scope: Scope) => Promise<Outcome>;
+
+export const httpClient = defineKind({
+  key: "httpClient",
+  schema: {
+    type: "object",
+    description: "Sends an HTTP request.",
+    properties: {
+      method: TEXT,
+      url: TEXT,
+      headers: TEXT_MAP,
+      data: { description: "The body: JSON, unless Content-Type says otherwise." },
+      followRedirects: FLAG,
+      connectionName: TEXT,
+      accountName: TEXT,
+      tls: { type: "object", properties: { insecureSkipVerify: FLAG, caFile: TEXT, certFile: TEXT, keyFile: TEXT } },
+      cache: { type: "object", properties: { key: TEXT, ttl: DURATION } },
+      retry: {
+        type: "object",
+        properties: {
+          maxAttempts: INTEGER,
+          backoff: DURATION,
+          maxBackoff: DURATION,
+          retryOn: { type: "array", items: INTEGER },
+        },
+      },
+    },
+    required: ["url"],
+  },
+  timeout: { ms: 30_000, variable: "HTTP_TIMEOUT" },
+
+  compile({ followRedirects, retry = {} }, field) {
+    const method = compileText(field.at("method"));
+    const target = compileUrl(field.at("url"));
+    const ownHeaders = compileHeaders(field.at("headers"));
+    const body = compileBody(field.at("data"));
+    const connection = compileConnection(field);
+    const tls = compileTls(field.at("tls"));
+    const send = withCache(withRetries(retry, field.at("retry")), field.at("cache"));
+
+    return async (scope) => {
+      const { headers: shared, proxy } = connection(scope);
+      const headers = mergeHeaders(shared, ownHeaders(scope));
+      const type = headers["content-type"] ?? "application/json";
+      const data = body(scope, type.toLowerCase());
+      const outgoing = {
+        ...target(scope),
+        ...payloadOf(data, data === null ? headers : { ...headers, "content-type": type }),
+        method: method(scope).trim().toUpperCase() || "GET",
+        maxBytes: Number(variable(scope.run.services.env, "HTTP_MAX_RESPONSE_BYTES")) || undefined,
+        tls: await tls(scope),
+        followRedirects,
+        proxy,
+      };
+      const outcome = await send(outgoing, scope);
+      // The format makes a server that cannot be reached an output, not a failure.
+      return outcome instanceof NetworkError ? { error: outcome.message } : outputOf(outcome);
+    };
+  },
+});
+
+function withRetries({ maxAttempts = 1, retryOn }: { maxAttempts?: number; retryOn?: number[] }, field: Field): Send {
+  const backoff = compileDuration(field.at("backoff"));
+  const maxBackoff = compileDuration(field.at("maxBackoff"));
+  const isPassing = (status: number): boolean => retryOn?.includes(status) ?? (status === 429 || status >= 500);
+
+  return async (outgoing, scope) => {
+    for (let attempt = 1; ; attempt++) {
+      const outcome = await request(outgoing, scope.run.services.host.settings, scope.call).catch((error) => {
+        if (error instanceof NetworkError) return error;
+        throw error;
+      });
+      if (attempt >= maxAttempts || !(outcome instanceof NetworkError || isPassing(outcome.status))) return outcome;
+      const waitMs = Math.min((backoff(scope) ?? 1000) * attempt, maxBackoff(scope) ?? Infinity);
+      await sleep(waitMs, undefined, { signal: scope.call.signal });
+    }
+  };
+}
+
+function withCache(send: Send, field: Field): Send {
+  if (field.value === null) return send;
+  const name = compileText(field.at("key"));
+  const ttl = compileDuration(field.at("ttl"));
+  const responses = new LRUCache<string, WebResponse>({ maxSize: CACHE_BYTES });
+
+  return async (outgoing, scope) => {
+    const key = name(scope) || JSON.stringify([outgoing.method, outgoing.url, outgoing.headers, outgoing.body]);
+    const known = responses.get(key);
+    if (known) return known;
+    const outcome = await send(outgoing, scope);
+    // To the cache, no time to live would mean for ever.
+    if (!(outcome instanceof NetworkError) && outcome.status < 300 && ttl(scope) !== 0)
+      responses.set(key, outcome, { size: key.length + outcome.body.length, ttl: Math.ceil(ttl(scope) ?? 0) });
+    return outcome;
+  };
+}
+
+async function outputOf(response: WebResponse): Promise<object> {
+  if (response.isCut) {
+    const limit = formatBytes(response.body.length);
+    throw new ToolError(`The response is larger than ${limit}. HANDLOOM_HTTP_MAX_RESPONSE_BYTES raises the limit.`);
+  }
+  const body = (await import("../content.js")).bodyText(response);
+  const data = tryJson(body);
+  // Workflows read headers under the names that Go gives them, such as `Content-Type`.
+  const headers = Object.entries(response.headers).map(([name, value]) => [
+    name.replace(/(^|-)\w/g, (first) => first.toUpperCase()),
+    textOf([value].flat()[0]),
+  ]);
+  return {
+    statusCode: response.status,
+    status: response.statusLine,
+    headers: Object.fromEntries(headers),
+    body,
+    ...(data !== undefined && { data }),
+  };
+}

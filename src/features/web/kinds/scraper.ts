@@ -1,0 +1,42 @@
+import { ToolError } from "../../../core/errors.js";
+import { formatBytes } from "../../../core/text.js";
+import { request } from "../../../host/net/request.js";
+import { compileText } from "../../../workflow/engine/fields.js";
+import { compileUrl } from "../../../workflow/engine/url.js";
+import { TEXT } from "../../../workflow/format/schemas.js";
+import { defineKind } from "../../../workflow/kinds/kind.js";
+
+export const scraper = defineKind({
+  key: "scraper",
+  schema: {
+    type: "object",
+    description: "Fetches a page's source, the text that a CSS selector matches in it, or a document's text.",
+    properties: { url: TEXT, selector: TEXT },
+    required: ["url"],
+  },
+  timeout: { ms: 30_000 },
+
+  compile(_, field) {
+    const target = compileUrl(field.at("url"));
+    const chosen = compileText(field.at("selector"));
+
+    return async (scope) => {
+      const { call, run } = scope;
+      const { url, isTrusted } = target(scope);
+      const selector = chosen(scope).trim();
+      const response = await request({ url, isTrusted }, run.services.host.settings, call);
+      if (response.isCut)
+        throw new ToolError(
+          `The page is larger than ${formatBytes(response.body.length)}. Raise [web.fetch] max_size_bytes.`,
+        );
+
+      const { documentText } = await import("../attachment.js");
+      const document = await documentText(response, run.services.host, call.signal);
+      const html = (await import("../content.js")).bodyText(response);
+      const { select } = await import("../html.js");
+      const content = document ?? (selector ? await select({ html, selector }, run.services.host, call.signal) : html);
+      const output = { content, url, status: response.status };
+      return { ...output, json: JSON.stringify(output) };
+    };
+  },
+});

@@ -1,0 +1,65 @@
+import { type Call, defineTool, LOOKUP, NOTHING, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/tool.js";
+import type { Host } from "../../host/host.js";
+import { clientFor } from "../../host/net/service.js";
+import { listHits } from "./hits.js";
+import { searcherFor } from "./search.js";
+
+export function webSearch({ settings, secrets }: Host): Tool {
+  const searcher = searcherFor(settings);
+  return defineTool({
+    ...LOOKUP,
+    name: "web_search",
+    description: "Search the web.",
+    parameters: { ...QUERY, properties: { ...QUERY.properties, max_results: { type: "integer", minimum: 1 } } },
+    aliases: ["google", "web", "websearch", "search_web", "internet_search", "ddg", "duckduckgo", "bing"],
+    synonyms: { query: QUERY_SYNONYMS, max_results: ["count", "limit", "num_results", "n"] },
+    access: () => ({ url: searcher.url }),
+    advertised: true,
+    run: async ({ query, max_results }, call) =>
+      listHits(await searcher.search(query, max_results, call), secrets.redact),
+  });
+}
+
+const WIKIPEDIA = { name: "wikipedia", title: "Wikipedia", baseUrl: "https://en.wikipedia.org" };
+
+interface Found {
+  search?: { title: string }[];
+  pages?: { extract?: string }[];
+}
+
+export function wikipedia({ settings, secrets }: Host): Tool {
+  const client = clientFor(WIKIPEDIA, settings);
+  const limit = settings.web.fetch.max_response_chars;
+
+  async function ask(parameters: object, call: Call): Promise<Found> {
+    const query = { action: "query", format: "json", formatversion: 2, ...parameters };
+    const reply = await client.json<{ query?: Found; error?: unknown }>({ path: "/w/api.php", query }, call);
+    if (!reply.query) throw client.failure(reply.error);
+    return reply.query;
+  }
+
+  return defineTool({
+    ...LOOKUP,
+    name: "wikipedia",
+    description: "Read the Wikipedia article that best matches a topic.",
+    parameters: QUERY,
+    aliases: ["wiki", "wikipedia_search", "encyclopedia"],
+    synonyms: { query: [...QUERY_SYNONYMS, "title"] },
+    access: () => ({ url: client.url }),
+
+    async run({ query }, call) {
+      const { search = [] } = await ask({ list: "search", srsearch: query, srlimit: 5 }, call);
+      const [title, ...others] = search.map((hit) => hit.title);
+      if (!title) return NOTHING;
+      const { pages } = await ask({ prop: "extracts", explaintext: 1, titles: title }, call);
+      const article = secrets.redact(pages?.[0]?.extract ?? "");
+      const parts = [
+        `# ${title}\n${client.url}/wiki/${encodeURIComponent(title.replaceAll(" ", "_"))}`,
+        article.slice(0, limit).replace(/[\uD800-\uDBFF]$/, ""),
+        article.length > limit && "[The article goes on. Read its URL with web_fetch.]",
+        others.length > 0 && `Other matches: ${others.join("; ")}`,
+      ];
+      return { text: parts.filter(Boolean).join("\n\n"), empty: !article };
+    },
+  });
+}

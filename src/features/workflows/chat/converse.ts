@@ -1,0 +1,82 @@
+import { openConversation } from "../../../agent/conversation.js";
+import { type Loop, runLoop } from "../../../agent/loop.js";
+import type { Dispatcher } from "../../../core/dispatcher.js";
+import { ModelError, PermissionError, ToolError } from "../../../core/errors.js";
+import type { Emit } from "../../../core/event.js";
+import type { ModelRequest } from "../../../core/model.js";
+import type { Tool, Turn } from "../../../core/tool.js";
+import type { Scope } from "../../../workflow/definitions.js";
+import type { ModelAnswer, WantedModel, WorkflowModels } from "../models.js";
+import type { ChatTool } from "./tools.js";
+
+/** What a chat needs of the runtime. */
+export interface ChatParts {
+  dispatcher: Dispatcher;
+  models(): Promise<WorkflowModels>;
+}
+
+export interface ChatRequest extends Omit<ModelRequest, "tools" | "thinking" | "isTool"> {
+  wanted: WantedModel;
+  tools: ChatTool[];
+  maxRounds: number;
+}
+
+/** Runs the agent's loop with the file's own tools, and gives the last reply. A denial ends the chat. */
+export async function converse(
+  chat: ChatRequest,
+  scope: Scope,
+  { dispatcher, models }: ChatParts,
+): Promise<ModelAnswer> {
+  const { wanted, tools, maxRounds, messages, ...options } = chat;
+  const { call } = scope;
+  const denial = new AbortController();
+  const signal = AbortSignal.any([call.signal, denial.signal]);
+  // The chat's calls are the workflow's business, not the screen's, and not bound by a subagent's list of tools.
+  const emit: Emit = (event) =>
+    event.type === "notice" || event.type === "ask" ? call.emit(event) : call.progress({});
+  const turn: Turn = { ...call.turn, signal, emit, allows: undefined };
+
+  const answers: ModelAnswer[] = [];
+  const model: Loop["model"] = {
+    name: wanted.name ?? "",
+    contextTokens: Infinity,
+    async send(request) {
+      const answer = await (await models()).ask(wanted, request, call).catch(keepHistory);
+      if (answers.push(answer) > maxRounds && answer.reply.calls.length > 0)
+        throw new ToolError(`The model still calls tools after ${maxRounds} rounds. Raise maxToolRounds.`);
+      return answer.reply;
+    },
+  };
+
+  const loop: Loop = {
+    turn,
+    model,
+    conversation: await openConversation(call.id),
+    dispatcher: dispatcher.withTools(tools.map((tool) => bind(tool, scope, denial))),
+    log: scope.run.services.host.log,
+    options: { ...options, thinking: "auto" },
+    maxRounds: 0,
+  };
+  if ((await runLoop(loop, [...messages])) === "repeated_calls")
+    throw new ToolError("The model kept making the same call. Reword the prompt, or try a larger model.");
+  return answers.at(-1) as ModelAnswer;
+}
+
+/** The workflow's own call has passed the gate, and goes on judging whatever its resources touch. */
+function bind({ run, ...spec }: ChatTool, scope: Scope, denial: AbortController): Tool {
+  return {
+    ...spec,
+    clearance: "none",
+    annotations: { waits: true },
+    run: (args, { signal }) =>
+      run(args, { ...scope, call: { ...scope.call, signal } }).catch((error) => {
+        if (error instanceof PermissionError) denial.abort(error);
+        throw error;
+      }),
+  };
+}
+
+/** The messages are the workflow's own, so they are never swapped for a summary. */
+function keepHistory(error: unknown): never {
+  throw error instanceof ModelError && error.fault === "overflow" ? new ModelError(error.message) : error;
+}

@@ -1,0 +1,84 @@
+import { ToolError } from "../../../core/errors.js";
+import type { Image, Message } from "../../../core/message.js";
+import { tryJson } from "../../../core/schema.js";
+import { formatBytes } from "../../../core/text.js";
+import { isMap, textOf } from "../../../expr/values.js";
+import { imageTypeOf } from "../../../host/files/signatures.js";
+import type { Scope } from "../../../workflow/definitions.js";
+import { compileData, compileText } from "../../../workflow/engine/fields.js";
+import { uploadOf } from "../../../workflow/engine/request.js";
+import type { Field } from "../../../workflow/format/field.js";
+import type { ChatSpec } from "./schema.js";
+
+interface Entry {
+  role: string;
+  text: string;
+  images?: Image[];
+}
+
+/** The system prompt, then the history, the prompt and the rest of the scenario. */
+export function compileMessages(
+  spec: ChatSpec,
+  field: Field,
+): (scope: Scope) => Promise<{ system: string; messages: Message[] }> {
+  const system = compileText(field.at("system"));
+  const prompt = compileEntry(field);
+  const scenario = field.at("scenario").items().map(compileEntry);
+  const history = compileData(field.at("messages"));
+  const files = compileData(field.at("files"));
+
+  return async (scope) => {
+    const paths = [files(scope)].flat(2).map(textOf).filter(Boolean);
+    const images = await Promise.all(paths.map((path) => readImage(path, scope)));
+    const own = [...historyOf(history(scope)), { ...prompt(scope), images }];
+    const staged = scenario.map((entry) => entry(scope));
+    // A model cannot answer its own last word, so such a scenario is the lead-in.
+    const leadsIn = staged.findLast(({ role }) => role !== "system")?.role === "assistant";
+    const entries = (leadsIn ? [...staged, ...own] : [...own, ...staged]).filter(
+      ({ text, images }) => text || images?.length,
+    );
+    const messages = entries.filter(({ role }) => role !== "system").map(toMessage);
+    if (messages.length === 0) throw new ToolError("The prompt is empty. Give the input that it is made from.");
+    const orders = entries.filter(({ role }) => role === "system").map(({ text }) => text);
+    return { system: [system(scope), ...orders, jsonOrder(spec)].filter(Boolean).join("\n\n"), messages };
+  };
+}
+
+function compileEntry(field: Field): (scope: Scope) => Entry {
+  const [role, text] = [compileText(field.at("role")), compileText(field.at("prompt"))];
+  return (scope) => ({ role: role(scope).toLowerCase(), text: text(scope) });
+}
+
+function historyOf(value: unknown): Entry[] {
+  if (value === null || value === "") return [];
+  const list = typeof value === "string" ? tryJson(value) : value;
+  if (!Array.isArray(list) || !list.every(isMap))
+    throw new ToolError('messages is not a list of messages. Give one such as [{"role": "user", "content": "Hi"}].');
+  return list.map(({ role, content, prompt }) => ({
+    role: textOf(role).toLowerCase(),
+    text: textOf(content ?? prompt),
+  }));
+}
+
+function toMessage({ role, text, images }: Entry): Message {
+  if (role === "assistant") return { role, text, calls: [] };
+  return { role: "user", text, ...(images?.length ? { images } : {}) };
+}
+
+function jsonOrder({ jsonResponse, jsonResponseKeys: keys = [] }: ChatSpec): string {
+  if (!jsonResponse) return "";
+  return `Answer with one JSON object and nothing else.${keys.length > 0 ? ` Its keys: ${keys.join(", ")}.` : ""}`;
+}
+
+async function readImage(name: string, scope: Scope): Promise<Image> {
+  const { host } = scope.run.services;
+  const bytes = await host.files.readBytes(uploadOf(scope, name)?.path ?? name, scope.call);
+  const mediaType = imageTypeOf(bytes);
+  if (!mediaType) throw new ToolError(`${name} is not a PNG, JPEG, GIF or WebP image. Put text in the prompt instead.`);
+  const maxMb = host.settings.tools.read.max_image_mb;
+  if (maxMb > 0 && bytes.length > maxMb * 1024 * 1024)
+    throw new ToolError(
+      `${name} is ${formatBytes(bytes.length)}, over the ${maxMb} MB of max_image_mb. Scale it down.`,
+    );
+  return { mediaType, data: bytes.toString("base64") };
+}

@@ -1,0 +1,67 @@
+import { ToolError } from "../../../core/errors.js";
+import type { Arguments, ObjectSchema, ToolSpec } from "../../../core/message.js";
+import { memberOf, textOf } from "../../../expr/values.js";
+import type { Scope } from "../../../workflow/definitions.js";
+import { callComponent } from "../../../workflow/engine/component.js";
+import { deeper, resultOf } from "../../../workflow/engine/run.js";
+import type { Field } from "../../../workflow/format/field.js";
+import { unknown } from "../../../workflow/format/graph.js";
+import { componentSpec, toolNameOf } from "../tools.js";
+import { compileMcpCall } from "./mcp.js";
+import type { ChatToolSpec } from "./schema.js";
+
+/** A tool that a chat offers its model. Only the file's own are there, never the agent's. */
+export interface ChatTool extends ToolSpec {
+  run(args: Arguments, scope: Scope): Promise<string>;
+}
+
+export function compileTools(field: Field): (scope: Scope) => ChatTool[] {
+  const declared = field.at("tools").items().map(compileTool);
+  const components = field.at("componentTools").items();
+  field.findings.references.push(...components.map((name) => ({ to: "component" as const, field: name })));
+  return (scope) => [...declared, ...components.map(({ value }) => componentTool(String(value), scope))];
+}
+
+function compileTool(field: Field): ChatTool {
+  const spec = field.value as ChatToolSpec;
+  if (!spec.script && !spec.mcp) field.report("error", `The tool ${spec.name} does nothing. Give it a script or mcp.`);
+  return {
+    name: toolNameOf(spec.name),
+    description: spec.description ?? "",
+    parameters: parametersOf(spec),
+    run: spec.mcp ? compileMcpCall(spec, field.at("mcp")) : (args, scope) => runResource(spec, args, scope),
+  };
+}
+
+function parametersOf({ parameters = {} }: ChatToolSpec): ObjectSchema {
+  const entries = Object.entries(parameters);
+  const properties = entries.map(([name, { type = "string", required, itemsType = "string", ...rest }]) => [
+    name,
+    { type, ...rest, ...(type === "array" && { items: { type: itemsType } }) },
+  ]);
+  const required = entries.filter(([, parameter]) => parameter.required).map(([name]) => name);
+  return { type: "object", properties: Object.fromEntries(properties), required };
+}
+
+async function runResource(spec: ChatToolSpec, args: Arguments, scope: Scope): Promise<string> {
+  const { name, script = "", parameters = {} } = spec;
+  const { workflow, memory } = scope.run;
+  const resource =
+    scope.component?.definition.resources.find(({ id }) => id === script) ?? workflow?.resources.get(script);
+  if (!resource) throw new ToolError(unknown("resource", script, workflow?.resources ?? new Map()));
+  // Only what is declared, or the model could set any value that the workflow relies on. An earlier call's are cleared.
+  for (const [key, { default: fallback }] of Object.entries(parameters)) {
+    for (const slot of [key, `tool_${name}_${key}`]) memory.set(slot, memberOf(args, key) ?? fallback ?? null);
+  }
+  return textOf(resultOf(await resource.body({ ...scope, depth: deeper(scope) })).data);
+}
+
+function componentTool(name: string, { run: { workflow } }: Scope): ChatTool {
+  const component = workflow?.components.get(name);
+  if (!component) throw new ToolError(unknown("component", name, workflow?.components ?? new Map()));
+  return {
+    ...componentSpec(component),
+    name: toolNameOf(name),
+    run: async (args, scope) => textOf(resultOf(await callComponent(component, args, scope)).data),
+  };
+}

@@ -1,0 +1,27 @@
+import { lazy } from "../../core/async.js";
+import type { Tool } from "../../core/tool.js";
+import { realPath } from "../../host/files/paths.js";
+import { userFolders } from "../../host/files/user-folders.js";
+import type { Feature } from "../feature.js";
+
+/** Workflows, agencies and components as tools. Without any, none of their code loads. */
+export const workflows: Feature = async (context) => {
+  const { host, dispatcher, options, warn } = context;
+  const models = lazy(async () => (await import("./models.js")).createWorkflowModels(host.settings));
+  const tools: Tool[] = [];
+  const found = userFolders("workflows", host.settings, { ...options, warn }).map(({ path }) => path);
+  const named = options.workflows;
+  const isNamed = (path: string): boolean => named !== undefined && realPath(path) === host.paths.resolve(named);
+  const paths = [named ?? [], found.filter((path) => !isNamed(path))].flat();
+  return {
+    get tools() {
+      return tools;
+    },
+    kinds: async () => [(await import("./chat/kind.js")).chatKind({ dispatcher, models })],
+    // Other features' kinds and names must be known first.
+    async load() {
+      for (const path of paths) tools.push(...(await (await import("./tools.js")).loadTools(path, context)));
+    },
+    close: async () => (await models.made)?.close(),
+  };
+};

@@ -1,0 +1,152 @@
+import type { Arguments, ObjectSchema, ToolSpec } from "../../core/message.js";
+import { coerce, foldName } from "../../core/schema.js";
+import type { Call, Tool, ToolOutput } from "../../core/tool.js";
+import { textOf } from "../../expr/values.js";
+import type { Agency, Catalog, Component, Workflow } from "../../workflow/definitions.js";
+import { runComponent } from "../../workflow/engine/component.js";
+import { createRequest } from "../../workflow/engine/request.js";
+import { type RequestKey, requestKeys } from "../../workflow/engine/request-keys.js";
+import { runWorkflow, type WorkflowResult } from "../../workflow/engine/run.js";
+import { loadCatalog } from "../../workflow/format/catalog.js";
+import { formatFault } from "../../workflow/format/field.js";
+import { createServices, type Services } from "../../workflow/services.js";
+import type { FeatureContext } from "../feature.js";
+
+/** Loads all that is under a path, with every feature's kinds. */
+export async function loadWorkflows(path: string, { host, kinds }: FeatureContext): Promise<Catalog> {
+  return loadCatalog(path, host, await kinds());
+}
+
+export async function loadTools(path: string, context: FeatureContext): Promise<Tool[]> {
+  const catalog = await loadWorkflows(path, context);
+  // The frontends put "warning" before each of these.
+  for (const fault of catalog.faults) context.warn(formatFault(fault).replace(": warning: ", ": "));
+  const tools = catalogTools(catalog, context);
+  if (tools.length === 0)
+    context.warn(`${path} gives no tools. Name a folder with a workflow.yaml, agency.yaml or component.yaml.`);
+  return tools;
+}
+
+export interface CatalogTool extends Tool {
+  definition: Agency | Workflow | Component;
+}
+
+/** One tool for each agency, workflow and component. A name that is taken gets a prefix, and a warning. */
+export function catalogTools(catalog: Catalog, { host, registry, warn }: FeatureContext): CatalogTool[] {
+  const services = createServices(host);
+  // Dispatch ignores case, `_` and `-`, so names that differ only in those clash too.
+  const taken = new Set(registry.all().map(({ name }) => foldName(name)));
+  const tools: CatalogTool[] = [];
+
+  function add(tool: Tool, kind: string, definition: CatalogTool["definition"]): void {
+    let { name } = tool;
+    for (let tries = 1; taken.has(foldName(name)); tries++) {
+      name = toolNameOf(`${kind}${tries > 1 ? tries : ""}_${tool.name}`);
+    }
+    if (name !== tool.name)
+      warn(`${definition.file}: the name ${tool.name} is taken, so this ${kind} is the tool ${name}.`);
+    taken.add(foldName(name));
+    tools.push({ ...tool, name, definition });
+  }
+
+  for (const agency of catalog.agencies) add(workflowTool(agency, services), "agency", agency);
+  for (const workflow of catalog.workflows) {
+    if (workflow.plan.length > 0) add(workflowTool(workflow, services), "workflow", workflow);
+  }
+  for (const held of catalog.components) add(componentTool(held, services), "component", held.component);
+  return tools;
+}
+
+interface Route {
+  path: string;
+  methods?: string[];
+}
+
+/** A call is a request to the workflow, or to the agency's entry agent. */
+export function workflowTool(definition: Workflow | Agency, services: Services): Tool {
+  const [workflow, agency] = "entry" in definition ? [definition.entry, definition] : [definition, undefined];
+  const { name, version } = definition;
+  const description =
+    definition.description || `${agency ? "Agency" : "Agent"}: ${name}${version ? ` v${version}` : ""}`;
+  const keys = requestKeys(workflow);
+  const routes = routesOf(workflow);
+
+  return toolOf({ name, description, parameters: parametersOf(keys, routes) }, (args, call) => {
+    const { path = "", methods = [] } = routes.find((route) => route.path === args.route) ?? routes[0] ?? {};
+    const allowed = methods.map((method) => method.toUpperCase());
+    const method = allowed.includes("POST") ? "POST" : (allowed[0] ?? "POST");
+    const body = withInputFed(args, keys);
+    const request = createRequest({ method, path, body, query: body });
+    return runWorkflow(workflow, { services, agency, request, call });
+  });
+}
+
+/** With no server, the route is whichever the target lets through. */
+function routesOf({ settings, plan }: Workflow): Route[] {
+  if (settings.apiServer?.routes?.length) return settings.apiServer.routes;
+  const { routes = [], methods } = plan.at(-1)?.validations ?? {};
+  return [{ path: routes[0] ?? "", methods }];
+}
+
+/** The key that `input` stands in for. */
+function fedKey([only, ...others]: RequestKey[]): RequestKey | undefined {
+  return only?.name !== "input" && others.length === 0 ? only : undefined;
+}
+
+function withInputFed(args: Arguments, keys: RequestKey[]): Arguments {
+  const key = fedKey(keys);
+  if (!key || args.input === undefined || Object.hasOwn(args, key.name)) return args;
+  return { ...args, [key.name]: coerce(key.schema, args.input) };
+}
+
+function parametersOf(keys: RequestKey[], routes: Route[]): ObjectSchema {
+  const fed = fedKey(keys);
+  const paths = [...new Set(routes.map(({ path }) => path))];
+  const properties = new Map<string, object>([["input", { type: "string" }]]);
+  for (const { name, schema } of keys) {
+    // Providers refuse an array that does not say what it holds.
+    if (schema.type === "array") properties.set(name, { ...schema, items: {} });
+    else properties.set(name, { ...properties.get(name), ...schema });
+  }
+  if (paths.length > 1) properties.set("route", { type: "string", enum: paths, description: "Default: the first" });
+  const required = keys.filter((key) => key.required && key !== fed).map(({ name }) => name);
+  return { type: "object", properties: Object.fromEntries(properties), required };
+}
+
+function componentTool({ component, workflow }: Catalog["components"][number], services: Services): Tool {
+  return toolOf(componentSpec(component), (args, call) => runComponent(component, args, { services, workflow, call }));
+}
+
+export function componentSpec({ name, description, inputs }: Component): ToolSpec {
+  const properties = inputs.map(({ name, type = "string", description, default: fallback }) => [
+    name,
+    { type, ...(description && { description }), ...(fallback !== undefined && { default: fallback }) },
+  ]);
+  const required = inputs.filter((input) => input.required && input.default === undefined).map((input) => input.name);
+  const parameters = { type: "object", properties: Object.fromEntries(properties), required } as const;
+  return { name, description: description || `Component: ${name}`, parameters };
+}
+
+/** Providers take at most 64 letters, digits, `_` and `-`, and some want no digit or `-` first. */
+export function toolNameOf(name: string): string {
+  return name
+    .replace(/[^\w-]+/g, "_")
+    .replace(/^(?![a-z_])/i, "_")
+    .slice(0, 64);
+}
+
+/** What the tools of workflows, agencies and components have in common. */
+function toolOf(spec: ToolSpec, run: (args: Arguments, call: Call) => Promise<WorkflowResult>): Tool {
+  return {
+    ...spec,
+    name: toolNameOf(spec.name),
+    clearance: "exec",
+    annotations: { openWorld: true },
+    advertised: true,
+    lean: true,
+    async run(args, call): Promise<ToolOutput> {
+      const { data, success } = await run(args, call);
+      return { ok: success, text: textOf(data) };
+    },
+  };
+}

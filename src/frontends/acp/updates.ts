@@ -1,0 +1,108 @@
+import { resolve } from "node:path";
+import type { SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
+import type { AgentEvent, FileDiff, PlanItem } from "../../core/event.js";
+import type { Arguments, Message } from "../../core/message.js";
+import { summarise } from "../../core/text.js";
+import type { Runtime } from "../../runtime/runtime.js";
+
+const KINDS: [RegExp, ToolKind][] = [
+  [/^(write_file|edit_file|lsp_)/, "edit"],
+  [/^(read_file|tail_file|load_)/, "read"],
+  [/^(web_fetch|http_request)$/, "fetch"],
+  [/search|^list_files$/, "search"],
+  [/^(bash_|run_javascript$)/, "execute"],
+  [/^(todo|pathfinder|delegate)$/, "think"],
+];
+/** The argument that says most about a call. */
+const SUBJECTS = ["command", "file_path", "query", "url", "pattern", "path", "task", "name", "action"];
+
+export function updatesFor(event: AgentEvent, runtime: Runtime): SessionUpdate[] {
+  switch (event.type) {
+    case "text":
+      return [said(event.text)];
+    case "reasoning":
+      return [{ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: event.text } }];
+    case "tool_start": {
+      const call = describeCall(event.name, event.arguments, runtime);
+      const title = event.task ? `Task ${event.task}: ${call.title}` : call.title;
+      return [{ sessionUpdate: "tool_call", toolCallId: event.id, status: "in_progress", ...call, title }];
+    }
+    case "tool_end": {
+      const { diffs = [], plan } = event.details;
+      // An isolated subagent's paths are those of its worktree, and its changes show when they are merged.
+      const changes = event.task ? [] : diffs.flatMap((diff) => hunksOf(diff, runtime.host.settings.cwd));
+      const content = changes.length > 0 ? changes : [textContent(fenced(event.text))];
+      const status = event.ok ? "completed" : "failed";
+      const update: SessionUpdate = { sessionUpdate: "tool_call_update", toolCallId: event.id, status, content };
+      return event.name === "todo" && plan && !event.task ? [update, planUpdate(plan)] : [update];
+    }
+    default:
+      return [];
+  }
+}
+
+/** A saved conversation as the updates that it would have caused. Diffs are not saved, so results show as text. */
+export function replayOf(messages: Message[], runtime: Runtime): SessionUpdate[] {
+  return messages.flatMap((message): SessionUpdate[] => {
+    const { role, text } = message;
+    if (role === "user")
+      return message.injected ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text } }];
+    const events: AgentEvent[] =
+      role === "tool"
+        ? [{ type: "tool_end", ...message, id: message.callId, details: {}, duration: 0 }]
+        : message.calls.map((call) => ({ type: "tool_start", ...call }));
+    const speech = role === "assistant" && text ? [said(text)] : [];
+    return [...speech, ...events.flatMap((event) => updatesFor(event, runtime))];
+  });
+}
+
+export function describeCall(name: string, args: Arguments, { host }: Runtime): Omit<ToolCall, "toolCallId"> {
+  const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === "string");
+  const file = args.file_path;
+  return {
+    title: summarise(`${name} ${subject ?? ""}`, 120),
+    kind: KINDS.find(([pattern]) => pattern.test(name))?.[1] ?? "other",
+    locations: typeof file === "string" && !file.includes("://") ? [{ path: host.paths.resolve(file) }] : [],
+    rawInput: args,
+  };
+}
+
+/** The protocol wants the text on both sides, which each hunk has for its own lines. */
+function hunksOf({ path, diff }: FileDiff, cwd: string): ToolCallContent[] {
+  return diff
+    .split(/^@@ .*\n/m)
+    .slice(1)
+    .flatMap((hunk): ToolCallContent[] => {
+      const lines = hunk.split("\n");
+      const side = (sign: string): string =>
+        lines.flatMap((line) => (line[0] === " " || line[0] === sign ? `${line.slice(1)}\n` : [])).join("");
+      const omitted = lines.filter((line) => line.startsWith("…")).map(textContent);
+      return [{ type: "diff", path: resolve(cwd, path), oldText: side("-") || null, newText: side("+") }, ...omitted];
+    });
+}
+
+export function planUpdate(plan: PlanItem[]): SessionUpdate {
+  return {
+    sessionUpdate: "plan",
+    entries: plan.map(({ text, state }) => ({
+      content: text,
+      priority: "medium",
+      status: state === "done" ? "completed" : state,
+    })),
+  };
+}
+
+export function said(text: string): SessionUpdate {
+  return { sessionUpdate: "agent_message_chunk", content: { type: "text", text } };
+}
+
+export function textContent(text: string): ToolCallContent {
+  return { type: "content", content: { type: "text", text } };
+}
+
+/** Editors render Markdown, and a tool's output must stay text. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}

@@ -1,0 +1,118 @@
+// What the server sends and the page draws.
+import type { StopReason, Usage } from "../../core/event.js";
+import type { Arguments } from "../../core/message.js";
+import type { Schema } from "../../core/schema.js";
+import type { CallTrace } from "../../core/trace.js";
+
+export type { LiveBrowser as BrowserView, Profile as ProfileView } from "../../features/browser/index.js";
+export type { Job as JobView } from "../../host/shell/types.js";
+
+export interface PlaceView {
+  folder: string;
+  agent: string;
+  mode: string;
+}
+
+export interface SessionView {
+  id: string;
+  title: string;
+  updatedAt: number;
+  isRunning: boolean;
+}
+
+export interface TimelineView {
+  turns: TurnView[];
+  hasEarlier: boolean;
+}
+
+/** A turn from a store of the first format has no model, state or usage. */
+export interface TurnView {
+  prompt: string;
+  at: number;
+  duration: number;
+  model?: string;
+  state?: StopReason | "running" | "interrupted";
+  error?: string;
+  usage?: Usage;
+  steps: (ReplyView | AsideView)[];
+  /** How many steps before those were left out. */
+  skipped?: number;
+}
+
+export interface ReplyView {
+  kind: "reply";
+  text: string;
+  reasoning?: string;
+  usage?: Usage;
+  duration?: number;
+  calls: CallView[];
+}
+
+/** What the user typed during the turn, or the summary that compaction wrote. */
+export interface AsideView {
+  kind: "steering" | "summary";
+  text: string;
+}
+
+export interface CallView extends Partial<Omit<CallTrace, "tool">> {
+  id: string;
+  name: string;
+  arguments: Arguments;
+  state: "waiting" | "running" | "done" | "failed" | "interrupted";
+  result?: string;
+  subagent?: TurnView;
+}
+
+export interface WorkflowView {
+  /** Its tool's. */
+  name: string;
+  kind: "workflow" | "agency" | "component";
+  description?: string;
+  file: string;
+  parameters: Schema;
+  graphs: GraphView[];
+  run?: RunView;
+}
+
+export interface GraphView {
+  /** Set on an agency's inner agents. */
+  agent?: string;
+  /** Each after those that it requires. */
+  resources: { id: string; action: string; requires: string[] }[];
+}
+
+export interface RunView {
+  state: "running" | "done" | "failed" | "cancelled";
+  /** Those that have started. */
+  resources: ResourceView[];
+  question?: { number: number; text: string; preview?: string; scope?: string; options: string[] };
+  result?: string;
+  duration?: number;
+}
+
+export interface ResourceView {
+  id: string;
+  agent?: string;
+  state: RunView["state"] | "skipped";
+  startedAt: number;
+  duration?: number;
+  error?: string;
+}
+
+export interface LogView {
+  stdout: string;
+  stderr: string;
+}
+
+/** A fact of memory, or a KV entry. */
+export interface EntryView {
+  key: string;
+  value: string;
+  updatedAt: number;
+  expiresAt?: number | null;
+}
+
+export interface EntriesView {
+  entries: EntryView[];
+  hasMore: boolean;
+}

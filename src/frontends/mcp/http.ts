@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/server";
+import { messageOf } from "../../core/errors.js";
+import { createApp, listen, Refusal } from "../../host/net/server.js";
+import { limitBody, localOnly, requireToken } from "../../host/net/server-guards.js";
+import { MAX_MESSAGE_BYTES, type ToolServer } from "./server.js";
+
+/** Few clients end their sessions, so the one that was used longest ago makes room. */
+const MAX_SESSIONS = 100;
+
+export interface HttpEndpoint {
+  url: string;
+  /** Cancels the running calls. */
+  close(): Promise<void>;
+}
+
+/** Streamable HTTP on loopback. Other users of the machine are kept out by the token, web pages by Host and Origin. */
+export async function listenHttp(tools: ToolServer, port: number, token: string): Promise<HttpEndpoint> {
+  const sessions = new Map<string, Transport>();
+
+  async function openSession(request: Request): Promise<Response> {
+    const transport: Transport = new Transport({
+      sessionIdGenerator: randomUUID,
+      async onsessioninitialized(id) {
+        sessions.set(id, transport);
+        const [oldest] = sessions.values();
+        if (sessions.size > MAX_SESSIONS) await oldest?.close();
+      },
+    });
+    transport.onclose = () => sessions.delete(transport.sessionId ?? "");
+    await tools.newServer().connect(transport);
+    return transport.handleRequest(request);
+  }
+
+  function route(request: Request): Response | Promise<Response> {
+    const id = request.headers.get("mcp-session-id");
+    if (!id) return openSession(request);
+    const transport = sessions.get(id);
+    if (!transport) return refuse(404, "This session has ended. Start a new one.");
+    sessions.delete(id);
+    sessions.set(id, transport);
+    return transport.handleRequest(request);
+  }
+
+  const app = createApp((error) => refuse(error instanceof Refusal ? error.status : 500, messageOf(error)));
+  app.use(localOnly(), requireToken(token, { advice: "Send the token as: Authorization: Bearer TOKEN" }));
+  app.all("/mcp", limitBody(MAX_MESSAGE_BYTES), (c) => route(c.req.raw));
+  app.notFound(() => refuse(404, "The endpoint is /mcp."));
+
+  const { url, stop } = await listen(app, { port, ownsProcess: false });
+  return {
+    url: `${url}/mcp`,
+    async close() {
+      await Promise.all([...sessions.values()].map((transport) => transport.close()));
+      await stop();
+    },
+  };
+}
+
+function refuse(status: number, message: string): Response {
+  return Response.json({ jsonrpc: "2.0", id: null, error: { code: -32000, message } }, { status });
+}

@@ -1,0 +1,53 @@
+import type { UserCommand } from "../../../features/feature.js";
+import type { Runtime } from "../../../runtime/runtime.js";
+import { clean, oneLine, table } from "../text.js";
+import type { SlashCommand } from "../types.js";
+import { model, permission, thinking, tools } from "./choices.js";
+import { clear, compact, context, exit, resume } from "./session.js";
+import { diff, jobs, undo } from "./work.js";
+
+const KEYS: [string, string][] = [
+  ["Enter", "Send; during a turn, steer its next round"],
+  ["Ctrl+J", "New line; also Shift+Enter, Alt+Enter, or \\ then Enter"],
+  ["Up, Down", "History; Up also takes back what is queued"],
+  ["@path", "Attach a file, a folder's listing or an image"],
+  ["!command", "Run it, and let the model see the output"],
+  ["Esc", "End the turn"],
+  ["Ctrl+C", "Cancel the running tool, else end the turn, else clear"],
+  ["Ctrl+Z", "Make the running command a job; at the prompt, suspend"],
+  ["Ctrl+D", "Exit"],
+];
+
+const help: SlashCommand = {
+  name: "help",
+  description: "List the commands and keys",
+  instant: true,
+  run(chat) {
+    const rows = chat
+      .commands()
+      .map(({ name, description }): [string, string] => [`/${name}`, oneLine(description, 60)]);
+    return table([...rows, ["", ""], ...KEYS]);
+  },
+};
+
+const OWN = [help, model, tools, permission, thinking, undo, diff, jobs, compact, context, clear, resume, exit];
+
+/** The terminal's own commands, then those of the features, which cannot take their names. */
+export function allCommands(runtime: Runtime): SlashCommand[] {
+  const adapt = (command: UserCommand): SlashCommand => ({
+    name: command.name,
+    description: oneLine(command.description),
+    async run(_chat, input) {
+      const outcome = await command.run(input);
+      return "text" in outcome ? clean(runtime.host.secrets.redact(outcome.text)) : outcome;
+    },
+  });
+  const added = runtime.commands();
+  return [...OWN, ...added.filter(({ name }) => !OWN.some((own) => own.name === name)).map(adapt)];
+}
+
+/** A line that starts with a path, such as /etc/hosts, is a message. */
+export function parseCommand(line: string): { name: string; input: string } | undefined {
+  const [, name, input = ""] = /^\/([\p{L}\d_:-]+)(?:\s+(.*))?$/su.exec(line) ?? [];
+  return name ? { name: name.toLowerCase(), input } : undefined;
+}

@@ -1,0 +1,141 @@
+import { type AgentEvent, describeProgress, type Notice } from "../../../core/event.js";
+import { accent, bold, dim, red, yellow } from "../style.js";
+import { bar, clean, hang, oneLine } from "../text.js";
+import { finishedRows, runningRows, type ShownCall, targetOf } from "./call.js";
+import type { TextStream } from "./markdown.js";
+
+const KEPT_OUTPUT = 4000;
+
+/** Turns events into finished lines, and holds only what is still going on. */
+export interface Transcript {
+  show(event: AgentEvent): Promise<void>;
+  /** What the user entered. */
+  echo(text: string): void;
+  say(text: string): void;
+  /** Rows that are already laid out, as a paragraph of their own. */
+  print(rows: string[]): void;
+  /** The user has answered this call's question, so its clock starts again. */
+  answered(id: string): void;
+  liveRows(): string[];
+  /** What is being done, in a few words. */
+  activity(): string;
+}
+
+export function createTranscript(write: (lines: string[]) => void, width: () => number): Transcript {
+  const calls = new Map<string, ShownCall>();
+  let speech: { type: string; stream: TextStream } | undefined;
+  let download: Notice | undefined;
+  let step: string | undefined;
+  /** Blank lines are owed, and paid only before more text, so there are never two in a row. */
+  let owesGap = true;
+  /** Calls of one line each stand together. */
+  let followsShortCall = false;
+
+  function append(rows: string[]): void {
+    for (const row of rows) {
+      if (row) write(owesGap ? ["", row] : [row]);
+      owesGap = !row;
+      followsShortCall = false;
+    }
+  }
+
+  function endSpeech(): void {
+    append(speech?.stream.end() ?? []);
+    speech = undefined;
+  }
+
+  function print(rows: string[]): void {
+    append(["", ...rows, ""]);
+  }
+
+  async function speak({ type, text }: { type: "text" | "reasoning"; text: string }): Promise<void> {
+    if (speech?.type !== type) {
+      const { markdownStream, reasoningStream } = await import("./markdown.js");
+      endSpeech();
+      append([""]);
+      speech = { type, stream: (type === "text" ? markdownStream : reasoningStream)(width) };
+    }
+    append(speech.stream.push(text));
+  }
+
+  function notify(notice: Notice): void {
+    const { level, text, progress } = notice;
+    const isKnown = download?.text === text;
+    download = progress && notice;
+    if (isKnown) return;
+    print(
+      level === "warning" ? hang(yellow("! "), yellow(clean(text)), width()) : hang("  ", dim(clean(text)), width()),
+    );
+  }
+
+  function track(event: Extract<AgentEvent, { id: string }>): void {
+    // A subagent has one row, which shows its newest call until the next.
+    const key = event.task === undefined ? event.id : `task ${event.task}`;
+    const now = Date.now();
+    if (event.type === "tool_start") {
+      const facts = { name: event.name, target: targetOf(event.arguments), task: event.task };
+      calls.set(key, { ...facts, startedAt: now, heardAt: now, output: "", resources: new Map() });
+    }
+    const call = calls.get(key);
+    if (!call) return;
+    call.heardAt = now;
+    if (event.type === "tool_progress") {
+      const { resource, status } = event.details ?? {};
+      if (typeof resource === "string") call.resources.set(resource, String(status));
+      else call.output = (call.output + (event.text ?? "")).slice(-KEPT_OUTPUT);
+    }
+    if (event.type !== "tool_end" || event.task !== undefined) return;
+    calls.delete(key);
+    const plan = event.details.plan;
+    if (plan) step = plan.find(({ state }) => state === "in_progress")?.text;
+    const rows = finishedRows(call, event, width());
+    owesGap = !(followsShortCall && rows.length === 1);
+    append(rows);
+    followsShortCall = rows.length === 1;
+  }
+
+  async function show(event: AgentEvent): Promise<void> {
+    const isOwn = event.task === undefined;
+    if (isOwn && event.type === "tool_start") endSpeech();
+    // The call that waits for a subagent is not silent while that works.
+    if (!isOwn) for (const call of calls.values()) call.heardAt = Date.now();
+    if (!isOwn && event.type === "turn_end") calls.delete(`task ${event.task}`);
+    if ("id" in event) return track(event);
+    // Of a subagent, only the calls and the warnings are shown.
+    if (event.type === "notice" && (isOwn || event.level === "warning")) return notify(event);
+    if (!isOwn) return;
+    if (event.type === "text" || event.type === "reasoning") return speak(event);
+    if (event.type !== "turn_end") return;
+    endSpeech();
+    calls.clear();
+    [step, download] = [undefined, undefined];
+    const paint = event.stop_reason === "cancelled" ? dim : red;
+    if (event.error) print(hang(paint("■ "), paint(clean(event.error)), width()));
+  }
+
+  return {
+    show,
+    print,
+    say: (text) => print(hang("  ", text, width())),
+    echo(text) {
+      endSpeech();
+      download = undefined;
+      print(hang(bold(accent("› ")), bold(clean(text)), width()));
+    },
+    answered(id) {
+      const call = calls.get(id);
+      if (call) call.startedAt = call.heardAt = Date.now();
+    },
+    liveRows() {
+      const spoken = speech?.stream.preview() ?? [];
+      const running = [...calls.values()].flatMap((call) => runningRows(call, width()));
+      const rows = [...(owesGap && spoken[0] ? [""] : []), ...spoken, ...(running.length > 0 ? ["", ...running] : [])];
+      return rows.slice(0, rows.findLastIndex(Boolean) + 1);
+    },
+    activity() {
+      const { done = 0, total = 0, unit } = download?.progress ?? {};
+      if (done >= total) return oneLine(step ?? (speech?.type === "reasoning" ? "Thinking" : "Working"), 50);
+      return `${bar(done / total)} ${describeProgress({ done, total, unit })}`;
+    },
+  };
+}

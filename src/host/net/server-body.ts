@@ -1,0 +1,90 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { refuseDeepNesting } from "../../core/bounds.js";
+import { messageOf } from "../../core/errors.js";
+import { isRecord, tryJson } from "../../core/schema.js";
+import { type HttpContext, Refusal } from "./server.js";
+
+export interface Upload {
+  field: string;
+  name: string;
+  path: string;
+  type: string;
+}
+
+export interface Body {
+  fields: Record<string, unknown>;
+  files: [field: string, file: Pick<File, "name" | "type" | "size" | "arrayBuffer">][];
+}
+
+const MAX_UPLOAD_BYTES = 10 * 1024 * 1024;
+const MAX_UPLOADS = 100;
+const USUAL_FIELDS = ["file[]", "files", "file"];
+const UTF8 = new TextDecoder();
+
+/** Its size is bounded by `limitBody`. */
+export async function readBody({ req, env }: HttpContext): Promise<Body> {
+  const { "content-type": type = "", "content-length": length, "transfer-encoding": chunked } = env.incoming.headers;
+  if (!length && !chunked) return { fields: {}, files: [] };
+  const bytes = Buffer.from(await req.arrayBuffer());
+  if (/^multipart\/form-data/i.test(type)) return parseMultipart(bytes, type);
+  return { fields: parseFields(UTF8.decode(bytes), type), files: [] };
+}
+
+/** The first value of each key. */
+export function firstValues<Value>(entries: Iterable<[string, Value]>): Record<string, Value> {
+  const firsts = new Map<string, Value>();
+  for (const [key, value] of entries) if (!firsts.has(key)) firsts.set(key, value);
+  return Object.fromEntries(firsts);
+}
+
+/** JSON is tried under any type, since `curl -d` calls it a form. */
+function parseFields(text: string, type: string): Record<string, unknown> {
+  const json = tryJson(text);
+  try {
+    refuseDeepNesting(json);
+  } catch (error) {
+    throw new Refusal(400, "BAD_REQUEST", messageOf(error));
+  }
+  if (json !== undefined) return isRecord(json) ? json : {};
+  if (/^application\/json/i.test(type) && text.trim())
+    throw new Refusal(400, "BAD_REQUEST", 'The body is not valid JSON. Send an object such as {"name": "value"}.');
+  return /^application\/x-www-form-urlencoded/i.test(type) ? firstValues(new URLSearchParams(text)) : {};
+}
+
+async function parseMultipart(bytes: Buffer, type: string): Promise<Body> {
+  const form = await new Response(bytes, { headers: { "content-type": type } }).formData().catch(() => {
+    throw new Refusal(400, "BAD_REQUEST", "The body is not valid multipart/form-data. Check its boundary.");
+  });
+  const parts = [...form];
+  // A browser sends a file field that was left empty as a file with no name.
+  const all = parts.flatMap(([field, file]): Body["files"] =>
+    typeof file !== "string" && file.name ? [[field, file]] : [],
+  );
+  const usual = USUAL_FIELDS.find((name) => all.some(([field]) => field === name));
+  const files = usual ? all.filter(([field]) => field === usual) : all;
+  if (files.length > MAX_UPLOADS || files.some(([, file]) => file.size > MAX_UPLOAD_BYTES))
+    throw new Refusal(413, "REQUEST_TOO_LARGE", `Send at most ${MAX_UPLOADS} files of ${MAX_UPLOAD_BYTES} bytes each.`);
+  return { fields: firstValues(parts.filter(([, value]) => typeof value === "string")), files };
+}
+
+/** The files lie in a private folder for as long as the work lasts. Of a client's name, only a plain ending is used. */
+export async function withUploads<T>(
+  files: Body["files"],
+  tempFolder: string,
+  work: (uploads: Upload[]) => Promise<T>,
+): Promise<T> {
+  if (files.length === 0) return work([]);
+  const folder = await mkdtemp(join(tempFolder, "handloom-upload-"));
+  try {
+    const uploads: Upload[] = [];
+    for (const [field, file] of files) {
+      const path = join(folder, `${uploads.length}${/\.\w{1,16}$/.exec(file.name)?.[0] ?? ""}`);
+      await writeFile(path, Buffer.from(await file.arrayBuffer()), { mode: 0o600 });
+      uploads.push({ field, name: file.name.split(/[/\\]/).at(-1) ?? "", path, type: file.type });
+    }
+    return await work(uploads);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

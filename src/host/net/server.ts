@@ -1,0 +1,117 @@
+// What every HTTP server of Handloom is made from: a Hono app, and a port to serve it on.
+
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { HandloomError, messageOf } from "../../core/errors.js";
+
+const IDLE_CHECK_MS = 20;
+/** Longer than a load balancer's usual minute, or it would send requests down connections that are closing. */
+const KEEP_ALIVE_MS = 75_000;
+
+type Env = { Bindings: HttpBindings; Variables: { id: string } };
+export type App = Hono<Env>;
+export type HttpContext = Context<Env>;
+export type Middleware = MiddlewareHandler<Env>;
+
+export interface ListenOptions {
+  host?: string;
+  port: number;
+  /** Takes over a connection that asks for another protocol, or gives false. */
+  upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
+  /** False in a process that may be someone else's program. Hono's stand-ins for Request and Response are faster. */
+  ownsProcess?: boolean;
+}
+
+export interface HttpListener {
+  url: string;
+  /** Takes no more connections, gives running requests `graceMs` to finish, and then hangs up on them. */
+  stop(graceMs?: number): Promise<void>;
+  /** Lets the process end while it listens. */
+  unref(): void;
+}
+
+/** A request that the server turns down. The client is told why. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function splitTarget({ url = "/" }: IncomingMessage): { rawPath: string; search: string } {
+  const at = url.includes("?") ? url.indexOf("?") : url.length;
+  return { rawPath: url.slice(0, at), search: url.slice(at) };
+}
+
+export function decodePath(rawPath: string): string {
+  try {
+    const path = decodeURIComponent(rawPath);
+    if (path.startsWith("/") && !path.includes("\0")) return path;
+  } catch {
+    // Refused below, like any other path that means nothing.
+  }
+  throw new Refusal(400, "BAD_REQUEST", "The path is not valid. Start it with / and escape it as UTF-8.");
+}
+
+/** Each server words its own failures. */
+export function createApp(answerFailure: (error: unknown, c: HttpContext) => Response): App {
+  const app: App = new Hono();
+  app.onError(answerFailure);
+  return app.use((c, next) => {
+    c.env.outgoing.setHeader("x-content-type-options", "nosniff");
+    return next();
+  });
+}
+
+export function methodNotAllowed(c: HttpContext, allowed: string[]): Response {
+  return c.text("Method Not Allowed\n", 405, { allow: allowed.join(", ") });
+}
+
+export async function listen(app: App, options: ListenOptions): Promise<HttpListener> {
+  const { host = "127.0.0.1", port, upgrade, ownsProcess = true } = options;
+  const running = new Map<ServerResponse, Promise<unknown>>();
+  const tunnels = new Set<Duplex>();
+  const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: ownsProcess });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    const done = answer(request, response).catch(() => response.destroy());
+    running.set(
+      response,
+      done.then(() => running.delete(response)),
+    );
+  });
+  if (upgrade) {
+    server.on("upgrade", (request, socket, head) => {
+      tunnels.add(socket.on("error", () => {}).on("close", () => tunnels.delete(socket)));
+      if (!upgrade(request, socket, head)) socket.end("HTTP/1.1 400 Bad Request\r\n\r\n");
+    });
+  }
+  await once(server.listen({ host, port }), "listening").catch((error) => {
+    throw new HandloomError(
+      `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another with --port.`,
+    );
+  });
+
+  const bound = server.address() as AddressInfo;
+  return {
+    url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    unref: () => void server.unref(),
+    async stop(graceMs = 0) {
+      const closed = once(server.close(), "close");
+      for (const response of running.keys()) if (!response.headersSent) response.setHeader("connection", "close");
+      for (const socket of tunnels) socket.destroy();
+      const idle = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MS);
+      const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
+      await closed;
+      clearInterval(idle);
+      clearTimeout(deadline);
+      await Promise.all(running.values());
+    },
+  };
+}

@@ -1,0 +1,64 @@
+// Reads a command's log in bounded memory, however long it is.
+import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync } from "node:fs";
+import { cleanOutput, clipLine } from "../../core/output.js";
+import type { OutputLog } from "../../core/tool.js";
+
+/** How much of each end of a log is read. It is more than is shown, since cleaning shrinks it. */
+const WINDOW_BYTES = 192 * 1024;
+
+/** Dropped at a window's cut edge, where half a secret would go unrecognised. */
+const EDGE_CHARACTERS = 8192;
+
+export const GAP = "\n[…]\n";
+
+export interface Excerpt {
+  text: string;
+  /** Of the whole, of which `text` may already be only a part. */
+  bytes: number;
+  isPartial: boolean;
+}
+
+/** The two ends of a command's log, cleaned and redacted. */
+export function readLog(log: OutputLog, redact: (text: string) => string): Excerpt {
+  const { size, windows } = typeof log === "string" ? readWindows(log) : { size: log.length, windows: [log] };
+  const [head = "", tail] = windows.map((bytes) => redact(cleanOutput(bytes.toString())));
+  const text = tail === undefined ? head : joinEnds(head, tail);
+  const clipped = text
+    .split("\n")
+    .map((line) => clipLine(line, redact))
+    .join("\n");
+  return { text: clipped, bytes: size, isPartial: tail !== undefined || clipped !== text };
+}
+
+/** The whole of a file, or its two ends. */
+function readWindows(path: string): { size: number; windows: Buffer[] } {
+  const file = openSync(path, "r");
+  try {
+    const { size } = fstatSync(file);
+    const read = (from: number, length: number): Buffer => {
+      const buffer = Buffer.allocUnsafe(length);
+      return buffer.subarray(0, readSync(file, buffer, 0, length, from));
+    };
+    if (size <= WINDOW_BYTES * 2) return { size, windows: [read(0, size)] };
+    return { size, windows: [read(0, WINDOW_BYTES), read(size - WINDOW_BYTES, WINDOW_BYTES)] };
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Redrawn progress can shrink a window to less than the edge; then only the cut line goes. */
+function joinEnds(head: string, tail: string): string {
+  const headEnd = head.length > EDGE_CHARACTERS * 2 ? head.length - EDGE_CHARACTERS : head.lastIndexOf("\n") + 1;
+  const tailStart = tail.length > EDGE_CHARACTERS * 2 ? EDGE_CHARACTERS : tail.indexOf("\n") + 1;
+  return Buffer.from(head.slice(0, headEnd) + GAP + tail.slice(tailStart)).toString();
+}
+
+export function takeLog(log: OutputLog): Buffer {
+  const bytes = typeof log === "string" ? readFileSync(log) : log;
+  dropLog(log);
+  return bytes;
+}
+
+export function dropLog(log: OutputLog): void {
+  if (typeof log === "string") rmSync(log, { force: true });
+}

@@ -1,0 +1,36 @@
+import { startTethered } from "../processes/companion.js";
+import { foldersOf, programsIn } from "../processes/search-path.js";
+import { capture } from "./capture.js";
+import { createJobs } from "./jobs.js";
+import { createLauncher } from "./launcher.js";
+import { createRtk } from "./rtk.js";
+import { run } from "./run.js";
+import { createStarter } from "./starter.js";
+import type { Jobs, Shell, ShellOptions } from "./types.js";
+
+export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Pick<Jobs, "list" | "logs" | "wait" | "kill"> };
+
+/** The part of the shell that loads with the first command. */
+export function openShell(options: ShellOptions): OpenShell {
+  const { settings } = options;
+  const launcher = createLauncher(options);
+  const starters = { launcher, starter: createStarter(settings, launcher) };
+  const compress = createRtk(settings, starters);
+  const confine: Shell["confine"] = async (argv, place) => (await launcher.prepare({ argv, ...place })).alone();
+  const anywhere = (name: string): string | undefined => programsIn(foldersOf(settings.env.PATH), name).next().value;
+  return {
+    run: (request, call) => run({ ...starters, settings, compress }, request, call),
+    capture: (request, call) => capture(starters, request, call),
+    confine,
+    startCompanion: async (command, place) =>
+      startTethered(await confine(["/bin/sh", "-c", command], place), place.cwd),
+    confinedPrograms: async () => ((await launcher.sandbox()).kind === "none" ? launcher.programs.find : anywhere),
+    compress,
+    sandbox: launcher.sandbox,
+    close() {
+      starters.starter.close();
+      return launcher.reaper.close();
+    },
+    jobs: createJobs(settings),
+  };
+}

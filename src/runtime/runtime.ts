@@ -1,0 +1,206 @@
+import { randomUUID } from "node:crypto";
+import { finishTurn } from "../agent/agent.js";
+import { lazy } from "../core/async.js";
+import { NO_USAGE, type Notice, warning } from "../core/event.js";
+import { type PermissionMode, stricter, type ToolSet } from "../core/permission.js";
+import type { Tool, ToolResult, Turn } from "../core/tool.js";
+import { createDispatcher } from "../dispatch/dispatcher.js";
+import { createGate } from "../dispatch/gate/gate.js";
+import { shareRules } from "../dispatch/gate/subjects.js";
+import { runTurnEndHooks } from "../dispatch/hooks.js";
+import { createMemo } from "../dispatch/memo.js";
+import { createRegistry, findMisnamed } from "../dispatch/registry.js";
+import type {
+  CallOptions,
+  FeatureContext,
+  FeatureParts,
+  Lifecycle,
+  RuntimeOptions,
+  UserCommand,
+} from "../features/feature.js";
+import { createHost, type Host } from "../host/host.js";
+import { backendKeyNames } from "../models/backends.js";
+import { frozen } from "../settings/load.js";
+import type { Settings } from "../settings/settings.js";
+import { redacting } from "./events.js";
+import { allFeatures, loadSettings } from "./features.js";
+
+/** One workspace's features behind the pipeline: what every frontend is built on. Only the user's two choices change. */
+export interface Runtime extends FeatureContext, Lifecycle {
+  readonly mode: PermissionMode;
+  setMode(mode: PermissionMode): void;
+  setToolSet(toolSet: ToolSet): void;
+  readonly features: readonly FeatureParts[];
+  commands(): UserCommand[];
+  /** The warnings that no event stream has carried yet. */
+  takeWarnings(): Notice[];
+  /** Has `close` run when the runtime closes. The function that it gives takes that back. */
+  onClose(close: () => Promise<void>): () => void;
+  /** The new runtime is never less strict than `maxMode`. */
+  fork(settings: Settings, narrower?: { maxMode?: PermissionMode; toolSet?: ToolSet }): Promise<Runtime>;
+}
+
+export async function openRuntime(options: RuntimeOptions = {}): Promise<Runtime> {
+  const warnings = new Set<string>();
+  return build(options, await loadSettings(options, (text) => warnings.add(text)), warnings);
+}
+
+interface Parent {
+  toolSet: ToolSet;
+  mode(): PermissionMode;
+}
+
+async function build(
+  options: RuntimeOptions,
+  settings: Settings,
+  warnings: Set<string>,
+  parent?: Parent,
+): Promise<Runtime> {
+  const features: FeatureParts[] = [];
+  const closers = new Set<() => Promise<void>>();
+  let mode = settings.agent.permission;
+  let toolSet = parent?.toolSet ?? settings.agent.tools;
+
+  // Asked several times a round, and `flatMap` takes several times as long.
+  const allTools = (): Tool[] => ([] as Tool[]).concat(...features.map((feature) => feature.tools ?? []));
+  const registry = createRegistry(allTools, () => toolSet);
+  const host = createHost(settings, {
+    mode: parent?.mode ?? (() => mode),
+    sharedRules: shareRules(settings.rules, allTools),
+    withheld: backendKeyNames(settings),
+  });
+  const dispatcher = createDispatcher({
+    host,
+    registry,
+    gate: createGate(host),
+    memo: createMemo(),
+    awaitTools: (turn) => runtime.start(turn.emit),
+    annotate: (output, call) => textsOf(features, (each) => each.annotate?.(output, call).catch(() => undefined)),
+  });
+  const started = lazy(() => Promise.all(features.map((feature) => feature.start?.())));
+
+  const runtime: Runtime = Object.freeze({
+    cwd: settings.cwd,
+    options,
+    host,
+    registry,
+    dispatcher,
+    features,
+    get mode() {
+      return host.mode();
+    },
+    get toolSet() {
+      return toolSet;
+    },
+    setMode(chosen) {
+      mode = chosen;
+    },
+    setToolSet(chosen) {
+      toolSet = chosen;
+    },
+    commands: () => features.flatMap(({ commands = [] }) => commands),
+    kinds: lazy(async () => (await Promise.all(features.map((feature) => feature.kinds?.() ?? []))).flat()),
+    instructions: (reader) =>
+      textsOf(features, ({ instructions }) =>
+        typeof instructions === "function" ? instructions(reader) : instructions,
+      ),
+    warn: (text) => void warnings.add(text),
+    takeWarnings() {
+      const notices = [...warnings].map((text) => warning(host.secrets.redact(text)));
+      warnings.clear();
+      return notices;
+    },
+    beginTurn: (facts) => beginTurn(runtime, facts),
+    call: (name, args, more) => callAlone(runtime, name, args, more),
+    fork: (other, { maxMode = "danger-full-access", toolSet: set = toolSet } = {}) =>
+      build(options, frozen(other), new Set(), { toolSet: set, mode: () => stricter(runtime.mode, maxMode) }),
+    async start(emit) {
+      await started();
+      if (emit) for (const notice of runtime.takeWarnings()) emit(notice);
+    },
+    onClose(close) {
+      closers.add(close);
+      return () => void closers.delete(close);
+    },
+    async close() {
+      await Promise.allSettled(
+        [...closers, ...features.map((each) => async () => each.close?.())].map((close) => close()),
+      );
+      await host.close();
+    },
+  } satisfies Runtime);
+
+  try {
+    if (!parent && !settings.toolsPinned) toolSet = (await rememberedToolSet(host)) ?? toolSet;
+    features.push({ afterTurn: (turn, end) => runTurnEndHooks(host, turn, end) });
+    for await (const feature of allFeatures(runtime)) features.push(await feature(runtime));
+    for (const feature of Object.freeze(features)) await feature.load?.();
+    // A fork would only repeat what its parent has said.
+    if (parent) warnings.clear();
+    else for (const text of findMisnamed([...settings.rules, ...settings.hooks], allTools())) warnings.add(text);
+    return runtime;
+  } catch (error) {
+    await runtime.close();
+    throw error;
+  }
+}
+
+async function textsOf(
+  features: FeatureParts[],
+  ask: (feature: FeatureParts) => Promise<string | undefined> | string | undefined,
+): Promise<string[]> {
+  return (await Promise.all(features.map(ask))).flatMap((text) => text || []);
+}
+
+function beginTurn({ host, features }: Runtime, given: Parameters<Runtime["beginTurn"]>[0]): Turn {
+  const { emit = () => {}, signal = new AbortController().signal, ...facts } = given;
+  host.secrets.refresh();
+  const turn: Turn = {
+    id: randomUUID(),
+    ...facts,
+    title: host.secrets.redact(facts.title),
+    signal,
+    emit: redacting(host.secrets, (event) => {
+      for (const feature of features) feature.onEvent?.(event, turn);
+      emit(event);
+    }),
+  };
+  return turn;
+}
+
+async function callAlone(
+  runtime: Runtime,
+  name: string,
+  args: unknown,
+  options: CallOptions = {},
+): Promise<ToolResult> {
+  const { ask = runtime.options.onAsk, signal, emit, tool, skip } = options;
+  const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, signal, emit });
+  const { cause, trace, ...result } = await runtime.dispatcher.call({ id: turn.id, name, arguments: args }, turn, {
+    tool,
+    skip,
+  });
+  await finishTurn(runtime.features, turn, {
+    type: "turn_end",
+    answer: result.text,
+    stop_reason: "done",
+    usage: NO_USAGE,
+  });
+  if (emit) for (const notice of runtime.takeWarnings()) emit(notice);
+  return result;
+}
+
+/** The last choice made with `/tools`. A store that cannot open is reported by whatever needs it next. */
+function rememberedToolSet({ store }: Host): Promise<ToolSet | undefined> {
+  return store
+    .records<ToolSet>("preference")
+    .get("user", "tools")
+    .catch(() => undefined);
+}
+
+/** Runs a feature's `/name` if the text starts with one. Any other text is a prompt as it stands. */
+export async function interpret(runtime: Runtime, typed: string): ReturnType<UserCommand["run"]> {
+  const [, name, input = ""] = /^\/(\S+)\s*(.*)/s.exec(typed) ?? [];
+  const command = runtime.commands().find((each) => each.name === name);
+  return command ? command.run(input) : { prompt: typed };
+}

@@ -1,0 +1,171 @@
+import { randomBytes } from "node:crypto";
+import { createTurnRunner, type ModelSetup, type TurnHandlers, type TurnRunner } from "../agent/agent.js";
+import type { ContextUse } from "../agent/context.js";
+import { type Conversation, openConversation } from "../agent/conversation.js";
+import { baseInstructions } from "../agent/instructions.js";
+import { UsageError } from "../core/errors.js";
+import type { AgentEvent, Emit } from "../core/event.js";
+import type { Image } from "../core/message.js";
+import type { Model, ModelListener, Thinking } from "../core/model.js";
+import type { Asker } from "../core/permission.js";
+import { summarise } from "../core/text.js";
+import type { Turn } from "../core/tool.js";
+import type { Host } from "../host/host.js";
+import type { ModelChoice } from "../models/backends.js";
+import { openModel } from "../models/open.js";
+import type { Settings } from "../settings/settings.js";
+import { streamEvents } from "./events.js";
+import type { Runtime } from "./runtime.js";
+
+export interface SessionOptions {
+  /** Go on with this workspace's newest session. */
+  continue?: boolean;
+  /** Go on with the session that has this id, or an id that starts so. */
+  resume?: string;
+}
+
+export interface PromptOptions {
+  signal?: AbortSignal;
+  images?: Image[];
+  ask?: Asker;
+}
+
+/** A saved conversation with a model. It runs one thing at a time. */
+export interface Session extends Pick<TurnRunner, "steer" | "usage"> {
+  conversation: Conversation;
+  thinking: Thinking;
+  /** Files and command output for the model. They travel as a reminder, so the prompt stays as it was typed. */
+  attachments: Set<string>;
+  /** Unset until the first turn or `useModel`. */
+  readonly model?: Model;
+  /** Opens the chosen model, or the one in the settings, and closes the one before. */
+  useModel(listener: ModelListener, choice?: ModelChoice): Promise<Model>;
+  /** Throws only if the turn cannot start. After that, a failure is in `turn_end`. */
+  run(prompt: string, options?: PromptOptions): AsyncGenerator<AgentEvent>;
+  /** Emits no notice when there is nothing to summarise. */
+  compact(options?: PromptOptions): AsyncGenerator<AgentEvent>;
+  measure(ask?: Asker): Promise<ContextUse>;
+  /** Cancels the running calls; the turn goes on. False if none is running. */
+  interrupt(): boolean;
+  /** Sends the running command to the background. */
+  detach(): void;
+  /** Closing its runtime does this too. */
+  close(): Promise<void>;
+}
+
+/** `settings` may differ from the runtime's in what concerns the model and the prompt. */
+export async function openSession(
+  runtime: Runtime,
+  options: SessionOptions = {},
+  settings: Settings = runtime.host.settings,
+): Promise<Session> {
+  const { host, dispatcher, features } = runtime;
+  const storage = { sessions: host.store.sessions, secrets: host.secrets, workspace: settings.cwd };
+  const conversation = await openConversation(await chooseSession(host, options), storage);
+  // Not waited for: tools that are still on their way do not hold up a prompt.
+  void runtime.start();
+  const sections = await runtime.instructions({ isSubagent: false, has: dispatcher.has });
+  const system = [await baseInstructions({ ...host, settings }), ...sections].join("\n\n");
+  const attachments = new Set<string>();
+  const ownResetupers: TurnHandlers = {
+    remind(turn) {
+      for (const notice of runtime.takeWarnings()) turn.emit(notice);
+      const text = [...attachments].join("\n\n");
+      attachments.clear();
+      return text;
+    },
+  };
+  const agent = createTurnRunner({
+    conversation,
+    dispatcher,
+    handlers: [...features, ownResetupers],
+    system,
+    maxRounds: settings.agent.max_rounds,
+    log: host.log,
+  });
+  let model: Model | undefined;
+  let current: Turn | undefined;
+
+  async function useModel(listener: ModelListener, choice?: ModelChoice): Promise<Model> {
+    const opened = await openModel(settings, listener, choice);
+    await model?.close();
+    model = opened;
+    return opened;
+  }
+
+  function inTurn(
+    title: string,
+    { signal, ask = runtime.options.onAsk }: PromptOptions,
+    work: (setup: ModelSetup, turn: Turn) => Promise<unknown>,
+  ): AsyncGenerator<AgentEvent> {
+    return streamEvents(async (emit: Emit, left) => {
+      if (current)
+        throw new UsageError("This agent is in the middle of a turn. Wait for its end, or create another agent.");
+      const turn = runtime.beginTurn({
+        session: conversation.id,
+        title,
+        ask,
+        emit,
+        signal: signal ? AbortSignal.any([signal, left]) : left,
+      });
+      current = turn;
+      try {
+        const opened = model ?? (await useModel(turn, await rememberedModel(host, settings)));
+        turn.model = opened;
+        await work({ model: opened, thinking: session.thinking }, turn);
+      } finally {
+        current = undefined;
+      }
+    });
+  }
+
+  const session: Session = {
+    conversation,
+    attachments,
+    thinking: settings.agent.thinking,
+    usage: agent.usage,
+    get model() {
+      return model;
+    },
+    useModel,
+    steer: agent.steer,
+    run: (text, options = {}) =>
+      inTurn(summarise(host.secrets.redact(text), 72), options, (setup, turn) =>
+        agent.run({ text, images: options.images }, setup, turn),
+      ),
+    compact: (options = {}) => inTurn("compact", options, agent.compact),
+    measure: (ask) => agent.measure(runtime.beginTurn({ session: conversation.id, title: "measure", ask })),
+    interrupt: () => current !== undefined && dispatcher.interrupt(current),
+    detach: () => current && dispatcher.detach(current),
+    async close() {
+      detachFromRuntime();
+      runtime.registry.forget(conversation.id);
+      await model?.close();
+    },
+  };
+  const detachFromRuntime = runtime.onClose(session.close);
+  return session;
+}
+
+/** What the user picked in the terminal, for as long as the settings name no model. */
+export async function rememberedModel({ store }: Host, { agent }: Settings): Promise<ModelChoice | undefined> {
+  return agent.backend || agent.model || agent.base_url
+    ? undefined
+    : store.records<ModelChoice>("preference").get("user", "model");
+}
+
+async function chooseSession(
+  { store, settings }: Host,
+  { continue: isContinued, resume }: SessionOptions,
+): Promise<string> {
+  if (!resume && !isContinued) return randomBytes(6).toString("hex");
+  const [found, another] = resume ? await store.sessions.find(resume) : await store.sessions.list(settings.cwd, 1);
+  if (another) throw new UsageError(`Several sessions start with ${resume}. Give more of the id.`);
+  if (found) return found.id;
+  if (!resume)
+    throw new UsageError(`There is no session to continue in ${settings.cwd}. Start one without --continue.`);
+  const recent = (await store.sessions.list(settings.cwd, 5)).map(({ id, title }) => `${id} (${summarise(title, 30)})`);
+  throw new UsageError(
+    `There is no session ${resume}.${recent.length > 0 ? ` The newest here: ${recent.join(", ")}.` : ""}`,
+  );
+}

@@ -1,4 +1,0 @@
-import { embeddingSearch } from "./embedding-search.js";
-import { embeddingVectorize } from "./embedding-vectorize.js";
-
-export const retrievalTools = [embeddingVectorize, embeddingSearch];

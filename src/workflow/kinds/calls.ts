@@ -1,0 +1,81 @@
+import { ToolError } from "../../core/errors.js";
+import { textOf } from "../../expr/values.js";
+import { compileCommand, execute } from "../code/command.js";
+import type { Action } from "../definitions.js";
+import { callComponent } from "../engine/component.js";
+import { compileData, compileText, compileValue } from "../engine/fields.js";
+import { createRequest } from "../engine/request.js";
+import { deeper, runWorkflow } from "../engine/run.js";
+import type { Field } from "../format/field.js";
+import { unknown } from "../format/graph.js";
+import { TEXT } from "../format/schemas.js";
+import { defineKind } from "./kind.js";
+
+export const agent = defineKind({
+  key: "agent",
+  schema: {
+    type: "object",
+    description: "Calls another agent of the same agency.",
+    properties: { name: TEXT, params: { type: "object" } },
+    required: ["name"],
+  },
+  compile({ name }, field) {
+    field.findings.references.push({ to: "agent", field: field.at("name") });
+    const params = compileValue(field.at("params"));
+
+    return async (scope) => {
+      const { agency, services, session } = scope.run;
+      if (!agency)
+        throw new ToolError(`The agent ${name} can be called only inside an agency. Run the agency instead.`);
+      const workflow = agency.agents.get(name);
+      if (!workflow) throw new ToolError(unknown("agent", name, agency.agents));
+      const request = createRequest({ body: { ...(params(scope) as object) } });
+      const { data, success } = await runWorkflow(workflow, {
+        agency,
+        services,
+        session,
+        request,
+        call: scope.call,
+        depth: deeper(scope),
+      });
+      if (!success) throw new ToolError(`The agent ${name} reported a failure: ${textOf(data)}`);
+      return data;
+    };
+  },
+});
+
+export const component = defineKind({
+  key: "component",
+  schema: {
+    type: "object",
+    description: "Calls a component.",
+    properties: { name: TEXT, version: TEXT, with: { type: "object" } },
+    required: ["name"],
+  },
+  compile({ name, version }, field) {
+    const builtIn = name === "bash_exec" ? compileBashExec(field.at("with")) : undefined;
+    if (!builtIn) field.findings.references.push({ to: "component", field: field.at("name") });
+    const inputs = compileData(field.at("with"));
+
+    return (scope) => {
+      const components = scope.run.workflow?.components;
+      const definition = components?.get(name);
+      if (!definition && builtIn) return builtIn(scope);
+      if (!definition) throw new ToolError(unknown("component", name, components ?? new Map()));
+      if (version && version !== definition.version) {
+        throw new ToolError(`Component ${name} has version ${definition.version}, not ${version}. Change one of them.`);
+      }
+      return callComponent(definition, { ...(inputs(scope) as object) }, scope);
+    };
+  },
+});
+
+/** The component that every workflow has: `exec`, with its output compressed by rtk. `inputs` is the call's `with`. */
+function compileBashExec(inputs: Field): Action {
+  if (inputs.at("command").value === null) inputs.report("error", "bash_exec needs the input command. Give it one.");
+  const command = compileCommand(inputs.at("command"));
+  const folder = compileText(inputs.at("cwd"));
+
+  return async (scope) =>
+    execute({ ...(await command(scope)), cwd: folder(scope) || undefined, compress: true }, scope);
+}
