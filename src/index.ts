@@ -1,9 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { UsageError } from "./core/errors.js";
-import type { AgentEvent } from "./core/event.js";
-import type { Image, ToolSpec } from "./core/message.js";
-import type { PermissionMode, ToolSet } from "./core/permission.js";
-import { type Clearance, listingOf, type ToolResult } from "./core/tool.js";
+import type { AgentEvent, Clearance, Image, PermissionMode, ToolResult, ToolSet, ToolSpec } from "./core/index.js";
+import { listingOf, UsageError } from "./core/index.js";
 import type { FeatureContext, FeatureParts, RuntimeOptions, UserCommand } from "./features/feature.js";
 import { loadSettings } from "./runtime/features.js";
 import { openRuntime, type Runtime } from "./runtime/runtime.js";

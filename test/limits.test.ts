@@ -66,7 +66,7 @@ test("the search for calls in text ends after 100 tags that open none", () => {
   expect([callsAfter(100), callsAfter(101)]).toEqual([1, 0]);
 });
 
-test("deep arguments in a call written as text stay text, for the road to refuse", () => {
+test("deep arguments in a call written as text stay text, for the pipeline to refuse", () => {
   const { calls } = findCalls(`<tool_call>{"name": "todo", "arguments": ${DEEP}}</tool_call>`, () => true, false);
   expect(calls).toEqual([{ id: "", name: "todo", arguments: DEEP }]);
 });

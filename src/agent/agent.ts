@@ -1,8 +1,5 @@
-import { messageOf } from "../core/errors.js";
-import { NO_USAGE, type StopReason, type TurnEnd, type Usage, warning } from "../core/event.js";
-import type { Image, Message } from "../core/message.js";
-import type { Model, Thinking } from "../core/model.js";
-import type { Turn } from "../core/tool.js";
+import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, Usage } from "../core/index.js";
+import { messageOf, NO_USAGE, warning } from "../core/index.js";
 import { type ContextUse, contextUse } from "./context.js";
 import { compactHistory, type Loop, type Moment, nextRequest, type Prompt, runLoop } from "./loop.js";
 
@@ -65,12 +62,12 @@ export function createTurnRunner({ handlers, system, ...parts }: AgentParts): Tu
       options: { system, thinking },
       async reminders(moment) {
         const texts = [];
-        for (const each of handlers) texts.push((await each.remind?.(turn, moment)) ?? "");
+        for (const each of handlers) if (each.remind) texts.push((await each.remind(turn, moment)) ?? "");
         return texts.filter(Boolean);
       },
       async onReply({ text }) {
         if (end) end.answer = text;
-        for (const each of handlers) await each.afterReply?.(text, turn);
+        for (const each of handlers) if (each.afterReply) await each.afterReply(text, turn);
       },
     };
   }

@@ -1,9 +1,5 @@
-import { ModelError } from "../core/errors.js";
-import type { Usage } from "../core/event.js";
-import type { Message, UserMessage } from "../core/message.js";
-import type { Model } from "../core/model.js";
-import { headOf, tailOf } from "../core/text.js";
-import type { Turn } from "../core/tool.js";
+import type { Message, Model, Turn, Usage, UserMessage } from "../core/index.js";
+import { headOf, ModelError, tailOf } from "../core/index.js";
 import { tokensOf } from "./context.js";
 
 const KEPT_SHARE = 0.25;

@@ -1,6 +1,5 @@
 // What goes into a request, and how much of the model's window that takes.
-import type { Message, ToolSpec } from "../core/message.js";
-import type { Model, ModelRequest } from "../core/model.js";
+import type { Message, Model, ModelRequest, ToolSpec } from "../core/index.js";
 
 const COMPACT_AT = 0.8;
 const BYTES_PER_TOKEN = 4;

@@ -1,7 +1,4 @@
-import type { TurnEnd } from "../core/event.js";
-import type { Message, ToolCall, ToolMessage } from "../core/message.js";
-import { summarise } from "../core/text.js";
-import type { Trace } from "../core/trace.js";
+import { type Message, summarise, type ToolCall, type ToolMessage, type Trace, type TurnEnd } from "../core/index.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 import type { Parent, Sessions } from "../host/store/sessions.js";
 

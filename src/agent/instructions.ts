@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { headOf } from "../core/text.js";
+import { headOf } from "../core/index.js";
 import { decodeText } from "../host/files/encoding.js";
 import { isWithin, targetOf } from "../host/files/paths.js";
 import { entriesMatching, readRegular } from "../host/files/regular.js";

@@ -1,17 +1,26 @@
 // The one loop, for the main agent, subagents and workflows' chats. Nothing else adds to a history.
 
-import { parseArguments } from "../core/arguments.js";
-import type { Dispatcher } from "../core/dispatcher.js";
-import { ModelError } from "../core/errors.js";
-import { type Emit, info, type StopReason } from "../core/event.js";
-import type { CallRequest, Image, Message } from "../core/message.js";
-import type { Model, ModelReply, ModelRequest } from "../core/model.js";
-import type { ToolResult, Turn } from "../core/tool.js";
-import type { Trace } from "../core/trace.js";
+import { createHash } from "node:crypto";
+import {
+  type CallRequest,
+  type Dispatcher,
+  type Emit,
+  type Image,
+  info,
+  type Message,
+  type Model,
+  ModelError,
+  type ModelReply,
+  type ModelRequest,
+  parseArguments,
+  type StopReason,
+  type ToolResult,
+  type Trace,
+  type Turn,
+} from "../core/index.js";
 import type { Log } from "../host/log.js";
-import { contextUse, needsCompaction, tokensOf } from "./context.js";
+import { type ContextUse, contextUse, needsCompaction, tokensOf } from "./context.js";
 import type { Conversation } from "./conversation.js";
-import { repeatCounter } from "./repeats.js";
 
 const REPEATS_TO_WARN = 3;
 const REPEATS_TO_STOP = 4;
@@ -127,18 +136,25 @@ async function takeSteering({ steering, conversation, turn }: Loop): Promise<voi
 
 /** One request, with the history kept inside the context window. */
 async function askModel(loop: Loop): Promise<ModelReply> {
-  let request = await nextRequest(loop);
-  const isFull = needsCompaction(contextUse(request, loop.conversation.unseenTokens), loop.model);
-  if (isFull && (await compactHistory(loop))) request = await nextRequest(loop);
+  async function measured(): Promise<[ModelRequest, ContextUse]> {
+    const request = await nextRequest(loop);
+    return [request, contextUse(request, loop.conversation.unseenTokens)];
+  }
+  let [request, use] = await measured();
+  if (needsCompaction(use, loop.model) && (await compactHistory(loop))) [request, use] = await measured();
   try {
-    return await send(request, loop);
+    return await send(request, use, loop);
   } catch (error) {
     if (!(error instanceof ModelError && error.fault === "overflow" && (await compactHistory(loop)))) throw error;
-    return send(await nextRequest(loop), loop);
+    return send(...(await measured()), loop);
   }
 }
 
-async function send(request: ModelRequest, { turn, model, conversation, log }: Loop): Promise<ModelReply> {
+async function send(
+  request: ModelRequest,
+  use: ContextUse,
+  { turn, model, conversation, log }: Loop,
+): Promise<ModelReply> {
   const { messages, tools } = request;
   const sinceLastReply = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   log("request", { model: model.name, messages: messages.length, tools: tools.length, sinceLastReply });
@@ -158,7 +174,7 @@ async function send(request: ModelRequest, { turn, model, conversation, log }: L
 
   const { text, reasoning, replay, usage } = reply;
   turn.spend?.(usage);
-  conversation.unseenTokens = Math.max(usage.input_tokens - contextUse(request, 0).total, 0);
+  conversation.unseenTokens = Math.max(usage.input_tokens - (use.system + use.tools + use.messages), 0);
   // Broken arguments left in the history would make some servers refuse every later request.
   const calls = await Promise.all(
     reply.calls.map(async (call) => ({ ...call, arguments: await parseArguments(call.arguments).catch(() => ({})) })),
@@ -166,4 +182,22 @@ async function send(request: ModelRequest, { turn, model, conversation, log }: L
   const trace = { usage, duration: Math.round(performance.now() - began) };
   await conversation.add({ role: "assistant", text, reasoning, replay, calls }, trace);
   return reply;
+}
+
+/**
+ * Counts how often a round has made the same calls and got the same results, since the last round that brought
+ * anything new. So a cycle of several rounds counts too, and polling that makes progress does not.
+ */
+function repeatCounter(): (round: [CallRequest, ToolResult][]) => number {
+  const seen = new Set<string>();
+  const counts = new Map<string, number>();
+  return (round) => {
+    const outcomes = round.map(([call, { text }]) => [call.name, call.arguments, text.replace(/spill:\/\/\w+/, "")]);
+    const signature = createHash("sha1").update(JSON.stringify(outcomes)).digest("base64");
+    if (!seen.has(signature)) counts.clear();
+    seen.add(signature);
+    const count = (counts.get(signature) ?? 0) + 1;
+    counts.set(signature, count);
+    return count;
+  };
 }

@@ -81,3 +81,11 @@ function isFiller({ type, minimum = 0, enum: choices }: Schema, value: unknown, 
   if (value === "") return choices ? !choices.includes("") : !type.includes("string");
   return value === 0 && minimum > 0;
 }
+
+/** An object's JSON Schema, typed so that its values' type can be derived from it. */
+export function objectOf<const Properties extends Record<string, object>, const Required extends string[]>(
+  required: Required,
+  properties: Properties,
+): { type: "object"; properties: Properties; required: Required } {
+  return { type: "object", properties, ...(required.length > 0 && { required }) } as never;
+}

@@ -3,6 +3,7 @@ import type { Details, Emit, Usage } from "./event.js";
 import type { Arguments, Image, ObjectSchema, ToolSpec } from "./message.js";
 import type { Model } from "./model.js";
 import type { Asker, SubjectKind } from "./permission.js";
+import { objectOf } from "./schema.js";
 
 export type Clearance = "none" | "read" | "write" | "exec";
 
@@ -136,11 +137,7 @@ export const QUERY_SYNONYMS = ["q", "search", "term", "text", "prompt", "topic",
 
 export const URL_SYNONYMS = ["link", "uri", "address", "page"];
 
-export const QUERY = {
-  type: "object",
-  properties: { query: { type: "string", minLength: 1 } },
-  required: ["query"],
-} as const;
+export const QUERY = objectOf(["query"], { query: { type: "string", minLength: 1 } });
 
 /** What the tools that look something up have in common. */
 export const LOOKUP = {

@@ -1,7 +1,5 @@
-import { messageOf } from "../core/errors.js";
-import { cleanOutput } from "../core/output.js";
-import { formatBytes, headOf, lines, tailOf } from "../core/text.js";
-import type { ToolOutput, Turn } from "../core/tool.js";
+import type { ToolOutput, Turn } from "../core/index.js";
+import { cleanOutput, formatBytes, headOf, lines, messageOf, tailOf } from "../core/index.js";
 import { dropLog, type Excerpt, GAP, readLog, takeLog } from "../host/shell/excerpts.js";
 import type { IncomingCall } from "./stage.js";
 

@@ -1,7 +1,5 @@
-import type { Dispatcher, PipelineOptions, TracedResult } from "../core/dispatcher.js";
-import type { CallRequest, ToolSpec } from "../core/message.js";
-import { isRecord } from "../core/schema.js";
-import type { Tool, Turn } from "../core/tool.js";
+import type { CallRequest, Dispatcher, PipelineOptions, Tool, ToolSpec, TracedResult, Turn } from "../core/index.js";
+import { isRecord } from "../core/index.js";
 import { type Controls, completeCall, prepareCall } from "./pipeline.js";
 import { createRegistry } from "./registry.js";
 import type { IncomingCall, Pipeline } from "./stage.js";
@@ -9,7 +7,7 @@ import type { IncomingCall, Pipeline } from "./stage.js";
 const SKIPPED = "Skipped: the user cancelled an earlier call.";
 
 export function createDispatcher(pipeline: Pipeline): Dispatcher {
-  const { registry } = pipeline;
+  const { host, registry, gate, memo, annotate, awaitTools } = pipeline;
   const running = new Map<Controls, Turn>();
   const interrupted = new WeakSet<Turn>();
   const callsOf = (turn: Turn): Controls[] =>
@@ -17,7 +15,8 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
 
   function prepare(request: CallRequest, turn: Turn, options?: PipelineOptions): Promise<IncomingCall> {
     const args = isRecord(request.arguments) ? request.arguments : {};
-    return prepareCall({ ...pipeline, ...options, request, turn, args });
+    const { tool, skip } = options ?? {};
+    return prepareCall({ host, registry, gate, memo, annotate, awaitTools, request, turn, args, tool, skip });
   }
 
   async function start(prepared: IncomingCall): Promise<TracedResult> {

@@ -1,9 +1,6 @@
 // The user's own commands around calls and turns. They are not sandboxed, and undo covers what they change.
 
-import { PermissionError } from "../core/errors.js";
-import { type TurnEnd, warning } from "../core/event.js";
-import { summarise } from "../core/text.js";
-import type { ToolOutput, Turn } from "../core/tool.js";
+import { PermissionError, summarise, type ToolOutput, type Turn, type TurnEnd, warning } from "../core/index.js";
 import type { Host } from "../host/host.js";
 import type { Captured } from "../host/shell/types.js";
 import type { Settings } from "../settings/settings.js";

@@ -1,6 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { isRecord } from "../core/schema.js";
-import type { ToolOutput } from "../core/tool.js";
+import { isRecord, type ToolOutput } from "../core/index.js";
 import type { Memo, Next, RunningCall } from "./stage.js";
 
 const MAX_CHARACTERS = 4_000_000;

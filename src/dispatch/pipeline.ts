@@ -1,8 +1,6 @@
 // The one path of every call, from any frontend, subagent or workflow.
 
-import type { TracedResult } from "../core/dispatcher.js";
-import { PermissionError } from "../core/errors.js";
-import type { Call, Tool, ToolOutput } from "../core/tool.js";
+import { type Call, PermissionError, type Tool, type ToolOutput, type TracedResult } from "../core/index.js";
 import { cap, pageBytesFor, redact } from "./cap.js";
 import { gate } from "./gate/gate.js";
 import { hooks } from "./hooks.js";
@@ -36,27 +34,28 @@ export async function prepareCall(incoming: IncomingCall): Promise<IncomingCall>
 
 export async function completeCall(prepared: IncomingCall, controls: Controls): Promise<TracedResult> {
   const { host, request, turn, tool, args, fault } = prepared;
-  const identity = { id: request.id, name: tool?.label ?? tool?.name ?? request.name };
+  const [id, name] = [request.id, tool?.label ?? tool?.name ?? request.name];
   const began = performance.now();
   const notes: TraceNotes = { rulings: [], changed: [] };
   const fail = (cause: unknown): ToolOutput => failure(cause, controls.stop.signal);
-  turn.emit({ type: "tool_start", ...identity, arguments: fault ? {} : args });
+  turn.emit({ type: "tool_start", id, name, arguments: fault ? {} : args });
 
   let output = tool && !fault ? await execute(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
   // A subagent's limit refuses a call before the gate could note it.
   if (fault?.cause instanceof PermissionError) notes.rulings.push({ allowed: false, reason: fault.cause.reason });
-  if (output.cause) host.log("call failed", { ...identity, error: output.cause });
+  if (output.cause) host.log("call failed", { id, name, error: output.cause });
   for (const stage of stagesOf(FINISH, prepared)) output = await stage(output, prepared);
 
-  const { ok = true, text, details = {}, images, cause } = output;
-  const result = { ok, text: text || "(no output)", details };
-  const end = { ...identity, ...result, duration: Math.round(performance.now() - began) };
-  turn.emit({ type: "tool_end", ...end });
-  return { ...result, ...(images && { images }), cause, trace: traceOf(request, end, notes) };
+  const { ok = true, details = {}, images, cause } = output;
+  const [text, duration] = [output.text || "(no output)", Math.round(performance.now() - began)];
+  const end = { type: "tool_end", id, name, ok, text, details, duration } as const;
+  turn.emit(end);
+  return { ok, text, details, cause, trace: traceOf(request, end, notes), ...(images && { images }) };
 }
 
-function stagesOf<Stage>(stages: Record<string, Stage>, { skip = [] }: IncomingCall): Stage[] {
-  return Object.entries(stages).flatMap(([name, stage]) => (skip.some((each) => each === name) ? [] : [stage]));
+function stagesOf<Stage>(stages: Record<string, Stage>, { skip }: IncomingCall): Stage[] {
+  const names = Object.keys(stages).filter((name) => !(skip as string[] | undefined)?.includes(name));
+  return names.map((name) => stages[name] as Stage);
 }
 
 function execute(running: RunningCall): Promise<ToolOutput> {
@@ -74,7 +73,10 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
     id,
     turn,
     signal: stop.signal,
-    detach: detach.signal,
+    // A signal is costly to make, and few tools look at this one.
+    get detach() {
+      return detach.signal;
+    },
     pageBytes: pageBytesFor(turn),
     emit: turn.emit,
     authorize: () => Promise.reject(new PermissionError("the call has not passed the gate.")),
@@ -84,5 +86,5 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
       turn.emit({ type: "tool_progress", id, ...update });
     },
   };
-  return { ...prepared, tool, call, stall, ask, notes };
+  return Object.assign(prepared, { tool, call, stall, ask, notes });
 }

@@ -1,9 +1,5 @@
-import { ToolError } from "../core/errors.js";
-import { didYouMean, matchesWildcard, nearest } from "../core/matching.js";
-import type { Arguments } from "../core/message.js";
-import type { ToolSet } from "../core/permission.js";
-import { foldName } from "../core/schema.js";
-import type { Tool, Turn } from "../core/tool.js";
+import type { Arguments, Tool, ToolSet, Turn } from "../core/index.js";
+import { didYouMean, foldName, matchesWildcard, nearest, ToolError } from "../core/index.js";
 
 export interface Resolved {
   tool: Tool;

@@ -1,9 +1,13 @@
-import { parseArguments } from "../core/arguments.js";
-import { refuseDeepNesting } from "../core/bounds.js";
-import { PermissionError, ToolError } from "../core/errors.js";
-import type { Arguments } from "../core/message.js";
-import { coerce, foldName, isRecord, type Schema } from "../core/schema.js";
-import type { Tool } from "../core/tool.js";
+import type { Arguments, Schema, Tool } from "../core/index.js";
+import {
+  coerce,
+  foldName,
+  isRecord,
+  PermissionError,
+  parseArguments,
+  refuseDeepNesting,
+  ToolError,
+} from "../core/index.js";
 import type { IncomingCall } from "./stage.js";
 
 const ENVELOPES = ["arguments", "parameters", "args", "input"];

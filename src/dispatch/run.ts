@@ -1,9 +1,6 @@
 // The two stages nearest to the tool.
 
-import { race } from "../core/async.js";
-import { ToolError } from "../core/errors.js";
-import { isRecord } from "../core/schema.js";
-import type { Tool, ToolOutput } from "../core/tool.js";
+import { isRecord, race, type Tool, ToolError, type ToolOutput } from "../core/index.js";
 import { type Next, type RunningCall, stopReason } from "./stage.js";
 
 /** How long a stopped tool gets to hand in its partial output. */

@@ -1,12 +1,19 @@
 // What the pipeline's stages share.
 
 import type { LRUCache } from "lru-cache";
-import type { PipelineOptions } from "../core/dispatcher.js";
-import { codeOf, messageOf, ToolError } from "../core/errors.js";
-import type { Arguments, CallRequest } from "../core/message.js";
-import type { Question } from "../core/permission.js";
-import type { Access, Call, Tool, ToolOutput, Turn } from "../core/tool.js";
-import type { Ruling } from "../core/trace.js";
+import type {
+  Access,
+  Arguments,
+  Call,
+  CallRequest,
+  PipelineOptions,
+  Question,
+  Ruling,
+  Tool,
+  ToolOutput,
+  Turn,
+} from "../core/index.js";
+import { codeOf, messageOf, ToolError } from "../core/index.js";
 import type { Host } from "../host/host.js";
 import type { Registry } from "./registry.js";
 import type { StallWatch } from "./supervise.js";

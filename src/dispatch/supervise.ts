@@ -1,9 +1,5 @@
-import { createQueue, type Queue, unlessAborted } from "../core/async.js";
-import { ToolError } from "../core/errors.js";
-import { warning } from "../core/event.js";
-import type { Asker, Question } from "../core/permission.js";
-import { formatDuration } from "../core/text.js";
-import type { Turn } from "../core/tool.js";
+import type { Asker, Question, Queue, Turn } from "../core/index.js";
+import { createQueue, formatDuration, ToolError, unlessAborted, warning } from "../core/index.js";
 
 export interface StallWatch {
   /** The call showed a sign of life. */

@@ -1,7 +1,5 @@
-import type { Details, FileDiff } from "../core/event.js";
-import type { CallRequest } from "../core/message.js";
-import { headOf, summarise } from "../core/text.js";
-import type { CallTrace, Ruling } from "../core/trace.js";
+import type { CallRequest, CallTrace, Details, FileDiff, Ruling } from "../core/index.js";
+import { headOf, summarise } from "../core/index.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 
 const MAX_RULINGS = 8;

@@ -1,4 +1,4 @@
-import { didYouMean } from "../core/matching.js";
+import { didYouMean } from "../core/index.js";
 import { Args, type ExprFunction } from "./args.js";
 import { callMethod } from "./builtins/dates.js";
 import { BUILTINS } from "./builtins/index.js";

@@ -1,5 +1,4 @@
-import { HandloomError } from "../core/errors.js";
-import { summarise } from "../core/text.js";
+import { HandloomError, summarise } from "../core/index.js";
 
 /** A fault in an expression's text or in its run. `offset` counts characters from 0. */
 export class ExprError extends HandloomError {

@@ -1,7 +1,6 @@
 import { RE2JS } from "re2js";
-import { messageOf } from "../core/errors.js";
-import type { Budget } from "./errors.js";
-import { ValueError } from "./errors.js";
+import { messageOf } from "../core/index.js";
+import { type Budget, ValueError } from "./errors.js";
 
 const MAX_LENGTH = 1000;
 const MAX_KEPT = 100;

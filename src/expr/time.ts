@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from "../core/duration.js";
+import { HOUR, MINUTE, SECOND } from "../core/index.js";
 import { ValueError } from "./errors.js";
 
 export class Duration {

@@ -1,10 +1,19 @@
 // The shape of a feature. The built-in ones and a user's extensions have the same.
 
 import type { TurnHandlers } from "../agent/agent.js";
-import type { Dispatcher, PipelineOptions } from "../core/dispatcher.js";
-import type { AgentEvent, Emit } from "../core/event.js";
-import type { Asker, ToolSet } from "../core/permission.js";
-import type { Call, Tool, ToolOutput, ToolResult, Turn } from "../core/tool.js";
+import type {
+  AgentEvent,
+  Asker,
+  Call,
+  Dispatcher,
+  Emit,
+  PipelineOptions,
+  Tool,
+  ToolOutput,
+  ToolResult,
+  ToolSet,
+  Turn,
+} from "../core/index.js";
 import type { Registry } from "../dispatch/registry.js";
 import type { Host } from "../host/host.js";
 import type { Options } from "../settings/overrides.js";

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf } from "../core/errors.js";
+import { codeOf } from "../core/index.js";
 
 /** With less than this, the next small write may be the one that fails. */
 const MIN_FREE_BYTES = 256 * 1024;

@@ -1,5 +1,4 @@
-import { lazy } from "../core/async.js";
-import type { PermissionMode, Rule, SubjectKind } from "../core/permission.js";
+import { lazy, type PermissionMode, type Rule, type SubjectKind } from "../core/index.js";
 import type { Settings } from "../settings/settings.js";
 import { createFiles, type Files } from "./files/files.js";
 import { createPaths, type Paths } from "./files/paths.js";

@@ -1,5 +1,4 @@
-import { info } from "../core/event.js";
-import type { ModelListener } from "../core/model.js";
+import { info, type ModelListener } from "../core/index.js";
 import type { Settings } from "../settings/settings.js";
 import { HOSTED_BACKENDS, keyNameIn, type Selection, serverBackends } from "./backends.js";
 import { locateServer } from "./endpoint.js";

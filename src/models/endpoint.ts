@@ -1,4 +1,4 @@
-import { UsageError } from "../core/errors.js";
+import { UsageError } from "../core/index.js";
 import { isLoopback } from "../host/net/proxy.js";
 import type { Settings } from "../settings/settings.js";
 import { type Backend, CUSTOM_KEY, HOSTED_BACKENDS, HOSTED_KEYS, keyNameIn } from "./backends.js";

@@ -1,5 +1,4 @@
-import { UsageError } from "../core/errors.js";
-import type { Model, ModelListener } from "../core/model.js";
+import { type Model, type ModelListener, UsageError } from "../core/index.js";
 import type { Settings } from "../settings/settings.js";
 import { EMBEDDED_BACKENDS, isEmbedded, type ModelChoice, type Selection, serverBackends } from "./backends.js";
 import { contextTokensOf } from "./context.js";

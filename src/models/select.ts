@@ -1,4 +1,4 @@
-import type { ModelListener } from "../core/model.js";
+import type { ModelListener } from "../core/index.js";
 import type { Settings } from "../settings/settings.js";
 import { isEmbedded, type ModelChoice, type Selection, serverBackends } from "./backends.js";
 

@@ -1,5 +1,5 @@
 import { EventEmitter, on } from "node:events";
-import type { AgentEvent, Emit } from "../core/event.js";
+import type { AgentEvent, Emit } from "../core/index.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 
 type Chunk = Extract<AgentEvent, { type: "text" | "reasoning" | "tool_progress" }>;

@@ -1,9 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { finishTurn } from "../agent/agent.js";
-import { lazy } from "../core/async.js";
-import { NO_USAGE, type Notice, warning } from "../core/event.js";
-import { type PermissionMode, stricter, type ToolSet } from "../core/permission.js";
-import type { Tool, ToolResult, Turn } from "../core/tool.js";
+import type { Notice, PermissionMode, Tool, ToolResult, ToolSet, Turn } from "../core/index.js";
+import { lazy, NO_USAGE, stricter, warning } from "../core/index.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
 import { createGate } from "../dispatch/gate/gate.js";
 import { shareRules } from "../dispatch/gate/subjects.js";
@@ -69,13 +67,14 @@ async function build(
     sharedRules: shareRules(settings.rules, allTools),
     withheld: backendKeyNames(settings),
   });
+  const annotators: FeatureParts[] = [];
   const dispatcher = createDispatcher({
     host,
     registry,
     gate: createGate(host),
     memo: createMemo(),
     awaitTools: (turn) => runtime.start(turn.emit),
-    annotate: (output, call) => textsOf(features, (each) => each.annotate?.(output, call).catch(() => undefined)),
+    annotate: (output, call) => textsOf(annotators, (each) => each.annotate?.(output, call).catch(() => undefined)),
   });
   const started = lazy(() => Promise.all(features.map((feature) => feature.start?.())));
 
@@ -134,6 +133,7 @@ async function build(
     if (!parent && !settings.toolsPinned) toolSet = (await rememberedToolSet(host)) ?? toolSet;
     features.push({ afterTurn: (turn, end) => runTurnEndHooks(host, turn, end) });
     for await (const feature of allFeatures(runtime)) features.push(await feature(runtime));
+    annotators.push(...features.filter(({ annotate }) => annotate));
     for (const feature of Object.freeze(features)) await feature.load?.();
     // A fork would only repeat what its parent has said.
     if (parent) warnings.clear();

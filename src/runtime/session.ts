@@ -3,13 +3,8 @@ import { createTurnRunner, type ModelSetup, type TurnHandlers, type TurnRunner }
 import type { ContextUse } from "../agent/context.js";
 import { type Conversation, openConversation } from "../agent/conversation.js";
 import { baseInstructions } from "../agent/instructions.js";
-import { UsageError } from "../core/errors.js";
-import type { AgentEvent, Emit } from "../core/event.js";
-import type { Image } from "../core/message.js";
-import type { Model, ModelListener, Thinking } from "../core/model.js";
-import type { Asker } from "../core/permission.js";
-import { summarise } from "../core/text.js";
-import type { Turn } from "../core/tool.js";
+import type { AgentEvent, Asker, Emit, Image, Model, ModelListener, Thinking, Turn } from "../core/index.js";
+import { summarise, UsageError } from "../core/index.js";
 import type { Host } from "../host/host.js";
 import type { ModelChoice } from "../models/backends.js";
 import { openModel } from "../models/open.js";

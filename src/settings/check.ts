@@ -1,5 +1,5 @@
 import { parse, TomlError } from "smol-toml";
-import { UsageError } from "../core/errors.js";
+import { UsageError } from "../core/index.js";
 import { findFaults } from "../core/validate.js";
 import type { Layer } from "./layers.js";
 import { normalise, type Origin } from "./normalise.js";

@@ -1,4 +1,4 @@
-import type { Schema } from "../core/schema.js";
+import type { Schema } from "../core/index.js";
 
 /** The JSON Schema of a setting, with the type that it has once loaded. */
 export interface Setting<Value> extends Schema {

@@ -1,4 +1,4 @@
-import { isRecord } from "../core/schema.js";
+import { isRecord } from "../core/index.js";
 import type { Setting } from "./fields.js";
 
 /** The settings that one source gives, checked but with no defaults. */

@@ -1,7 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { codeOf, messageOf, UsageError } from "../core/errors.js";
-import { PERMISSION_MODES } from "../core/permission.js";
+import { codeOf, messageOf, PERMISSION_MODES, UsageError } from "../core/index.js";
 import { keepHarmless, type Layer, merge, withDefaults } from "./layers.js";
 import type { Origin } from "./normalise.js";
 import { environmentOverrides, flagOverrides, type Options } from "./overrides.js";

@@ -1,7 +1,4 @@
-import { parseDuration } from "../core/duration.js";
-import { UsageError } from "../core/errors.js";
-import { didYouMean } from "../core/matching.js";
-import { coerce, foldName, isRecord } from "../core/schema.js";
+import { coerce, didYouMean, foldName, isRecord, parseDuration, UsageError } from "../core/index.js";
 import type { Setting } from "./fields.js";
 import type { Environment } from "./settings.js";
 

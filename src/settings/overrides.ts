@@ -1,6 +1,4 @@
-import type { Thinking } from "../core/model.js";
-import type { PermissionMode, Rule, ToolSet } from "../core/permission.js";
-import { toBoolean } from "../core/schema.js";
+import { type PermissionMode, type Rule, type Thinking, type ToolSet, toBoolean } from "../core/index.js";
 import type { PRESETS } from "./schema.js";
 import type { Environment } from "./settings.js";
 

@@ -1,6 +1,5 @@
-import { MINUTE } from "../core/duration.js";
-import { THINKING_LEVELS } from "../core/model.js";
-import { PERMISSION_MODES, TOOL_SETS } from "../core/permission.js";
+import { MINUTE, PERMISSION_MODES, THINKING_LEVELS, TOOL_SETS } from "../core/index.js";
+import type { Sections } from "./fields.js";
 import {
   amount,
   choice,
@@ -12,7 +11,6 @@ import {
   isOn,
   list,
   named,
-  type Sections,
   strings,
   table,
   text,

@@ -1,4 +1,4 @@
-import { UsageError } from "../core/errors.js";
+import { UsageError } from "../core/index.js";
 import { table, text } from "./fields.js";
 
 export const store = table({

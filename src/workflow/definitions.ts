@@ -1,4 +1,4 @@
-import type { Call } from "../core/tool.js";
+import type { Call } from "../core/index.js";
 import type { Upload } from "../host/net/server-body.js";
 import type { Settings } from "../settings/settings.js";
 import type { Fault, Field, Findings } from "./format/field.js";

@@ -1,5 +1,4 @@
-import { ToolError } from "../core/errors.js";
-import type { Call } from "../core/tool.js";
+import { type Call, ToolError } from "../core/index.js";
 import { createExpressionFiles, type ExpressionFiles } from "../host/files/expression-files.js";
 import type { Host } from "../host/host.js";
 import { analyseIn } from "../host/shell/analysis/in-workspace.js";

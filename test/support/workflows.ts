@@ -56,7 +56,7 @@ export async function runResources(resources, body, options) {
   return (await run(body, options)).data;
 }
 
-/** A workspace in which these resources are the tool `w`. `output` calls it through the real road, and parses its JSON. */
+/** A workspace in which these resources are the tool `w`. `output` calls it through the real pipeline, and parses its JSON. */
 export async function workflowSpace(resources, { files = {}, settings = {}, ...options } = {}) {
   const all = { ...workflowFiles("w", resources, settings), ...files };
   const space = await workspace({ files: all, workflows: "w", ...options });

@@ -1,7 +1,4 @@
-import { PermissionError } from "../../core/errors.js";
-import type { Rule } from "../../core/permission.js";
-import type { Clearance, ToolOutput } from "../../core/tool.js";
-import type { Ruling } from "../../core/trace.js";
+import { type Clearance, PermissionError, type Rule, type Ruling, type ToolOutput } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { means } from "../registry.js";
 import type { Gate, GateRequest, Next, RunningCall } from "../stage.js";
@@ -29,12 +26,12 @@ export function createGate(host: Host): Gate {
     rules: Rule[],
   ): Promise<void> {
     const call: Case = {
-      ...footprint,
       mode: host.mode(),
       clearance,
       rules,
       sharedRules: host.sharedRules,
       isGranted: () => false,
+      ...footprint,
     };
     // Grants are looked up only for a call that would ask.
     let verdict = judge(call, paths);

@@ -1,5 +1,4 @@
-import type { PermissionMode, Rule, SubjectKind } from "../../core/permission.js";
-import type { Clearance } from "../../core/tool.js";
+import type { Clearance, PermissionMode, Rule, SubjectKind } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import { describeSubject, type Footprint, matches, type Subject } from "./subjects.js";
 

@@ -1,6 +1,5 @@
-import { coversDomain, matchesWildcard } from "../../core/matching.js";
-import type { Rule, SubjectKind } from "../../core/permission.js";
-import type { Access, Tool } from "../../core/tool.js";
+import type { Access, Rule, SubjectKind, Tool } from "../../core/index.js";
+import { coversDomain, matchesWildcard } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Analysis } from "../../host/shell/analysis/analyse.js";

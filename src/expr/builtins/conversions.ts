@@ -1,5 +1,4 @@
-import { tryJson } from "../../core/schema.js";
-import { summarise } from "../../core/text.js";
+import { summarise, tryJson } from "../../core/index.js";
 import type { Args, ExprFunction } from "../args.js";
 import { ValueError } from "../errors.js";
 import { textOf, typeOf } from "../values.js";

@@ -1,5 +1,4 @@
-import { DAY, HOUR, MINUTE, parseDuration, SECOND } from "../../core/duration.js";
-import { didYouMean } from "../../core/matching.js";
+import { DAY, didYouMean, HOUR, MINUTE, parseDuration, SECOND } from "../../core/index.js";
 import type { Args, ExprFunction } from "../args.js";
 import { ValueError } from "../errors.js";
 import { Duration, Time, UTC, Zone, zoneNamed } from "../time.js";

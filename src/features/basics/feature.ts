@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, objectOf, type Tool, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
 import { todo } from "./todo.js";
@@ -14,11 +13,10 @@ const ask = (): Tool =>
   defineTool({
     name: "ask",
     description: "Ask the user a question that only they can answer, and wait.",
-    parameters: {
-      type: "object",
-      properties: { question: { type: "string", minLength: 1 }, options: { type: "array", items: { type: "string" } } },
-      required: ["question"],
-    },
+    parameters: objectOf(["question"], {
+      question: { type: "string", minLength: 1 },
+      options: { type: "array", items: { type: "string" } },
+    }),
     aliases: ["ask_user", "question"],
     synonyms: { question: ["text", "prompt", "message"], options: ["choices"] },
     clearance: "none",

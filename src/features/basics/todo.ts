@@ -1,7 +1,4 @@
-import type { PlanItem } from "../../core/event.js";
-import type { Arguments } from "../../core/message.js";
-import { isRecord } from "../../core/schema.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { type Arguments, defineTool, isRecord, objectOf, type PlanItem, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Store } from "../../host/store/store.js";
 
@@ -20,25 +17,17 @@ export const todo = ({ store, secrets }: Host): Tool =>
   defineTool({
     name: "todo",
     description: "Keep a plan for a task of several steps. Each call replaces the list.",
-    parameters: {
-      type: "object",
-      properties: {
-        items: {
-          type: "array",
-          maxItems: 32,
-          items: {
-            type: "object",
-            properties: {
-              text: { type: "string", maxLength: 200 },
-              state: { type: "string", enum: ["pending", "in_progress", "done"] },
-              confidence: { type: "integer", minimum: 0, maximum: 100 },
-            },
-            required: ["text"],
-          },
-        },
+    parameters: objectOf(["items"], {
+      items: {
+        type: "array",
+        maxItems: 32,
+        items: objectOf(["text"], {
+          text: { type: "string", maxLength: 200 },
+          state: { type: "string", enum: ["pending", "in_progress", "done"] },
+          confidence: { type: "integer", minimum: 0, maximum: 100 },
+        }),
       },
-      required: ["items"],
-    },
+    }),
     aliases: ["todo_write", "update_plan", "plan"],
     synonyms: { items: ["todos", "tasks", "plan", "steps"] },
     reshape: (args) => (Array.isArray(args.items) ? { items: args.items.map(asItem) } : args),

@@ -1,4 +1,4 @@
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, type Tool } from "../../core/index.js";
 import type { Registry } from "../../dispatch/registry.js";
 
 const NAME = "tool_search";
@@ -7,7 +7,7 @@ const MAX_NAMED = 80;
 const FILLER = new Set(["a", "an", "the", "of", "to", "in", "on", "for", "and", "or", "with", "tool", "tools"]);
 
 const unlisted = (tools: Tool[]): string[] =>
-  tools.flatMap(({ name, advertised }) => (advertised === true ? [] : name));
+  tools.filter(({ advertised }) => advertised !== true).map(({ name }) => name);
 
 /** The description of `tool_search` for an agent that has these tools. */
 function describeSearch(tools: Tool[]): string {

@@ -2,9 +2,7 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, messageOf, summarise, ToolError } from "../../core/index.js";
 import { MAX_EDIT_BYTES, notFound, readRegular } from "../../host/files/regular.js";
 import { briefly } from "./briefly.js";
 import type { BrowserSession } from "./session.js";

@@ -1,4 +1,4 @@
-import { unlessAborted } from "../../core/async.js";
+import { unlessAborted } from "../../core/index.js";
 
 /** For what a hung or dead browser may never answer. Failure and delay both give undefined. */
 export async function briefly<Value>(work: Promise<Value> | undefined, ms = 3000): Promise<Value | undefined> {

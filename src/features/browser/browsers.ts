@@ -1,11 +1,7 @@
 // The browsers of one host: the agent's, and those of workflows. Nothing heavy loads until one is used.
 
 import { once } from "node:events";
-import { createQueue, type Queue } from "../../core/async.js";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { cleanOutput } from "../../core/output.js";
-import { summarise } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, cleanOutput, createQueue, messageOf, type Queue, summarise, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { briefly } from "./briefly.js";
 import type { BrowserOptions, BrowserSession } from "./session.js";

@@ -1,6 +1,5 @@
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
+import { summarise, ToolError } from "../../core/index.js";
 
 interface Option {
   label: string;

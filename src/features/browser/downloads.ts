@@ -1,9 +1,8 @@
 import { mkdtemp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { BrowserContext, Download } from "playwright-core";
-import { formatBytes } from "../../core/text.js";
-import type { Environment } from "../../settings/settings.js";
-import { tempFolderOf } from "../../settings/settings.js";
+import { formatBytes } from "../../core/index.js";
+import { type Environment, tempFolderOf } from "../../settings/settings.js";
 import { sizeOf } from "./profiles.js";
 
 /** For all the downloads of one browser, so that no page can fill the disk. */

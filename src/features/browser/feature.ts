@@ -1,4 +1,4 @@
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import type { Feature } from "../feature.js";
 
 /** While it is off, only a workflow's `browser` resource loads any of its code, to say so. */

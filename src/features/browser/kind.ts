@@ -1,11 +1,6 @@
-import { ToolError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Call } from "../../core/tool.js";
-import type { Scope } from "../../workflow/definitions.js";
-import { compileText } from "../../workflow/engine/fields.js";
-import { compileUrl } from "../../workflow/engine/url.js";
-import { FLAG, INTEGER, TEXT } from "../../workflow/format/schemas.js";
-import { defineKind, type Kind } from "../../workflow/kinds/kind.js";
+import { type Call, objectOf, ToolError, warning } from "../../core/index.js";
+import type { Kind, Scope } from "../../workflow/index.js";
+import { compileText, compileUrl, defineKind, FLAG, INTEGER, TEXT } from "../../workflow/index.js";
 import type { Browsers } from "./browsers.js";
 import type { BrowserSession } from "./session.js";
 import { compileStep, STEP } from "./steps.js";
@@ -15,21 +10,18 @@ const OFF = "The browser is off. Set enabled = true under [browser] in the setti
 export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
   defineKind({
     key: "browser",
-    schema: {
-      type: "object",
-      description: "Drives Chromium, under the guard and limits of `[browser]`.",
-      properties: {
-        engine: TEXT,
-        headless: FLAG,
-        url: TEXT,
-        waitFor: TEXT,
-        sessionId: TEXT,
-        userAgent: TEXT,
-        stealthMode: FLAG,
-        viewport: { type: "object", properties: { width: INTEGER, height: INTEGER } },
-        actions: { type: "array", items: STEP },
-      },
-    },
+    description: "Drives Chromium, under the guard and limits of `[browser]`.",
+    schema: objectOf([], {
+      engine: TEXT,
+      headless: FLAG,
+      url: TEXT,
+      waitFor: TEXT,
+      sessionId: TEXT,
+      userAgent: TEXT,
+      stealthMode: FLAG,
+      viewport: { type: "object", properties: { width: INTEGER, height: INTEGER } },
+      actions: { type: "array", items: STEP },
+    }),
     timeout: { ms: 30_000 },
 
     async prepare(scope) {

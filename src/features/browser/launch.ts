@@ -1,9 +1,7 @@
 // The three ways to a Chromium. Each ends in a context whose every request goes to the guarding proxy.
 import { mkdirSync } from "node:fs";
 import type { BrowserContext, BrowserContextOptions, BrowserType } from "playwright-core";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { cleanOutput } from "../../core/output.js";
-import { summarise } from "../../core/text.js";
+import { cleanOutput, messageOf, summarise, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { NOWHERE } from "../../host/net/guard-proxy.js";
 import { isLoopback } from "../../host/net/proxy.js";

@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import { entriesMatching } from "../../host/files/regular.js";
 import { isAlive } from "../../host/processes/tree.js";
 import type { Settings } from "../../settings/settings.js";

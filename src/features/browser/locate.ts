@@ -1,5 +1,5 @@
 import type { Frame, Locator, Page } from "playwright-core";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 
 /** Also as models copy it from a snapshot: `[e5]`, `ref=e5`, `@e5`, `link "Tea" [e5]`. */
 const REFERENCE = /^(?:(?:.* )?\[|@)?(?:ref=)?((?:f\d+)?e\d+)\]?$/;

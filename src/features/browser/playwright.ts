@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BrowserType } from "playwright-core";
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import { type Engine, installEngine } from "../../host/downloads/engine.js";
 import type { Settings } from "../../settings/settings.js";
 

@@ -3,11 +3,10 @@ import { mkdir, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { unescape as decodePercent } from "node:querystring";
 import type { Cookie } from "playwright-core";
-import { tryJson } from "../../core/schema.js";
+import { tryJson } from "../../core/index.js";
 import { writeAtomically } from "../../host/files/atomic.js";
 import { entriesOf } from "../../host/files/regular.js";
-import type { Settings } from "../../settings/settings.js";
-import { expandTilde } from "../../settings/settings.js";
+import { expandTilde, type Settings } from "../../settings/settings.js";
 import { requireIdle } from "./live.js";
 
 const VERSION = 1;

@@ -2,8 +2,7 @@
 
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { quote } from "../../core/quote.js";
+import { quote, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { memoryLimitOf } from "../../host/processes/memory.js";
 import { runWhenGone } from "../../host/processes/reaper.js";

@@ -9,7 +9,7 @@ import { browserConfig, browserSpace, installPlaywright, site } from "../../../t
 import { needProgram } from "../../../test/support/programs.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { workspace } from "../../../test/support/toolbox.js";
-import { openTunnel } from "../../host/net/tunnel.js";
+import { openTunnel } from "../../host/net/guard-proxy.js";
 import { containerScript } from "./programs.js";
 
 /** A server that was not allowed, and a page that tries every way to it. */

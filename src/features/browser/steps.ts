@@ -1,40 +1,31 @@
 // The entries of a browser resource's `actions`.
+
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
-import { millisecondsOf } from "../../core/duration.js";
-import { warning } from "../../core/event.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, millisecondsOf, objectOf, warning } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import { MAX_EDIT_BYTES, readRegular } from "../../host/files/regular.js";
 import { tempFolderOf } from "../../settings/settings.js";
-import type { Scope } from "../../workflow/definitions.js";
-import { compileText } from "../../workflow/engine/fields.js";
-import { compileTemplate, type Evaluate } from "../../workflow/engine/template.js";
-import { compileUrl } from "../../workflow/engine/url.js";
-import type { Field } from "../../workflow/format/field.js";
-import { FLAG, TEXT, TEXTS } from "../../workflow/format/schemas.js";
+import type { Evaluate, Field, Scope } from "../../workflow/index.js";
+import { compileTemplate, compileText, compileUrl, FLAG, TEXT, TEXTS } from "../../workflow/index.js";
 import type * as Actions from "./actions.js";
 import { spellKeys } from "./actions.js";
 import type { BrowserSession } from "./session.js";
 
-export const STEP = {
-  type: "object",
-  properties: {
-    action: TEXT,
-    selector: TEXT,
-    value: TEXT,
-    url: TEXT,
-    script: TEXT,
-    key: TEXT,
-    wait: TEXT,
-    files: TEXTS,
-    outputFile: TEXT,
-    fullPage: FLAG,
-  },
-  required: ["action"],
-} as const;
+export const STEP = objectOf(["action"], {
+  action: TEXT,
+  selector: TEXT,
+  value: TEXT,
+  url: TEXT,
+  script: TEXT,
+  key: TEXT,
+  wait: TEXT,
+  files: TEXTS,
+  outputFile: TEXT,
+  fullPage: FLAG,
+});
 
 /** One action's fields with their blocks filled in, and what it acts on. */
 interface Step extends Record<"selector" | "value" | "url" | "script" | "key" | "wait" | "outputFile", string> {

@@ -1,6 +1,5 @@
 import type { BrowserContext, Dialog, Page, Request } from "playwright-core";
-import { ToolError } from "../../core/errors.js";
-import { plural, summarise } from "../../core/text.js";
+import { plural, summarise, ToolError } from "../../core/index.js";
 import { briefly } from "./briefly.js";
 
 /** The pages of one browser, and what they do unasked. */

@@ -1,4 +1,4 @@
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import { flag, named, type Sections, table, text } from "../../settings/fields.js";
 import type { Feature } from "../feature.js";
 import { lspActions, lspFormat, lspRename } from "./tools/changes.js";

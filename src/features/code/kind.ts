@@ -1,8 +1,6 @@
-import { ToolError } from "../../core/errors.js";
+import { objectOf, ToolError } from "../../core/index.js";
 import { compileGlob } from "../../host/files/glob.js";
-import { compileCount, compileText } from "../../workflow/engine/fields.js";
-import { COUNT, FLAG, TEXT, TEXTS } from "../../workflow/format/schemas.js";
-import { defineKind, type Kind } from "../../workflow/kinds/kind.js";
+import { COUNT, compileCount, compileText, defineKind, FLAG, type Kind, TEXT, TEXTS } from "../../workflow/index.js";
 import type { CodeContext, CodeService, Definition, Found, Place, Problem } from "./types.js";
 
 type Question = Record<"path" | "query" | "symbol" | "language", string>;
@@ -21,16 +19,12 @@ const RESULT_KEYS = new Map([
 export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
   defineKind({
     key: "codeIntelligence",
-    schema: {
-      type: "object",
-      description: "Finds symbols, definitions, references and diagnostics, as the code tools do.",
-      properties: {
-        ...{ operation: TEXT, path: TEXT, query: TEXT, symbol: TEXT, language: TEXT, languageId: TEXT },
-        ...{ pattern: TEXT, include: TEXTS, exclude: TEXTS, limit: COUNT, context: COUNT, recursive: FLAG },
-        ...{ topic: TEXT, extensions: TEXTS, graphDBPath: TEXT },
-      },
-      required: ["operation"],
-    },
+    description: "Finds symbols, definitions, references and diagnostics, as the code tools do.",
+    schema: objectOf(["operation"], {
+      ...{ operation: TEXT, path: TEXT, query: TEXT, symbol: TEXT, language: TEXT, languageId: TEXT },
+      ...{ pattern: TEXT, include: TEXTS, exclude: TEXTS, limit: COUNT, context: COUNT, recursive: FLAG },
+      ...{ topic: TEXT, extensions: TEXTS, graphDBPath: TEXT },
+    }),
     compile(spec, field) {
       const lacking = (name: string): string =>
         `Handloom has no ${name} operation. Use one of ${[...RESULT_KEYS.keys()].join(", ")}.`;

@@ -1,5 +1,5 @@
 import type { Hover } from "vscode-languageserver-protocol";
-import { plural } from "../../core/text.js";
+import { plural } from "../../core/index.js";
 import { answer } from "./fallback.js";
 import { pathOf } from "./lsp/documents.js";
 import { distinct, isFolder, locate, openMentions, placesOf, type Spot, spotsOf, withBareName } from "./spots.js";

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Diagnostic } from "vscode-languageserver-protocol";
-import { plural } from "../../core/text.js";
+import { plural } from "../../core/index.js";
 import { isWithin } from "../../host/files/paths.js";
 import { NO_SERVER } from "./fallback.js";
 import { ServerError } from "./lsp/connection.js";

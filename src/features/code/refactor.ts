@@ -1,7 +1,7 @@
 // Changes that a server works out. Each gives edits for the file service, and writes nothing itself.
 import { parse } from "node:path";
 import type { CodeAction, Command, Range, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import type { Edit } from "../../host/files/writer.js";
 import type { LanguageClient } from "./lsp/client.js";
 import { uriOf } from "./lsp/documents.js";

@@ -1,7 +1,7 @@
 // From a symbol's name to the positions that a server can be asked about, and from its answers back to lines.
 import { statSync } from "node:fs";
 import type { Location, LocationLink, TextDocumentPositionParams } from "vscode-languageserver-protocol";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import type { LanguageClient } from "./lsp/client.js";
 import { pathOf, readSource, uriOf } from "./lsp/documents.js";
 import { familyOf, languageOf } from "./lsp/languages.js";

@@ -1,5 +1,5 @@
 import type { DocumentSymbol, Location, SymbolInformation } from "vscode-languageserver-protocol";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import { isWithin } from "../../host/files/paths.js";
 import { answer } from "./fallback.js";
 import { uriOf } from "./lsp/documents.js";

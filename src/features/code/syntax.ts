@@ -1,6 +1,5 @@
 // What can be told from the text alone.
-import { ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, ToolError } from "../../core/index.js";
 import { MAX_SOURCE_BYTES, readSource } from "./lsp/documents.js";
 import { languageOf, SOURCE_GLOB } from "./lsp/languages.js";
 import { definedBy, isComment } from "./patterns.js";

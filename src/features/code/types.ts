@@ -1,4 +1,4 @@
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Servers } from "./lsp/servers.js";
 

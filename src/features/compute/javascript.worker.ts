@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import quickjs from "@jitl/quickjs-wasmfile-release-sync";
 import wasmPath from "@jitl/quickjs-wasmfile-release-sync/wasm";
 import { newQuickJSWASMModuleFromVariant, newVariant, type QuickJSContext } from "quickjs-emscripten-core";
-import { isRecord } from "../../core/schema.js";
-import { summarise } from "../../core/text.js";
+import { isRecord, summarise } from "../../core/index.js";
 import { serve } from "../../host/processes/workers/serve.js";
 
 export interface Script {

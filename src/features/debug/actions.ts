@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import type { ToolOutput } from "../../core/tool.js";
+import { ToolError, type ToolOutput } from "../../core/index.js";
 import { type DebugContext, needLive, needStop, threadOf } from "./context.js";
 import type { Breakpoint } from "./dap/breakpoints.js";
 import { KEPT_LINES } from "./dap/output.js";

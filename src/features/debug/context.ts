@@ -1,6 +1,5 @@
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
-import { ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { DebugSessions, Numbered } from "./dap/sessions.js";
 import type { DebugArguments } from "./parameters.js";

@@ -1,5 +1,4 @@
-import { isRecord } from "../../core/schema.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, isRecord, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { FeatureParts } from "../feature.js";
 import { ACTIONS, afterStart } from "./actions.js";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { clipLine } from "../../core/output.js";
+import { clipLine, messageOf, ToolError } from "../../core/index.js";
 import { linesOf } from "../../host/files/lines.js";
 import { type DebugContext, needLive, needStop, request, threadOf } from "./context.js";
 import { section } from "./wording.js";

@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { quote } from "../../core/quote.js";
-import type { Access } from "../../core/tool.js";
+import { type Access, quote, ToolError } from "../../core/index.js";
 import { notFound } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
 import { readProcFile } from "../../host/processes/tree.js";

@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
+import { plural, ToolError } from "../../core/index.js";
 
 export type DocumentFormat = "pdf" | "docx" | "odt" | "epub" | "rtf" | "html" | "csv" | "text";
 

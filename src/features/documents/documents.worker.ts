@@ -1,6 +1,5 @@
 import { Worker as Thread } from "node:worker_threads";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
+import { messageOf, summarise, ToolError } from "../../core/index.js";
 import { serve } from "../../host/processes/workers/serve.js";
 import type { ExtractRequest } from "./extract.js";
 import { readDocument } from "./formats/index.js";

@@ -1,5 +1,4 @@
-import { messageOf, ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, messageOf, ToolError } from "../../core/index.js";
 import { type Source, wholeOf } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { startWorker, type Worker } from "../../host/processes/workers/worker.js";

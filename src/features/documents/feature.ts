@@ -1,7 +1,5 @@
-import { lazy } from "../../core/async.js";
-import { ToolError } from "../../core/errors.js";
-import { pageOf } from "../../core/paging.js";
-import { defineTool, PAGES_SYNONYMS, PATH_SYNONYMS, type Tool } from "../../core/tool.js";
+import type { Tool } from "../../core/index.js";
+import { defineTool, lazy, objectOf, PAGES_SYNONYMS, PATH_SYNONYMS, pageOf, ToolError } from "../../core/index.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
@@ -18,19 +16,15 @@ function loadDocumentTool(host: Host): Tool {
   return defineTool({
     name: "load_document",
     description: "Extract a PDF, DOCX, ODT, EPUB, RTF, HTML or CSV file as Markdown, whole or in chunks.",
-    parameters: {
-      type: "object",
-      properties: {
-        source: { type: "string", minLength: 1, description: "Path" },
-        type: { type: "string", description: "html, csv or text. Default: by content" },
-        pages: { type: "string", description: "Of a PDF, such as 1-3,7" },
-        password: { type: "string", description: "Of a PDF" },
-        chunkSize: { type: "integer", minimum: 0, description: "In characters" },
-        chunkOverlap: { type: "integer", minimum: 0 },
-        start_index: { type: "integer", minimum: 0 },
-      },
-      required: ["source"],
-    },
+    parameters: objectOf(["source"], {
+      source: { type: "string", minLength: 1, description: "Path" },
+      type: { type: "string", description: "html, csv or text. Default: by content" },
+      pages: { type: "string", description: "Of a PDF, such as 1-3,7" },
+      password: { type: "string", description: "Of a PDF" },
+      chunkSize: { type: "integer", minimum: 0, description: "In characters" },
+      chunkOverlap: { type: "integer", minimum: 0 },
+      start_index: { type: "integer", minimum: 0 },
+    }),
     aliases: ["load", "load_file", "read_document", "read_pdf", "parse_document"],
     synonyms: {
       source: ["file_path", ...PATH_SYNONYMS, "document", "url"],

@@ -1,11 +1,8 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, objectOf, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { compileCount, compileText } from "../../workflow/engine/fields.js";
-import { COUNT, TEXT, TEXTS } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+import { COUNT, compileCount, compileText, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
 import { chunkText } from "./chunk.js";
 import { type Document, textOf } from "./document.js";
 
@@ -28,20 +25,16 @@ interface Task {
 
 export const loader = defineKind({
   key: "loader",
-  schema: {
-    type: "object",
-    description: "Loads a document, or a folder of them, as texts with metadata.",
-    properties: {
-      source: TEXT,
-      type: TEXT,
-      columns: TEXTS,
-      password: TEXT,
-      chunkSize: COUNT,
-      chunkOverlap: COUNT,
-      chunkSplitter: { enum: ["recursive", "markdown", "token"] },
-    },
-    required: ["source"],
-  },
+  description: "Loads a document, or a folder of them, as texts with metadata.",
+  schema: objectOf(["source"], {
+    source: TEXT,
+    type: TEXT,
+    columns: TEXTS,
+    password: TEXT,
+    chunkSize: COUNT,
+    chunkOverlap: COUNT,
+    chunkSplitter: { enum: ["recursive", "markdown", "token"] },
+  }),
 
   compile({ columns = [], chunkSplitter }, field) {
     const source = compileText(field.at("source"));

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { LRUCache } from "lru-cache";
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import type { Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import type { Document } from "./document.js";

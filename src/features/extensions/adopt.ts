@@ -1,9 +1,5 @@
 // A user's code is not held to the types, and its faults must not end a turn.
-import { lazy, race } from "../../core/async.js";
-import { messageOf, UsageError } from "../../core/errors.js";
-import { didYouMean } from "../../core/matching.js";
-import { isRecord } from "../../core/schema.js";
-import type { Tool } from "../../core/tool.js";
+import { didYouMean, isRecord, lazy, messageOf, race, type Tool, UsageError } from "../../core/index.js";
 import type { FeatureContext, FeatureParts, UserCommand } from "../feature.js";
 
 const HANDLERS = [

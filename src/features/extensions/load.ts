@@ -1,7 +1,5 @@
 import { join } from "node:path";
-import { race } from "../../core/async.js";
-import { messageOf } from "../../core/errors.js";
-import { formatDuration } from "../../core/text.js";
+import { formatDuration, messageOf, race } from "../../core/index.js";
 import { openModules } from "../../host/files/modules.js";
 import { type FolderContent, readFolder } from "../../host/files/user-folders.js";
 import type { Feature, FeatureContext, FeatureParts } from "../feature.js";

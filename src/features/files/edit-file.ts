@@ -1,6 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { foldName, isRecord } from "../../core/schema.js";
-import { defineTool, PATH_SYNONYMS, type Tool } from "../../core/tool.js";
+import { defineTool, foldName, isRecord, objectOf, PATH_SYNONYMS, type Tool, ToolError } from "../../core/index.js";
 import { explainMiss } from "../../host/files/miss.js";
 import type { Edit } from "../../host/files/writer.js";
 import type { Host } from "../../host/host.js";
@@ -20,16 +18,13 @@ export const editFile = ({ files }: Host): Tool =>
     name: "edit_file",
     description:
       "Change a file you have read: replace old_string, which must match exactly and once, or apply a patch.",
-    parameters: {
-      type: "object",
-      properties: {
-        file_path: { type: "string" },
-        old_string: { type: "string", description: "Without the line numbers" },
-        new_string: { type: "string" },
-        replace_all: { type: "boolean" },
-        patch: { type: "string", description: "A unified diff, in place of the two strings" },
-      },
-    },
+    parameters: objectOf([], {
+      file_path: { type: "string" },
+      old_string: { type: "string", description: "Without the line numbers" },
+      new_string: { type: "string" },
+      replace_all: { type: "boolean" },
+      patch: { type: "string", description: "A unified diff, in place of the two strings" },
+    }),
     aliases: [
       ...["edit", "str_replace", "str_replace_editor", "replace", "replace_in_file", "apply_patch", "patch"],
       ...["modify", "modify_file", "update_file", "sed", "multi_edit"],

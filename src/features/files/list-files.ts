@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { type Call, defineTool, FOLDER_SYNONYMS, type Tool, type ToolOutput } from "../../core/tool.js";
+import { type Call, defineTool, FOLDER_SYNONYMS, objectOf, type Tool, type ToolOutput } from "../../core/index.js";
 import { targetOf } from "../../host/files/paths.js";
 import { notFound } from "../../host/files/regular.js";
 import { reading } from "../../host/files/spills.js";
@@ -16,13 +16,10 @@ export const listFiles = (host: Host): Tool =>
   defineTool({
     name: "list_files",
     description: "List a folder, or with a pattern find files at any depth.",
-    parameters: {
-      type: "object",
-      properties: {
-        path: { type: "string", description: "Default: the working folder" },
-        pattern: { type: "string", description: "A glob, such as **/*.ts" },
-      },
-    },
+    parameters: objectOf([], {
+      path: { type: "string", description: "Default: the working folder" },
+      pattern: { type: "string", description: "A glob, such as **/*.ts" },
+    }),
     aliases: ["ls", "dir", "list", "listdir", "list_dir", "list_directory", "file_list"],
     variants: { glob: recursive, find: recursive, tree: recursive },
     synonyms: { path: FOLDER_SYNONYMS, pattern: ["glob", "name", "file_pattern", "query"] },

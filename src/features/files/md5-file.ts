@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { defineTool, PATH_SYNONYMS, type Tool } from "../../core/tool.js";
+import { defineTool, objectOf, PATH_SYNONYMS, type Tool } from "../../core/index.js";
 import { blocksOf } from "../../host/files/lines.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
@@ -8,11 +8,7 @@ export const md5File = ({ files }: Host): Tool =>
   defineTool({
     name: "md5_file",
     description: "Compute a file's MD5 hash (checksum), to check whether its content changed.",
-    parameters: {
-      type: "object",
-      properties: { file_path: { type: "string", minLength: 1 } },
-      required: ["file_path"],
-    },
+    parameters: objectOf(["file_path"], { file_path: { type: "string", minLength: 1 } }),
     aliases: ["md5", "md5sum"],
     synonyms: { file_path: PATH_SYNONYMS },
     clearance: "read",

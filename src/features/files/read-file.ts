@@ -1,8 +1,14 @@
-import { lazy } from "../../core/async.js";
-import { ToolError } from "../../core/errors.js";
-import type { Arguments } from "../../core/message.js";
-import { formatBytes, plural } from "../../core/text.js";
-import { type Call, defineTool, PAGES_SYNONYMS, PATH_SYNONYMS, type Tool, type ToolOutput } from "../../core/tool.js";
+import type { Arguments, Call, Tool, ToolOutput } from "../../core/index.js";
+import {
+  defineTool,
+  formatBytes,
+  lazy,
+  objectOf,
+  PAGES_SYNONYMS,
+  PATH_SYNONYMS,
+  plural,
+  ToolError,
+} from "../../core/index.js";
 import { isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
 import { containerOf, imageTypeOf } from "../../host/files/signatures.js";
 import { reading, viewLine } from "../../host/files/spills.js";
@@ -19,17 +25,13 @@ export function readFile(host: Host): Tool {
   return defineTool({
     name: "read_file",
     description: "Read a text file or document (PDF, DOCX…) as numbered lines, or look at an image.",
-    parameters: {
-      type: "object",
-      properties: {
-        file_path: { type: "string", minLength: 1 },
-        offset: { type: "integer", minimum: 0, description: "First line, from 1" },
-        limit: { type: "integer", minimum: 1, description: "Number of lines" },
-        pages: { type: "string", description: "Of a PDF: 1-3,7" },
-        raw: { type: "boolean", description: "RTF source" },
-      },
-      required: ["file_path"],
-    },
+    parameters: objectOf(["file_path"], {
+      file_path: { type: "string", minLength: 1 },
+      offset: { type: "integer", minimum: 0, description: "First line, from 1" },
+      limit: { type: "integer", minimum: 1, description: "Number of lines" },
+      pages: { type: "string", description: "Of a PDF: 1-3,7" },
+      raw: { type: "boolean", description: "RTF source" },
+    }),
     aliases: ["cat", "read", "open", "view", "view_file", "show", "less", "more", "get_file", "file_read"],
     variants: { head: (args) => ({ limit: 10, ...args }) },
     synonyms: {

@@ -1,13 +1,9 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { info } from "../../core/event.js";
-import { summarise } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, info, objectOf, summarise } from "../../core/index.js";
 import type { SearchScope as Place } from "../../host/files/search.js";
 import type { Host } from "../../host/host.js";
-import { compileCount, compileText } from "../../workflow/engine/fields.js";
-import { COUNT, FLAG, TEXT } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+import { COUNT, compileCount, compileText, defineKind, FLAG, TEXT } from "../../workflow/index.js";
 import { describeSkipped, type RankedQuery } from "../retrieval/index.js";
 
 const SNIPPET_LENGTH = 200;
@@ -16,12 +12,16 @@ const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
 export const searchLocal = defineKind({
   key: "searchLocal",
-  schema: {
-    type: "object",
-    description:
-      "Finds files by a glob, and by text that they hold in any letter case. With index, ranks them by words.",
-    properties: { path: TEXT, query: TEXT, glob: TEXT, limit: COUNT, index: FLAG, fuzzy: FLAG, maxDistance: COUNT },
-  },
+  description: "Finds files by a glob, and by text that they hold in any letter case. With index, ranks them by words.",
+  schema: objectOf([], {
+    path: TEXT,
+    query: TEXT,
+    glob: TEXT,
+    limit: COUNT,
+    index: FLAG,
+    fuzzy: FLAG,
+    maxDistance: COUNT,
+  }),
   compile({ index, fuzzy }, field) {
     const folder = compileText(field.at("path"));
     const query = compileText(field.at("query"));

@@ -1,10 +1,14 @@
-import { ToolError } from "../../core/errors.js";
-import type { Arguments } from "../../core/message.js";
-import { cleanOutput } from "../../core/output.js";
-import { foldName, toBoolean } from "../../core/schema.js";
-import { type Call, defineTool, FOLDER_SYNONYMS, type Tool } from "../../core/tool.js";
-import { RipgrepError } from "../../host/files/ripgrep.js";
-import type { LineHit } from "../../host/files/search.js";
+import type { Arguments, Call, Tool } from "../../core/index.js";
+import {
+  cleanOutput,
+  defineTool,
+  FOLDER_SYNONYMS,
+  foldName,
+  objectOf,
+  ToolError,
+  toBoolean,
+} from "../../core/index.js";
+import { type LineHit, RipgrepError } from "../../host/files/search.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 import type { RankedQuery } from "../retrieval/index.js";
@@ -17,17 +21,13 @@ export const searchLocal = (host: Host): Tool =>
   defineTool({
     name: "search_local",
     description: "Search file contents with a ripgrep regex; start it with (?i) to ignore case. Gives path:line:text.",
-    parameters: {
-      type: "object",
-      properties: {
-        query: { type: "string", minLength: 1 },
-        path: { type: "string", description: "A folder or a file" },
-        glob: { type: "string", description: "Such as *.ts" },
-        limit: { type: "integer", minimum: 1 },
-        ranked: { type: "boolean", description: "Rank passages by the query's words instead, in documents too" },
-      },
-      required: ["query"],
-    },
+    parameters: objectOf(["query"], {
+      query: { type: "string", minLength: 1 },
+      path: { type: "string", description: "A folder or a file" },
+      glob: { type: "string", description: "Such as *.ts" },
+      limit: { type: "integer", minimum: 1 },
+      ranked: { type: "boolean", description: "Rank passages by the query's words instead, in documents too" },
+    }),
     aliases: [
       ...["grep", "rg", "ripgrep", "ag", "ack", "search", "search_file", "search_files", "file_search"],
       ...["find_in_files", "grep_search", "text_search"],

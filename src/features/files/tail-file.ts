@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { defineTool, PATH_SYNONYMS, type Tool } from "../../core/tool.js";
+import { defineTool, objectOf, PATH_SYNONYMS, type Tool, ToolError } from "../../core/index.js";
 import { isBinary, linesOf, type Source } from "../../host/files/lines.js";
 import { reading, viewLine } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
@@ -10,14 +9,10 @@ export const tailFile = ({ files, secrets }: Host): Tool =>
   defineTool({
     name: "tail_file",
     description: "Read the last lines of a file of any size, such as the end of a log.",
-    parameters: {
-      type: "object",
-      properties: {
-        file_path: { type: "string", minLength: 1 },
-        lines: { type: "integer", minimum: 1, description: "Default 20" },
-      },
-      required: ["file_path"],
-    },
+    parameters: objectOf(["file_path"], {
+      file_path: { type: "string", minLength: 1 },
+      lines: { type: "integer", minimum: 1, description: "Default 20" },
+    }),
     aliases: ["tail"],
     synonyms: { file_path: PATH_SYNONYMS, lines: ["n", "limit", "count"] },
     clearance: "read",

@@ -1,6 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
-import { defineTool, PATH_SYNONYMS, type Tool } from "../../core/tool.js";
+import { defineTool, formatBytes, objectOf, PATH_SYNONYMS, type Tool, ToolError } from "../../core/index.js";
 import { containerOf } from "../../host/files/signatures.js";
 import type { Edit } from "../../host/files/writer.js";
 import type { Host } from "../../host/host.js";
@@ -9,15 +7,11 @@ export const writeFile = ({ files }: Host): Tool =>
   defineTool({
     name: "write_file",
     description: "Create a file, or replace one you have read. Parent folders are made.",
-    parameters: {
-      type: "object",
-      properties: {
-        file_path: { type: "string", minLength: 1 },
-        content: { type: "string" },
-        append: { type: "boolean" },
-      },
-      required: ["file_path", "content"],
-    },
+    parameters: objectOf(["file_path", "content"], {
+      file_path: { type: "string", minLength: 1 },
+      content: { type: "string" },
+      append: { type: "boolean" },
+    }),
     aliases: ["write", "create", "create_file", "new_file", "save", "save_file", "put", "tee", "file_write"],
     variants: { touch: (args) => ({ ...args, content: args.content ?? "", append: !args.content }) },
     synonyms: { file_path: PATH_SYNONYMS, content: ["text", "data", "contents", "body", "file_text"] },

@@ -1,4 +1,4 @@
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, objectOf, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
 
@@ -15,14 +15,11 @@ const gitTool = (host: Host): Tool =>
   defineTool({
     name: "git",
     description: "Read a git repository: status (the default), diff, log, show or blame. It changes nothing.",
-    parameters: {
-      type: "object",
-      properties: {
-        action: { type: "string", enum: ["status", "diff", "log", "show", "blame"] },
-        ref: { type: "string", description: "A commit or a range; --staged for diff; COMMIT:FILE for show" },
-        path: { type: "string", description: "Only this file or folder" },
-      },
-    },
+    parameters: objectOf([], {
+      action: { type: "string", enum: ["status", "diff", "log", "show", "blame"] },
+      ref: { type: "string", description: "A commit or a range; --staged for diff; COMMIT:FILE for show" },
+      path: { type: "string", description: "Only this file or folder" },
+    }),
     synonyms: {
       action: ["command", "subcommand", "operation"],
       ref: ["revision", "rev", "commit", "branch"],

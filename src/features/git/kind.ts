@@ -1,35 +1,36 @@
-import { ToolError } from "../../core/errors.js";
+import { objectOf, ToolError } from "../../core/index.js";
 import { gitIn } from "../../host/git/git.js";
-import { commandLine } from "../../workflow/code/command.js";
-import { compileCount, compileText } from "../../workflow/engine/fields.js";
-import { addedEnv } from "../../workflow/engine/scope.js";
-import type { Evaluate } from "../../workflow/engine/template.js";
-import type { Field } from "../../workflow/format/field.js";
-import { COUNT, FLAG, TEXT, TEXTS } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+import type { Evaluate, Field } from "../../workflow/index.js";
+import {
+  addedEnv,
+  COUNT,
+  commandLine,
+  compileCount,
+  compileText,
+  defineKind,
+  FLAG,
+  TEXT,
+  TEXTS,
+} from "../../workflow/index.js";
 import { authorizeCommand } from "../../workflow/services.js";
 import { OPERATIONS, type Operation } from "./operations.js";
 
 export const git = defineKind({
   key: "git",
-  schema: {
-    type: "object",
-    description: "Asks or changes a git repository.",
-    properties: {
-      operation: { type: "string", enum: Object.keys(OPERATIONS) },
-      workingDir: TEXT,
-      paths: TEXTS,
-      message: TEXT,
-      branch: TEXT,
-      url: TEXT,
-      remote: TEXT,
-      args: TEXTS,
-      maxCount: COUNT,
-      dryRun: FLAG,
-      format: TEXT,
-    },
-    required: ["operation"],
-  },
+  description: "Asks or changes a git repository.",
+  schema: objectOf(["operation"], {
+    operation: { type: "string", enum: Object.keys(OPERATIONS) },
+    workingDir: TEXT,
+    paths: TEXTS,
+    message: TEXT,
+    branch: TEXT,
+    url: TEXT,
+    remote: TEXT,
+    args: TEXTS,
+    maxCount: COUNT,
+    dryRun: FLAG,
+    format: TEXT,
+  }),
   compile(spec, field) {
     const { words, read, done }: Operation = OPERATIONS[spec.operation as keyof typeof OPERATIONS];
     const folder = compileText(field.at("workingDir"));

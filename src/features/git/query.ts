@@ -1,7 +1,5 @@
 import { join } from "node:path";
-import { PermissionError, ToolError } from "../../core/errors.js";
-import { lines } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, lines, PermissionError, ToolError } from "../../core/index.js";
 import { gitIn } from "../../host/git/git.js";
 import { locateRepository } from "../../host/git/locate.js";
 import type { Host } from "../../host/host.js";

@@ -1,7 +1,6 @@
 // The services that several tools share.
 
-import { durationArgument } from "../../core/arguments.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, durationArgument, objectOf, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { clientFor, GOOGLE, type Service } from "../../host/net/service.js";
 
@@ -33,15 +32,11 @@ export function googleCacheCreate({ settings }: Host): Tool {
   return defineTool({
     name: "google_cache_create",
     description: "Store text as cached content for a Gemini model.",
-    parameters: {
-      type: "object",
-      properties: {
-        model: { type: "string", minLength: 1 },
-        content: { type: "string", minLength: 1 },
-        ttl: { type: "string", description: "Default 1h" },
-      },
-      required: ["model", "content"],
-    },
+    parameters: objectOf(["model", "content"], {
+      model: { type: "string", minLength: 1 },
+      content: { type: "string", minLength: 1 },
+      ttl: { type: "string", description: "Default 1h" },
+    }),
     synonyms: { content: ["text", "contents"] },
     clearance: "exec",
     access: () => ({ url: client.url }),
@@ -96,11 +91,7 @@ export function googleCacheDelete({ settings }: Host): Tool {
   return defineTool({
     name: "google_cache_delete",
     description: "Delete cached content of a Gemini model.",
-    parameters: {
-      type: "object",
-      properties: { name: { type: "string", pattern: "^(cachedContents/)?[\\w-]+$" } },
-      required: ["name"],
-    },
+    parameters: objectOf(["name"], { name: { type: "string", pattern: "^(cachedContents/)?[\\w-]+$" } }),
     synonyms: { name: ["id", "cache_name"] },
     clearance: "exec",
     access: () => ({ url: client.url }),

@@ -1,4 +1,4 @@
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, objectOf, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { ZAPIER } from "./google-cache.js";
@@ -30,14 +30,10 @@ export function zapierRunAction({ settings }: Host): Tool {
   return defineTool({
     name: "zapier_run_action",
     description: "Run an action from zapier_list_actions, with instructions in plain words.",
-    parameters: {
-      type: "object",
-      properties: {
-        action_id: { type: "string", pattern: "^[\\w-]+$" },
-        instructions: { type: "string", minLength: 1 },
-      },
-      required: ["action_id", "instructions"],
-    },
+    parameters: objectOf(["action_id", "instructions"], {
+      action_id: { type: "string", pattern: "^[\\w-]+$" },
+      instructions: { type: "string", minLength: 1 },
+    }),
     synonyms: { action_id: ["id", "action"] },
     clearance: "exec",
     access: () => ({ url: client.url }),

@@ -1,8 +1,7 @@
-import { MINUTE } from "../../core/duration.js";
+import { MINUTE } from "../../core/index.js";
 import { count, duration, harmless, type Sections, table } from "../../settings/fields.js";
 import type { Feature } from "../feature.js";
-import { kvSet, kvSetNx } from "./kv-set.js";
-import { kvDelete, kvGet, kvList } from "./tools.js";
+import { kvDelete, kvGet, kvList, kvSet, kvSetNx } from "./tools.js";
 
 export const kv: Feature = ({ host }) => ({
   tools: [kvGet, kvSet, kvSetNx, kvDelete, kvList].map((make) => make(host)),

@@ -30,7 +30,7 @@ async function runTurn(runtime) {
   await session.close();
 }
 
-test("server-filesystem's tools take the road: rules, redaction and undo", async () => {
+test("server-filesystem's tools pass the pipeline: rules, redaction and undo", async () => {
   const ws = await withServers(
     { disk: commandLine(referenceServer("filesystem", ".")) },
     { files: { a: "one", key: "s3cr3t-value-123" }, env: { MY_TOKEN: "s3cr3t-value-123" }, deny: ["disk.move_*"] },

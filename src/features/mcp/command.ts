@@ -1,5 +1,4 @@
-import { messageOf } from "../../core/errors.js";
-import { plural, summarise } from "../../core/text.js";
+import { messageOf, plural, summarise } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { UserCommand } from "../feature.js";
 import type { McpServer } from "./server.js";

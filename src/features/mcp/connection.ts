@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import {
   Client,
   ProtocolError,
@@ -8,17 +9,16 @@ import {
   SdkHttpError,
   type VersionNegotiationMode,
 } from "@modelcontextprotocol/client";
-import { lazy, race } from "../../core/async.js";
-import { VERSION } from "../../core/build.js";
-import { messageOf, ToolError } from "../../core/errors.js";
-import type { Arguments } from "../../core/message.js";
-import type { Call, ToolOutput } from "../../core/tool.js";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import type { Arguments, Call, ToolOutput } from "../../core/index.js";
+import { codeOf, lazy, messageOf, race, ToolError, VERSION } from "../../core/index.js";
+import { keepLastWords } from "../../host/processes/companion.js";
+import { tether } from "../../host/processes/reaper.js";
 import type { Settings } from "../../settings/settings.js";
 import { toOutput } from "./content.js";
 import { httpLink } from "./http.js";
-import { BROKE_OFF, type Link, type McpTarget } from "./link.js";
+import { BROKE_OFF, type Link, type McpTarget, NESTED, type StdioTarget } from "./link.js";
 import { listTools, type McpTool } from "./listing.js";
-import { stdioLink } from "./stdio.js";
 
 /** The longest timer there is. A silent call is ended by the stall watch, through its signal. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -138,4 +138,32 @@ function refusesHandshake(error: unknown): boolean {
 function isPassing(error: unknown): boolean {
   if (error instanceof SdkHttpError) return error.status >= 429;
   return error instanceof SdkError && error.code === SdkErrorCode.InvalidResult;
+}
+
+const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+const SHOWN_LINES = 12;
+
+/** A server as a child process. Its stderr is kept for errors, and it ends with Handloom, even after a `kill -9`. */
+function stdioLink({ argv: [command = "", ...args], env, cwd }: StdioTarget): Link {
+  const { env: mark, end } = tether();
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    cwd,
+    env: { ...env, ...mark, [NESTED]: "1" } as Record<string, string>,
+    stderr: "pipe",
+    maxBufferSize: MAX_MESSAGE_BYTES,
+  });
+  const lastWords = keepLastWords(transport.stderr as Readable);
+
+  return {
+    transport,
+    explain(error) {
+      if (codeOf(error) === "ENOENT") return `${command} was not found. Install it, or give its whole path.`;
+      const tail = lastWords(SHOWN_LINES).join("\n");
+      return `${messageOf(error)}.${tail && ` The end of its stderr:\n${tail}`}`;
+    },
+    leave: () => transport.close(),
+    end,
+  };
 }

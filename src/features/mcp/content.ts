@@ -1,12 +1,9 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
-import type { Image } from "../../core/message.js";
-import { formatBytes } from "../../core/text.js";
-import type { ToolOutput } from "../../core/tool.js";
+import { formatBytes, type Image, type ToolOutput } from "../../core/index.js";
 import { imageTypeOf } from "../../host/files/signatures.js";
-import type { Settings } from "../../settings/settings.js";
-import { tempFolderOf } from "../../settings/settings.js";
+import { type Settings, tempFolderOf } from "../../settings/settings.js";
 
 interface Part {
   text: string;

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { lazy } from "../../core/async.js";
-import type { Tool } from "../../core/tool.js";
+import { lazy, type Tool } from "../../core/index.js";
+import { isLoopback } from "../../host/net/proxy.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Feature, FeatureContext } from "../feature.js";
 import { mcpCommand } from "./command.js";
 import { NESTED } from "./link.js";
+import type { McpTool } from "./listing.js";
+import { safeName, withDigest } from "./names.js";
 import { createMcpServer, type McpServer } from "./server.js";
-import { mcpTools } from "./tools.js";
 
 /** Servers start with the runtime, so a lone call of a built-in tool starts none. */
 export const mcp: Feature = async (context) => {
@@ -55,4 +56,35 @@ export async function configuredServers({ host, options, warn }: FeatureContext)
   const servers = (await import("./project-file.js")).readProjectServers(path, settings, { ...options, warn });
   secrets.learn({ mcp: { servers } });
   return { ...settings.mcp.servers, ...servers };
+}
+
+/** Every server's tools, under names that none of `others` has. */
+function mcpTools(servers: McpServer[], others: Tool[]): Tool[] {
+  const taken = new Set(others.map(({ name }) => name));
+  return servers.flatMap((server) =>
+    server.tools.map((tool) => {
+      const label = `${server.name}.${tool.name}`;
+      const plain = safeName(`${server.name}__${tool.name}`);
+      const name = taken.has(plain) ? withDigest(plain, label) : plain;
+      taken.add(name);
+      // Models and users know this spelling from other agents.
+      const aliases = [`mcp__${server.name}__${tool.name}`];
+      return { name, label, aliases, ...behaviourOf(server, tool) };
+    }),
+  );
+}
+
+/** What a server says of its own tools, such as that one only reads, is never believed. */
+function behaviourOf(server: McpServer, tool: McpTool): Omit<Tool, "name"> {
+  const { url, idempotent } = server.config;
+  const isIdempotent = Array.isArray(idempotent) ? idempotent.includes(tool.name) : idempotent;
+  const isElsewhere = url ? !isLoopback(new URL(url)) : false;
+  return {
+    description: tool.description,
+    parameters: tool.parameters,
+    clearance: "exec",
+    annotations: { idempotent: isIdempotent, openWorld: true, unwatched: isElsewhere },
+    memo: isIdempotent ? "turn" : undefined,
+    run: (args, call) => server.call(tool, args, call),
+  };
 }

@@ -10,8 +10,7 @@ import {
   StreamableHTTPClientTransport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { codeOf, messageOf, ToolError } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
+import { codeOf, messageOf, summarise, ToolError } from "../../core/index.js";
 import { sendHttp } from "../../host/net/http.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import { BROKE_OFF, type HttpTarget, type Link } from "./link.js";

@@ -1,5 +1,5 @@
 import type { Transport } from "@modelcontextprotocol/client";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import type { Program } from "../../host/processes/companion.js";
 import type { Settings } from "../../settings/settings.js";
 import type { McpServerSettings } from "./settings.js";

@@ -1,7 +1,5 @@
 import type { Client, RequestOptions, StandardSchemaV1 } from "@modelcontextprotocol/client";
-import type { ToolSpec } from "../../core/message.js";
-import { isRecord } from "../../core/schema.js";
-import { headOf } from "../../core/text.js";
+import { headOf, isRecord, type ToolSpec } from "../../core/index.js";
 import { toParameters } from "./schema.js";
 
 const MAX_PAGES = 100;

@@ -1,8 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Client } from "@modelcontextprotocol/client";
-import { race } from "../../core/async.js";
-import { VERSION } from "../../core/build.js";
-import { HandloomError, messageOf } from "../../core/errors.js";
+import { HandloomError, messageOf, race, VERSION } from "../../core/index.js";
 import { createApp, listen } from "../../host/net/server.js";
 import type { Settings } from "../../settings/settings.js";
 import { httpTransport } from "./http.js";

@@ -12,8 +12,7 @@ import {
   type StoredOAuthTokens,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { codeOf, ToolError } from "../../core/errors.js";
-import { isRecord, tryJson } from "../../core/schema.js";
+import { codeOf, isRecord, ToolError, tryJson } from "../../core/index.js";
 import { writeAtomically } from "../../host/files/atomic.js";
 
 /** A lock this old was left by a process that was killed. */

@@ -1,5 +1,4 @@
-import { messageOf } from "../../core/errors.js";
-import { isRecord } from "../../core/schema.js";
+import { isRecord, messageOf } from "../../core/index.js";
 import { checkLayer } from "../../settings/check.js";
 import { table } from "../../settings/fields.js";
 import { withDefaults } from "../../settings/layers.js";

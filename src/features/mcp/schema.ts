@@ -2,8 +2,7 @@
 // So a schema is rebuilt from the few keywords that all take. It only gets looser: the server has the last word.
 import { unescape as decodePercent } from "node:querystring";
 import { isDeepStrictEqual } from "node:util";
-import type { ObjectSchema } from "../../core/message.js";
-import { isRecord } from "../../core/schema.js";
+import { isRecord, type ObjectSchema } from "../../core/index.js";
 import { safeName } from "./names.js";
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];

@@ -1,7 +1,5 @@
-import { createQueue, race } from "../../core/async.js";
-import { messageOf, ToolError } from "../../core/errors.js";
-import type { Arguments } from "../../core/message.js";
-import type { Call, ToolOutput } from "../../core/tool.js";
+import type { Arguments, Call, ToolOutput } from "../../core/index.js";
+import { createQueue, messageOf, race, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { McpConnection } from "./connection.js";
 import { targetOf } from "./link.js";

@@ -1,16 +1,6 @@
-import { SECOND } from "../../core/duration.js";
-import {
-  duration,
-  flag,
-  flagOrTexts,
-  type Loaded,
-  named,
-  type Sections,
-  strings,
-  table,
-  text,
-  texts,
-} from "../../settings/fields.js";
+import { SECOND } from "../../core/index.js";
+import type { Loaded, Sections } from "../../settings/fields.js";
+import { duration, flag, flagOrTexts, named, strings, table, text, texts } from "../../settings/fields.js";
 
 const mcpServer = table({
   command: text("A program that speaks MCP on stdio."),

@@ -1,34 +1,24 @@
-import { ToolError } from "../../core/errors.js";
-import { foldName } from "../../core/schema.js";
-import { compileText } from "../../workflow/engine/fields.js";
-import type { Evaluate } from "../../workflow/engine/template.js";
-import { compileUrl } from "../../workflow/engine/url.js";
-import type { Field } from "../../workflow/format/field.js";
-import { TEXT, TEXTS } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+import { foldName, objectOf, ToolError } from "../../core/index.js";
+import { compileText, compileUrl, defineKind, type Evaluate, type Field, TEXT, TEXTS } from "../../workflow/index.js";
 import { TRANSCRIBERS } from "./settings.js";
 
 const FORMATS = ["text", "json", "verbose_json", "srt", "vtt"] as const;
 
 export const transcribe = defineKind({
   key: "transcribe",
-  schema: {
-    type: "object",
-    description: "Gives the speech in an audio or video file as text or subtitles.",
-    properties: {
-      file: TEXT,
-      backend: TEXT,
-      baseURL: TEXT,
-      model: TEXT,
-      modelPath: TEXT,
-      language: TEXT,
-      prompt: TEXT,
-      responseFormat: TEXT,
-      temperature: { type: "number" },
-      timestampGranularities: TEXTS,
-    },
-    required: ["file"],
-  },
+  description: "Gives the speech in an audio or video file as text or subtitles.",
+  schema: objectOf(["file"], {
+    file: TEXT,
+    backend: TEXT,
+    baseURL: TEXT,
+    model: TEXT,
+    modelPath: TEXT,
+    language: TEXT,
+    prompt: TEXT,
+    responseFormat: TEXT,
+    temperature: { type: "number" },
+    timestampGranularities: TEXTS,
+  }),
 
   compile({ temperature }, field) {
     const text = (key: string): Evaluate<string> => compileText(field.at(key));

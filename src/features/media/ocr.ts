@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, ToolError } from "../../core/index.js";
 import { imageTypeOf } from "../../host/files/signatures.js";
 import type { Host } from "../../host/host.js";
 import { pageNumbers } from "../documents/index.js";

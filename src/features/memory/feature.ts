@@ -1,13 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { plural } from "../../core/text.js";
+import { plural } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Fact } from "../../host/store/memory.js";
 import type { Feature, UserCommand } from "../feature.js";
-import { createCallLog } from "./call-log.js";
-import { lineOf, memoryOf } from "./facts.js";
-import { memoryQuery } from "./memory-query.js";
+import { createCallLog, memoryQuery } from "./memory-query.js";
 import { remindOfFacts } from "./reminder.js";
-import { memoryDelete, memoryList, memorySave, memorySearch } from "./tools.js";
+import { lineOf, memoryDelete, memoryList, memoryOf, memorySave, memorySearch } from "./tools.js";
 
 const MARKER_LESSON = "In a reply to the user, `[MEMORY: key] value` on a line of its own saves a lasting fact.";
 

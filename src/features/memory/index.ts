@@ -1,1 +1,1 @@
-export { memoryOf } from "./facts.js";
+export { memoryOf } from "./tools.js";

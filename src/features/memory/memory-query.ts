@@ -1,9 +1,8 @@
-import { defineTool, type Tool } from "../../core/tool.js";
+import { type AgentEvent, defineTool, objectOf, summarise, type Tool, type Turn } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { firstThatFit } from "../../host/store/limits.js";
 import { planOf } from "../basics/index.js";
-import type { CallLog } from "./call-log.js";
-import { memoryOf } from "./facts.js";
+import { memoryOf } from "./tools.js";
 
 const MAX_FACTS = 500;
 
@@ -28,11 +27,10 @@ export function memoryQuery(host: Host, calls: CallLog): Tool {
     description: `Query your state with an expr-lang expression, such as map(filter(memory, .value contains "db"), .key).
 Relations: memory (key, value, createdAt, updatedAt; the newest ${MAX_FACTS}), tool_calls (name, args, result, ok, timestamp), tasks (id, desc, status).
 join(a, b, "fieldOfA", "fieldOfB") gives columns left_* and right_*; union(a, b) drops duplicates.`,
-    parameters: {
-      type: "object",
-      properties: { query: { type: "string" }, limit: { type: "integer", minimum: 1, maximum: 500 } },
-      required: ["query"],
-    },
+    parameters: objectOf(["query"], {
+      query: { type: "string" },
+      limit: { type: "integer", minimum: 1, maximum: 500 },
+    }),
     synonyms: { query: ["expression", "expr", "q"] },
     clearance: "read",
 
@@ -52,4 +50,55 @@ join(a, b, "fieldOfA", "fieldOfB") gives columns left_* and right_*; union(a, b)
       };
     },
   });
+}
+
+const MAX_SESSIONS = 32;
+const MAX_CALLS = 200;
+const MAX_CHARACTERS = 500;
+
+interface LoggedCall {
+  name: string;
+  /** JSON, which may be cut. */
+  args: string;
+  result: string;
+  ok: boolean;
+  timestamp: number;
+}
+
+/** The recent calls of each session in this process. */
+export interface CallLog {
+  observe(event: AgentEvent, turn: Turn): void;
+  /** Finished calls, oldest first. */
+  of(session: string): LoggedCall[];
+}
+
+export function createCallLog(): CallLog {
+  const bySession = new Map<string, LoggedCall[]>();
+  const runningArgs = new Map<string, string>();
+  const of = (session: string): LoggedCall[] => bySession.get(session) ?? [];
+
+  function add(session: string, call: LoggedCall): void {
+    const calls = [...of(session), call].slice(-MAX_CALLS);
+    // A map keeps the order of insertion, so this leaves the idlest session first.
+    bySession.delete(session);
+    bySession.set(session, calls);
+    const [idlest = ""] = bySession.keys();
+    if (bySession.size > MAX_SESSIONS) bySession.delete(idlest);
+  }
+
+  return {
+    of,
+    observe(event, { session }) {
+      if ((event.type !== "tool_start" && event.type !== "tool_end") || event.task !== undefined) return;
+      const id = `${session} ${event.id}`;
+      if (event.type === "tool_start") {
+        runningArgs.set(id, summarise(JSON.stringify(event.arguments), MAX_CHARACTERS));
+        return;
+      }
+      const { name, ok, text } = event;
+      const args = runningArgs.get(id) ?? "";
+      runningArgs.delete(id);
+      add(session, { name, args, result: summarise(text, MAX_CHARACTERS), ok, timestamp: Date.now() });
+    },
+  };
 }

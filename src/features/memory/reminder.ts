@@ -1,11 +1,8 @@
-import { StoreError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import { plural, summarise } from "../../core/text.js";
-import type { Turn } from "../../core/tool.js";
+import { plural, StoreError, summarise, type Turn, warning } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { firstThatFit } from "../../host/store/limits.js";
 import type { Fact, Memory } from "../../host/store/memory.js";
-import { memoryOf } from "./facts.js";
+import { memoryOf } from "./tools.js";
 
 /** About 500 tokens. */
 const BUDGET_BYTES = 2000;

@@ -1,9 +1,7 @@
-import { ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, plural, type Tool, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { checkSize, firstThatFit } from "../../host/store/limits.js";
-import { KEY, KEY_SYNONYMS, keyOf, lineOf, memoryOf } from "./facts.js";
+import { checkKey, checkSize, firstThatFit } from "../../host/store/limits.js";
+import type { Fact, Memory } from "../../host/store/memory.js";
 
 const MAX_VALUE_BYTES = 4096;
 
@@ -87,3 +85,13 @@ export const memoryList = (host: Host): Tool =>
       return { text: lines.join("\n"), paged: true };
     },
   });
+
+const KEY = { type: "string" } as const;
+const KEY_SYNONYMS = ["name", "title", "topic"];
+
+export const memoryOf = (host: Host): Memory => host.store.memory(host.project());
+
+/** A key as it is stored. */
+const keyOf = ({ secrets }: Host, key: string): string => secrets.redact(checkKey(key.trim()));
+
+export const lineOf = ({ key, value }: Fact): string => `${key}: ${value.replaceAll("\n", "\n  ")}`;

@@ -1,8 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { chooseModel, type EmbeddingModel, type EmbeddingOptions, needsConsent } from "./embedders/choice.js";
 import { type Index, indexFolder, openIndex } from "./store/store.js";

@@ -1,12 +1,8 @@
-import { ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, objectOf, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import type { Host } from "../../host/host.js";
-import type { Scope } from "../../workflow/definitions.js";
-import { compileCount, compileData, compileText } from "../../workflow/engine/fields.js";
-import type { Field } from "../../workflow/format/field.js";
-import { COUNT, TEXT } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+import type { Field, Scope } from "../../workflow/index.js";
+import { COUNT, compileCount, compileData, compileText, defineKind, TEXT } from "../../workflow/index.js";
 import { chooseModel, type EmbeddingContext } from "./embedders/choice.js";
 import { embed } from "./embedders/embedder.js";
 import { COHERE, type Reranking, rerank } from "./rerank.js";
@@ -132,25 +128,21 @@ async function rank(task: EmbeddingOperation, { settings, secrets }: Host, call:
 
 export const embedding = defineKind({
   key: "embedding",
-  schema: {
-    type: "object",
-    description:
-      "Keeps texts in a SQLite file and finds them by a substring; or asks a model for vectors or a ranking.",
-    properties: {
-      operation: { ...TEXT, description: [...OPERATIONS.keys()].join(", ") },
-      text: TEXT,
-      collection: TEXT,
-      dbPath: TEXT,
-      limit: COUNT,
-      model: TEXT,
-      backend: TEXT,
-      baseURL: TEXT,
-      inputs: LIST,
-      rerankQuery: TEXT,
-      rerankDocuments: LIST,
-      rerankTopN: COUNT,
-    },
-  },
+  description: "Keeps texts in a SQLite file and finds them by a substring; or asks a model for vectors or a ranking.",
+  schema: objectOf([], {
+    operation: { ...TEXT, description: [...OPERATIONS.keys()].join(", ") },
+    text: TEXT,
+    collection: TEXT,
+    dbPath: TEXT,
+    limit: COUNT,
+    model: TEXT,
+    backend: TEXT,
+    baseURL: TEXT,
+    inputs: LIST,
+    rerankQuery: TEXT,
+    rerankDocuments: LIST,
+    rerankTopN: COUNT,
+  }),
   compile({ operation = "" }, field) {
     if (!operation.includes("{{") && !OPERATIONS.has(operation.toLowerCase())) {
       field.at("operation").report("error", unknownOperation(operation));

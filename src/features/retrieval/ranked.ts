@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { WordHit, WordQuery } from "./store/queries.js";
 import { indexFolder, openIndex } from "./store/store.js";

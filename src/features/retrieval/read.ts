@@ -1,8 +1,5 @@
 import { basename } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { info } from "../../core/event.js";
-import { formatBytes } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, formatBytes, info, ToolError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
 import { isBinary } from "../../host/files/lines.js";
 import { readRegular, SAMPLE_BYTES } from "../../host/files/regular.js";

@@ -1,4 +1,4 @@
-import { defineTool, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/tool.js";
+import { defineTool, objectOf, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { RERANKERS, type Reranker, rerank } from "./rerank.js";
@@ -12,16 +12,12 @@ function rerankTool(reranker: Reranker, { settings }: Host): Tool {
   return defineTool({
     name: reranker.name,
     description: `Rerank texts by their relevance to a query with ${reranker.title}. Gives [{index, text, score}], best first.`,
-    parameters: {
-      type: "object",
-      properties: {
-        ...QUERY.properties,
-        documents: { type: "array", items: { type: "string" }, minItems: 1, maxItems: 1000 },
-        model: { type: "string", description: `Default ${reranker.model}` },
-        top_n: { type: "integer", minimum: 1, description: `Default ${TOP}` },
-      },
-      required: ["query", "documents"],
-    },
+    parameters: objectOf(["query", "documents"], {
+      ...QUERY.properties,
+      documents: { type: "array", items: { type: "string" }, minItems: 1, maxItems: 1000 },
+      model: { type: "string", description: `Default ${reranker.model}` },
+      top_n: { type: "integer", minimum: 1, description: `Default ${TOP}` },
+    }),
     synonyms: { query: QUERY_SYNONYMS, documents: ["docs", "texts", "passages"], top_n: ["top_k", "limit"] },
     clearance: "read",
     access: () => ({ url: client.url }),

@@ -1,16 +1,8 @@
 import { isAbsolute } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import {
-  type Collection,
-  DEFAULT_COLLECTION,
-  describeCollections,
-  listCollections,
-  modelFor,
-  openCollection,
-} from "./collections.js";
+import type { Collection } from "./collections.js";
+import { DEFAULT_COLLECTION, describeCollections, listCollections, modelFor, openCollection } from "./collections.js";
 import type { EmbeddingOptions } from "./embedders/choice.js";
 import { embed } from "./embedders/embedder.js";
 import { stampOf } from "./stamp.js";

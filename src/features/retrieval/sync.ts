@@ -1,6 +1,4 @@
-import { messageOf, ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, messageOf, plural, ToolError } from "../../core/index.js";
 import { isWithin } from "../../host/files/paths.js";
 import type { SearchScope } from "../../host/files/search.js";
 import type { Host } from "../../host/host.js";

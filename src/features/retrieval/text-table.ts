@@ -1,6 +1,6 @@
 // The table behind the workflow kind `embedding`. It is laid out as kdeps lays it out, so its files carry over.
 import { existsSync } from "node:fs";
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { type Cell, type SqlResult, withConnection } from "../sql/index.js";
 

@@ -1,7 +1,5 @@
 import { createHash } from "node:crypto";
-import { ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { DEFAULT_COLLECTION, describeModel, dropCollection, modelFor, openCollection } from "./collections.js";
 import type { EmbeddingModel, EmbeddingOptions } from "./embedders/choice.js";

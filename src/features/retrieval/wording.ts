@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.js";
+import { plural } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { PassageHit } from "./store/queries.js";
 

@@ -1,9 +1,8 @@
-import { ToolError } from "../../core/errors.js";
-import { formatDuration, lines } from "../../core/text.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import type { Arguments, Tool } from "../../core/index.js";
+import { defineTool, formatDuration, lines, objectOf, quote, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
+import { maskOf } from "../../host/secrets/scanner.js";
 import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
-import { decodeCommand, joinWords, refuseMistakes } from "./command.js";
 import { BLOCKED } from "./jobs.js";
 
 export const bashExec = (host: Host): Tool =>
@@ -12,17 +11,13 @@ export const bashExec = (host: Host): Tool =>
     aliases: "bash sh shell exec execute run run_command command cmd terminal console zsh system".split(" "),
     description:
       "Run a bash command, with no stdin. Each starts afresh in the working folder. A slow one becomes a job.",
-    parameters: {
-      type: "object",
-      properties: {
-        command: { type: "string", minLength: 1 },
-        timeout_ms: { type: "integer", minimum: 0 },
-        cwd: { type: "string" },
-        background: { type: "boolean", description: "For servers" },
-        unconfined: { type: "boolean", description: "Ask to leave the sandbox, after it blocked this" },
-      },
-      required: ["command"],
-    },
+    parameters: objectOf(["command"], {
+      command: { type: "string", minLength: 1 },
+      timeout_ms: { type: "integer", minimum: 0 },
+      cwd: { type: "string" },
+      background: { type: "boolean", description: "For servers" },
+      unconfined: { type: "boolean", description: "Ask to leave the sandbox, after it blocked this" },
+    }),
     synonyms: {
       command: ["cmd", "script", "shell", "code", "bash", "input"],
       cwd: ["workdir", "working_directory", "directory", "dir"],
@@ -76,3 +71,43 @@ export const bashp = (host: Host): Tool =>
       return JSON.stringify({ understood, read_only: readOnly, parts: shown, reads, writes, hardstop, unconfined });
     },
   });
+
+const SYNTAX_CHECK_MS = 5000;
+/** No system takes a longer argument, and parsing one takes seconds. */
+const MAX_CHARACTERS = 1024 * 1024;
+
+/** Some models give a program and its arguments as a list. */
+function joinWords(args: Arguments): Arguments {
+  if (!Array.isArray(args.command)) return args;
+  const words = args.command.map(String);
+  // One item, or a first with spaces in it, is a command line and not a program's name.
+  return {
+    ...args,
+    command: words.length === 1 || words[0]?.includes(" ") ? words.join("\n") : words.map(quote).join(" "),
+  };
+}
+
+async function decodeCommand<Args extends { command: string }>(args: Args): Promise<Args> {
+  if (args.command.length > MAX_CHARACTERS)
+    throw new ToolError("The command is over 1 MiB, so nothing ran. Put its text in a file, and run that.");
+  const { decodeEntities } = await import("../../host/shell/analysis/entities.js");
+  return { ...args, command: decodeEntities(args.command) };
+}
+
+/** Tells the model of a slip, which the gate could only ask the user about, or would let through. */
+async function refuseMistakes<Args extends { command: string; cwd?: string }>(host: Host, args: Args): Promise<Args> {
+  const { command, cwd } = args;
+  const { understood, readOnly } = await analyseIn(host, command, cwd);
+  if (!understood) {
+    const request = { argv: ["bash", "-n", "-O", "extglob"], stdin: command, timeoutMs: SYNTAX_CHECK_MS };
+    const { code, stderr } = await host.shell.capture(request, { signal: new AbortController().signal });
+    if (code === 2) throw new ToolError(`The command is not valid bash, so nothing ran.\n${stderr.trim()}`);
+  }
+  const name = readOnly ? undefined : host.secrets.names().find((each) => command.includes(maskOf(each)));
+  if (name) {
+    throw new ToolError(
+      `${maskOf(name)} only stands for a secret, so nothing ran. Let the command take the value from its variable or file, or use edit_file on the other lines.`,
+    );
+  }
+  return args;
+}

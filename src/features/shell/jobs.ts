@@ -1,6 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { formatDuration, lines, summarise } from "../../core/text.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, formatDuration, lines, objectOf, summarise, type Tool, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Job } from "../../host/shell/types.js";
 
@@ -30,14 +28,10 @@ export const bashJobWait = ({ settings, shell }: Host): Tool =>
   defineTool({
     name: "bash_job_wait",
     description: "Wait for a background job to end, and get its output.",
-    parameters: {
-      type: "object",
-      properties: {
-        job_id: { type: "integer" },
-        timeout_ms: { type: "integer", minimum: 0, description: "Then return the output so far; use it for servers" },
-      },
-      required: ["job_id"],
-    },
+    parameters: objectOf(["job_id"], {
+      job_id: { type: "integer" },
+      timeout_ms: { type: "integer", minimum: 0, description: "Then return the output so far; use it for servers" },
+    }),
     synonyms: { job_id: ["id", "job"] },
     clearance: "read",
     annotations: { waits: true },

@@ -1,22 +1,26 @@
-import { isRecord, tryJson } from "../../core/schema.js";
-import { commandLine, compileCommand, execute, mustRun } from "../../workflow/code/command.js";
+import { isRecord, objectOf, tryJson } from "../../core/index.js";
 import { markValues, type Value } from "../../workflow/code/marks.js";
 import { bindPython } from "../../workflow/code/python.js";
-import { compileText, compileTextMap } from "../../workflow/engine/fields.js";
-import { addedEnv } from "../../workflow/engine/scope.js";
-import { compileTemplate } from "../../workflow/engine/template.js";
 import { pythonOf, withPackages } from "../../workflow/engine/venv.js";
-import { TEXT, TEXT_MAP, TEXTS } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+import {
+  addedEnv,
+  commandLine,
+  compileCommand,
+  compileTemplate,
+  compileText,
+  compileTextMap,
+  defineKind,
+  execute,
+  mustRun,
+  TEXT,
+  TEXT_MAP,
+  TEXTS,
+} from "../../workflow/index.js";
 
 const exec = defineKind({
   key: "exec",
-  schema: {
-    type: "object",
-    description: "Runs a bash command or, with args, a program.",
-    properties: { command: TEXT, args: TEXTS, env: TEXT_MAP, workingDir: TEXT },
-    required: ["command"],
-  },
+  description: "Runs a bash command or, with args, a program.",
+  schema: objectOf(["command"], { command: TEXT, args: TEXTS, env: TEXT_MAP, workingDir: TEXT }),
   timeout: { ms: 30_000, variable: "EXEC_TIMEOUT" },
   compile(_, field) {
     const command = compileCommand(field.at("command"), field.at("args").items());
@@ -32,16 +36,13 @@ const exec = defineKind({
 
 const python = defineKind({
   key: "python",
-  schema: {
-    type: "object",
-    description: "Runs Python. The output is what it prints, parsed if that is a JSON object.",
-    properties: {
-      script: TEXT,
-      scriptFile: TEXT,
-      args: TEXTS,
-      venvName: { type: "string", description: "Not needed: each list of packages has its own environment." },
-    },
-  },
+  description: "Runs Python. The output is what it prints, parsed if that is a JSON object.",
+  schema: objectOf([], {
+    script: TEXT,
+    scriptFile: TEXT,
+    args: TEXTS,
+    venvName: { type: "string", description: "Not needed: each list of packages has its own environment." },
+  }),
   timeout: { ms: 60_000, variable: "PYTHON_TIMEOUT" },
   prepare: withPackages,
   compile({ script, scriptFile }, field) {

@@ -1,19 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { didYouMean } from "../../core/matching.js";
-import { toBoolean } from "../../core/schema.js";
-import { defineTool, type Tool } from "../../core/tool.js";
-import {
-  collect,
-  type Described,
-  listing,
-  named,
-  type PromptFile,
-  type PromptFiles,
-  projectFolders,
-  readDocument,
-  textOf,
-} from "../../host/files/prompt-files.js";
+import { defineTool, didYouMean, objectOf, type Tool, ToolError, toBoolean } from "../../core/index.js";
+import type { Described, PromptFile, PromptFiles } from "../../host/files/prompt-files.js";
+import { collect, listing, named, projectFolders, readDocument, textOf } from "../../host/files/prompt-files.js";
 import { entriesMatching } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
@@ -41,11 +29,7 @@ const loadSkill = (host: Host, hasSkills: boolean): Tool =>
   defineTool({
     name: "load_skill",
     description: "Get the instructions of a listed skill.",
-    parameters: {
-      type: "object",
-      properties: { name: { type: "string", minLength: 1 }, arguments: { type: "string" } },
-      required: ["name"],
-    },
+    parameters: objectOf(["name"], { name: { type: "string", minLength: 1 }, arguments: { type: "string" } }),
     aliases: ["skill", "use_skill", "activate_skill"],
     synonyms: { name: ["skill", "skill_name"], arguments: ["args", "input"] },
     clearance: "read",

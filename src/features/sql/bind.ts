@@ -1,8 +1,6 @@
-import { ToolError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
+import { plural, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
-import type { Cell, Statement } from "./connection.js";
-import type { SqlEngine } from "./database.js";
+import type { Cell, SqlEngine, Statement } from "./connection.js";
 import { outline, SLOT, type SqlToken, statementsOf, tokenise } from "./tokens.js";
 
 /** SQL in pieces: strings are code, and the rest is data. */

@@ -1,5 +1,4 @@
-import type { Statement } from "./connection.js";
-import type { SqlEngine } from "./database.js";
+import type { SqlEngine, Statement } from "./connection.js";
 
 /** Tables and views. On PostgreSQL, one outside the search path has its schema before it. */
 const TABLES: Record<SqlEngine, string> = {

@@ -1,24 +1,24 @@
 import { existsSync } from "node:fs";
-import { ToolError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import { plural } from "../../core/text.js";
+import { objectOf, plural, ToolError, warning } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
-import type { Scope } from "../../workflow/definitions.js";
+import { unknown } from "../../workflow/format/graph.js";
+import type { Evaluate, Field, Scope } from "../../workflow/index.js";
 import {
   compileData,
   compileDuration,
   compileStatement,
+  compileTemplate,
   compileText,
   compileValue,
-} from "../../workflow/engine/fields.js";
-import { compileTemplate, type Evaluate } from "../../workflow/engine/template.js";
-import type { Field } from "../../workflow/format/field.js";
-import { unknown } from "../../workflow/format/graph.js";
-import { DURATION, FLAG, INTEGER, TEXT } from "../../workflow/format/schemas.js";
-import { defineKind } from "../../workflow/kinds/kind.js";
+  DURATION,
+  defineKind,
+  FLAG,
+  INTEGER,
+  TEXT,
+} from "../../workflow/index.js";
 import { type BindSource, bind } from "./bind.js";
-import { type Cell, ConnectError, type SqlConnection, type SqlResult, type Statement } from "./connection.js";
-import { type Database, parseDatabase, type SqlEngine } from "./database.js";
+import type { Cell, Database, SqlConnection, SqlEngine, SqlResult, Statement } from "./connection.js";
+import { ConnectError, parseDatabase } from "./connection.js";
 import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
 
 const QUERY = { query: TEXT, params: { type: "array" } } as const;
@@ -29,30 +29,24 @@ type Runner = (statement: Statement) => Promise<SqlResult>;
 
 export const sql = defineKind({
   key: "sql",
-  schema: {
-    type: "object",
-    description: "Runs SQL on a named SQLite, PostgreSQL or MySQL connection.",
-    properties: {
-      connectionName: TEXT,
-      ...QUERY,
-      queries: {
-        type: "array",
-        items: { type: "object", properties: { name: TEXT, ...QUERY, paramsBatch: {} }, required: ["query"] },
-      },
-      transaction: FLAG,
-      format: { ...TEXT, description: "json or csv give text. Anything else gives data." },
-      maxRows: { ...INTEGER, minimum: 0 },
-      pool: {
-        type: "object",
-        properties: {
-          maxConnections: { ...INTEGER, minimum: 0 },
-          minConnections: INTEGER,
-          maxIdleTime: DURATION,
-          connectionTimeout: DURATION,
-        },
-      },
+  description: "Runs SQL on a named SQLite, PostgreSQL or MySQL connection.",
+  schema: objectOf([], {
+    connectionName: TEXT,
+    ...QUERY,
+    queries: {
+      type: "array",
+      items: { type: "object", properties: { name: TEXT, ...QUERY, paramsBatch: {} }, required: ["query"] },
     },
-  },
+    transaction: FLAG,
+    format: { ...TEXT, description: "json or csv give text. Anything else gives data." },
+    maxRows: { ...INTEGER, minimum: 0 },
+    pool: objectOf([], {
+      maxConnections: { ...INTEGER, minimum: 0 },
+      minConnections: INTEGER,
+      maxIdleTime: DURATION,
+      connectionTimeout: DURATION,
+    }),
+  }),
   timeout: QUERY_TIMEOUT,
   compile(spec, field) {
     if (!spec.connectionName) field.report("error", "sql needs a connectionName. Name one of your connections.");

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { promisify } from "node:util";
 import mysql, { type FieldPacket, type ResultSetHeader } from "mysql2";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import { CANCEL_MS, type Connect, ConnectError, collect, type SqlResult, type Statement } from "./connection.js";
 
 const OPTIONS: mysql.ConnectionOptions = {

@@ -1,16 +1,8 @@
 import type { Socket } from "node:net";
 import pg from "pg";
-import { ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
-import {
-  CANCEL_MS,
-  type Connect,
-  ConnectError,
-  collect,
-  MAX_RESULT_BYTES,
-  type SqlResult,
-  type Statement,
-} from "./connection.js";
+import { formatBytes, ToolError } from "../../core/index.js";
+import type { Connect, SqlResult, Statement } from "./connection.js";
+import { CANCEL_MS, ConnectError, collect, MAX_RESULT_BYTES } from "./connection.js";
 
 const { BOOL, BYTEA, INT2, INT4, INT8, FLOAT4, FLOAT8 } = pg.types.builtins;
 const PARSED = [BOOL, BYTEA, INT2, INT4, FLOAT4, FLOAT8];

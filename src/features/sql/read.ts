@@ -1,10 +1,7 @@
-import { ToolError } from "../../core/errors.js";
-import { formatDuration, plural } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, formatDuration, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { timeoutIn } from "../../settings/settings.js";
-import type { Cell, SqlResult, Statement } from "./connection.js";
-import type { Database } from "./database.js";
+import type { Cell, Database, SqlResult, Statement } from "./connection.js";
 import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
 
 /** Runs one statement on a connection that cannot write, within the limits on rows and time. */

@@ -1,6 +1,6 @@
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import { decodeEntities } from "../../host/shell/analysis/entities.js";
-import type { SqlEngine } from "./database.js";
+import type { SqlEngine } from "./connection.js";
 import { outline, statementsOf, textOfTokens, tokenise } from "./tokens.js";
 
 const READS = /^(\( )*(SELECT|WITH|VALUES|TABLE|EXPLAIN|SHOW|DESC|DESCRIBE|PRAGMA)\b/;

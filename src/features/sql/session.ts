@@ -1,9 +1,9 @@
-import { MAX_WAIT } from "../../core/duration.js";
+import { MAX_WAIT } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { startWorker } from "../../host/processes/workers/worker.js";
 import { type Environment, variable } from "../../settings/settings.js";
-import { type Connect, ConnectError, type SqlConnection, type SqlResult } from "./connection.js";
-import type { Database, SqlEngine } from "./database.js";
+import type { Connect, Database, SqlConnection, SqlEngine, SqlResult } from "./connection.js";
+import { ConnectError } from "./connection.js";
 import type { SqliteRequest } from "./sqlite.worker.js";
 
 export interface Use {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { constants, DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import { serve } from "../../host/processes/workers/serve.js";
 import { cellOf, collect, type SqlResult, type Statement } from "./connection.js";
 

@@ -1,4 +1,4 @@
-import type { SqlEngine } from "./database.js";
+import type { SqlEngine } from "./connection.js";
 
 export interface SqlToken {
   /** `blank` is white space or a comment, and `quoted` is a string or a name with its quotes. */

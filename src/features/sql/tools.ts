@@ -1,9 +1,7 @@
-import { ToolError } from "../../core/errors.js";
-import { nearest } from "../../core/matching.js";
-import { type Access, defineTool, type Tool } from "../../core/tool.js";
+import { type Access, defineTool, nearest, objectOf, type Tool, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { columnsOf, tablesOf } from "./catalog.js";
-import { type Database, parseDatabase } from "./database.js";
+import { type Database, parseDatabase } from "./connection.js";
 
 export const sqlListTables = (host: Host): Tool =>
   defineTool({
@@ -27,11 +25,7 @@ export const sqlDescribeTable = (host: Host): Tool =>
   defineTool({
     name: "sql_describe_table",
     description: "Describe a SQL table's schema: its columns, types and keys.",
-    parameters: {
-      type: "object",
-      properties: { table: { type: "string", minLength: 1 }, connection: connectionParameter(host) },
-      required: ["table"],
-    },
+    parameters: objectOf(["table"], { table: { type: "string", minLength: 1 }, connection: connectionParameter(host) }),
     aliases: ["describe", "describe_table", "schema", "table_schema"],
     synonyms: { table: ["table_name", "name"], connection: CONNECTION_SYNONYMS },
     ...readingDatabase(host),
@@ -54,14 +48,10 @@ export const sqlQuery = (host: Host): Tool =>
   defineTool({
     name: "sql_query",
     description: "Run one read-only SQL statement, such as a SELECT, on a database. Rows are tab-separated.",
-    parameters: {
-      type: "object",
-      properties: {
-        query: { type: "string", minLength: 1, maxLength: 100_000 },
-        connection: connectionParameter(host),
-      },
-      required: ["query"],
-    },
+    parameters: objectOf(["query"], {
+      query: { type: "string", minLength: 1, maxLength: 100_000 },
+      connection: connectionParameter(host),
+    }),
     aliases: ["sql", "query_sql", "db_query", "select"],
     synonyms: { query: ["sql", "statement", "q"], connection: CONNECTION_SYNONYMS },
     ...readingDatabase(host),

@@ -1,11 +1,10 @@
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { THINKING_LEVELS } from "../../core/model.js";
-import { isRecord, toBoolean } from "../../core/schema.js";
+import type { Thinking, Turn, TurnEnd } from "../../core/index.js";
+import { isRecord, THINKING_LEVELS, ToolError, toBoolean } from "../../core/index.js";
 import { collect, type PromptFile, type PromptFiles, projectFolders, textOf } from "../../host/files/prompt-files.js";
 import { entriesMatching } from "../../host/files/regular.js";
+import type { Worktree } from "../../host/git/worktree-git.js";
 import type { Host } from "../../host/host.js";
-import type { AgentDefinition } from "./types.js";
 
 const DEFAULT_STEPS = 50;
 const FOLDERS = [".handloom/agents", ".claude/agents", ".ka/agents"];
@@ -64,3 +63,44 @@ function toolNames(value: unknown): string[] | undefined {
   if (value === undefined) return undefined;
   return String(value).match(/[^\s,;(]+(\([^)]*\))?/g) ?? [];
 }
+
+/** A kind of subagent: one that is built in, or what an agent file says. */
+export interface AgentDefinition {
+  name: string;
+  description: string;
+  /** Added to the system prompt. */
+  prompt: string;
+  /** Rounds before it must answer. */
+  steps: number;
+  model?: string;
+  thinking?: Thinking;
+  /** Names, aliases or globs. Absent means all that its parent has. */
+  tools?: string[];
+  disallowedTools?: string[];
+  /** It has no tool that can write or run anything. */
+  onlyReads?: boolean;
+  isolate?: boolean;
+  /** It comes from the user's home folder and not from a project, so it may choose any backend. */
+  isUsers?: boolean;
+}
+
+export interface Assignment {
+  agent: AgentDefinition;
+  prompt: string;
+  /** The turn that delegates. */
+  parent: Turn;
+  /** The call that delegated. */
+  callId: string;
+  /** The subagent's own. */
+  turn: Turn;
+  worktree?: Worktree;
+}
+
+export interface Subagent {
+  steer(text: string): void;
+  /** Never rejects. By then everything that was opened for the subagent is closed. */
+  ended: Promise<TurnEnd>;
+}
+
+/** The way by which a tool starts a loop. */
+export type StartSubagent = (assignment: Assignment) => Promise<Subagent>;

@@ -1,8 +1,8 @@
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import { listing } from "../../host/files/prompt-files.js";
 import type { Feature } from "../feature.js";
 import { findAgents } from "./definitions.js";
-import { announce } from "./describe.js";
+import { announce } from "./task-files.js";
 import { delegate, pathfinder, tasks } from "./tools.js";
 
 export const subagents: Feature = async (context) => {

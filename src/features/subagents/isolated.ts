@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Turn } from "../../core/tool.js";
+import type { Turn } from "../../core/index.js";
 import { isWithin, quoteGlob } from "../../host/files/paths.js";
 import type { Worktree } from "../../host/git/worktree-git.js";
 import type { Host } from "../../host/host.js";

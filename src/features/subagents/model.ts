@@ -1,12 +1,9 @@
 import type { ModelSetup } from "../../agent/agent.js";
-import { ModelError, messageOf } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Model } from "../../core/model.js";
-import type { Turn } from "../../core/tool.js";
+import { type Model, ModelError, messageOf, type Turn, warning } from "../../core/index.js";
 import { isEmbedded, type ModelChoice, serverBackends } from "../../models/backends.js";
 import { openModel } from "../../models/open.js";
 import type { Settings } from "../../settings/settings.js";
-import type { AgentDefinition } from "./types.js";
+import type { AgentDefinition } from "./definitions.js";
 
 /** What other agents' files write for a class of model. No backend knows these names. */
 const NO_MODEL = /^(inherit|default|sonnet|opus|haiku)$/i;

@@ -1,14 +1,10 @@
 import { join } from "node:path";
-import { race } from "../../core/async.js";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { type AgentEvent, type FileDiff, info, NO_USAGE, type TurnEnd, warning } from "../../core/event.js";
-import { summarise } from "../../core/text.js";
-import type { Call, Turn } from "../../core/tool.js";
+import type { AgentEvent, Call, FileDiff, Turn, TurnEnd } from "../../core/index.js";
+import { info, messageOf, NO_USAGE, race, summarise, ToolError, warning } from "../../core/index.js";
 import type { Worktrees } from "../../host/git/worktrees.js";
 import type { Host } from "../../host/host.js";
-import { headline } from "./describe.js";
-import { createTaskFiles, type Task } from "./task-files.js";
-import type { AgentDefinition, StartSubagent, Subagent } from "./types.js";
+import type { AgentDefinition, StartSubagent, Subagent } from "./definitions.js";
+import { createTaskFiles, headline, type Task } from "./task-files.js";
 
 const MAX_RUNNING = 16;
 /** A subagent's words reach only its parent, so that a stream of events has one answer and one end. */

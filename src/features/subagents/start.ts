@@ -1,15 +1,14 @@
 import { createTurnRunner, type TurnHandlers } from "../../agent/agent.js";
 import { openConversation } from "../../agent/conversation.js";
 import { baseInstructions } from "../../agent/instructions.js";
-import type { TurnEnd } from "../../core/event.js";
-import type { Tool, Turn } from "../../core/tool.js";
+import { type Tool, type Turn, type TurnEnd, warning } from "../../core/index.js";
+import { means, type Registry } from "../../dispatch/registry.js";
 import { createWorktrees } from "../../host/git/worktrees.js";
 import type { FeatureContext } from "../feature.js";
+import type { AgentDefinition, Assignment, Subagent } from "./definitions.js";
 import { openIsolated } from "./isolated.js";
-import { grantedBy, revealListed } from "./limits.js";
 import { openSubagentModel } from "./model.js";
 import { createRoster, type Roster } from "./roster.js";
-import type { AgentDefinition, Assignment, Subagent } from "./types.js";
 
 const MAX_DEPTH = 2;
 const ROLE = "Another agent has handed you this task, and sees only your last message: put your whole result in it.";
@@ -115,4 +114,27 @@ function reworded(end: TurnEnd, { steps }: AgentDefinition): TurnEnd {
   if (end.stop_reason === "max_rounds")
     return { ...end, error: `It used all its ${steps} steps. Give it a smaller task.` };
   return end.stop_reason === "cancelled" ? { ...end, error: undefined } : end;
+}
+
+/** Which tools an agent's own definition gives it. */
+function grantedBy(agent: AgentDefinition, registry: Registry): (tool: Tool) => boolean {
+  // A limit such as `Bash(git log:*)` is not understood, so it grants nothing and forbids the whole tool.
+  const forbidden = (agent.disallowedTools ?? []).map((name) => name.replace(/\(.*/s, ""));
+  const isNamed = (names: string[], tool: Tool): boolean => names.some((name) => means(name, tool));
+  return (tool) => {
+    if (isNamed(forbidden, tool)) return false;
+    if (agent.onlyReads)
+      return tool.name === "tool_search" || (tool.clearance === "read" && !tool.annotations?.delegates);
+    const lead = tool.comesWith ? registry.find(tool.comesWith)?.tool : undefined;
+    return !agent.tools || isNamed(agent.tools, tool) || (lead !== undefined && isNamed(agent.tools, lead));
+  };
+}
+
+/** An agent that lists its tools is shown all of them from the start. */
+function revealListed({ name: agent, tools = [] }: AgentDefinition, registry: Registry, turn: Turn): void {
+  for (const name of tools.filter((each) => each !== "*")) {
+    const meant = registry.list().filter((tool) => means(name, tool));
+    if (meant.length === 0) turn.emit(warning(`The agent ${agent} lists ${name}, which is not a tool here.`));
+    registry.reveal(turn, meant);
+  }
 }

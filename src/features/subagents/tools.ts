@@ -1,14 +1,10 @@
 import { join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import type { FileDiff } from "../../core/event.js";
-import { defineTool, type Tool, type ToolOutput } from "../../core/tool.js";
+import { defineTool, type FileDiff, objectOf, type Tool, ToolError, type ToolOutput } from "../../core/index.js";
 import { named } from "../../host/files/prompt-files.js";
 import type { Host } from "../../host/host.js";
-import { findAgents, GENERAL } from "./definitions.js";
-import { describeWork, headline, report } from "./describe.js";
+import { type AgentDefinition, findAgents, GENERAL } from "./definitions.js";
 import type { Roster } from "./roster.js";
-import type { Task } from "./task-files.js";
-import type { AgentDefinition } from "./types.js";
+import { describeWork, headline, report, type Task } from "./task-files.js";
 
 const PATHFINDER: AgentDefinition = {
   name: "pathfinder",
@@ -36,16 +32,12 @@ export const delegate = (host: Host, roster: () => Promise<Roster>, hasAgents: b
   defineTool({
     name: "delegate",
     description: "Hand a task to a subagent, which knows only what you write. Adjacent calls run together.",
-    parameters: {
-      type: "object",
-      properties: {
-        agent: { type: "string", description: "A listed agent; else a general one" },
-        task: { type: "string", minLength: 1 },
-        background: { type: "boolean" },
-        isolate: { type: "boolean", description: "Work in a git worktree, to merge later" },
-      },
-      required: ["task"],
-    },
+    parameters: objectOf(["task"], {
+      agent: { type: "string", description: "A listed agent; else a general one" },
+      task: { type: "string", minLength: 1 },
+      background: { type: "boolean" },
+      isolate: { type: "boolean", description: "Work in a git worktree, to merge later" },
+    }),
     aliases: ["task", "agent", "subagent", "spawn_agent"],
     synonyms: {
       agent: ["subagent_type", "agent_name", "name"],
@@ -78,14 +70,11 @@ export const tasks = (roster: () => Promise<Roster>, isUseful: () => Promise<boo
   defineTool({
     name: "tasks",
     description: "Manage delegated tasks. send steers a running one; merge applies an isolated one's changes.",
-    parameters: {
-      type: "object",
-      properties: {
-        action: { type: "string", enum: ["list", "read", "wait", "cancel", "send", "merge"] },
-        id: { type: "integer" },
-        text: { type: "string" },
-      },
-    },
+    parameters: objectOf([], {
+      action: { type: "string", enum: ["list", "read", "wait", "cancel", "send", "merge"] },
+      id: { type: "integer" },
+      text: { type: "string" },
+    }),
     synonyms: { id: ["task_id", "task"], text: ["message"] },
     clearance: "write",
     clearanceFor: ({ action }) => (action === "send" || action === "merge" ? "write" : "read"),

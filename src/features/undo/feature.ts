@@ -1,5 +1,4 @@
-import { summarise } from "../../core/text.js";
-import { defineTool, type Tool } from "../../core/tool.js";
+import { defineTool, summarise, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { describeUndo } from "../../host/undo/describe.js";
 import type { Feature } from "../feature.js";

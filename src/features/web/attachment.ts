@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, ToolError } from "../../core/index.js";
 import { containerOf } from "../../host/files/signatures.js";
 import type { Host } from "../../host/host.js";
 import type { WebResponse } from "../../host/net/request.js";

@@ -1,5 +1,5 @@
 // DuckDuckGo has no search API, so this reads its page for browsers without JavaScript.
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import { FORM } from "../../host/net/headers.js";
 import type { ServiceClient } from "../../host/net/service.js";
 import { parseDocument } from "./document.js";

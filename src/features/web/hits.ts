@@ -1,5 +1,4 @@
-import { summarise } from "../../core/text.js";
-import { NOTHING, type ToolOutput } from "../../core/tool.js";
+import { NOTHING, summarise, type ToolOutput } from "../../core/index.js";
 
 export interface WebHit {
   title: string;

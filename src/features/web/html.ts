@@ -1,5 +1,5 @@
 import { decodeHTML } from "entities";
-import { messageOf, ToolError } from "../../core/errors.js";
+import { messageOf, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { startWorker, type Worker } from "../../host/processes/workers/worker.js";
 

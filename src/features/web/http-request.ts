@@ -1,7 +1,13 @@
-import { durationArgument, withScheme } from "../../core/arguments.js";
-import { ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
-import { defineTool, type Tool, URL_SYNONYMS } from "../../core/tool.js";
+import type { Tool } from "../../core/index.js";
+import {
+  defineTool,
+  durationArgument,
+  formatBytes,
+  objectOf,
+  ToolError,
+  URL_SYNONYMS,
+  withScheme,
+} from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import type { Host } from "../../host/host.js";
 import { payloadOf } from "../../host/net/headers.js";
@@ -15,17 +21,13 @@ export const httpRequest = ({ settings }: Host): Tool =>
   defineTool({
     name: "http_request",
     description: "Send an HTTP request, and get the status, the headers and the raw body.",
-    parameters: {
-      type: "object",
-      properties: {
-        url: { type: "string", minLength: 1 },
-        method: { type: "string", enum: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] },
-        headers: { type: "object" },
-        data: { description: "The body. An object is sent as JSON, or as a form if Content-Type says so" },
-        timeout: { type: "string", description: "Default 30s" },
-      },
-      required: ["url"],
-    },
+    parameters: objectOf(["url"], {
+      url: { type: "string", minLength: 1 },
+      method: { type: "string", enum: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] },
+      headers: { type: "object" },
+      data: { description: "The body. An object is sent as JSON, or as a form if Content-Type says so" },
+      timeout: { type: "string", description: "Default 30s" },
+    }),
     aliases: ["http", "request", "api", "api_call", "rest", "httprequest"],
     synonyms: { url: [...URL_SYNONYMS, "endpoint"], data: ["body", "json", "payload"] },
     mend(args) {

@@ -1,7 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import robotsParser from "robots-parser";
+import { type Call, formatBytes, messageOf, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { guard } from "../../host/net/guard.js";
 import { proxyFor } from "../../host/net/proxy.js";
@@ -11,7 +10,6 @@ import type { Settings } from "../../settings/settings.js";
 import { documentText } from "./attachment.js";
 import { bodyText, isHtml, isText, typeOf } from "./content.js";
 import { markdownOf } from "./html.js";
-import { createRobotsCheck } from "./robots.js";
 
 const CACHE_CHARACTERS = 16_000_000;
 /** With less text than this, a page is taken to be a shell that scripts would fill. */
@@ -103,4 +101,37 @@ async function readWithJina(url: URL, settings: Settings, call: Call): Promise<s
   const { data } = await client.json<Reply>({ path: "/", data: { url: url.href } }, call);
   if (!data?.content) throw client.failure("it found no text");
   return data.title ? `# ${data.title}\n\n${data.content}` : data.content;
+}
+
+const HOUR_MS = 3_600_000;
+/** What RFC 9309 asks a crawler to read at least. */
+const MAX_BYTES = 500 * 1024;
+
+/** The package's types describe an ES module, but it is CommonJS. */
+const parseRules = robotsParser as unknown as typeof robotsParser.default;
+
+/** Refuses a URL that its site's robots.txt closes to our user agent. */
+function createRobotsCheck(settings: Settings): (url: URL, call: Call) => Promise<void> {
+  const { timeout, user_agent = "handloom" } = settings.web.fetch;
+  const known = new LRUCache<string, string>({ maxSize: 4 * MAX_BYTES, ttl: HOUR_MS });
+
+  async function download(url: string, call: Call): Promise<string> {
+    // By the RFC, a missing file allows everything and an unreachable one nothing.
+    const unread = (cause: string): ToolError =>
+      new ToolError(`${url} could not be read, so nothing was fetched: ${cause}`);
+    const response = await request({ url, timeoutMs: timeout, maxBytes: MAX_BYTES }, settings, call).catch((error) => {
+      throw error instanceof NetworkError ? unread(error.message) : error;
+    });
+    if (response.status >= 500) throw unread(`${response.statusLine}.`);
+    const rules = response.status < 300 ? response.body.toString() : "";
+    known.set(url, rules, { size: url.length + rules.length });
+    return rules;
+  }
+
+  return async (url, call) => {
+    const address = `${url.origin}/robots.txt`;
+    const rules = known.get(address) ?? (await download(address, call));
+    if (parseRules(address, rules).isDisallowed(url.href, user_agent))
+      throw new ToolError(`The robots.txt of ${url.host} forbids fetching ${url.pathname}. Use another source.`);
+  };
 }

@@ -1,4 +1,4 @@
-import { defineTool, LOOKUP, NOTHING, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/tool.js";
+import { defineTool, LOOKUP, NOTHING, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { listHits } from "./hits.js";

@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, ToolError } from "../../core/index.js";
 import { type ClientOptions, clientFor, type Service, type ServiceClient } from "../../host/net/service.js";
 import type { Settings } from "../../settings/settings.js";
 import type { WebHit } from "./hits.js";

@@ -6,7 +6,7 @@ import { cli } from "../../../test/support/cli.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { html, OPEN, redirect, site } from "../../../test/support/web.js";
 import { withScheme } from "../../core/arguments.js";
-import { webFetch } from "./web-fetch.js";
+import { webFetch } from "./feature.js";
 
 const PROSE = "A sentence with enough words in it to count as a part of the article. ".repeat(5).trim();
 const ARTICLE = `<html><head><title>Looms</title><script type="application/ld+json">{broken</script></head><body>

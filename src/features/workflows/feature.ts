@@ -1,5 +1,4 @@
-import { lazy } from "../../core/async.js";
-import type { Tool } from "../../core/tool.js";
+import { lazy, type Tool } from "../../core/index.js";
 import { realPath } from "../../host/files/paths.js";
 import { userFolders } from "../../host/files/user-folders.js";
 import type { Feature } from "../feature.js";

@@ -1,12 +1,10 @@
-import { ModelError, messageOf, UsageError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Model, ModelListener, ModelReply, ModelRequest } from "../../core/model.js";
-import type { Call } from "../../core/tool.js";
+import type { Call, Model, ModelListener, ModelReply, ModelRequest } from "../../core/index.js";
+import { ModelError, messageOf, UsageError, warning } from "../../core/index.js";
 import { CUSTOM_KEY, isEmbedded, type ModelChoice, serverBackends } from "../../models/backends.js";
 import { openModel } from "../../models/open.js";
 import { selectModel } from "../../models/select.js";
 import type { Settings } from "../../settings/settings.js";
-import type { Config } from "../../workflow/definitions.js";
+import type { Config } from "../../workflow/index.js";
 
 /** The model that a file names, and kdeps' settings for its backend. */
 export interface WantedModel {

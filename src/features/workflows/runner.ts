@@ -2,16 +2,14 @@
 
 import { randomUUID } from "node:crypto";
 import { dirname, resolve } from "node:path";
-import { HandloomError, PermissionError, ToolError, UsageError } from "../../core/errors.js";
-import type { Emit } from "../../core/event.js";
-import type { Arguments } from "../../core/message.js";
-import type { Call, Tool, ToolResult } from "../../core/tool.js";
+import type { Arguments, Call, Emit, Tool, ToolResult } from "../../core/index.js";
+import { HandloomError, PermissionError, ToolError, UsageError } from "../../core/index.js";
 import { createGate } from "../../dispatch/gate/gate.js";
 import { textOf } from "../../expr/values.js";
 import type { Host } from "../../host/host.js";
-import type { Agency, Catalog, Component, Resource, Workflow } from "../../workflow/definitions.js";
 import { type RunOptions, runWorkflow, type WorkflowResult } from "../../workflow/engine/run.js";
 import { isFolder } from "../../workflow/format/loader.js";
+import type { Agency, Catalog, Component, Resource, Workflow } from "../../workflow/index.js";
 import { createServices, type Services } from "../../workflow/services.js";
 import type { CallOptions, FeatureContext } from "../feature.js";
 import { catalogTools, workflowTool } from "./tools.js";
@@ -47,10 +45,10 @@ export async function openRunner(context: FeatureContext, definition: Workflow |
 
     async run(signal, { request, session, reply }) {
       const id = randomUUID();
-      const options = { services: reply ? { ...services, reply } : services, agency, request, session };
+      const own = reply ? { ...services, reply } : services;
       let result: WorkflowResult | undefined;
       const run: Tool["run"] = async (_, call) => {
-        result = await runWorkflow(workflow, { ...options, call });
+        result = await runWorkflow(workflow, { services: own, agency, request, session, call });
         return { ok: result.success, text: textOf(result.data) };
       };
       const { cause, details, text } = await dispatcher.call(

@@ -1,14 +1,12 @@
-import type { Arguments, ObjectSchema, ToolSpec } from "../../core/message.js";
-import { coerce, foldName } from "../../core/schema.js";
-import type { Call, Tool, ToolOutput } from "../../core/tool.js";
+import type { Arguments, Call, ObjectSchema, Tool, ToolOutput, ToolSpec } from "../../core/index.js";
+import { coerce, foldName } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
-import type { Agency, Catalog, Component, Workflow } from "../../workflow/definitions.js";
 import { runComponent } from "../../workflow/engine/component.js";
 import { createRequest } from "../../workflow/engine/request.js";
 import { type RequestKey, requestKeys } from "../../workflow/engine/request-keys.js";
 import { runWorkflow, type WorkflowResult } from "../../workflow/engine/run.js";
 import { loadCatalog } from "../../workflow/format/catalog.js";
-import { formatFault } from "../../workflow/format/field.js";
+import { type Agency, type Catalog, type Component, formatFault, type Workflow } from "../../workflow/index.js";
 import { createServices, type Services } from "../../workflow/services.js";
 import type { FeatureContext } from "../feature.js";
 

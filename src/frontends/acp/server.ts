@@ -10,9 +10,7 @@ import {
   RequestError,
   type Stream,
 } from "@agentclientprotocol/sdk";
-import { VERSION } from "../../core/build.js";
-import { HandloomError, messageOf, UsageError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, HandloomError, messageOf, UsageError, VERSION } from "../../core/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
 import { type EditorSession, openEditorSession } from "./session.js";
 

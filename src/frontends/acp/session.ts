@@ -1,15 +1,21 @@
-import type { AgentContext, ContentBlock, SessionModeState, SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
-import { HandloomError, UsageError } from "../../core/errors.js";
-import type { AgentEvent, TurnEnd } from "../../core/event.js";
-import { PERMISSION_MODES, type PermissionMode } from "../../core/permission.js";
+import { setImmediate } from "node:timers/promises";
+import type {
+  AgentContext,
+  ContentBlock,
+  PermissionOption,
+  RequestPermissionRequest,
+  SessionModeState,
+  SessionUpdate,
+  StopReason,
+} from "@agentclientprotocol/sdk";
+import type { AgentEvent, Asker, PermissionMode, Question, TurnEnd } from "../../core/index.js";
+import { HandloomError, PERMISSION_MODES, UsageError } from "../../core/index.js";
 import { planOf } from "../../features/basics/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
 import { interpret, openRuntime, type Runtime } from "../../runtime/runtime.js";
 import { openSession, type Session } from "../../runtime/session.js";
 import { showNotice } from "../cli/output.js";
-import { readPrompt } from "./prompt.js";
-import { editorAsker } from "./questions.js";
-import { planUpdate, replayOf, said, updatesFor } from "./updates.js";
+import { describeCall, fenced, planUpdate, readPrompt, replayOf, said, textContent, updatesFor } from "./updates.js";
 
 const MODES: Record<PermissionMode, { name: string; description: string }> = {
   "read-only": { name: "Read only", description: "Nothing is written or run." },
@@ -138,4 +144,39 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
       await session.close();
     },
   };
+}
+
+const NO_TEXT_FIELD = "(Not yet: the editor has no field for an answer. End your turn with the question.)";
+
+/** Puts the gate's questions, and the model's that have options, as permission requests. */
+function editorAsker(client: AgentContext, sessionId: string, runtime: Runtime): Asker {
+  return async (question, cancellationSignal) => {
+    const { id, permission } = question;
+    const options = optionsOf(question);
+    if (options.length === 0) return NO_TEXT_FIELD;
+    // The call's own announcement is still on its way through the stream of events.
+    await setImmediate();
+    const preview =
+      permission?.preview && fenced(permission.preview, permission.preview.includes("\n@@ ") ? "diff" : "");
+    const toolCall = {
+      toolCallId: id,
+      ...(permission ? describeCall(permission.tool, permission.arguments, runtime) : { title: question.question }),
+      content: [question.question, preview].flatMap((text) => (text ? textContent(text) : [])),
+    };
+    const request: RequestPermissionRequest = { sessionId, toolCall, options };
+    const { outcome } = await client.request("session/request_permission", request, { cancellationSignal });
+    const chosen = outcome.outcome === "selected" && options.find(({ optionId }) => optionId === outcome.optionId);
+    return chosen ? chosen.optionId : undefined;
+  };
+}
+
+function optionsOf({ options, permission }: Question): PermissionOption[] {
+  if (!permission) return options.map((name) => ({ optionId: name, name, kind: "allow_once" }));
+  const answers: PermissionOption[] = [
+    { optionId: "once", name: "Allow once", kind: "allow_once" },
+    { optionId: "session", name: `Allow ${permission.scope} for this session`, kind: "allow_always" },
+    { optionId: "always", name: `Always allow ${permission.scope}`, kind: "allow_always" },
+    { optionId: "no", name: "Deny", kind: "reject_once" },
+  ];
+  return answers.filter(({ optionId }) => options.includes(optionId));
 }

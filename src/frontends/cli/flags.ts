@@ -1,6 +1,5 @@
 import { Option } from "commander";
-import { UsageError } from "../../core/errors.js";
-import type { ToolSet } from "../../core/permission.js";
+import { type ToolSet, UsageError } from "../../core/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
 import type { SessionOptions } from "../../runtime/session.js";
 import type { Options } from "../../settings/overrides.js";

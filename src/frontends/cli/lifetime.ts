@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { UsageError } from "../../core/errors.js";
-import type { Notice } from "../../core/event.js";
+import { type Notice, UsageError } from "../../core/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
 import { logFile } from "../../host/log.js";
 import { openRuntime, type Runtime } from "../../runtime/runtime.js";

@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { HandloomError, messageOf, UsageError } from "../../core/errors.js";
+import { HandloomError, messageOf, UsageError } from "../../core/index.js";
 import { complain, flushed } from "./output.js";
 import { buildProgram } from "./program.js";
 

@@ -1,6 +1,4 @@
-import { codeOf } from "../../core/errors.js";
-import { type AgentEvent, describeProgress, type Progress } from "../../core/event.js";
-import { cleanOutput } from "../../core/output.js";
+import { type AgentEvent, cleanOutput, codeOf, describeProgress, type Progress } from "../../core/index.js";
 
 const BAR_CELLS = 24;
 

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { VERSION } from "../../core/build.js";
+import { VERSION } from "../../core/index.js";
 import { gateFlags, modelFlags, placeFlags } from "./flags.js";
 
 /** Each command loads when it is chosen, and gives its exit code. */

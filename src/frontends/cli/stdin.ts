@@ -2,11 +2,8 @@ import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
-import { atMost } from "../../core/bounds.js";
-import { UsageError } from "../../core/errors.js";
-import type { Answer, Asker, Question } from "../../core/permission.js";
-import { isRecord, tryJson } from "../../core/schema.js";
-import { formatBytes } from "../../core/text.js";
+import type { Answer, Asker, Question } from "../../core/index.js";
+import { atMost, formatBytes, isRecord, tryJson, UsageError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
 import { complain } from "./output.js";
 

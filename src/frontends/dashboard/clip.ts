@@ -1,4 +1,4 @@
-import { formatBytes, headOf, tailOf } from "../../core/text.js";
+import { formatBytes, headOf, tailOf } from "../../core/index.js";
 
 const MAX_BYTES = 8000;
 

@@ -1,13 +1,10 @@
-import { messageOf } from "../../core/errors.js";
-import type { Emit } from "../../core/event.js";
-import type { Arguments } from "../../core/message.js";
-import type { Asker } from "../../core/permission.js";
+import { type Arguments, type Asker, type Emit, messageOf } from "../../core/index.js";
 import { Refusal } from "../../host/net/server.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { ResourceProgress } from "../../workflow/engine/progress.js";
 import type { RunView } from "./views.js";
 
-/** The newest run of each workflow that the page has started. A run is a call of its tool, by the usual road. */
+/** The newest run of each workflow that the page has started. A run is a call of its tool, through the pipeline. */
 export interface Runs {
   view(tool: string): RunView | undefined;
   start(tool: string, args: Arguments): void;

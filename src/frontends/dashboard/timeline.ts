@@ -1,6 +1,5 @@
-import { NO_USAGE, type Usage } from "../../core/event.js";
-import type { AssistantMessage, ToolMessage } from "../../core/message.js";
-import type { CallTrace, ReplyTrace, TurnTrace } from "../../core/trace.js";
+import type { AssistantMessage, CallTrace, ReplyTrace, ToolMessage, TurnTrace, Usage } from "../../core/index.js";
+import { NO_USAGE } from "../../core/index.js";
 import { isAlive } from "../../host/processes/tree.js";
 import type { TranscriptLine } from "../../host/store/transcripts.js";
 import type { Runtime } from "../../runtime/runtime.js";

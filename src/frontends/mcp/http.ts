@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/server";
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import { createApp, listen, Refusal } from "../../host/net/server.js";
 import { limitBody, localOnly, requireToken } from "../../host/net/server-guards.js";
 import { MAX_MESSAGE_BYTES, type ToolServer } from "./server.js";

@@ -1,3 +1,4 @@
+import { Console } from "node:console";
 import {
   type CallToolResult,
   type Tool as ListedTool,
@@ -6,11 +7,10 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { VERSION } from "../../core/build.js";
-import type { Emit } from "../../core/event.js";
-import type { Tool, ToolResult } from "../../core/tool.js";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import type { Asker, Emit, Question, Tool, ToolResult } from "../../core/index.js";
+import { formatBytes, HandloomError, MAX_WAIT, objectOf, race, VERSION } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { elicitingAsker } from "./elicit.js";
 
 export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 
@@ -80,4 +80,45 @@ function reportingProgress({ mcpReq }: ServerContext, onEvent: Emit): Emit {
 function toResult({ ok, text, images = [] }: ToolResult): CallToolResult {
   const pictures = images.map(({ mediaType, data }) => ({ type: "image" as const, mimeType: mediaType, data }));
   return { content: [{ type: "text", text }, ...pictures], isError: !ok };
+}
+
+/** Puts a call's questions to the client's user, as a form with one field. Only a filled-in form approves. */
+function elicitingAsker({ mcpReq }: ServerContext): Asker {
+  return async (question, signal) => {
+    const choices = question.options.length > 0 ? { enum: question.options } : {};
+    const { action, content } = await mcpReq.elicitInput(
+      {
+        message: messageFor(question),
+        requestedSchema: objectOf(["answer"], { answer: { type: "string", title: "Answer", ...choices } }),
+      },
+      // Over HTTP this sends the question on the call's own stream, which every client reads.
+      { signal, timeout: MAX_WAIT, relatedRequestId: mcpReq.id },
+    );
+    return action === "accept" && typeof content?.answer === "string" ? content.answer : false;
+  };
+}
+
+function messageFor({ question, permission }: Question): string {
+  if (!permission) return question;
+  const { preview = JSON.stringify(permission.arguments), scope } = permission;
+  return [question, preview, scope && `"session" and "always" allow: ${scope}`].filter(Boolean).join("\n\n");
+}
+
+/** Serves one client, until it closes stdin or `stop` aborts. Either cancels the running calls. */
+export async function serveStdio(tools: ToolServer, stop: AbortSignal): Promise<void> {
+  // Stdout carries the protocol alone, whatever a library logs.
+  globalThis.console = new Console(process.stderr);
+  const server = tools.newServer();
+  const closed = new Promise<void>((resolve) => {
+    server.onclose = resolve;
+  });
+  let isTooLarge = false;
+  server.onerror = ({ message }) => {
+    isTooLarge ||= message.includes("exceeded maximum size");
+  };
+  await server.connect(new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
+  await race(closed, { stop });
+  await server.close();
+  if (isTooLarge)
+    throw new HandloomError(`The client sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}. Send less.`);
 }

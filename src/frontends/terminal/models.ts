@@ -1,4 +1,4 @@
-import type { ModelName } from "../../core/model.js";
+import type { ModelName } from "../../core/index.js";
 import type { ModelChoice } from "../../models/backends.js";
 import { settingsChoice } from "../../models/select.js";
 import { rememberedModel } from "../../runtime/session.js";

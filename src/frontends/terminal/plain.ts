@@ -1,6 +1,4 @@
-import type { AgentEvent } from "../../core/event.js";
-import { cleanOutput } from "../../core/output.js";
-import type { Answer, Question } from "../../core/permission.js";
+import { type AgentEvent, type Answer, cleanOutput, type Question } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { SessionOptions } from "../../runtime/session.js";
 import { stopSignal } from "../cli/lifetime.js";

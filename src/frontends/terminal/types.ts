@@ -1,6 +1,4 @@
-import type { AgentEvent } from "../../core/event.js";
-import type { Message } from "../../core/message.js";
-import type { Asker } from "../../core/permission.js";
+import type { AgentEvent, Asker, Message } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Session, SessionOptions } from "../../runtime/session.js";
 

@@ -1,16 +1,26 @@
+import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import { every } from "hono/combine";
-import { millisecondsOf } from "../../core/duration.js";
-import { decodePath, type Middleware, methodNotAllowed, splitTarget } from "../../host/net/server.js";
+import { parse } from "cookie";
+import { millisecondsOf, UsageError } from "../../core/index.js";
+import {
+  chain,
+  decodePath,
+  type HttpContext,
+  type Middleware,
+  methodNotAllowed,
+  requestId,
+  splitTarget,
+} from "../../host/net/server.js";
 import { firstValues, readBody, withUploads } from "../../host/net/server-body.js";
 import { allowOrigins, requireToken } from "../../host/net/server-guards.js";
+import { createMemorySessions } from "../../host/store/workflow-sessions.js";
 import { tempFolderOf } from "../../settings/settings.js";
+import type { WorkflowSession } from "../../workflow/definitions.js";
 import { matchesRoute } from "../../workflow/engine/request.js";
 import { answerResult } from "./envelope.js";
 import { createAddressFinder, createLimits } from "./limits.js";
-import { createSessions } from "./sessions.js";
 import type { ApiSettings, Routes, Site } from "./site.js";
 
 type Route = Required<NonNullable<ApiSettings["routes"]>[number]>;
@@ -32,16 +42,16 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
     const { incoming } = c.env;
     const { rawPath, search } = splitTarget(incoming);
     const signal = hangUpOf(incoming.socket);
-    const facts = { id: c.get("id"), method: c.req.method, path: decodePath(rawPath), ip: addressOf(incoming) };
+    const [id, method, path, ip] = [requestId(c), c.req.method, decodePath(rawPath), addressOf(incoming)];
     const query = search ? firstValues(new URLSearchParams(search)) : {};
     const { fields, files } = await readBody(c);
     const result = await withUploads(files, tempFolder, (uploads) => {
-      const request = { ...facts, headers: firstHeaders(incoming), query, body: fields, uploads };
+      const request = { id, method, path, ip, headers: firstHeaders(incoming), query, body: fields, uploads };
       return withSession(c, (session) => runner.run(signal, { request, session }));
     });
     return answerResult(c, result, host.secrets);
   };
-  const [open, closed] = [true, false].map((isOpen) => every(cors, admit, requireToken(token, { isOpen }), body, run));
+  const [open, closed] = [true, false].map((isOpen) => chain(cors, admit, requireToken(token, { isOpen }), body, run));
 
   return {
     async answer(c, next) {
@@ -54,7 +64,7 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
       if (method === "OPTIONS") return cors(c, async () => {}).then(() => c.body(null, 200));
       const candidates = routes.filter((route) => route.path === best.path);
       const route = candidates.find(({ methods }) => methods.length === 0 || methods.includes(method));
-      if (route) return (route.public ? open : closed)?.(c, next);
+      if (route) return (route.public ? open : closed)?.(c);
       await cors(c, async () => {});
       return methodNotAllowed(c, [...new Set(candidates.flatMap(({ methods }) => methods))]);
     },
@@ -100,4 +110,38 @@ function hangUpOf(socket: Socket): AbortSignal {
   setMaxListeners(0, controller.signal);
   hangUps.set(socket, controller.signal);
   return controller.signal;
+}
+
+export type WithSession = <T>(c: HttpContext, work: (session: WorkflowSession) => Promise<T>) => Promise<T>;
+
+const COOKIE = "kdeps_session_id";
+const ID = /^[\w-]{1,128}$/;
+const HOUR_SECONDS = 3600;
+
+/** Loads the caller's session around a run. What the run set is kept even if it then fails, as a count of tries must be. */
+function createSessions({ host, runner, report }: Site): WithSession {
+  const { file, name, settings } = runner.workflow;
+  // By file, since a browser sends one cookie to every port and two projects may share a name. But replicas' paths differ.
+  const owner = host.store.sharedAt ? JSON.stringify([host.settings.store.project ?? "", name]) : file;
+  const { type, ttl = "30m" } = settings.session ?? {};
+  const ttlMs = millisecondsOf(ttl);
+  if (!ttlMs) throw new UsageError(`${file}: session.ttl cannot be ${ttl}. Write one such as 30m, up to 596h.`);
+  if (type === "memory" && host.store.sharedAt)
+    report("warning: session.type is memory, so replicas do not share sessions. Remove it to use [store] url.");
+  const store = type === "memory" ? createMemorySessions() : host.store.workflowSessions;
+  const maxAge = Math.max(HOUR_SECONDS, Math.ceil(ttlMs / 1000));
+
+  return async ({ env: { incoming: request, outgoing: response } }, work) => {
+    const given = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
+    const id = ID.test(given) ? given : randomUUID();
+    const stored = new Map(id === given ? Object.entries((await store.load(owner, id)) ?? {}) : []);
+    const values = new Map(stored);
+    response.setHeader("set-cookie", `${COOKIE}=${id}; Max-Age=${maxAge}; Path=/; HttpOnly; SameSite=Lax`);
+    try {
+      return await work({ id, values });
+    } finally {
+      const changes = [...values].filter(([key, value]) => stored.get(key) !== value);
+      if (values.size > 0) await store.update(owner, id, Object.fromEntries(changes), ttlMs);
+    }
+  };
 }

@@ -1,10 +1,9 @@
 // How a run's result, or its failure, looks to a client.
 
 import type { ServerResponse } from "node:http";
-import { PermissionError, StoreError } from "../../core/errors.js";
-import { isRecord, tryJson } from "../../core/schema.js";
+import { isRecord, PermissionError, StoreError, tryJson } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
-import { type HttpContext, Refusal, splitTarget } from "../../host/net/server.js";
+import { type HttpContext, Refusal, requestId, splitTarget } from "../../host/net/server.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
 import { WorkflowError } from "../../workflow/engine/errors.js";
 import { resultOf, type WorkflowResult } from "../../workflow/engine/run.js";
@@ -32,7 +31,7 @@ export function answerResult(c: HttpContext, outer: WorkflowResult, secrets: Sec
   }
   const type = String(outgoing.getHeader("content-type") ?? "application/json");
   if (JSON_TYPE.test(type)) {
-    const meta = { requestID: c.get("id"), timestamp: new Date().toISOString() };
+    const meta = { requestID: requestId(c), timestamp: new Date().toISOString() };
     return respond(status, "application/json", JSON.stringify({ success, data: parsed(data), meta }));
   }
   if (!outgoing.hasHeader("content-security-policy")) outgoing.setHeader("content-security-policy", NO_SCRIPTS);
@@ -41,7 +40,7 @@ export function answerResult(c: HttpContext, outer: WorkflowResult, secrets: Sec
 
 export function answerProblem(c: HttpContext, { status, ...problem }: Problem, secrets: Secrets): Response {
   const { rawPath: path } = splitTarget(c.env.incoming);
-  const meta = { requestID: c.get("id"), timestamp: new Date().toISOString(), path, method: c.req.method };
+  const meta = { requestID: requestId(c), timestamp: new Date().toISOString(), path, method: c.req.method };
   secrets.refresh();
   return respond(status, "application/json", JSON.stringify(secrets.redactDeep({ success: false, ...problem, meta })));
 }

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import proxyAddress from "proxy-addr";
-import { MINUTE } from "../../core/duration.js";
-import { messageOf, UsageError } from "../../core/errors.js";
+import { MINUTE, messageOf, UsageError } from "../../core/index.js";
 import { type Middleware, Refusal } from "../../host/net/server.js";
 import { limitBody } from "../../host/net/server-guards.js";
 import type { LimitSettings } from "./site.js";

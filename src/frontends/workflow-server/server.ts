@@ -1,6 +1,13 @@
-import { randomUUID } from "node:crypto";
-import { messageOf, PermissionError, UsageError } from "../../core/errors.js";
-import { type App, createApp, type HttpListener, listen, Refusal, splitTarget } from "../../host/net/server.js";
+import { messageOf, PermissionError, UsageError } from "../../core/index.js";
+import {
+  type App,
+  createApp,
+  type HttpListener,
+  listen,
+  Refusal,
+  requestId,
+  splitTarget,
+} from "../../host/net/server.js";
 import { variable } from "../../settings/settings.js";
 import { createApiRoutes } from "./api.js";
 import { answerProblem, problemOf } from "./envelope.js";
@@ -67,15 +74,11 @@ function appOf({ host, runner, report }: Site, all: Routes[]): App {
     const isUntold = error instanceof PermissionError || (problem.status >= 500 && !(error instanceof Refusal));
     const { incoming } = c.env;
     if (isUntold && !incoming.socket.destroyed)
-      report(`${c.req.method} ${splitTarget(incoming).rawPath} failed (request ${c.get("id")}): ${messageOf(error)}`);
+      report(`${c.req.method} ${splitTarget(incoming).rawPath} failed (request ${requestId(c)}): ${messageOf(error)}`);
     return answerProblem(c, problem, host.secrets);
   });
   const { name, version } = runner.workflow;
   app.get("/health", (c) => c.json({ status: "ok", workflow: { name, version } }));
-  app.use((c, next) => {
-    c.set("id", randomUUID());
-    return next();
-  });
   for (const { answer } of all) app.use(answer);
   return app.notFound((c) => c.text("404 page not found\n", 404));
 }

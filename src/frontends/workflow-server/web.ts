@@ -1,10 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { dirname, resolve } from "node:path";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { every, except } from "hono/combine";
 import { createProxyServer, proxyUpgrade } from "httpxy";
-import { messageOf, UsageError } from "../../core/errors.js";
-import { type Middleware, Refusal, splitTarget } from "../../host/net/server.js";
+import { messageOf, UsageError } from "../../core/index.js";
+import { chain, type Middleware, Refusal, splitTarget } from "../../host/net/server.js";
 import { serveFile } from "../../host/net/server-files.js";
 import { requireToken } from "../../host/net/server-guards.js";
 import { isFolder } from "../../workflow/format/loader.js";
@@ -49,13 +48,13 @@ export function createWebRoutes(site: Site, settings: WebSettings): Routes {
     return RESPONSE_ALREADY_SENT;
   };
   // A body of unknown length streams to the app, which has its own limit.
-  const guarded = every(
+  const guarded = chain(
     admit,
     requireToken(token, { isOpen: true }),
-    except((c) => !c.req.header("content-length"), body),
+    (c, next) => (c.req.header("content-length") ? body(c, next) : next()),
     serve,
   );
-  const answer: Middleware = (c, next) => (find(c.env.incoming) ? guarded(c, next) : next());
+  const answer: Middleware = (c, next) => (find(c.env.incoming) ? guarded(c) : next());
 
   const upgrade: Routes["upgrade"] = (request, socket, head) => {
     const found = find(request);

@@ -2,9 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../../core/errors.js";
-import { info } from "../../core/event.js";
-import type { ModelListener } from "../../core/model.js";
+import { codeOf, info, type ModelListener } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { isAlive } from "../processes/tree.js";
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
-import { ModelError, messageOf } from "../../core/errors.js";
+import { ModelError, messageOf } from "../../core/index.js";
 import { sendHttp } from "../../host/net/http.js";
 import type { Environment } from "../../settings/settings.js";
 

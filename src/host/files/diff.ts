@@ -1,6 +1,5 @@
 import { structuredPatch } from "diff";
-import type { FileDiff } from "../../core/event.js";
-import { plural } from "../../core/text.js";
+import { type FileDiff, plural } from "../../core/index.js";
 
 const MAX_LINES = 120;
 

@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { PermissionError, ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, PermissionError, ToolError } from "../../core/index.js";
 import { compileGlob } from "./glob.js";
 import type { Paths } from "./paths.js";
 import { MAX_EDIT_BYTES, readRegular } from "./regular.js";

@@ -1,7 +1,4 @@
-import { lazy } from "../../core/async.js";
-import { ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, formatBytes, lazy, ToolError } from "../../core/index.js";
 import { createLedger } from "./ledger.js";
 import { isBinary, type Source } from "./lines.js";
 import { MAX_EDIT_BYTES, notFound, readRegular, SAMPLE_BYTES } from "./regular.js";

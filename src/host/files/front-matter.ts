@@ -1,6 +1,5 @@
 import { parseDocument } from "yaml";
-import { ToolError } from "../../core/errors.js";
-import { foldName, isRecord } from "../../core/schema.js";
+import { foldName, isRecord, ToolError } from "../../core/index.js";
 
 const MAX_CHARACTERS = 32_000;
 const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;

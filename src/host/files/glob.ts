@@ -1,7 +1,6 @@
 import { createContext, Script } from "node:vm";
 import picomatch from "picomatch";
-import { ToolError } from "../../core/errors.js";
-import { formatDuration } from "../../core/text.js";
+import { formatDuration, ToolError } from "../../core/index.js";
 
 const MAX_LENGTH = 4096;
 const MATCH_MS = 1000;

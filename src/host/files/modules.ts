@@ -5,9 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, wr
 import { utimes } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { pathToFileURL } from "node:url";
-import { libraryUrl, VERSION } from "../../core/build.js";
-import { DAY } from "../../core/duration.js";
-import { codeOf, messageOf } from "../../core/errors.js";
+import { codeOf, DAY, libraryUrl, messageOf, VERSION } from "../../core/index.js";
 import { decodeText } from "./encoding.js";
 import { isWithin, targetOf } from "./paths.js";
 import { entriesMatching } from "./regular.js";

@@ -1,7 +1,5 @@
 import { join } from "node:path";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { foldName } from "../../core/schema.js";
-import { formatBytes, summarise } from "../../core/text.js";
+import { foldName, formatBytes, messageOf, summarise, ToolError } from "../../core/index.js";
 import { locateRepository } from "../git/locate.js";
 import type { Host } from "../host.js";
 import { decodeText } from "./encoding.js";

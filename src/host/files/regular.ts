@@ -11,8 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { codeOf, ToolError } from "../../core/errors.js";
-import { didYouMean } from "../../core/matching.js";
+import { codeOf, didYouMean, ToolError } from "../../core/index.js";
 import type { Source } from "./lines.js";
 
 /** The largest file that is loaded whole, and so the largest that can be edited. */

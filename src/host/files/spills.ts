@@ -3,9 +3,7 @@ import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { appendFile, chmod, mkdir, readdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { ToolError } from "../../core/errors.js";
-import { cleanOutput, clipLine } from "../../core/output.js";
-import type { Access, OutputLog } from "../../core/tool.js";
+import { type Access, cleanOutput, clipLine, type OutputLog, ToolError } from "../../core/index.js";
 import type { Secrets } from "../secrets/secrets.js";
 
 const SCHEME = "spill://";

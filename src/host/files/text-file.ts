@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import { codecFor, decodeWith, withoutMark } from "./encoding.js";
 
 /** A file as a model sees it, with LF endings and no mark, and the way back to the file's own form. */

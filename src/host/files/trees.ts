@@ -3,8 +3,7 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { chmod, cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, ToolError } from "../../core/index.js";
 import type { Host } from "../host.js";
 import { isWithin } from "./paths.js";
 import { notFound } from "./regular.js";

@@ -3,8 +3,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, UsageError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, messageOf, UsageError } from "../../core/index.js";
 import { projectHomes } from "../../settings/load.js";
 import type { Settings } from "../../settings/settings.js";
 import { isTrusted } from "../../settings/trust.js";

@@ -1,11 +1,7 @@
 import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { createQueue } from "../../core/async.js";
-import { codeOf, ToolError } from "../../core/errors.js";
-import type { FileDiff } from "../../core/event.js";
-import { formatBytes } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, codeOf, createQueue, type FileDiff, formatBytes, ToolError } from "../../core/index.js";
 import type { Secrets } from "../secrets/secrets.js";
 import type { Store } from "../store/store.js";
 import type { Undo } from "../undo/undo.js";

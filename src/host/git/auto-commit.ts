@@ -1,9 +1,6 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { messageOf } from "../../core/errors.js";
-import { info } from "../../core/event.js";
-import { plural, summarise } from "../../core/text.js";
-import type { Turn } from "../../core/tool.js";
+import { info, messageOf, plural, summarise, type Turn } from "../../core/index.js";
 import { type Settings, tempFolderOf } from "../../settings/settings.js";
 import type { Host } from "../host.js";
 import type { Shell } from "../shell/types.js";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { scratch } from "../../../test/support/scratch.js";
 import { openShell } from "../../../test/support/shell.js";
 import { createGitGuard } from "./config-guard.js";
-import { runsProgram } from "./program-keys.js";
+import { runsProgram } from "./put-back.js";
 
 const REPOSITORY = `git init -q -b main && git config user.name Dev && git config user.email dev@example.invalid &&
   git commit -q --allow-empty -m first`;

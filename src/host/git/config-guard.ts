@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { createQueue } from "../../core/async.js";
+import { createQueue } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Shell } from "../shell/types.js";
 import { type GitSurvey, survey } from "./survey.js";

@@ -1,7 +1,6 @@
 // The one way to run git.
 
-import { ToolError } from "../../core/errors.js";
-import { tailOf } from "../../core/text.js";
+import { ToolError, tailOf } from "../../core/index.js";
 import type { CaptureCall, CaptureRequest, Shell } from "../shell/types.js";
 
 export interface GitOptions extends Pick<CaptureRequest, "cwd" | "env" | "stdin" | "timeoutMs" | "confined"> {

@@ -1,8 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
-import type { ModelName } from "../../core/model.js";
-import { quote } from "../../core/quote.js";
+import { type ModelName, quote } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 
 const TRAILER_ADDRESS = "noreply@handloom.invalid";

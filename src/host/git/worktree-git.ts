@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createQueue } from "../../core/async.js";
+import { createQueue } from "../../core/index.js";
 import type { Shell } from "../shell/types.js";
 import { gitIn } from "./git.js";
 import { locateRepository } from "./locate.js";

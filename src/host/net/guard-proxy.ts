@@ -1,18 +1,16 @@
 // Playwright's own interception misses redirects, workers and WebSockets. A proxy sees every request.
-
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, type IncomingMessage, request as requestHttp, type ServerResponse } from "node:http";
+import { request as requestHttps } from "node:https";
+import { type AddressInfo, connect, type LookupFunction, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { atMost } from "../../core/bounds.js";
-import { codeOf, messageOf, ToolError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { atMost, codeOf, formatBytes, messageOf, ToolError } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
+import { bareHost, hostAndPort } from "./guard.js";
 import { type HttpRequest, sendHttp } from "./http.js";
 import { proxyFor } from "./proxy.js";
-import { openTunnel } from "./tunnel.js";
 
 /** Chromium's calls to its maker are sent to this name, and dropped in silence. */
 export const NOWHERE = "nowhere.invalid";
@@ -100,4 +98,27 @@ function tunnel(client: Duplex): Relay {
 
 function endToEnd({ headers }: IncomingMessage): IncomingMessage["headers"] {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
+}
+
+/** A raw connection to a URL's host, direct or through a proxy. It judges no address: `lookup` comes from the guard. */
+export async function openTunnel(
+  url: URL,
+  { proxy, lookup, signal }: { proxy?: string; lookup?: LookupFunction; signal: AbortSignal },
+): Promise<Socket> {
+  if (!proxy) {
+    const socket = connect({ host: bareHost(url), port: Number(url.port || 443), lookup, signal, noDelay: true });
+    await once(socket, "connect");
+    return socket;
+  }
+  const { origin, protocol, username, password } = new URL(proxy);
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+  const path = hostAndPort(url);
+  const headers = { host: path, ...(username && { "proxy-authorization": `Basic ${login}` }) };
+  const request = protocol === "https:" ? requestHttps : requestHttp;
+  const servername = bareHost(new URL(origin));
+  const outgoing = request(origin, { method: "CONNECT", path, headers, servername, signal, agent: false }).end();
+  const [{ statusCode }, socket] = await once(outgoing, "connect");
+  if (statusCode === 200) return socket;
+  socket.destroy();
+  throw new Error(`the proxy answered ${statusCode}`);
 }

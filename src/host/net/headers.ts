@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { isRecord } from "../../core/schema.js";
+import { isRecord, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 
 export type Headers = Record<string, string>;

@@ -1,6 +1,5 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from "node:http";
-import { VERSION } from "../../core/build.js";
-import { formatDuration } from "../../core/text.js";
+import { formatDuration, VERSION } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
 import { proxyAgent, proxyFor, proxyRefusal } from "./proxy.js";
 

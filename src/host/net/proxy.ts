@@ -1,5 +1,5 @@
 import type { Agent, IncomingMessage } from "node:http";
-import { HandloomError } from "../../core/errors.js";
+import { HandloomError } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
 
 export function isLoopback(url: URL): boolean {

@@ -1,8 +1,14 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { unlessAborted } from "../../core/async.js";
-import { codeOf, HandloomError, messageOf, ToolError } from "../../core/errors.js";
-import { formatDuration, summarise } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
+import {
+  codeOf,
+  formatDuration,
+  HandloomError,
+  messageOf,
+  summarise,
+  ToolError,
+  unlessAborted,
+} from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { forTheWire, type Headers, mergeHeaders, withoutCredentials } from "./headers.js";
 import { sendHttp } from "./http.js";

@@ -1,8 +1,6 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { refuseDeepNesting } from "../../core/bounds.js";
-import { messageOf } from "../../core/errors.js";
-import { isRecord, tryJson } from "../../core/schema.js";
+import { isRecord, messageOf, refuseDeepNesting, tryJson } from "../../core/index.js";
 import { type HttpContext, Refusal } from "./server.js";
 
 export interface Upload {

@@ -1,12 +1,13 @@
 // What every HTTP server of Handloom is made from: a Hono app, and a port to serve it on.
 
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { HandloomError, messageOf } from "../../core/errors.js";
+import { HandloomError, messageOf } from "../../core/index.js";
 
 const IDLE_CHECK_MS = 20;
 /** Longer than a load balancer's usual minute, or it would send requests down connections that are closing. */
@@ -63,11 +64,21 @@ export function decodePath(rawPath: string): string {
 /** Each server words its own failures. */
 export function createApp(answerFailure: (error: unknown, c: HttpContext) => Response): App {
   const app: App = new Hono();
-  app.onError(answerFailure);
-  return app.use((c, next) => {
-    c.env.outgoing.setHeader("x-content-type-options", "nosniff");
-    return next();
-  });
+  return app.onError(answerFailure);
+}
+
+/** One middleware from several, the last of which answers. Hono's `every` builds the chain anew for each request. */
+export function chain(...steps: Middleware[]): (c: HttpContext) => Promise<void> {
+  async function from(index: number, c: HttpContext): Promise<void> {
+    const response = await steps[index]?.(c, () => from(index + 1, c));
+    if (response) c.res = response;
+  }
+  return (c) => from(0, c);
+}
+
+export function requestId(c: HttpContext): string {
+  if (!c.get("id")) c.set("id", randomUUID());
+  return c.get("id");
 }
 
 export function methodNotAllowed(c: HttpContext, allowed: string[]): Response {
@@ -80,6 +91,7 @@ export async function listen(app: App, options: ListenOptions): Promise<HttpList
   const tunnels = new Set<Duplex>();
   const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: ownsProcess });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    response.setHeader("x-content-type-options", "nosniff");
     const done = answer(request, response).catch(() => response.destroy());
     running.set(
       response,

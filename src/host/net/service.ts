@@ -1,8 +1,5 @@
 // The one way in which the clients of outside services send a request and word a failure.
-import { ToolError } from "../../core/errors.js";
-import { isRecord, tryJson } from "../../core/schema.js";
-import { formatBytes, summarise } from "../../core/text.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, formatBytes, isRecord, summarise, ToolError, tryJson } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { formOf, type Headers, multipartOf, payloadOf } from "./headers.js";
 import { NetworkError, request, type WebResponse } from "./request.js";

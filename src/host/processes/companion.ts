@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
-import { cleanOutput } from "../../core/output.js";
+import { cleanOutput } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
 import { tether } from "./reaper.js";
 

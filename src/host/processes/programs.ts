@@ -1,5 +1,5 @@
 import { delimiter } from "node:path";
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { isWithin, realPath } from "../files/paths.js";
 import { writableFolders } from "../shell/sandbox/places.js";

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
 import { endTree, newMark } from "./tree.js";
 

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../../core/errors.js";
+import { codeOf } from "../../core/index.js";
 
 const MARK = /HANDLOOM_RUN_[0-9a-f]{16}/g;
 const GRACE_MS = 1000;

@@ -1,11 +1,10 @@
-import { lazy } from "../../core/async.js";
-import type { Settings } from "../../settings/settings.js";
+import { unescape as decodePercent } from "node:querystring";
+import { lazy } from "../../core/index.js";
+import type { Environment, Settings } from "../../settings/settings.js";
 import { watchEnvFiles } from "./env-files.js";
-import { PRIVATE_KEYS } from "./private-keys.js";
 import { type Pass, type RedactingStream, scanner } from "./scanner.js";
-import { shapePass } from "./shapes.js";
-import { type Secret, secretsOfSettings, secretsOfVariables } from "./sources.js";
-import { valuePass } from "./values.js";
+import { PRIVATE_KEYS, shapePass } from "./shapes.js";
+import { isSecretName, isSecretValue, normaliseName, valuePass } from "./values.js";
 
 export interface Secrets {
   /** Puts `[redacted:NAME]` for each known value and each key of a well-known shape. Doing it twice changes nothing. */
@@ -108,4 +107,40 @@ function countMasks(text: string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const [mask] of text.matchAll(MASK)) counts.set(mask, (counts.get(mask) ?? 0) + 1);
   return counts;
+}
+
+export type Secret = [name: string, value: string];
+
+const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
+const URL_PARAMETER = /[?&;]([\w-]+)=([^\s&;#]+)/g;
+
+function secretsOfVariables(variables: Environment): Secret[] {
+  return Object.entries(variables).flatMap(([name, value = ""]) => secretsIn(name, value, isSecretName(name)));
+}
+
+/** Variables come first, so that a value which a setting took from one keeps the variable's name. */
+function secretsOfSettings({ env, ...settings }: Pick<Settings, "env">): Secret[] {
+  function search(value: unknown, path: string[]): Secret[] {
+    if (value && typeof value === "object") {
+      return Object.entries(value).flatMap(([key, inner]) => search(inner, [...path, key]));
+    }
+    if (typeof value !== "string") return [];
+    const [table, key = ""] = ["", ...path].slice(-2);
+    if (key === "api_key_env") return secretsIn(value, env[value] ?? "", true);
+    // In a connection's `auth`, `key` is a header's name and `value` the secret.
+    const isSecret = table === "auth" && (key === "key" || key === "value") ? key === "value" : isSecretName(key);
+    return secretsIn(normaliseName(path.join("_")), value, isSecret);
+  }
+  return [...secretsOfVariables(env), ...search(settings, [])];
+}
+
+/** A URL's password is a secret under any name. */
+function secretsIn(name: string, text: string, isSecret: boolean): Secret[] {
+  const passwords = [...text.matchAll(URL_PASSWORD)].map(([, password = ""]) => password);
+  const parameters = [...text.matchAll(URL_PARAMETER)].flatMap(([, key = "", value = ""]) =>
+    isSecretName(key) ? [value] : [],
+  );
+  const inUrl = [...passwords, ...parameters].flatMap((value) => [value, decodePercent(value)]);
+  const whole = isSecret ? [text.trim().replace(/^(Bearer|Basic|Token) +/i, "")] : [];
+  return [...whole, ...inUrl].filter(isSecretValue).map((value) => [name, value]);
 }

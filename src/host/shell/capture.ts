@@ -1,4 +1,4 @@
-import { race } from "../../core/async.js";
+import { race } from "../../core/index.js";
 import type { Launcher } from "./launcher.js";
 import type { Starter } from "./starter.js";
 import type { CaptureCall, Captured, CaptureRequest } from "./types.js";

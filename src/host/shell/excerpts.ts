@@ -1,7 +1,6 @@
 // Reads a command's log in bounded memory, however long it is.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync } from "node:fs";
-import { cleanOutput, clipLine } from "../../core/output.js";
-import type { OutputLog } from "../../core/tool.js";
+import { cleanOutput, clipLine, type OutputLog } from "../../core/index.js";
 
 /** How much of each end of a log is read. It is more than is shown, since cleaning shrinks it. */
 const WINDOW_BYTES = 192 * 1024;

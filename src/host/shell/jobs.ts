@@ -2,8 +2,7 @@ import { existsSync, linkSync, readFileSync, rmSync, statSync, writeFileSync } f
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, ToolError } from "../../core/errors.js";
-import { isRecord, tryJson } from "../../core/schema.js";
+import { codeOf, isRecord, ToolError, tryJson } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { endTree, liveMarks } from "../processes/tree.js";
 import { readLog } from "./excerpts.js";

@@ -1,9 +1,6 @@
 import { statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { lazy } from "../../core/async.js";
-import { ToolError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Turn } from "../../core/tool.js";
+import { lazy, ToolError, type Turn, warning } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
 import { installGitShim, trailerFor } from "../git/trailer.js";

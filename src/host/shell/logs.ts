@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, readSync, statSync, truncateSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { Call } from "../../core/tool.js";
+import type { Call } from "../../core/index.js";
 import { newMark } from "../processes/tree.js";
 import { type RunFiles, runFiles } from "./job-files.js";
 import type { RunResult } from "./types.js";

@@ -1,7 +1,6 @@
 // What supervisor.ts does, for one command after another: a command then costs one new process, and no more.
 
-import { ToolError } from "../../core/errors.js";
-import { quote } from "../../core/quote.js";
+import { quote, ToolError } from "../../core/index.js";
 import type { Launch } from "./launcher.js";
 import { GROUP_SIGNALS, TOO_LONG } from "./supervisor.js";
 

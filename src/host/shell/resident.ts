@@ -4,14 +4,13 @@ import { EventEmitter, once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { race } from "../../core/async.js";
-import { quote } from "../../core/quote.js";
+import { quote, race } from "../../core/index.js";
 import type { Program } from "../processes/companion.js";
 import { childrenOf, readProcFile } from "../processes/tree.js";
 import type { RunFiles } from "./job-files.js";
 import { cutEnding } from "./logs.js";
 import { RELAY, STARTER, scriptToMark } from "./resident-script.js";
-import { FILTER_FD, INFO_FD, shieldFilter } from "./sandbox/shield.js";
+import { FILTER_FD, INFO_FD, shieldFilter } from "./sandbox/bubblewrap.js";
 import { DRAIN_MS, KILLED, type OnOutput, type Running } from "./supervisor.js";
 
 const BUSY_DRAIN_MS = 5000;

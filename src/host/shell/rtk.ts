@@ -1,5 +1,4 @@
-import { lazy } from "../../core/async.js";
-import { quote } from "../../core/quote.js";
+import { lazy, quote } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { capture, type Starters } from "./capture.js";
 

@@ -1,6 +1,4 @@
-import { race } from "../../core/async.js";
-import { ToolError } from "../../core/errors.js";
-import { cleanOutput } from "../../core/output.js";
+import { cleanOutput, race, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
 import { capture, type Starters } from "./capture.js";

@@ -1,4 +1,4 @@
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import { createPaths } from "../files/paths.js";
 import { entriesOf } from "../files/regular.js";
 import { jobNumbers, jobsFolder } from "./job-files.js";

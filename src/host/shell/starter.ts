@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
-import { ToolError } from "../../core/errors.js";
-import type { OutputLog } from "../../core/tool.js";
+import { type OutputLog, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { endTree, newMark } from "../processes/tree.js";
 import { jobsFolder, type RunFiles, runFiles } from "./job-files.js";
 import type { Launch, Launcher } from "./launcher.js";
 import { type Resident, startResident } from "./resident.js";
 import { scriptFor } from "./resident-script.js";
-import { HAS_SHIELD } from "./sandbox/shield.js";
+import { HAS_SHIELD } from "./sandbox/bubblewrap.js";
 import { type OnOutput, type Running, supervise } from "./supervisor.js";
 
 /** A larger log is handed over as it is, and the sandbox that writes to it ends. */

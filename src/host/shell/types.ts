@@ -1,5 +1,4 @@
-import type { PermissionMode } from "../../core/permission.js";
-import type { Call, OutputLog } from "../../core/tool.js";
+import type { Call, OutputLog, PermissionMode } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import type { Paths } from "../files/paths.js";
 import type { Companion, Program } from "../processes/companion.js";

@@ -1,5 +1,4 @@
-import type { Message } from "../../core/message.js";
-import type { Trace, TurnTrace } from "../../core/trace.js";
+import type { Message, Trace, TurnTrace } from "../../core/index.js";
 import type { Sqlite } from "./sqlite.js";
 
 export interface SessionInfo {

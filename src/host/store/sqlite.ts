@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
-import { HandloomError, messageOf } from "../../core/errors.js";
+import { HandloomError, messageOf } from "../../core/index.js";
 import { findDiskFault } from "../disk.js";
 import { MIGRATIONS } from "./migrations.js";
 

@@ -1,12 +1,10 @@
 import { join } from "node:path";
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import { parseStoreUrl } from "../../settings/store.js";
 import { createKv, type Kv } from "./kv.js";
 import { createMemory, type Memory } from "./memory.js";
 import { addressOf } from "./postgres/address.js";
-import { createPostgresKv } from "./postgres/kv.js";
-import { createPostgresMemory } from "./postgres/memory.js";
-import { createPostgresSessions } from "./postgres/workflow-sessions.js";
+import { createPostgresKv, createPostgresMemory, createPostgresSessions } from "./postgres/tables.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite, type Sqlite } from "./sqlite.js";
 import { createTranscripts, type Transcripts } from "./transcripts.js";

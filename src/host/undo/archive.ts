@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Turn } from "../../core/tool.js";
+import type { Turn } from "../../core/index.js";
 import { openSqlite, type Sqlite } from "../store/sqlite.js";
 import { type Change, hashOf } from "./state.js";
 

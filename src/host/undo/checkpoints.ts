@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lazy } from "../../core/async.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, lazy } from "../../core/index.js";
 import type { Sqlite } from "../store/sqlite.js";
 import { storeContent } from "./archive.js";
 import type { UndoLimits } from "./coverage.js";

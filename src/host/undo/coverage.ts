@@ -1,4 +1,4 @@
-import { plural } from "../../core/text.js";
+import { plural } from "../../core/index.js";
 import { type Change, statsAt } from "./state.js";
 
 const CLOCK_TICK_MS = 20;

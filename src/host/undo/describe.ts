@@ -1,4 +1,4 @@
-import { summarise } from "../../core/text.js";
+import { summarise } from "../../core/index.js";
 import { nameSome } from "./coverage.js";
 
 /** Paths are relative where they lie inside the working folder. */

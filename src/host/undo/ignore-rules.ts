@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import ignore from "ignore";
-import { lazy } from "../../core/async.js";
+import { lazy } from "../../core/index.js";
 import { locateRepository } from "../git/locate.js";
 import { hashOf } from "./state.js";
 

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { Worker } from "node:worker_threads";
-import { workerFile } from "../../core/build.js";
+import { workerFile } from "../../core/index.js";
 import type { Tree } from "./tree.js";
 
 /** A folder to check, as its path, its entries' names and their change times. */

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { warning } from "../../core/event.js";
-import type { Turn } from "../../core/tool.js";
+import { type Turn, warning } from "../../core/index.js";
 import type { Sqlite } from "../store/sqlite.js";
 import type { Intent } from "./abandoned.js";
 import { record } from "./archive.js";

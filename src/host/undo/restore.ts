@@ -1,17 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
-import { codeOf, messageOf } from "../../core/errors.js";
+import { codeOf, messageOf } from "../../core/index.js";
 import { writeAtomically } from "../files/atomic.js";
-import {
-  ABSENT,
-  type Change,
-  type FileState,
-  hashOf,
-  hasRealParent,
-  isSame,
-  stateOf,
-  statsAt,
-  unsaved,
-} from "./state.js";
+import type { Change, FileState } from "./state.js";
+import { ABSENT, hashOf, hasRealParent, isSame, stateOf, statsAt, unsaved } from "./state.js";
 
 /** A path's whole story in one turn. It is `mixed` when someone else changed the path between two calls. */
 export interface NetChange extends Change {

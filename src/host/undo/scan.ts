@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes } from "../../core/index.js";
 import type { UndoLimits } from "./coverage.js";
 import { type Rules, rulesAbove, rulesIn } from "./ignore-rules.js";
 import { lookAhead } from "./look-ahead.js";

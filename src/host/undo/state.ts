@@ -10,7 +10,7 @@ import {
   type Stats,
 } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf } from "../../core/errors.js";
+import { codeOf } from "../../core/index.js";
 
 /** What the system says of a file without opening it. No program can write to a file and keep its `ctime`. */
 export interface Stamp {

@@ -1,5 +1,4 @@
-import { HandloomError, messageOf } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
+import { HandloomError, messageOf, summarise } from "../../core/index.js";
 import { sweepDrafts } from "../files/atomic.js";
 import type { Sqlite } from "../store/sqlite.js";
 import { closeAbandonedCalls } from "./abandoned.js";

@@ -1,7 +1,4 @@
-import { createQueue } from "../../core/async.js";
-import { messageOf, ToolError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Turn } from "../../core/tool.js";
+import { createQueue, messageOf, ToolError, type Turn, warning } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Paths } from "../files/paths.js";
 import type { Sqlite } from "../store/sqlite.js";

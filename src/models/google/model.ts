@@ -1,10 +1,18 @@
-import type { AssistantMessage, Message, ToolSpec } from "../../core/message.js";
-import type { Model, ModelName, ModelRequest, Thinking } from "../../core/model.js";
+import type {
+  AssistantMessage,
+  Message,
+  Model,
+  ModelName,
+  ModelRequest,
+  Thinking,
+  ToolSpec,
+} from "../../core/index.js";
+import { ModelError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
+import type { ReplyDraft } from "../wire/draft.js";
 import { bodyWriter, orNothing, replayFor, systemPrompt, turnEncoder } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
-import { decoder, type GoogleReplay } from "./reply.js";
 
 /** A model behind the native Gemini API. */
 export function createGoogleModel(endpoint: Endpoint, settings: Settings): Model {
@@ -68,4 +76,59 @@ function modelParts(message: AssistantMessage, model: ModelName): object[] {
   }));
   if (calls.length > 0 && !message.text.trim()) return calls;
   return [{ text: orNothing(message.text), thoughtSignature: replay?.text }, ...calls];
+}
+
+/** Sessions store this: the thought signatures of a reply's text and of each of its calls. */
+export interface GoogleReplay {
+  text?: string;
+  calls: (string | null)[];
+}
+
+interface Part {
+  text?: string;
+  thought?: boolean;
+  thoughtSignature?: string;
+  functionCall?: { id?: string; name: string; args?: unknown };
+}
+
+interface Chunk {
+  candidates?: { content?: { parts?: Part[] }; finishReason?: string }[];
+  promptFeedback?: { blockReason?: string };
+  usageMetadata?: {
+    promptTokenCount?: number;
+    candidatesTokenCount?: number;
+    thoughtsTokenCount?: number;
+    cachedContentTokenCount?: number;
+  };
+}
+
+const FILTERS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
+
+function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
+  const replay: GoogleReplay = { calls: [] };
+
+  function addPart({ text, thought, thoughtSignature, functionCall }: Part): void {
+    if (thought) draft.think(text);
+    else draft.say(text);
+    if (functionCall) {
+      draft.calls.push({ id: functionCall.id ?? "", name: functionCall.name, arguments: functionCall.args ?? {} });
+      replay.calls.push(thoughtSignature ?? null);
+    } else if (thoughtSignature) replay.text = thoughtSignature;
+    if (thoughtSignature) draft.replay = replay;
+  }
+
+  return ({ candidates, promptFeedback, usageMetadata: usage }) => {
+    const { content, finishReason } = candidates?.[0] ?? {};
+    for (const part of content?.parts ?? []) addPart(part);
+    if (finishReason === "MALFORMED_FUNCTION_CALL") throw new ModelError("Gemini garbled a tool call.", "transient");
+    if (promptFeedback?.blockReason || FILTERS.test(finishReason ?? "")) draft.ending = "filtered";
+    else if (finishReason) draft.ending = finishReason === "MAX_TOKENS" ? "truncated" : "complete";
+    if (usage?.promptTokenCount) {
+      draft.usage = {
+        input_tokens: usage.promptTokenCount,
+        output_tokens: (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0),
+        cached_tokens: usage.cachedContentTokenCount ?? 0,
+      };
+    }
+  };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes } from "../../core/index.js";
 import { modelFolder } from "../../host/downloads/draft.js";
 import type { Settings } from "../../settings/settings.js";
 

@@ -3,7 +3,7 @@ import { mockHub, recorder } from "../../../test/support/hub.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { serve } from "../../../test/support/server.js";
 import { describeLocalModels, LOCAL_MODELS } from "./catalog.js";
-import { chooseLocalModel, findLocalModel } from "./choose.js";
+import { chooseLocalModel, findLocalModel } from "./open.js";
 
 const [large, medium, small] = LOCAL_MODELS;
 const AMPLE = 32e9;

@@ -1,9 +1,7 @@
 import { availableParallelism } from "node:os";
 import { pathToFileURL } from "node:url";
-import { createQueue } from "../../core/async.js";
-import { ModelError, messageOf } from "../../core/errors.js";
-import type { Model, ModelListener, ModelName } from "../../core/model.js";
-import { summarise } from "../../core/text.js";
+import type { Model, ModelListener, ModelName } from "../../core/index.js";
+import { createQueue, ModelError, messageOf, summarise } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { installLlama, type Llama, type LlamaEngine } from "./engine.js";
 import { generate, type LoadedModel } from "./generate.js";

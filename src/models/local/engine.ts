@@ -1,7 +1,6 @@
 // node-llama-cpp is installed on first need and is no dependency, so the little that is used of it is declared here.
 import { join } from "node:path";
-import { ModelError } from "../../core/errors.js";
-import type { ModelListener } from "../../core/model.js";
+import { ModelError, type ModelListener } from "../../core/index.js";
 import { installEngine, PLATFORM } from "../../host/downloads/engine.js";
 import type { Settings } from "../../settings/settings.js";
 

@@ -1,6 +1,4 @@
-import { ModelError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { ModelListener, ModelReply, ModelRequest } from "../../core/model.js";
+import { ModelError, type ModelListener, type ModelReply, type ModelRequest, warning } from "../../core/index.js";
 import type { LlamaEngine, Sequence } from "./engine.js";
 import { isLooping, tokenDecoder } from "./tokens.js";
 import { ANSWER_GRAMMAR, CALL_OPENING, callGrammar, isGoingRound } from "./tool-prompt.js";

@@ -1,10 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { chmod, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ModelError } from "../../core/errors.js";
-import { info } from "../../core/event.js";
-import type { ModelListener } from "../../core/model.js";
-import { formatDuration, summarise } from "../../core/text.js";
+import { formatDuration, info, ModelError, type ModelListener, summarise } from "../../core/index.js";
 import { sendHttp } from "../../host/net/http.js";
 import { freePort } from "../../host/net/ports.js";
 import { keepLastWords, startTethered } from "../../host/processes/companion.js";

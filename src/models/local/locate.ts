@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { UsageError } from "../../core/errors.js";
-import type { ModelListener } from "../../core/model.js";
+import { type ModelListener, UsageError } from "../../core/index.js";
 import { download } from "../../host/downloads/download.js";
 import { modelFolder } from "../../host/downloads/draft.js";
 import { listFiles } from "../../host/downloads/hub.js";

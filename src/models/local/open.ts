@@ -1,10 +1,15 @@
-import { UsageError } from "../../core/errors.js";
-import type { Model, ModelListener } from "../../core/model.js";
+import { rm } from "node:fs/promises";
+import { totalmem } from "node:os";
+import { join } from "node:path";
+import type { Model, ModelListener } from "../../core/index.js";
+import { formatBytes, info, ModelError, UsageError, warning } from "../../core/index.js";
+import { download } from "../../host/downloads/download.js";
+import { makeOnce, modelFolder } from "../../host/downloads/draft.js";
+import { HubRefusal, listFiles } from "../../host/downloads/hub.js";
 import type { Settings } from "../../settings/settings.js";
 import { locateServer } from "../endpoint.js";
 import { createOpenAiModel } from "../openai/model.js";
-import { modelPath } from "./catalog.js";
-import { chooseLocalModel, fetchLocalModel, findLocalModel } from "./choose.js";
+import { isDownloaded, LOCAL_MODELS, type LocalModel, modelPath } from "./catalog.js";
 import { DEFAULT_CONTEXT_TOKENS, openEmbedded } from "./embedded.js";
 import { installLlama } from "./engine.js";
 import { startLlamafile } from "./llamafile.js";
@@ -42,4 +47,62 @@ async function openFromCatalog(name: string | undefined, settings: Settings, lis
   const model = named ?? (await chooseLocalModel(settings, listener));
   const file = { backend: "local", name: model.repo, path: modelPath(model, settings), replyTokens: model.replyTokens };
   return openEmbedded(file, settings, listener);
+}
+
+/** A model of the catalog by its name, with or without the owner, in any letter case. */
+export function findLocalModel(name: string): LocalModel {
+  const model = LOCAL_MODELS.find(({ repo }) => `/${repo}`.toLowerCase().endsWith(`/${name}`.toLowerCase()));
+  if (model) return model;
+  const names = LOCAL_MODELS.map(({ repo }) => repo).join(", ");
+  throw new UsageError(`The local backend has no model "${name}". Choose one of ${names}, or use --backend gguf.`);
+}
+
+/** The best model that fits in memory and is on disk, else the best that the hub gives. It is on disk afterwards. */
+export async function chooseLocalModel(
+  settings: Settings,
+  listener: ModelListener,
+  memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity),
+): Promise<LocalModel> {
+  const fitting = LOCAL_MODELS.filter((model) => model.memoryBytes <= memoryBytes);
+  const ready = fitting.find((model) => isDownloaded(model, settings));
+  if (ready) {
+    const better = fitting[0] === ready ? undefined : fitting[0]?.repo;
+    if (better)
+      listener.emit(info(`Using ${ready.repo}, which is on disk. --model local/${better} fetches a better one.`));
+    return ready;
+  }
+  if (fitting.length < LOCAL_MODELS.length) {
+    const memory = formatBytes(memoryBytes);
+    listener.emit(warning(`${memory} of memory is too little for ${LOCAL_MODELS[0]?.repo}. Trying a smaller model.`));
+  }
+  for (const model of fitting) {
+    try {
+      await fetchLocalModel(model, settings, listener);
+      return model;
+    } catch (error) {
+      if (!(error instanceof HubRefusal)) throw error;
+      const next = model === fitting.at(-1) ? "" : " Trying a smaller model.";
+      listener.emit(warning(`Hugging Face refused ${model.repo} (HTTP ${error.status}).${next}`));
+    }
+  }
+  throw new ModelError("Hugging Face refused every local model. Check HF_TOKEN, or name a .gguf file with --model.");
+}
+
+async function fetchLocalModel(model: LocalModel, settings: Settings, listener: ModelListener): Promise<void> {
+  if (isDownloaded(model, settings)) return;
+  const files = await listFiles(model.repo, { env: settings.env, signal: listener.signal });
+  async function fetchFile(path: string): Promise<void> {
+    const file = files.find((candidate) => candidate.path === path);
+    if (!file) throw new HubRefusal(model.repo, 404);
+    await download(file, settings, listener);
+  }
+  if (!model.converted) return fetchFile(model.file);
+
+  const { convertToGguf, SOURCE_FILES } = await import("./convert.js");
+  const folder = modelFolder(model.repo, settings);
+  await makeOnce(modelPath(model, settings), listener, async (draft) => {
+    for (const path of SOURCE_FILES) await fetchFile(path);
+    await convertToGguf(folder, draft);
+  });
+  for (const path of SOURCE_FILES) await rm(join(folder, path), { force: true });
 }

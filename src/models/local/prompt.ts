@@ -1,6 +1,5 @@
 import { Template } from "@huggingface/jinja";
-import type { Message } from "../../core/message.js";
-import type { ModelRequest } from "../../core/model.js";
+import type { Message, ModelRequest } from "../../core/index.js";
 import { CALL_OPENING, describeTools, exampleMessages, writeCall, writeResult } from "./tool-prompt.js";
 
 interface ChatMessage {

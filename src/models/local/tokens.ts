@@ -1,4 +1,4 @@
-import type { ModelRequest } from "../../core/model.js";
+import type { ModelRequest } from "../../core/index.js";
 import type { Weights } from "./engine.js";
 import type { ChatFormat } from "./prompt.js";
 

@@ -1,6 +1,5 @@
 // Tool calling for a model whose own template has none that we can read back: a short prompt, examples and a grammar.
-import type { Message, ToolCall, ToolSpec } from "../../core/message.js";
-import { summarise } from "../../core/text.js";
+import { type Message, summarise, type ToolCall, type ToolSpec } from "../../core/index.js";
 
 export const CALL_OPENING = "<tool_call>";
 const CALL_CLOSING = "</tool_call>";

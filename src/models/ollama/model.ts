@@ -1,11 +1,12 @@
-import { info } from "../../core/event.js";
-import type { Model, ModelListener } from "../../core/model.js";
+import type { Message, Model, ModelListener, ModelRequest, Thinking } from "../../core/index.js";
+import { info, warning } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
-import { bearer, type ModelServer } from "../endpoint.js";
+import { bearer, type Endpoint, type ModelServer } from "../endpoint.js";
+import { functionTools } from "../openai/model.js";
+import type { ReplyDraft } from "../wire/draft.js";
+import { bodyWriter, serialiseOnce, systemPrompt } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
 import { DEFAULT_MODEL, installedModels, type ModelFacts, preferredModel, showModel } from "./installed.js";
-import { decoders } from "./reply.js";
-import { encoder } from "./request.js";
 
 /** Ollama reserves memory for the whole window at once, and a model's own can need tens of gigabytes. */
 const LAPTOP_WINDOW = 32_768;
@@ -44,4 +45,89 @@ function windowOf({ parameters = "", model_info = {} }: ModelFacts): number {
   const trained = Object.entries(model_info).find(([key]) => /^[^.]+\.context_length$/.test(key))?.[1];
   const inModelfile = /^num_ctx\s+(\d+)/m.exec(parameters)?.[1];
   return Math.min(Number(trained) || Infinity, Math.max(Number(inModelfile ?? 0), LAPTOP_WINDOW));
+}
+
+function encoder({ name, contextTokens }: Endpoint): (request: ModelRequest) => Buffer[] {
+  const write = bodyWriter("messages");
+  const serialise = serialiseOnce((message) => [encodeMessage(message)]);
+  return (request) => {
+    const fields = {
+      model: name,
+      stream: true,
+      think: thinkValue(name, request.thinking),
+      format: request.json ? "json" : undefined,
+      // Without num_ctx the window is as small as 4,096 tokens, and what does not fit is dropped in silence.
+      options: { num_ctx: contextTokens, temperature: request.temperature, num_predict: request.maxOutputTokens },
+      tools: functionTools(request.tools),
+    };
+    const system = systemPrompt(request);
+    const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
+    return write(fields, [...opening, ...request.messages.map(serialise)]);
+  };
+}
+
+function encodeMessage(message: Message): object {
+  const { role, text: content } = message;
+  if (role === "assistant") {
+    const calls = message.calls.map(({ id, name, arguments: args }) => ({ id, function: { name, arguments: args } }));
+    return { role, content, thinking: message.reasoning, tool_calls: calls.length > 0 ? calls : undefined };
+  }
+  const images = message.images?.map(({ data }) => data);
+  if (role === "user") return { role, content, images };
+  return { role, content, images, tool_name: message.name, tool_call_id: message.callId };
+}
+
+/** gpt-oss takes only levels; the other models take only on and off. */
+function thinkValue(model: string, thinking: Thinking): boolean | string | undefined {
+  if (thinking === "auto") return undefined;
+  if (model.includes("gpt-oss")) return thinking === "off" ? "low" : thinking;
+  return thinking !== "off";
+}
+
+interface Chunk {
+  message?: {
+    content?: string;
+    thinking?: string;
+    tool_calls?: { id?: string; function: { name: string; arguments?: unknown } }[] | null;
+  };
+  done?: boolean;
+  done_reason?: string;
+  prompt_eval_count?: number;
+  eval_count?: number;
+}
+
+/** Real text has about four characters a token, so an estimate at this rate is surely too low. */
+const CHARACTERS_PER_TOKEN = 7;
+
+/** Makes the decoder of each reply. Between replies it remembers how much Ollama may have cached. */
+function decoders({ contextTokens }: Endpoint): (draft: ReplyDraft) => (chunk: Chunk) => void {
+  let cachedTokens = 0;
+
+  function wasCut(request: ModelRequest, counted: number): boolean {
+    const sent = fewestTokens(request);
+    // Some versions count only what was not cached.
+    const fresh = sent - cachedTokens;
+    cachedTokens = sent;
+    return sent > contextTokens || (fresh > 1000 && counted < fresh);
+  }
+
+  return (draft) => (chunk) => {
+    const { message, prompt_eval_count: counted, eval_count = 0 } = chunk;
+    draft.think(message?.thinking);
+    draft.say(message?.content);
+    for (const { id = "", function: call } of message?.tool_calls ?? []) {
+      draft.calls.push({ id, name: call.name, arguments: call.arguments ?? {} });
+    }
+    if (!chunk.done) return;
+    draft.ending = chunk.done_reason === "length" ? "truncated" : "complete";
+    draft.usage = { input_tokens: counted ?? 0, output_tokens: eval_count, cached_tokens: 0 };
+    if (counted && wasCut(draft.request, counted)) {
+      const step = "Raise context_tokens under [agent], or use a model with a larger window";
+      draft.listener.emit(warning(`Ollama read only ${counted} tokens, so it seems to have cut the input. ${step}.`));
+    }
+  };
+}
+
+function fewestTokens({ system, messages }: ModelRequest): number {
+  return messages.reduce((sum, { text }) => sum + text.length, system.length) / CHARACTERS_PER_TOKEN;
 }

@@ -1,11 +1,20 @@
-import type { ToolSpec } from "../../core/message.js";
-import type { Model, ModelRequest, Thinking } from "../../core/model.js";
+import { createHash } from "node:crypto";
+import type {
+  AssistantMessage,
+  Image,
+  Message,
+  Model,
+  ModelName,
+  ModelRequest,
+  Thinking,
+  ToolMessage,
+  ToolSpec,
+} from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { bearer, type Endpoint } from "../endpoint.js";
-import { bodyWriter, systemPrompt } from "../wire/history.js";
+import { bodyWriter, NOTHING, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
-import { historyEncoder } from "./messages.js";
-import { decoder } from "./reply.js";
+import { decoder, type OpenAiReplay } from "./reply.js";
 
 /** A model behind chat completions, as compatible servers speak it. */
 export function createOpenAiModel(endpoint: Endpoint, settings: Settings): Model {
@@ -67,4 +76,74 @@ function thinkingFields(backend: string, thinking: Thinking): object {
     default:
       return { reasoning_effort: effort };
   }
+}
+
+const MISTRAL = /(mi[sx]|magis|minis|devs|codes|pix)tral/i;
+const FILLER = JSON.stringify({ role: "assistant", content: NOTHING });
+
+function historyEncoder(model: ModelName): (messages: readonly Message[]) => string[] {
+  // These families keep their rules on whichever server they run.
+  const isMistral = MISTRAL.test(`${model.backend} ${model.name}`);
+  const mustAlternate = isMistral || /gemma/i.test(model.name);
+  const wireId = isMistral ? nineCharacters : (id: string) => id;
+
+  const serialise = serialiseOnce((message) => {
+    if (message.role === "assistant") return [assistantMessage(message, model, wireId)];
+    if (message.role === "user") return [userMessage(message.text, message.images)];
+    return [{ role: "tool", tool_call_id: wireId(message.callId), content: orNothing(message.text) }];
+  });
+  const serialiseImages = serialiseOnce(({ name, images }: ToolMessage) => [userMessage(`From ${name}:`, images)]);
+
+  return (messages) => {
+    const sent: string[] = [];
+    let lastRole = "assistant";
+    function add(role: Message["role"], json: string): void {
+      if (mustAlternate && role === "user" && lastRole !== "assistant") sent.push(FILLER);
+      sent.push(json);
+      lastRole = role;
+    }
+    // A result cannot hold images, and nothing may come between the results of a round, so images follow the last.
+    const waiting: ToolMessage[] = [];
+    for (const [index, message] of messages.entries()) {
+      add(message.role, serialise(message));
+      if (message.role === "tool" && message.images?.length) waiting.push(message);
+      if (messages[index + 1]?.role === "tool") continue;
+      for (const result of waiting.splice(0)) add("user", serialiseImages(result));
+    }
+    return sent;
+  };
+}
+
+function userMessage(text: string, images: Image[] = []): object {
+  if (images.length === 0) return { role: "user", content: orNothing(text) };
+  const parts = images.map(({ mediaType, data }) => ({
+    type: "image_url",
+    image_url: { url: `data:${mediaType};base64,${data}` },
+  }));
+  return { role: "user", content: [{ type: "text", text: orNothing(text) }, ...parts] };
+}
+
+function assistantMessage(message: AssistantMessage, model: ModelName, wireId: (id: string) => string): object {
+  const replay = replayFor<OpenAiReplay>(model, message);
+  const calls = message.calls.map(({ id, name, arguments: args }, index) => ({
+    id: wireId(id),
+    type: "function",
+    function: { name, arguments: JSON.stringify(args) },
+    extra_content: replay?.extras?.[index] ?? undefined,
+  }));
+  // DeepSeek wants the field even on replies that another model wrote.
+  const wantsReasoning = replay?.reasoningContent || model.backend === "deepseek";
+  return {
+    role: "assistant",
+    content: calls.length > 0 && !message.text.trim() ? null : orNothing(message.text),
+    reasoning_content: wantsReasoning ? (message.reasoning ?? "") : undefined,
+    reasoning_details: replay?.details,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+}
+
+/** Mistral takes only ids of nine letters and digits. */
+function nineCharacters(id: string): string {
+  if (/^[a-z0-9]{9}$/i.test(id)) return id;
+  return createHash("sha256").update(id).digest("base64").replace(/\W/g, "").slice(0, 9);
 }

@@ -1,6 +1,4 @@
-import { ModelError } from "../../core/errors.js";
-import type { CallRequest } from "../../core/message.js";
-import { tryJson } from "../../core/schema.js";
+import { type CallRequest, ModelError, tryJson } from "../../core/index.js";
 import type { ReplyDraft } from "../wire/draft.js";
 
 /** Sessions store this. */

@@ -1,10 +1,10 @@
-import type { Message } from "../../core/message.js";
-import type { Model, ModelName, ModelRequest } from "../../core/model.js";
+import type { Message, Model, ModelName, ModelRequest } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { bearer, type Endpoint } from "../endpoint.js";
+import type { ReplyDraft } from "../wire/draft.js";
+import { refusalError } from "../wire/faults.js";
 import { bodyWriter, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
-import { decoder, type ResponsesReplay } from "./reply.js";
 
 /** A model behind OpenAI's Responses API. Nothing is stored there: each request carries the whole history. */
 export function createResponsesModel(endpoint: Endpoint, settings: Settings): Model {
@@ -78,4 +78,83 @@ function itemsOf(message: Message, model: ModelName): object[] {
   const content = images.length > 0 ? [{ type: "input_text", text }, ...images] : text;
   if (message.role === "user") return [{ role: "user", content }];
   return [{ type: "function_call_output", call_id: message.callId, output: content }];
+}
+
+/** Sessions store this: a reply's encrypted reasoning, and whether its text was commentary or the answer. */
+export interface ResponsesReplay {
+  reasoning: object[];
+  phase?: string;
+}
+
+type Item =
+  | { type: "message"; phase?: string | null; content: { text?: string; refusal?: string }[] }
+  | { type: "reasoning"; summary?: { text: string }[]; encrypted_content?: string | null }
+  | { type: "function_call"; call_id?: string; name: string; arguments: unknown };
+
+interface Response {
+  output?: Item[];
+  error?: unknown;
+  incomplete_details?: { reason?: string } | null;
+  usage?: { input_tokens: number; output_tokens: number; input_tokens_details?: { cached_tokens?: number } } | null;
+}
+
+type Chunk =
+  | ({ type?: undefined } & Response)
+  | { type: "response.output_text.delta" | "response.refusal.delta"; delta: string }
+  | { type: "response.reasoning_summary_text.delta" | "response.reasoning_text.delta"; delta: string }
+  | { type: "response.output_item.done"; item: Item }
+  | { type: "response.completed" | "response.incomplete" | "response.failed"; response: Response };
+
+function decoder(draft: ReplyDraft, endpoint: Endpoint): (chunk: Chunk) => void {
+  const replay: ResponsesReplay = { reasoning: [] };
+
+  function addItem(item: Item): void {
+    if (item.type === "function_call")
+      draft.calls.push({ id: item.call_id ?? "", name: item.name, arguments: item.arguments });
+    if (item.type === "message" && item.phase) replay.phase = item.phase;
+    if (item.type === "reasoning" && item.encrypted_content) {
+      // Without its id, which would tie it to the ids of the items after it.
+      replay.reasoning.push({
+        type: item.type,
+        summary: item.summary ?? [],
+        encrypted_content: item.encrypted_content,
+      });
+    }
+  }
+
+  function addUnstreamed(item: Item): void {
+    if (item.type === "message") for (const part of item.content) draft.say(part.text ?? part.refusal);
+    if (item.type === "reasoning") for (const part of item.summary ?? []) draft.think(part.text);
+    addItem(item);
+  }
+
+  function end({ error, incomplete_details: incomplete, usage }: Response): void {
+    if (error) throw refusalError(endpoint, { body: JSON.stringify({ error }) });
+    draft.ending = "complete";
+    if (incomplete) draft.ending = incomplete.reason === "content_filter" ? "filtered" : "truncated";
+    if (replay.phase || replay.reasoning.length > 0) draft.replay = replay;
+    if (!usage) return;
+    const { input_tokens, output_tokens, input_tokens_details: details } = usage;
+    draft.usage = { input_tokens, output_tokens, cached_tokens: details?.cached_tokens ?? 0 };
+  }
+
+  return (chunk) => {
+    switch (chunk.type) {
+      case "response.output_text.delta":
+      case "response.refusal.delta":
+        return draft.say(chunk.delta);
+      case "response.reasoning_summary_text.delta":
+      case "response.reasoning_text.delta":
+        return draft.think(chunk.delta);
+      case "response.output_item.done":
+        return addItem(chunk.item);
+      case "response.completed":
+      case "response.incomplete":
+      case "response.failed":
+        return end(chunk.response);
+      case undefined:
+        for (const item of chunk.output ?? []) addUnstreamed(item);
+        return end(chunk);
+    }
+  };
 }

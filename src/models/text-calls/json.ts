@@ -1,6 +1,4 @@
-import { refuseDeepNesting } from "../../core/bounds.js";
-import type { CallRequest } from "../../core/message.js";
-import { isRecord } from "../../core/schema.js";
+import { type CallRequest, isRecord, refuseDeepNesting } from "../../core/index.js";
 import { Cursor } from "./cursor.js";
 
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input"];

@@ -1,8 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { createParser } from "eventsource-parser";
-import { atMost } from "../../core/bounds.js";
-import { ModelError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { atMost, formatBytes, ModelError } from "../../core/index.js";
 
 export type Framing = "events" | "lines";
 

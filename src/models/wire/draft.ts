@@ -1,6 +1,4 @@
-import type { Usage } from "../../core/event.js";
-import type { CallRequest } from "../../core/message.js";
-import type { ModelListener, ModelRequest } from "../../core/model.js";
+import type { CallRequest, ModelListener, ModelRequest, Usage } from "../../core/index.js";
 
 /** A reply while it arrives. */
 export class ReplyDraft {

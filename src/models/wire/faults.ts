@@ -1,6 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { codeOf, HandloomError, ModelError, messageOf } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
+import { codeOf, HandloomError, ModelError, messageOf, summarise } from "../../core/index.js";
 import { isOverflow, statedLimit } from "../context.js";
 import type { ModelServer } from "../endpoint.js";
 

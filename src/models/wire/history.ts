@@ -1,5 +1,4 @@
-import type { AssistantMessage, Message } from "../../core/message.js";
-import type { ModelName, ModelRequest } from "../../core/model.js";
+import type { AssistantMessage, Message, ModelName, ModelRequest } from "../../core/index.js";
 
 /** Stands in for empty text, which most backends refuse. */
 export const NOTHING = "(empty)";

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { refuseDeepNesting } from "../../core/bounds.js";
-import { ModelError, ToolError } from "../../core/errors.js";
-import type { Model, ModelReply, ModelRequest } from "../../core/model.js";
+import type { Model, ModelReply, ModelRequest } from "../../core/index.js";
+import { ModelError, refuseDeepNesting, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
 import { DONE, type Framing, payloadsOf } from "./chunks.js";

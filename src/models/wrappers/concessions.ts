@@ -1,7 +1,4 @@
-import { ModelError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Message } from "../../core/message.js";
-import type { ModelRequest } from "../../core/model.js";
+import { type Message, ModelError, type ModelRequest, warning } from "../../core/index.js";
 import { oncePerMessage, systemPrompt } from "../wire/history.js";
 import type { Send } from "./send.js";
 

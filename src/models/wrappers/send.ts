@@ -1,8 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ModelError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import type { Model, ModelListener } from "../../core/model.js";
-import { formatDuration, plural } from "../../core/text.js";
+import { formatDuration, type Model, ModelError, type ModelListener, plural, warning } from "../../core/index.js";
 
 /** Each wrapper takes one of these and gives a better one. */
 export type Send = Model["send"];

@@ -1,4 +1,4 @@
-import { warning } from "../../core/event.js";
+import { warning } from "../../core/index.js";
 import { JSON_START, MARKUP_START } from "../text-calls/cursor.js";
 import { interceptText, type Send } from "./send.js";
 

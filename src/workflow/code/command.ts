@@ -1,6 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { quote } from "../../core/quote.js";
-import { tailOf } from "../../core/text.js";
+import { quote, ToolError, tailOf } from "../../core/index.js";
 import type { Scope } from "../definitions.js";
 import { addedEnv } from "../engine/scope.js";
 import { compileTemplate } from "../engine/template.js";

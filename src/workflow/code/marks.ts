@@ -1,7 +1,5 @@
 // Source code is parsed with a mark in the place of each value, so that no value has a say in how it is read.
-import { ToolError } from "../../core/errors.js";
-import { tryJson } from "../../core/schema.js";
-import { summarise } from "../../core/text.js";
+import { summarise, ToolError, tryJson } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import type { Scope } from "../definitions.js";
 import type { Template } from "../engine/template.js";

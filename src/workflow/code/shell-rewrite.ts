@@ -1,8 +1,7 @@
 // Finds the place of each mark in a shell script's syntax, and writes there what stays data in that place.
 import { randomUUID } from "node:crypto";
 import { type Command, forEachChild, type HereDoc, type Pipeline, parse, type SyntaxNode, type Word } from "unbash";
-import { ToolError } from "../../core/errors.js";
-import { quote } from "../../core/quote.js";
+import { quote, ToolError } from "../../core/index.js";
 import { toArg } from "../../host/shell/analysis/words.js";
 import { codeInput, codeWords, evaluatesText, type Interpreter, wordsOf } from "./interpreters.js";
 import { hasMark, MARK, onlyNumbers, type Value, wholeCode } from "./marks.js";

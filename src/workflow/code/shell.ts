@@ -1,7 +1,5 @@
 // Values reach a command in environment variables. Its source only gets references to them, quoted for their place.
-import { ToolError } from "../../core/errors.js";
-import { quote } from "../../core/quote.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, quote, ToolError } from "../../core/index.js";
 import type { ShellCommand } from "../services.js";
 import { type Value, valueAt } from "./marks.js";
 import { rewriteShell } from "./shell-rewrite.js";

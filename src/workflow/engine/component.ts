@@ -1,7 +1,4 @@
-import { PermissionError, ToolError } from "../../core/errors.js";
-import { warning } from "../../core/event.js";
-import { coerce } from "../../core/schema.js";
-import { summarise } from "../../core/text.js";
+import { coerce, PermissionError, summarise, ToolError, warning } from "../../core/index.js";
 import { memberOf, textOf } from "../../expr/values.js";
 import type { Component, Scope } from "../definitions.js";
 import { withProgress } from "./progress.js";

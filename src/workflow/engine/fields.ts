@@ -1,6 +1,6 @@
 // The ways in which a field of a resource can be evaluated. Each compiles at load and returns a function of the scope.
 
-import { millisecondsOf } from "../../core/duration.js";
+import { millisecondsOf } from "../../core/index.js";
 import { ExprError } from "../../expr/errors.js";
 import { isMap, textOf } from "../../expr/values.js";
 import type { Field } from "../format/field.js";

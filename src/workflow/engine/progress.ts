@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import type { Scope } from "../definitions.js";
 
 /** The `details` of a workflow's progress events. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
-import { MAX_WAIT } from "../../core/duration.js";
+import { MAX_WAIT } from "../../core/index.js";
 import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import { compileCondition, compileDuration, compileValue } from "./fields.js";

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, PermissionError } from "../../core/errors.js";
-import { formatDuration } from "../../core/text.js";
+import { formatDuration, messageOf, PermissionError } from "../../core/index.js";
 import { timeoutIn } from "../../settings/settings.js";
 import type { Action, Resource, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";

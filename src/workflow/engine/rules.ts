@@ -1,4 +1,4 @@
-import { coerce } from "../../core/schema.js";
+import { coerce } from "../../core/index.js";
 import { Budget } from "../../expr/errors.js";
 import { matches } from "../../expr/pattern.js";
 import { isEqual, isMap, textOf } from "../../expr/values.js";

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { messageOf, PermissionError, ToolError } from "../../core/errors.js";
-import type { Call } from "../../core/tool.js";
+import { type Call, messageOf, PermissionError, ToolError } from "../../core/index.js";
 import { isMap } from "../../expr/values.js";
 import type { Resource, Run, Scope, Workflow } from "../definitions.js";
 import { AUTHORED } from "../kinds/responses.js";

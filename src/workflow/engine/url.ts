@@ -1,6 +1,5 @@
 // A URL whose blocks stay data: each fills the part in which it stands, and cannot reach into another.
-import { ToolError } from "../../core/errors.js";
-import { summarise } from "../../core/text.js";
+import { summarise, ToolError } from "../../core/index.js";
 import { type Node, nodesOf } from "../../expr/tree.js";
 import { textOf } from "../../expr/values.js";
 import type { Field } from "../format/field.js";

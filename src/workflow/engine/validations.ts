@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import { Budget } from "../../expr/errors.js";
 import { matches } from "../../expr/pattern.js";
 import type { Scope, WorkflowRequest } from "../definitions.js";

@@ -3,8 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { ToolError } from "../../core/errors.js";
-import { info } from "../../core/event.js";
+import { info, ToolError } from "../../core/index.js";
 import { tempFolderOf } from "../../settings/settings.js";
 import { commandLine, mustRun } from "../code/command.js";
 import type { Scope } from "../definitions.js";

@@ -1,5 +1,5 @@
 // The variables and functions that a workflow's expressions have, the same in every field.
-import { tryJson } from "../../core/schema.js";
+import { tryJson } from "../../core/index.js";
 import type { Args, ExprFunction } from "../../expr/args.js";
 import type { Vocabulary } from "../../expr/compile.js";
 import { ValueError } from "../../expr/errors.js";

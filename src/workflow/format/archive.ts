@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, s
 import { dirname, isAbsolute, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
-import { codeOf } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { codeOf, formatBytes } from "../../core/index.js";
 
 const MAX_BYTES = 100_000_000;
 const MAX_FILES = 10_000;

@@ -1,16 +1,28 @@
 import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
-import { UsageError } from "../../core/errors.js";
+import { basename, dirname, join, resolve } from "node:path";
+import { UsageError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import type { Catalog, Component } from "../definitions.js";
+import type { Agency, Catalog, Component, Workflow } from "../definitions.js";
 import { allKinds } from "../kinds/index.js";
 import type { Kind } from "../kinds/kind.js";
-import { loadAgency } from "./agency.js";
+import { check } from "./check.js";
 import { loadComponent } from "./component.js";
 import { readConfig } from "./config.js";
-import { type Fault, formatFault } from "./field.js";
-import { ARCHIVE_ENDINGS, foldersUnder, isFolder, type Loader, type ManifestKind, manifestIn } from "./loader.js";
+import { type Fault, type Field, formatFault } from "./field.js";
+import { checkReferences, unknown } from "./graph.js";
+import type { Loader, ManifestKind } from "./loader.js";
+import {
+  ARCHIVE_ENDINGS,
+  findManifest,
+  foldersUnder,
+  isFolder,
+  manifestIn,
+  pathsIn,
+  readDefinition,
+  refuse,
+} from "./loader.js";
 import { resourceSchemas } from "./resource-schema.js";
+import { AGENCY } from "./schemas.js";
 import { loadWorkflow } from "./workflow.js";
 
 /** In one folder, the first of these wins. */
@@ -75,4 +87,50 @@ function firstOfEach<Item>(items: Item[], keyOf: (item: Item) => string): Item[]
   const firsts = new Map<string, Item>();
   for (const item of items) firsts.set(keyOf(item), firsts.get(keyOf(item)) ?? item);
   return [...firsts.values()];
+}
+
+/** An agency loads if its entry agent does. A broken agent beside it fails only the calls to it. */
+async function loadAgency(path: string, loader: Loader): Promise<Agency | undefined> {
+  const file = await findManifest(path, "agency", loader);
+  const manifest = file && (await readDefinition(file, loader));
+  if (!manifest) return undefined;
+  const spec = check(AGENCY, manifest);
+
+  const agents = new Map<string, Workflow>();
+  const loaded: (Workflow | undefined)[] = [];
+  for (const agentPath of agentPaths(manifest, loader)) {
+    const agent = agentPath ? await loadWorkflow(agentPath, loader) : undefined;
+    if (agent && agents.has(agent.name)) refuse(agent.file, `Two agents are named ${agent.name}. Rename one.`, loader);
+    else if (agent) agents.set(agent.name, agent);
+    loaded.push(agent);
+  }
+  for (const agent of agents.values()) checkReferences(agent.resources.values(), "agent", agents);
+  if (!spec) return undefined;
+
+  const { name, description, version, targetAgentId } = spec.metadata;
+  const entry = targetAgentId ? agents.get(targetAgentId) : loaded[0];
+  if (entry) return { name, description, version, file, manifest: spec, agents, entry };
+  const none = "The agency has no first agent that loads. Put a working one under agents/.";
+  manifest
+    .at("metadata")
+    .at("targetAgentId")
+    .report("fatal", targetAgentId ? unknown("working agent", targetAgentId, agents) : none);
+  return undefined;
+}
+
+/** A listed path that does not exist is reported, and stands as undefined. */
+function agentPaths(manifest: Field, loader: Loader): (string | undefined)[] {
+  const folder = dirname(manifest.source.file);
+  const listed = manifest.at("agents").items();
+  if (listed.length === 0) {
+    const root = join(folder, "agents");
+    const archives = pathsIn(root, loader).filter((path) => path.endsWith(ARCHIVE_ENDINGS.workflow));
+    return [...foldersUnder(root, loader).filter((inner) => manifestIn(inner, "workflow")), ...archives];
+  }
+  return listed.map((field) => {
+    const path = resolve(folder, String(field.value));
+    if (existsSync(path)) return path;
+    field.report("error", `${field.value} does not exist. Give a path from the agency's folder.`);
+    return undefined;
+  });
 }

@@ -1,8 +1,7 @@
 import type { TLocalizedValidationError } from "typebox/error";
 import { Check, Errors, type XStatic } from "typebox/schema";
 import { Settings } from "typebox/system";
-import { didYouMean } from "../../core/matching.js";
-import { isRecord, type Schema } from "../../core/schema.js";
+import { didYouMean, isRecord, type Schema } from "../../core/index.js";
 import { memberOf, typeOf } from "../../expr/values.js";
 import type { Field } from "./field.js";
 

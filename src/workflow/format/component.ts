@@ -1,22 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import util from "node:util";
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import { variable } from "../../settings/settings.js";
 import type { Component } from "../definitions.js";
 import { check } from "./check.js";
 import type { Field } from "./field.js";
 import { inOrder } from "./graph.js";
-import {
-  ARCHIVE_ENDINGS,
-  findManifest,
-  type Loader,
-  manifestIn,
-  pathsIn,
-  readDefinition,
-  refuse,
-  watchFaults,
-} from "./loader.js";
+import type { Loader } from "./loader.js";
+import { ARCHIVE_ENDINGS, findManifest, manifestIn, pathsIn, readDefinition, refuse, watchFaults } from "./loader.js";
 import { loadResources } from "./resources.js";
 import { COMPONENT } from "./schemas.js";
 import { readText } from "./yaml.js";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { type Environment, type Settings, variable } from "../../settings/settings.js";
 import type { Config } from "../definitions.js";

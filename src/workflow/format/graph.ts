@@ -1,4 +1,4 @@
-import { didYouMean } from "../../core/matching.js";
+import { didYouMean } from "../../core/index.js";
 import { type Node, nodesOf } from "../../expr/tree.js";
 import type { Resource } from "../definitions.js";
 

@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { initSync, Environment as Jinja } from "minijinja-js/dist/web/minijinja_js.js";
 import wasmPath from "minijinja-js/dist/web/minijinja_js_bg.wasm?url";
-import { HandloomError } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, HandloomError } from "../../core/index.js";
 import { serve } from "../../host/processes/workers/serve.js";
 import type { JinjaRequest } from "./jinja.js";
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { messageOf } from "../../core/errors.js";
+import { messageOf } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Component } from "../definitions.js";
 import type { Kind } from "../kinds/kind.js";

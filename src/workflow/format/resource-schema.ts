@@ -4,7 +4,10 @@ import { AGENCY, COMPONENT, DURATION, LOOP, ON_ERROR, TEXT, TEXTS, VALIDATIONS, 
 /** The schemas of a resource and its parts, given the kinds that there are. */
 export function resourceSchemas(kinds: Kind[]): { actions: object; steps: object; resource: object } {
   const actions = Object.fromEntries(
-    kinds.map(({ key, schema }) => [key, { ...schema, properties: { timeout: DURATION, ...schema.properties } }]),
+    kinds.map(({ key, description, schema: { type, ...schema } }) => [
+      key,
+      { type, description, ...schema, properties: { timeout: DURATION, ...schema.properties } },
+    ]),
   );
 
   const steps = {

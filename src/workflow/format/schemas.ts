@@ -1,5 +1,7 @@
 // The parts of the format that no resource kind owns. resource-schema.ts adds the kinds.
+
 import type { XStatic } from "typebox/schema";
+import { objectOf } from "../../core/index.js";
 
 export const TEXT = { type: "string" } as const;
 export const TEXTS = { type: "array", items: TEXT } as const;
@@ -28,60 +30,53 @@ export const RULE_TYPES = [
   "date",
 ] as const;
 
-const RULE = {
-  type: "object",
-  properties: {
-    field: TEXT,
-    type: { enum: RULE_TYPES },
-    description: TEXT,
-    minLength: INTEGER,
-    maxLength: INTEGER,
-    pattern: TEXT,
-    min: NUMBER,
-    minimum: NUMBER,
-    max: NUMBER,
-    maximum: NUMBER,
-    minItems: INTEGER,
-    maxItems: INTEGER,
-    enum: { type: "array", items: {} },
-    message: TEXT,
-  },
-} as const;
+const RULE = objectOf([], {
+  field: TEXT,
+  type: { enum: RULE_TYPES },
+  description: TEXT,
+  minLength: INTEGER,
+  maxLength: INTEGER,
+  pattern: TEXT,
+  min: NUMBER,
+  minimum: NUMBER,
+  max: NUMBER,
+  maximum: NUMBER,
+  minItems: INTEGER,
+  maxItems: INTEGER,
+  enum: { type: "array", items: {} },
+  message: TEXT,
+});
 
-export const VALIDATIONS = {
-  type: "object",
-  properties: {
-    params: TEXTS,
-    headers: TEXTS,
-    skip: TEXTS,
-    methods: TEXTS,
-    routes: TEXTS,
-    check: TEXTS,
-    error: { type: "object", properties: { code: { type: "integer", minimum: 100, maximum: 599 }, message: TEXT } },
-    required: TEXTS,
-    rules: { type: "array", items: { ...RULE, required: ["field"] } },
-    properties: { type: "object", additionalProperties: RULE },
-    fields: { type: "object", additionalProperties: RULE },
-    expr: TEXTS,
-  },
-} as const;
+export const VALIDATIONS = objectOf([], {
+  params: TEXTS,
+  headers: TEXTS,
+  skip: TEXTS,
+  methods: TEXTS,
+  routes: TEXTS,
+  check: TEXTS,
+  error: { type: "object", properties: { code: { type: "integer", minimum: 100, maximum: 599 }, message: TEXT } },
+  required: TEXTS,
+  rules: { type: "array", items: { ...RULE, required: ["field"] } },
+  properties: { type: "object", additionalProperties: RULE },
+  fields: { type: "object", additionalProperties: RULE },
+  expr: TEXTS,
+});
 
-export const LOOP = {
-  type: "object",
-  properties: { while: TEXT, maxIterations: { type: "integer", minimum: 0 }, every: DURATION, at: TEXTS },
-} as const;
+export const LOOP = objectOf([], {
+  while: TEXT,
+  maxIterations: { type: "integer", minimum: 0 },
+  every: DURATION,
+  at: TEXTS,
+});
 
-export const ON_ERROR = {
-  type: "object",
-  properties: {
-    action: { enum: ["fail", "retry", "continue"] },
-    maxRetries: { type: "integer", minimum: 0 },
-    retryDelay: DURATION,
-    fallback: {},
-    expr: TEXTS,
-    when: TEXTS,
-  },
-} as const;
+export const ON_ERROR = objectOf([], {
+  action: { enum: ["fail", "retry", "continue"] },
+  maxRetries: { type: "integer", minimum: 0 },
+  retryDelay: DURATION,
+  fallback: {},
+  expr: TEXTS,
+  when: TEXTS,
+});
 
 const LIMITS = {
   trustedProxies: TEXTS,
@@ -90,83 +85,66 @@ const LIMITS = {
   maxConcurrent: INTEGER,
 } as const;
 
-const API_SERVER = {
-  type: "object",
-  properties: {
-    hostIp: TEXT,
-    portNum: INTEGER,
-    routes: {
-      type: "array",
-      items: { type: "object", properties: { path: TEXT, methods: TEXTS, public: FLAG }, required: ["path"] },
-    },
-    cors: {
-      type: "object",
-      properties: {
-        allowOrigins: TEXTS,
-        allowMethods: TEXTS,
-        allowHeaders: TEXTS,
-        exposeHeaders: TEXTS,
-        allowCredentials: FLAG,
-        maxAge: DURATION,
-      },
-    },
-    ...LIMITS,
+const API_SERVER = objectOf([], {
+  hostIp: TEXT,
+  portNum: INTEGER,
+  routes: {
+    type: "array",
+    items: { type: "object", properties: { path: TEXT, methods: TEXTS, public: FLAG }, required: ["path"] },
   },
-} as const;
+  cors: objectOf([], {
+    allowOrigins: TEXTS,
+    allowMethods: TEXTS,
+    allowHeaders: TEXTS,
+    exposeHeaders: TEXTS,
+    allowCredentials: FLAG,
+    maxAge: DURATION,
+  }),
+  ...LIMITS,
+});
 
-const WEB_ROUTE = {
-  type: "object",
-  properties: {
-    path: TEXT,
-    serverType: { enum: ["static", "app"] },
-    publicPath: TEXT,
-    appPort: INTEGER,
-    command: TEXT,
+const WEB_ROUTE = objectOf(["path"], {
+  path: TEXT,
+  serverType: { enum: ["static", "app"] },
+  publicPath: TEXT,
+  appPort: INTEGER,
+  command: TEXT,
+});
+
+const SETTINGS = objectOf([], {
+  apiServer: API_SERVER,
+  webServer: objectOf([], { hostIp: TEXT, portNum: INTEGER, routes: { type: "array", items: WEB_ROUTE }, ...LIMITS }),
+  session: {
+    type: "object",
+    properties: { type: { enum: ["sqlite", "memory"] }, path: TEXT, ttl: DURATION },
+    additionalProperties: true,
   },
-  required: ["path"],
-} as const;
-
-const SETTINGS = {
-  type: "object",
-  properties: {
-    apiServer: API_SERVER,
-    webServer: {
+  input: objectOf([], {
+    sources: TEXTS,
+    file: { type: "object", properties: { path: TEXT } },
+    bot: {
       type: "object",
-      properties: { hostIp: TEXT, portNum: INTEGER, routes: { type: "array", items: WEB_ROUTE }, ...LIMITS },
-    },
-    session: {
-      type: "object",
-      properties: { type: { enum: ["sqlite", "memory"] }, path: TEXT, ttl: DURATION },
+      properties: { executionType: { enum: ["polling", "stateless"] } },
       additionalProperties: true,
     },
-    input: {
-      type: "object",
-      properties: {
-        sources: TEXTS,
-        file: { type: "object", properties: { path: TEXT } },
-        bot: {
-          type: "object",
-          properties: { executionType: { enum: ["polling", "stateless"] } },
-          additionalProperties: true,
-        },
-      },
-    },
-    certFile: TEXT,
-    keyFile: TEXT,
-    agentSettings: {
-      type: "object",
-      properties: { pythonVersion: TEXT, pythonPackages: TEXTS, requirementsFile: TEXT, env: TEXT_MAP },
-      // The other keys describe a container image.
-      additionalProperties: true,
-    },
+  }),
+  certFile: TEXT,
+  keyFile: TEXT,
+  agentSettings: {
+    type: "object",
+    properties: { pythonVersion: TEXT, pythonPackages: TEXTS, requirementsFile: TEXT, env: TEXT_MAP },
+    // The other keys describe a container image.
+    additionalProperties: true,
   },
-} as const;
+});
 
-const METADATA = {
-  type: "object",
-  properties: { name: ID, description: TEXT, version: TEXT, targetActionId: ID, targetAgentId: ID },
-  required: ["name"],
-} as const;
+const METADATA = objectOf(["name"], {
+  name: ID,
+  description: TEXT,
+  version: TEXT,
+  targetActionId: ID,
+  targetAgentId: ID,
+});
 
 const HEADER = { apiVersion: { enum: ["kdeps.io/v1"] }, metadata: METADATA } as const;
 const REQUIRED = ["apiVersion", "kind", "metadata"] as const;

@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
-import { HandloomError, messageOf } from "../../core/errors.js";
-import { formatBytes } from "../../core/text.js";
+import { formatBytes, HandloomError, messageOf } from "../../core/index.js";
 import { Budget } from "../../expr/errors.js";
 import { type Fault, Field, type Path } from "./field.js";
 

@@ -1,4 +1,4 @@
-import { ToolError } from "../../core/errors.js";
+import { objectOf, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import { compileCommand, execute } from "../code/command.js";
 import type { Action } from "../definitions.js";
@@ -13,12 +13,8 @@ import { defineKind } from "./kind.js";
 
 export const agent = defineKind({
   key: "agent",
-  schema: {
-    type: "object",
-    description: "Calls another agent of the same agency.",
-    properties: { name: TEXT, params: { type: "object" } },
-    required: ["name"],
-  },
+  description: "Calls another agent of the same agency.",
+  schema: objectOf(["name"], { name: TEXT, params: { type: "object" } }),
   compile({ name }, field) {
     field.findings.references.push({ to: "agent", field: field.at("name") });
     const params = compileValue(field.at("params"));
@@ -46,12 +42,8 @@ export const agent = defineKind({
 
 export const component = defineKind({
   key: "component",
-  schema: {
-    type: "object",
-    description: "Calls a component.",
-    properties: { name: TEXT, version: TEXT, with: { type: "object" } },
-    required: ["name"],
-  },
+  description: "Calls a component.",
+  schema: objectOf(["name"], { name: TEXT, version: TEXT, with: { type: "object" } }),
   compile({ name, version }, field) {
     const builtIn = name === "bash_exec" ? compileBashExec(field.at("with")) : undefined;
     if (!builtIn) field.findings.references.push({ to: "component", field: field.at("name") });

@@ -1,4 +1,4 @@
-import { ToolError } from "../../core/errors.js";
+import { ToolError } from "../../core/index.js";
 import { compileData } from "../engine/fields.js";
 import { agent, component } from "./calls.js";
 import type { Kind } from "./kind.js";
@@ -17,7 +17,8 @@ function lacking(key: string): Kind {
   const message = `Handloom has no ${key} resources. Do this step with another kind.`;
   return {
     key,
-    schema: { type: "object", description: "Not supported: it fails when reached.", additionalProperties: true },
+    description: "Not supported: it fails when reached.",
+    schema: { type: "object", additionalProperties: true },
     compile(_, field) {
       field.report("warning", message);
       // Its blocks are still checked, and still tell which request keys the workflow reads.

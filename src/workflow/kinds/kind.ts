@@ -1,13 +1,14 @@
 import type { XStatic } from "typebox/schema";
-import type { ObjectSchema } from "../../core/message.js";
+import type { ObjectSchema } from "../../core/index.js";
 import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
 
 export interface Kind<Spec = unknown> {
   /** The key that holds the action in a resource. */
   key: string;
+  description: string;
   /** It validates files and is published for editors. `timeout` is added to it. */
-  schema: ObjectSchema & { description: string; additionalProperties?: boolean };
+  schema: ObjectSchema & { additionalProperties?: boolean };
   /** The limit for an action that states none. `variable` is named without `HANDLOOM_`. */
   timeout?: { ms: number; variable?: string };
   /** Slow work that is done once, such as installing packages, and so is outside the time limit. */

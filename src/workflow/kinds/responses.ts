@@ -1,5 +1,4 @@
-import { ToolError } from "../../core/errors.js";
-import { toBoolean } from "../../core/schema.js";
+import { objectOf, ToolError, toBoolean } from "../../core/index.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { compileText, compileValue } from "../engine/fields.js";
 import { TEXT, TEXT_MAP } from "../format/schemas.js";
@@ -10,18 +9,15 @@ export const AUTHORED = new WeakSet<object>();
 
 export const apiResponse = defineKind({
   key: "apiResponse",
-  schema: {
-    type: "object",
-    description: "The answer to the caller. It may stand alone or beside an action.",
-    properties: {
-      success: { type: ["boolean", "string"] },
-      response: {},
-      headers: TEXT_MAP,
-      statusCode: { type: ["integer", "string"] },
-      model: TEXT,
-      backend: TEXT,
-    },
-  },
+  description: "The answer to the caller. It may stand alone or beside an action.",
+  schema: objectOf([], {
+    success: { type: ["boolean", "string"] },
+    response: {},
+    headers: TEXT_MAP,
+    statusCode: { type: ["integer", "string"] },
+    model: TEXT,
+    backend: TEXT,
+  }),
   compile(spec, field) {
     const success = spec.success === undefined ? () => true : compileValue(field.at("success"));
     const response = compileValue(field.at("response"));
@@ -52,7 +48,8 @@ export const apiResponse = defineKind({
 
 export const botReply = defineKind({
   key: "botReply",
-  schema: { type: "object", description: "Answers a bot's message.", properties: { text: TEXT }, required: ["text"] },
+  description: "Answers a bot's message.",
+  schema: objectOf(["text"], { text: TEXT }),
   compile(_, field) {
     const render = compileText(field.at("text"));
 

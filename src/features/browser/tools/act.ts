@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ToolError } from "../../../core/errors.js";
-import { defineTool, type Tool } from "../../../core/tool.js";
+import { defineTool, objectOf, type Tool, ToolError } from "../../../core/index.js";
 import { spellKeys } from "../actions.js";
 import { type Driver, TARGET, TARGET_SYNONYMS } from "./shared.js";
 
@@ -9,14 +8,10 @@ export function browserClick({ traits, drive }: Driver): Tool {
     ...traits,
     name: "browser_click",
     description: "Click an element of the browser page.",
-    parameters: {
-      type: "object",
-      properties: {
-        target: TARGET,
-        dialog: { type: "string", description: '"ok", or text, for a confirm or prompt that it opens' },
-      },
-      required: ["target"],
-    },
+    parameters: objectOf(["target"], {
+      target: TARGET,
+      dialog: { type: "string", description: '"ok", or text, for a confirm or prompt that it opens' },
+    }),
     synonyms: { target: [...TARGET_SYNONYMS, "text", "name"] },
 
     run: ({ target, dialog = "" }, call) =>
@@ -39,11 +34,7 @@ export function browserPress({ traits, drive }: Driver): Tool {
     ...traits,
     name: "browser_press",
     description: "Press a key in the browser, such as Enter, Escape, End or Control+a.",
-    parameters: {
-      type: "object",
-      properties: { key: { type: "string", minLength: 1 }, target: TARGET },
-      required: ["key"],
-    },
+    parameters: objectOf(["key"], { key: { type: "string", minLength: 1 }, target: TARGET }),
     aliases: ["browser_press_key"],
     synonyms: { key: ["keys", "value"], target: TARGET_SYNONYMS },
 
@@ -61,11 +52,10 @@ export function browserSelect({ traits, drive }: Driver): Tool {
     ...traits,
     name: "browser_select",
     description: "Choose options of a drop-down list in the browser, by label or value.",
-    parameters: {
-      type: "object",
-      properties: { target: TARGET, values: { type: "array", items: { type: "string" }, minItems: 1 } },
-      required: ["target", "values"],
-    },
+    parameters: objectOf(["target", "values"], {
+      target: TARGET,
+      values: { type: "array", items: { type: "string" }, minItems: 1 },
+    }),
     aliases: ["browser_select_option"],
     synonyms: { target: TARGET_SYNONYMS, values: ["value", "option", "options", "text"] },
 
@@ -84,11 +74,10 @@ export function browserUpload({ traits, drive }: Driver): Tool {
     ...traits,
     name: "browser_upload",
     description: "Give files to a file input of the browser page, or to the button that asks for them.",
-    parameters: {
-      type: "object",
-      properties: { target: TARGET, paths: { type: "array", items: { type: "string" }, minItems: 1 } },
-      required: ["target", "paths"],
-    },
+    parameters: objectOf(["target", "paths"], {
+      target: TARGET,
+      paths: { type: "array", items: { type: "string" }, minItems: 1 },
+    }),
     aliases: ["browser_file_upload"],
     synonyms: { target: TARGET_SYNONYMS, paths: ["path", "file", "files", "file_path"] },
     access: ({ paths }) => ({ reads: paths }),
@@ -108,14 +97,11 @@ export function browserWait({ traits, drive }: Driver): Tool {
     name: "browser_wait",
     description:
       "Wait until the browser page shows a text or CSS selector (or no longer, with `gone`), or for some seconds.",
-    parameters: {
-      type: "object",
-      properties: {
-        target: { type: "string", minLength: 1 },
-        gone: { type: "boolean" },
-        seconds: { type: "number", exclusiveMinimum: 0, maximum: 30 },
-      },
-    },
+    parameters: objectOf([], {
+      target: { type: "string", minLength: 1 },
+      gone: { type: "boolean" },
+      seconds: { type: "number", exclusiveMinimum: 0, maximum: 30 },
+    }),
     aliases: ["browser_wait_for"],
     synonyms: { target: ["text", "selector"], seconds: ["time", "timeout", "duration"] },
 

@@ -1,7 +1,5 @@
 import type { Locator } from "playwright-core";
-import { withScheme } from "../../../core/arguments.js";
-import { ToolError } from "../../../core/errors.js";
-import { defineTool, type Tool } from "../../../core/tool.js";
+import { defineTool, objectOf, type Tool, ToolError, withScheme } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
 import { type Driver, TARGET, TARGET_SYNONYMS } from "./shared.js";
 
@@ -21,21 +19,17 @@ export function browserFill({ host, traits, drive }: Driver): Tool {
     ...traits,
     name: "browser_fill",
     description: "Replace the text of a browser field. `submit` presses Enter.",
-    parameters: {
-      type: "object",
-      properties: {
-        target: TARGET,
-        value: { type: "string" },
-        ...(names.length > 0 && {
-          account: {
-            type: "string",
-            description: `In place of value, the username or password of: ${names.join(", ")}`,
-          },
-        }),
-        submit: { type: "boolean" },
-      },
-      required: ["target"],
-    },
+    parameters: objectOf(["target"], {
+      target: TARGET,
+      value: { type: "string" },
+      ...(names.length > 0 && {
+        account: {
+          type: "string",
+          description: `In place of value, the username or password of: ${names.join(", ")}`,
+        },
+      }),
+      submit: { type: "boolean" },
+    }),
     aliases: ["browser_type"],
     synonyms: { target: TARGET_SYNONYMS, value: ["text", "content", "input"] },
 

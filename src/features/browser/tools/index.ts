@@ -1,4 +1,4 @@
-import type { Tool } from "../../../core/tool.js";
+import type { Tool } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import type { Browsers } from "../browsers.js";
 import { browserClick, browserPress, browserSelect, browserUpload, browserWait } from "./act.js";

@@ -1,5 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
-import { defineTool, type Tool } from "../../../core/tool.js";
+import { defineTool, type Tool, ToolError } from "../../../core/index.js";
 import { type Driver, START_INDEX, START_SYNONYMS, TARGET, TARGET_SYNONYMS } from "./shared.js";
 
 export function browserSnapshot({ traits, drive }: Driver): Tool {

@@ -1,5 +1,4 @@
-import { withScheme } from "../../../core/arguments.js";
-import { defineTool, type Tool, URL_SYNONYMS } from "../../../core/tool.js";
+import { defineTool, objectOf, type Tool, URL_SYNONYMS, withScheme } from "../../../core/index.js";
 import type { Driver } from "./shared.js";
 
 export function browserNavigate({ traits, drive }: Driver): Tool {
@@ -7,11 +6,7 @@ export function browserNavigate({ traits, drive }: Driver): Tool {
     ...traits,
     name: "browser_navigate",
     description: "Open a URL in a real browser that keeps logins. Gives a snapshot, with refs to act on.",
-    parameters: {
-      type: "object",
-      properties: { url: { type: "string", minLength: 1 }, new_page: { type: "boolean" } },
-      required: ["url"],
-    },
+    parameters: objectOf(["url"], { url: { type: "string", minLength: 1 }, new_page: { type: "boolean" } }),
     aliases: ["browser_open", "browser_goto"],
     synonyms: { url: URL_SYNONYMS, new_page: ["new_tab"] },
     mend: withScheme,

@@ -1,6 +1,5 @@
 // The four tools that manage profiles. They differ too little for a file each.
-import { PermissionError, ToolError } from "../../../core/errors.js";
-import { type Call, defineTool, type Tool } from "../../../core/tool.js";
+import { type Call, defineTool, PermissionError, type Tool, ToolError } from "../../../core/index.js";
 import type { Driver } from "./shared.js";
 
 const AGENT = {

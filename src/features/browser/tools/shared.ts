@@ -1,5 +1,5 @@
 import type { Locator, Page } from "playwright-core";
-import type { Call, ToolOutput } from "../../../core/tool.js";
+import type { Call, ToolOutput } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import type * as actions from "../actions.js";
 import type { BrowserSession } from "../session.js";

@@ -1,6 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
-import { headOf, summarise } from "../../../core/text.js";
-import type { Call } from "../../../core/tool.js";
+import { type Call, headOf, summarise, ToolError } from "../../../core/index.js";
 import * as actions from "../actions.js";
 import { locate } from "../locate.js";
 import { type BrowserSession, describePage, mask } from "../session.js";

@@ -1,4 +1,4 @@
-import { quote } from "../../../core/quote.js";
+import { quote } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { familyOf, languageNamed } from "./languages.js";
 

@@ -8,9 +8,7 @@ import {
   type MessageConnection,
   StreamMessageWriter,
 } from "vscode-jsonrpc/node";
-import { unlessAborted } from "../../../core/async.js";
-import { messageOf, ToolError } from "../../../core/errors.js";
-import { formatDuration, summarise } from "../../../core/text.js";
+import { formatDuration, messageOf, summarise, ToolError, unlessAborted } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { keepLastWords } from "../../../host/processes/companion.js";
 import { tempFolderOf } from "../../../settings/settings.js";

@@ -1,6 +1,5 @@
 import type { Position, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import { ToolError } from "../../../core/errors.js";
-import { formatBytes } from "../../../core/text.js";
+import { formatBytes, ToolError } from "../../../core/index.js";
 import { isWithin } from "../../../host/files/paths.js";
 import type { Edit } from "../../../host/files/writer.js";
 import type { Host } from "../../../host/host.js";

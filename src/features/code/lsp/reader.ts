@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { type DataCallback, type Disposable, StreamMessageReader } from "vscode-jsonrpc/node";
-import { formatBytes } from "../../../core/text.js";
+import { formatBytes } from "../../../core/index.js";
 
 const MAX_MESSAGE_BYTES = 128_000_000;
 

@@ -1,12 +1,11 @@
-import { createQueue, lazy, unlessAborted } from "../../../core/async.js";
-import { messageOf } from "../../../core/errors.js";
+import { statSync } from "node:fs";
+import { createQueue, lazy, messageOf, unlessAborted } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { type LanguageClient, startClient } from "./client.js";
 import { serverCommands } from "./commands.js";
 import { ServerError } from "./connection.js";
 import { uriOf } from "./documents.js";
 import { languageOf } from "./languages.js";
-import { changesBetween, type DiskChange, type FileTimes, takeSurvey } from "./survey.js";
 
 const MAX_STARTS = 4;
 const STARTS_WINDOW_MS = 5 * 60_000;
@@ -104,4 +103,39 @@ export function createServers(host: Host): Servers {
       await Promise.allSettled([...slots.values()].map(async ({ client }) => (await client).close()));
     },
   };
+}
+
+const MAX_FILES = 50_000;
+
+/** When each file of the workspace last changed, but for those that are ignored or closed to reading. */
+export type FileTimes = Map<string, number>;
+
+/** The protocol's numbers. */
+const [CREATED, CHANGED, DELETED] = [1, 2, 3];
+
+export interface DiskChange {
+  path: string;
+  type: number;
+}
+
+/** Looks at the disk each time, since a watcher's news of a command's changes could come after the next question. */
+async function takeSurvey({ search, settings }: Host, signal: AbortSignal): Promise<FileTimes> {
+  const survey: FileTimes = new Map();
+  for (const root of settings.workspace) {
+    for await (const path of search.files({ path: root }, { signal, authorize: async () => {} })) {
+      // Not the time of modification, which `mv` and `cp -p` carry over.
+      const changedAt = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+      if (changedAt !== undefined && survey.set(path, changedAt).size >= MAX_FILES) return survey;
+    }
+  }
+  return survey;
+}
+
+function changesBetween(before: FileTimes, after: FileTimes): DiskChange[] {
+  const changes: DiskChange[] = [];
+  for (const path of before.keys()) if (!after.has(path)) changes.push({ path, type: DELETED });
+  for (const [path, changedAt] of after) {
+    if (before.get(path) !== changedAt) changes.push({ path, type: before.has(path) ? CHANGED : CREATED });
+  }
+  return changes;
 }

@@ -1,5 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
-import { defineTool, type Tool } from "../../../core/tool.js";
+import { defineTool, objectOf, type Tool, ToolError } from "../../../core/index.js";
 import type { OfferedAction } from "../refactor.js";
 import type { CodeService } from "../types.js";
 import { PATHS, write, writer } from "./shared.js";
@@ -8,17 +7,14 @@ export const lspRename = ({ host, contextFor }: CodeService): Tool =>
   defineTool({
     name: "lsp_rename",
     description: "Rename a symbol everywhere (symbol, new_name), or move a file and mend its imports (from, to).",
-    parameters: {
-      type: "object",
-      properties: {
-        symbol: { type: "string" },
-        new_name: { type: "string" },
-        file: { type: "string", description: "With line, tells namesakes apart" },
-        line: { type: "integer", minimum: 1 },
-        from: { type: "string" },
-        to: { type: "string" },
-      },
-    },
+    parameters: objectOf([], {
+      symbol: { type: "string" },
+      new_name: { type: "string" },
+      file: { type: "string", description: "With line, tells namesakes apart" },
+      line: { type: "integer", minimum: 1 },
+      from: { type: "string" },
+      to: { type: "string" },
+    }),
     synonyms: { symbol: ["old_name", "name"], file: PATHS },
     ...writer(host),
     access: ({ file, from, to }) => ({ writes: [file, from, to].flatMap((path) => path || []) }),
@@ -46,17 +42,13 @@ export const lspActions = ({ host, contextFor }: CodeService): Tool =>
   defineTool({
     name: "lsp_actions",
     description: "List the quick fixes and refactorings for a line, or run the one that pick names.",
-    parameters: {
-      type: "object",
-      properties: {
-        file: { type: "string" },
-        line: { type: "integer", minimum: 1 },
-        symbol: { type: "string", description: "A part of the line" },
-        mode: { enum: ["list", "run"] },
-        pick: { type: "string", description: "A number or a title from the list" },
-      },
-      required: ["file", "line"],
-    },
+    parameters: objectOf(["file", "line"], {
+      file: { type: "string" },
+      line: { type: "integer", minimum: 1 },
+      symbol: { type: "string", description: "A part of the line" },
+      mode: { enum: ["list", "run"] },
+      pick: { type: "string", description: "A number or a title from the list" },
+    }),
     synonyms: { file: PATHS, pick: ["title", "index"] },
     ...writer(host),
     clearanceFor: (args) => (runs(args) ? "write" : "read"),
@@ -90,15 +82,11 @@ export const lspFormat = ({ host, contextFor }: CodeService): Tool =>
   defineTool({
     name: "lsp_format",
     description: "Format a source file with its language server.",
-    parameters: {
-      type: "object",
-      properties: {
-        file: { type: "string" },
-        tab_size: { type: "integer", minimum: 1, maximum: 16 },
-        insert_spaces: { type: "boolean" },
-      },
-      required: ["file"],
-    },
+    parameters: objectOf(["file"], {
+      file: { type: "string" },
+      tab_size: { type: "integer", minimum: 1, maximum: 16 },
+      insert_spaces: { type: "boolean" },
+    }),
     synonyms: { file: PATHS },
     ...writer(host),
     access: ({ file }) => ({ writes: [file] }),

@@ -1,5 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
-import { type Call, defineTool, type Tool } from "../../../core/tool.js";
+import { type Call, defineTool, objectOf, type Tool, ToolError } from "../../../core/index.js";
 import type { SymbolQuery } from "../symbols.js";
 import type { CodeService } from "../types.js";
 import { ABOUT_SYMBOL, list, PATHS, placeLine, problemLine, reader } from "./shared.js";
@@ -10,11 +9,11 @@ export const codeSearch = (service: CodeService): Tool =>
   defineTool({
     name: "code_search",
     description: "Find the functions, types and other symbols in the code whose name contains the query.",
-    parameters: {
-      type: "object",
-      properties: { query: { type: "string", minLength: 1 }, path: { type: "string" }, language: { type: "string" } },
-      required: ["query"],
-    },
+    parameters: objectOf(["query"], {
+      query: { type: "string", minLength: 1 },
+      path: { type: "string" },
+      language: { type: "string" },
+    }),
     aliases: ["code_lookup", "symbol_search"],
     synonyms: { query: ["symbol", "name", "pattern", "q"], path: PATHS },
     ...reader(service.host),
@@ -68,14 +67,11 @@ export const codeSymbols = (service: CodeService): Tool =>
   defineTool({
     name: "code_symbols",
     description: "Outline a source file: its functions, types and members, with their lines.",
-    parameters: {
-      type: "object",
-      properties: {
-        path: { type: "string" },
-        query: { type: "string", description: "Search as code_search does instead" },
-        language: { type: "string" },
-      },
-    },
+    parameters: objectOf([], {
+      path: { type: "string" },
+      query: { type: "string", description: "Search as code_search does instead" },
+      language: { type: "string" },
+    }),
     aliases: ["symbols", "outline", "document_symbols"],
     synonyms: { path: PATHS },
     ...reader(service.host),

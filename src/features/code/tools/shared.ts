@@ -1,6 +1,5 @@
-import { cleanOutput, clipLine } from "../../../core/output.js";
-import { plural } from "../../../core/text.js";
-import { type Call, FOLDER_SYNONYMS, PATH_SYNONYMS, type Tool, type ToolOutput } from "../../../core/tool.js";
+import type { Call, Tool, ToolOutput } from "../../../core/index.js";
+import { cleanOutput, clipLine, FOLDER_SYNONYMS, objectOf, PATH_SYNONYMS, plural } from "../../../core/index.js";
 import { reading } from "../../../host/files/spills.js";
 import type { Edit } from "../../../host/files/writer.js";
 import type { Host } from "../../../host/host.js";
@@ -39,15 +38,11 @@ export function writer({
 
 /** The parameters of a tool that is asked about one symbol. */
 export const ABOUT_SYMBOL = {
-  parameters: {
-    type: "object",
-    properties: {
-      symbol: { type: "string", minLength: 1 },
-      path: { type: "string", description: "A file that uses it, to tell namesakes apart" },
-      line: { type: "integer", minimum: 1 },
-    },
-    required: ["symbol"],
-  },
+  parameters: objectOf(["symbol"], {
+    symbol: { type: "string", minLength: 1 },
+    path: { type: "string", description: "A file that uses it, to tell namesakes apart" },
+    line: { type: "integer", minimum: 1 },
+  }),
   synonyms: { symbol: SYMBOL_SYNONYMS, path: PATHS },
 } as const;
 

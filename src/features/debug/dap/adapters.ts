@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import { ToolError } from "../../../core/errors.js";
+import { ToolError } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
 
 export interface Adapter {

@@ -1,9 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
 import { type Message, StreamMessageWriter } from "vscode-jsonrpc/node";
-import { race } from "../../../core/async.js";
-import { ToolError } from "../../../core/errors.js";
-import { formatDuration } from "../../../core/text.js";
+import { formatDuration, race, ToolError } from "../../../core/index.js";
 import { BoundedReader } from "../../code/index.js";
 import type { AdapterProgram } from "./program.js";
 

@@ -1,5 +1,4 @@
-import { cleanOutput, clipLine } from "../../../core/output.js";
-import { plural } from "../../../core/text.js";
+import { cleanOutput, clipLine, plural } from "../../../core/index.js";
 
 export const KEPT_LINES = 200;
 /** Far more than is shown, so that a secret on the edge of a clip is still whole when it is masked. */

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import { quote } from "../../../core/quote.js";
+import { quote } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { dial } from "../../../host/net/ports.js";
 import type { Companion } from "../../../host/processes/companion.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
-import { lazy, race } from "../../../core/async.js";
+import { lazy, race } from "../../../core/index.js";
 import { type Breakpoints, createBreakpoints } from "./breakpoints.js";
 import type { DapConnection } from "./connection.js";
 import type { DebugOutput } from "./output.js";

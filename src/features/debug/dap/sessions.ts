@@ -1,5 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
-import { formatDuration, plural } from "../../../core/text.js";
+import { formatDuration, plural, ToolError } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import type { DebugSession } from "./session.js";
 import type { DebugPlan } from "./start.js";

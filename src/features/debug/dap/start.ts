@@ -1,6 +1,5 @@
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
-import { race } from "../../../core/async.js";
-import { messageOf, ToolError } from "../../../core/errors.js";
+import { messageOf, race, ToolError } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import type { Adapter } from "./adapters.js";
 import type { Breakpoint } from "./breakpoints.js";

@@ -1,7 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { type Entry, fromBufferPromise } from "yauzl";
-import { ToolError } from "../../../core/errors.js";
-import { formatBytes } from "../../../core/text.js";
+import { formatBytes, ToolError } from "../../../core/index.js";
 import { decodeText } from "../../../host/files/encoding.js";
 import { type Element, parseTree } from "./tree.js";
 

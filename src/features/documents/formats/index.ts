@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
-import { ToolError } from "../../../core/errors.js";
+import Papa from "papaparse";
+import { ToolError } from "../../../core/index.js";
 import { decodeText } from "../../../host/files/encoding.js";
 import { containerOf } from "../../../host/files/signatures.js";
 import type { Document, DocumentFormat } from "../document.js";
 import type { ExtractRequest } from "../extract.js";
 import { encrypted, openArchive } from "./archive.js";
-import { looksLikeCsv, parseCsv } from "./csv.js";
 import { readDocx } from "./docx.js";
 import { readEpub } from "./epub.js";
 import { readHtml } from "./html.js";
@@ -66,4 +66,25 @@ async function readText(bytes: Buffer, type: string): Promise<Document | undefin
 function flowing(format: DocumentFormat, text: string): Document {
   const lines = text.split("\n").map((line) => (line.startsWith("|") ? line : line.replace(LONG_LINE, "$1\n")));
   return { format, pages: [lines.join("\n")] };
+}
+
+/** With commas, semicolons or tabs, whichever fits, or with what a first line such as Excel's `sep=;` names. */
+function parseCsv(text: string, preview = 0): { rows: string[][]; fault?: string } {
+  const [hint = "", delimiter] = /^"?sep=(.)"?[\r\n]/i.exec(text) ?? [];
+  const { data, errors } = Papa.parse<string[]>(text.slice(hint.length).replaceAll("\r\n", "\n"), {
+    delimiter,
+    delimitersToGuess: [",", ";", "\t"],
+    skipEmptyLines: "greedy",
+    preview,
+  });
+  const error = errors.find(({ type }) => type === "Quotes");
+  return { rows: data, fault: error && `a quote is out of place in row ${(error.row ?? 0) + 1}` };
+}
+
+/** Several rows of one width, under a header that names each column. */
+function looksLikeCsv(text: string): boolean {
+  const { rows, fault } = parseCsv(text, 50);
+  const [header = []] = rows;
+  const isHeader = header.length > 1 && header.every((name) => /^[\p{L}\d][^=]{0,40}$/u.test(name));
+  return !fault && isHeader && rows.length > 2 && rows.every((row) => row.length === header.length);
 }

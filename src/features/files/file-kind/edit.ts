@@ -1,9 +1,13 @@
-import { existsSync } from "node:fs";
-import { ToolError } from "../../../core/errors.js";
+import { existsSync, lstatSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type Call, ToolError } from "../../../core/index.js";
+import { decodeText } from "../../../host/files/encoding.js";
+import { compileGlob } from "../../../host/files/glob.js";
 import { editsFromPatch } from "../../../host/files/patch/apply.js";
-import { copyTree, makeFolder, moveTree, removeTree, setMode } from "../../../host/files/trees.js";
+import { notFound } from "../../../host/files/regular.js";
+import { copyTree, makeFolder, moveTree, namesUnder, removeTree, setMode } from "../../../host/files/trees.js";
 import type { Edit } from "../../../host/files/writer.js";
-import type { Facts, FileOperation } from "./operation.js";
+import type { Host } from "../../../host/host.js";
 
 export async function write(task: FileOperation): Promise<Facts> {
   const content = contentOf(task);
@@ -62,3 +66,55 @@ async function change(task: FileOperation, how: Edit["change"]): Promise<Facts> 
   if (mode) await setMode(resolved, mode, task);
   return backupPath ? { backup: true, backupPath } : {};
 }
+
+export async function read(task: FileOperation): Promise<Facts> {
+  const { encoding = "text" } = task;
+  const bytes = await task.host.files.readBytes(task.path, task.call);
+  const content = encoding === "base64" ? bytes.toString("base64") : await decodeText(bytes);
+  return { exists: true, content, encoding, size: bytes.length, lines: content.split(/\r?\n/) };
+}
+
+export async function exists({ host, call, path }: FileOperation): Promise<Facts> {
+  const resolved = await host.files.locate(path, call);
+  return existsSync(resolved) ? { exists: true, ...describe(resolved, path) } : { success: false, exists: false };
+}
+
+export async function list({ host, call, path, pattern, recursive }: FileOperation): Promise<Facts> {
+  const root = await host.files.locate(path, call);
+  if (!existsSync(root)) throw notFound(root, path);
+  const isWanted = compileGlob(pattern || "*", { dot: true, basename: !pattern.includes("/") });
+  const names = lstatSync(root).isDirectory() ? namesUnder(root, recursive ? Number.POSITIVE_INFINITY : 1) : [""];
+  const entries = names
+    .filter((name) => !name || (isWanted(name) && !host.paths.isClosed(join(root, name))))
+    .map((name) => describe(join(root, name), join(path, name)));
+  return { entries, count: entries.length };
+}
+
+function describe(resolved: string, path: string): Facts {
+  const stats = lstatSync(resolved);
+  const rights = [..."rwxrwxrwx"].map((letter, at) => (stats.mode & (0o400 >> at) ? letter : "-"));
+  const isDir = stats.isDirectory();
+  const mode = `${isDir ? "d" : "-"}${rights.join("")}`;
+  return { name: basename(resolved), path, isDir, size: stats.size, mode, modTime: stats.mtime.toISOString() };
+}
+
+/** A file resource's fields with their blocks filled in. An absent text is "". */
+export interface FileOperation {
+  host: Host;
+  call: Call;
+  path: string;
+  source: string;
+  content: string;
+  patch: string;
+  pattern: string;
+  encoding?: "text" | "base64";
+  recursive?: boolean;
+  backup?: boolean;
+  dryRun?: boolean;
+  /** In octal. */
+  mode?: string;
+  appendNewline?: boolean;
+}
+
+/** What an operation adds to the resource's output. */
+export type Facts = Record<string, unknown>;

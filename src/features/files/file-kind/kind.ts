@@ -1,37 +1,29 @@
 import { existsSync } from "node:fs";
-import { ToolError } from "../../../core/errors.js";
+import { objectOf, ToolError } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
-import { compileText } from "../../../workflow/engine/fields.js";
-import { compileTemplate, type Evaluate } from "../../../workflow/engine/template.js";
-import type { Field } from "../../../workflow/format/field.js";
-import { FLAG, TEXT } from "../../../workflow/format/schemas.js";
-import { defineKind } from "../../../workflow/kinds/kind.js";
-import { append, copy, mkdir, move, patch, remove, write } from "./edit.js";
-import { exists, list, read } from "./inspect.js";
+import type { Evaluate, Field } from "../../../workflow/index.js";
+import { compileTemplate, compileText, defineKind, FLAG, TEXT } from "../../../workflow/index.js";
+import { append, copy, exists, list, mkdir, move, patch, read, remove, write } from "./edit.js";
 
 const OPERATIONS = { read, list, exists, write, append, patch, mkdir, copy, move, delete: remove };
 
 export const file = defineKind({
   key: "file",
-  schema: {
-    type: "object",
-    description: "Reads or changes files. For copy and move, path is the destination.",
-    properties: {
-      operation: { enum: ["read", "list", "exists", "write", "append", "patch", "mkdir", "copy", "move", "delete"] },
-      path: TEXT,
-      source: TEXT,
-      content: TEXT,
-      patch: TEXT,
-      encoding: { enum: ["text", "base64"] },
-      pattern: TEXT,
-      recursive: FLAG,
-      backup: FLAG,
-      dryRun: FLAG,
-      mode: { type: "string", pattern: "^0?[0-7]{3}$" },
-      appendNewline: FLAG,
-    },
-    required: ["operation", "path"],
-  },
+  description: "Reads or changes files. For copy and move, path is the destination.",
+  schema: objectOf(["operation", "path"], {
+    operation: { enum: ["read", "list", "exists", "write", "append", "patch", "mkdir", "copy", "move", "delete"] },
+    path: TEXT,
+    source: TEXT,
+    content: TEXT,
+    patch: TEXT,
+    encoding: { enum: ["text", "base64"] },
+    pattern: TEXT,
+    recursive: FLAG,
+    backup: FLAG,
+    dryRun: FLAG,
+    mode: { type: "string", pattern: "^0?[0-7]{3}$" },
+    appendNewline: FLAG,
+  }),
   compile(spec, field) {
     const { operation } = spec;
     if ((operation === "copy" || operation === "move") && !spec.source)

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
+import { ToolError } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
 import type { EMBEDDING_BACKENDS } from "../settings.js";
 

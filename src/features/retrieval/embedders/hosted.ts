@@ -1,17 +1,7 @@
-import { messageOf, ToolError } from "../../../core/errors.js";
-import { isRecord } from "../../../core/schema.js";
-import { headOf } from "../../../core/text.js";
-import type { Call } from "../../../core/tool.js";
+import { type Call, headOf, isRecord, messageOf, ToolError } from "../../../core/index.js";
 import { isLoopback } from "../../../host/net/proxy.js";
-import {
-  clientFor,
-  GOOGLE,
-  OPENAI,
-  ollamaUrl,
-  type Service,
-  type ServiceClient,
-  type ServiceRequest,
-} from "../../../host/net/service.js";
+import type { Service, ServiceClient, ServiceRequest } from "../../../host/net/service.js";
+import { clientFor, GOOGLE, OPENAI, ollamaUrl } from "../../../host/net/service.js";
 import type { Settings } from "../../../settings/settings.js";
 import { type EmbeddingBackend, type EmbeddingContext, namedBackend } from "./choice.js";
 

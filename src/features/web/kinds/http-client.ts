@@ -1,18 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { ToolError } from "../../../core/errors.js";
-import { tryJson } from "../../../core/schema.js";
-import { formatBytes } from "../../../core/text.js";
+import { formatBytes, objectOf, ToolError, tryJson } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
 import { mergeHeaders, payloadOf } from "../../../host/net/headers.js";
 import { NetworkError, request, type WebRequest, type WebResponse } from "../../../host/net/request.js";
 import { variable } from "../../../settings/settings.js";
-import type { Scope } from "../../../workflow/definitions.js";
-import { compileDuration, compileText } from "../../../workflow/engine/fields.js";
-import { compileUrl } from "../../../workflow/engine/url.js";
-import type { Field } from "../../../workflow/format/field.js";
-import { DURATION, FLAG, INTEGER, TEXT, TEXT_MAP } from "../../../workflow/format/schemas.js";
-import { defineKind } from "../../../workflow/kinds/kind.js";
+import type { Field, Scope } from "../../../workflow/index.js";
+import {
+  compileDuration,
+  compileText,
+  compileUrl,
+  DURATION,
+  defineKind,
+  FLAG,
+  INTEGER,
+  TEXT,
+  TEXT_MAP,
+} from "../../../workflow/index.js";
 import { compileBody, compileConnection, compileHeaders, compileTls } from "./http-request.js";
 
 const CACHE_BYTES = 16_000_000;
@@ -22,31 +26,24 @@ type Send = (outgoing: WebRequest, scope: Scope) => Promise<Outcome>;
 
 export const httpClient = defineKind({
   key: "httpClient",
-  schema: {
-    type: "object",
-    description: "Sends an HTTP request.",
-    properties: {
-      method: TEXT,
-      url: TEXT,
-      headers: TEXT_MAP,
-      data: { description: "The body: JSON, unless Content-Type says otherwise." },
-      followRedirects: FLAG,
-      connectionName: TEXT,
-      accountName: TEXT,
-      tls: { type: "object", properties: { insecureSkipVerify: FLAG, caFile: TEXT, certFile: TEXT, keyFile: TEXT } },
-      cache: { type: "object", properties: { key: TEXT, ttl: DURATION } },
-      retry: {
-        type: "object",
-        properties: {
-          maxAttempts: INTEGER,
-          backoff: DURATION,
-          maxBackoff: DURATION,
-          retryOn: { type: "array", items: INTEGER },
-        },
-      },
-    },
-    required: ["url"],
-  },
+  description: "Sends an HTTP request.",
+  schema: objectOf(["url"], {
+    method: TEXT,
+    url: TEXT,
+    headers: TEXT_MAP,
+    data: { description: "The body: JSON, unless Content-Type says otherwise." },
+    followRedirects: FLAG,
+    connectionName: TEXT,
+    accountName: TEXT,
+    tls: { type: "object", properties: { insecureSkipVerify: FLAG, caFile: TEXT, certFile: TEXT, keyFile: TEXT } },
+    cache: { type: "object", properties: { key: TEXT, ttl: DURATION } },
+    retry: objectOf([], {
+      maxAttempts: INTEGER,
+      backoff: DURATION,
+      maxBackoff: DURATION,
+      retryOn: { type: "array", items: INTEGER },
+    }),
+  }),
   timeout: { ms: 30_000, variable: "HTTP_TIMEOUT" },
 
   compile({ followRedirects, retry = {} }, field) {

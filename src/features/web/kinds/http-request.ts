@@ -1,15 +1,11 @@
-import { ToolError } from "../../../core/errors.js";
-import { tryJson } from "../../../core/schema.js";
+import { ToolError, tryJson } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
 import { FORM, type Headers, mergeHeaders } from "../../../host/net/headers.js";
 import type { WebRequest } from "../../../host/net/request.js";
-import type { Scope } from "../../../workflow/definitions.js";
-import { compileText, compileValue } from "../../../workflow/engine/fields.js";
 import { walk } from "../../../workflow/engine/lookup.js";
-import { type Block, compileTemplate, type Evaluate, isCallOf } from "../../../workflow/engine/template.js";
-import { encodePart } from "../../../workflow/engine/url.js";
-import type { Field } from "../../../workflow/format/field.js";
 import { unknown } from "../../../workflow/format/graph.js";
+import type { Block, Evaluate, Field, Scope } from "../../../workflow/index.js";
+import { compileTemplate, compileText, compileValue, encodePart, isCallOf } from "../../../workflow/index.js";
 
 /** The headers and the proxy of an httpClient's named connection, or the login of its account. */
 export function compileConnection(field: Field): Evaluate<Pick<WebRequest, "headers" | "proxy">> {

@@ -1,19 +1,11 @@
-import { ToolError } from "../../../core/errors.js";
-import { formatBytes } from "../../../core/text.js";
+import { formatBytes, objectOf, ToolError } from "../../../core/index.js";
 import { request } from "../../../host/net/request.js";
-import { compileText } from "../../../workflow/engine/fields.js";
-import { compileUrl } from "../../../workflow/engine/url.js";
-import { TEXT } from "../../../workflow/format/schemas.js";
-import { defineKind } from "../../../workflow/kinds/kind.js";
+import { compileText, compileUrl, defineKind, TEXT } from "../../../workflow/index.js";
 
 export const scraper = defineKind({
   key: "scraper",
-  schema: {
-    type: "object",
-    description: "Fetches a page's source, the text that a CSS selector matches in it, or a document's text.",
-    properties: { url: TEXT, selector: TEXT },
-    required: ["url"],
-  },
+  description: "Fetches a page's source, the text that a CSS selector matches in it, or a document's text.",
+  schema: objectOf(["url"], { url: TEXT, selector: TEXT }),
   timeout: { ms: 30_000 },
 
   compile(_, field) {

@@ -1,24 +1,17 @@
-import { ToolError } from "../../../core/errors.js";
-import type { Scope } from "../../../workflow/definitions.js";
-import { compileText } from "../../../workflow/engine/fields.js";
+import { objectOf, ToolError } from "../../../core/index.js";
 import { unknown } from "../../../workflow/format/graph.js";
-import { TEXT } from "../../../workflow/format/schemas.js";
-import { defineKind } from "../../../workflow/kinds/kind.js";
+import { compileText, defineKind, type Scope, TEXT } from "../../../workflow/index.js";
 import { isProvider, type ProviderName, searcherFor } from "../search.js";
 
 export const searchWeb = defineKind({
   key: "searchWeb",
-  schema: {
-    type: "object",
-    description: "Searches the web.",
-    properties: {
-      query: TEXT,
-      provider: { ...TEXT, description: "ddg, brave, bing or tavily. The default is that of web_search." },
-      connectionName: TEXT,
-      maxResults: { type: ["integer", "string"] },
-    },
-    required: ["query"],
-  },
+  description: "Searches the web.",
+  schema: objectOf(["query"], {
+    query: TEXT,
+    provider: { ...TEXT, description: "ddg, brave, bing or tavily. The default is that of web_search." },
+    connectionName: TEXT,
+    maxResults: { type: ["integer", "string"] },
+  }),
   timeout: { ms: 15_000 },
 
   compile({ connectionName }, field) {

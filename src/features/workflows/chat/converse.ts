@@ -1,11 +1,8 @@
 import { openConversation } from "../../../agent/conversation.js";
 import { type Loop, runLoop } from "../../../agent/loop.js";
-import type { Dispatcher } from "../../../core/dispatcher.js";
-import { ModelError, PermissionError, ToolError } from "../../../core/errors.js";
-import type { Emit } from "../../../core/event.js";
-import type { ModelRequest } from "../../../core/model.js";
-import type { Tool, Turn } from "../../../core/tool.js";
-import type { Scope } from "../../../workflow/definitions.js";
+import type { Dispatcher, Emit, ModelRequest, Tool, Turn } from "../../../core/index.js";
+import { ModelError, PermissionError, ToolError } from "../../../core/index.js";
+import type { Scope } from "../../../workflow/index.js";
 import type { ModelAnswer, WantedModel, WorkflowModels } from "../models.js";
 import type { ChatTool } from "./tools.js";
 

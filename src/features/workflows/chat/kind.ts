@@ -1,8 +1,5 @@
-import { parseArguments } from "../../../core/arguments.js";
-import { ModelError } from "../../../core/errors.js";
-import { isRecord, tryJson } from "../../../core/schema.js";
-import { compileText } from "../../../workflow/engine/fields.js";
-import { defineKind, type Kind } from "../../../workflow/kinds/kind.js";
+import { isRecord, ModelError, parseArguments, tryJson } from "../../../core/index.js";
+import { compileText, defineKind, type Kind } from "../../../workflow/index.js";
 import { type ChatParts, converse } from "./converse.js";
 import { compileMessages } from "./messages.js";
 import { CHAT } from "./schema.js";
@@ -11,6 +8,7 @@ import { compileTools } from "./tools.js";
 export const chatKind = (parts: ChatParts): Kind =>
   defineKind({
     key: "chat",
+    description: "Asks a language model.",
     schema: CHAT,
     timeout: { ms: 60_000, variable: "CHAT_TIMEOUT" },
     compile(spec, field) {

@@ -1,13 +1,8 @@
-import { ToolError } from "../../../core/errors.js";
-import type { Image, Message } from "../../../core/message.js";
-import { tryJson } from "../../../core/schema.js";
-import { formatBytes } from "../../../core/text.js";
+import { formatBytes, type Image, type Message, ToolError, tryJson } from "../../../core/index.js";
 import { isMap, textOf } from "../../../expr/values.js";
 import { imageTypeOf } from "../../../host/files/signatures.js";
-import type { Scope } from "../../../workflow/definitions.js";
-import { compileData, compileText } from "../../../workflow/engine/fields.js";
 import { uploadOf } from "../../../workflow/engine/request.js";
-import type { Field } from "../../../workflow/format/field.js";
+import { compileData, compileText, type Field, type Scope } from "../../../workflow/index.js";
 import type { ChatSpec } from "./schema.js";
 
 interface Entry {

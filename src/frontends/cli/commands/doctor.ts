@@ -1,10 +1,7 @@
-import { VERSION } from "../../../core/build.js";
-import { messageOf } from "../../../core/errors.js";
-import type { Notice } from "../../../core/event.js";
-import { plural } from "../../../core/text.js";
+import { messageOf, type Notice, plural, VERSION } from "../../../core/index.js";
 import { findChromium } from "../../../features/browser/index.js";
 import { installCommand } from "../../../features/media/index.js";
-import { ripgrepPath } from "../../../host/files/ripgrep.js";
+import { ripgrepPath } from "../../../host/files/search.js";
 import type { Host } from "../../../host/host.js";
 import { listModels } from "../../../models/choices.js";
 import { type Flags, toOptions } from "../flags.js";

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { UsageError } from "../../../core/errors.js";
+import { UsageError } from "../../../core/index.js";
 import { variable } from "../../../settings/settings.js";
-import { createToolServer, type ToolServer } from "../../mcp/server.js";
-import { serveStdio } from "../../mcp/stdio.js";
+import { createToolServer, serveStdio, type ToolServer } from "../../mcp/server.js";
 import { type Flags, toOptions } from "../flags.js";
 import { stopSignal, withRuntime } from "../lifetime.js";
 import { complain, showNotice } from "../output.js";

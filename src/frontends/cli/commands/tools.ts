@@ -1,5 +1,4 @@
-import { summarise } from "../../../core/text.js";
-import { listingOf } from "../../../core/tool.js";
+import { listingOf, summarise } from "../../../core/index.js";
 import { type Flags, toOptions } from "../flags.js";
 import { withRuntime } from "../lifetime.js";
 import { print, showNotice } from "../output.js";

@@ -1,6 +1,5 @@
 import { basename, join } from "node:path";
-import { UsageError } from "../../../core/errors.js";
-import { formatBytes, plural } from "../../../core/text.js";
+import { formatBytes, plural, UsageError } from "../../../core/index.js";
 import { type FolderContent, findProjectFolder, readFolder, USER_FOLDERS } from "../../../host/files/user-folders.js";
 import { SCHEMA } from "../../../runtime/features.js";
 import { findProjectFile, locate, parseFile, readSettingsFile } from "../../../settings/load.js";

@@ -1,4 +1,4 @@
-import { plural } from "../../../core/text.js";
+import { plural } from "../../../core/index.js";
 import { loadWorkflows } from "../../../features/workflows/index.js";
 import { formatFault } from "../../../workflow/format/field.js";
 import { type Flags, toOptions } from "../flags.js";

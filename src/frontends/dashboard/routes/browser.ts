@@ -1,4 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
+import { ToolError } from "../../../core/index.js";
 import { deleteProfile, inspectProfile, listLiveBrowsers, listProfiles } from "../../../features/browser/index.js";
 import type { Host } from "../../../host/host.js";
 import { Refusal } from "../../../host/net/server.js";

@@ -1,10 +1,7 @@
-import { UsageError } from "../../../core/errors.js";
-import { THINKING_LEVELS } from "../../../core/model.js";
-import { PERMISSION_MODES, type PermissionMode, TOOL_SETS } from "../../../core/permission.js";
-import { plural } from "../../../core/text.js";
+import type { PermissionMode } from "../../../core/index.js";
+import { PERMISSION_MODES, plural, THINKING_LEVELS, TOOL_SETS, UsageError } from "../../../core/index.js";
 import { chooseModel, nameOf, pickModel } from "../models.js";
-import { dim } from "../style.js";
-import { clean } from "../text.js";
+import { clean, dim } from "../text.js";
 import type { SlashCommand } from "../types.js";
 
 export const model: SlashCommand = {

@@ -1,6 +1,5 @@
 import { ensureModel } from "../models.js";
-import { dim } from "../style.js";
-import { bar, formatCount, oneLine } from "../text.js";
+import { bar, dim, formatCount, oneLine } from "../text.js";
 import type { Chat, MenuItem, SlashCommand } from "../types.js";
 
 export const compact: SlashCommand = {

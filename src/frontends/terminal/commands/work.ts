@@ -1,11 +1,10 @@
-import { UsageError } from "../../../core/errors.js";
+import { UsageError } from "../../../core/index.js";
 import { describeJob } from "../../../features/shell/index.js";
 import { undoForUser } from "../../../features/undo/index.js";
 import { decodeText } from "../../../host/files/encoding.js";
 import type { Host } from "../../../host/host.js";
 import type { FileChange } from "../../../host/undo/undo.js";
-import { bold, dim } from "../style.js";
-import { clean, oneLine } from "../text.js";
+import { bold, clean, dim, oneLine } from "../text.js";
 import type { SlashCommand } from "../types.js";
 import { diffRows, diffTitle } from "../view/diff.js";
 

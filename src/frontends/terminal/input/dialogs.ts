@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { matchesKey, type Terminal } from "@earendil-works/pi-tui";
-import type { Question } from "../../../core/permission.js";
-import { bold, dim, yellow } from "../style.js";
-import { hang, spelledOut } from "../text.js";
+import type { Question } from "../../../core/index.js";
+import { bold, dim, hang, spelledOut, yellow } from "../text.js";
 import type { Display, MenuItem } from "../types.js";
 import { previewRows } from "../view/diff.js";
 import type { Transcript } from "../view/transcript.js";

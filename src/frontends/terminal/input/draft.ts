@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { Editor, matchesKey, type TUI } from "@earendil-works/pi-tui";
-import { accent, bold, dim } from "../style.js";
+import { accent, bold, dim } from "../text.js";
 import type { Tty } from "../tty.js";
 import type { Chat } from "../types.js";
 import { createCompletion } from "./completion.js";

@@ -1,6 +1,5 @@
 import { fuzzyFilter, Input, matchesKey, visibleWidth } from "@earendil-works/pi-tui";
-import { accent, dim } from "../style.js";
-import { clip, hang, spelledOut } from "../text.js";
+import { accent, clip, dim, hang, spelledOut } from "../text.js";
 import type { MenuItem } from "../types.js";
 
 const MAX_VISIBLE = 9;

@@ -1,9 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import type { AgentEvent, FileDiff, PlanItem } from "../../../core/event.js";
-import type { Arguments } from "../../../core/message.js";
-import { formatDuration, plural } from "../../../core/text.js";
-import { accent, bold, dim, green, red, yellow } from "../style.js";
-import { clean, clip, formatElapsed, hang, oneLine } from "../text.js";
+import type { AgentEvent, Arguments, FileDiff, PlanItem } from "../../../core/index.js";
+import { formatDuration, plural } from "../../../core/index.js";
+import { accent, bold, clean, clip, dim, formatElapsed, green, hang, oneLine, red, yellow } from "../text.js";
 import { diffRows, diffTitle, diffTotals } from "./diff.js";
 
 const SILENCE_MS = 30_000;

@@ -1,7 +1,5 @@
-import type { FileDiff } from "../../../core/event.js";
-import { plural } from "../../../core/text.js";
-import { bold, dim, green, type Paint, red } from "../style.js";
-import { clean, clip, hang, oneLine } from "../text.js";
+import { type FileDiff, plural } from "../../../core/index.js";
+import { bold, clean, clip, dim, green, hang, oneLine, type Paint, red } from "../text.js";
 
 const HUNK = /^@@ -(\d+),\d+ \+(\d+),\d+ @@$/;
 

@@ -1,11 +1,9 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { VERSION } from "../../../core/build.js";
-import { plural } from "../../../core/text.js";
+import { plural, VERSION } from "../../../core/index.js";
 import { isWithin } from "../../../host/files/paths.js";
 import type { Settings } from "../../../settings/settings.js";
 import { nameOf } from "../models.js";
-import { accent, bold, dim, red, yellow } from "../style.js";
-import { formatCount, formatElapsed, hang, oneLine } from "../text.js";
+import { accent, bold, dim, formatCount, formatElapsed, hang, oneLine, red, yellow } from "../text.js";
 import type { Chat } from "../types.js";
 
 const JOB_POLL_MS = 1000;

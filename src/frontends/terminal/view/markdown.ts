@@ -5,8 +5,10 @@ import {
   accent,
   blue,
   bold,
+  clean,
   dim,
   green,
+  hang,
   italic,
   magenta,
   type Paint,
@@ -14,8 +16,7 @@ import {
   strikethrough,
   underline,
   yellow,
-} from "../style.js";
-import { clean, hang } from "../text.js";
+} from "../text.js";
 
 const MARGIN = "  ";
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;

@@ -1,6 +1,5 @@
-import { type AgentEvent, describeProgress, type Notice } from "../../../core/event.js";
-import { accent, bold, dim, red, yellow } from "../style.js";
-import { bar, clean, hang, oneLine } from "../text.js";
+import { type AgentEvent, describeProgress, type Notice } from "../../../core/index.js";
+import { accent, bar, bold, clean, dim, hang, oneLine, red, yellow } from "../text.js";
 import { finishedRows, runningRows, type ShownCall, targetOf } from "./call.js";
 import type { TextStream } from "./markdown.js";
 

@@ -1,5 +1,5 @@
 import { isAbsolute, join, normalize } from "node:path";
-import { ToolError } from "../../../core/errors.js";
+import { ToolError } from "../../../core/index.js";
 import { explainMiss } from "../miss.js";
 import type { Edit } from "../writer.js";
 import { type Hunk, parsePatch } from "./parse.js";

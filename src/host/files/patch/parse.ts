@@ -1,4 +1,4 @@
-import { ToolError } from "../../../core/errors.js";
+import { ToolError } from "../../../core/index.js";
 
 export interface Hunk {
   /** Each starts with a space, a minus or a plus. */

@@ -1,6 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import { unlessAborted } from "../../../core/async.js";
-import { MAX_WAIT } from "../../../core/duration.js";
+import { MAX_WAIT, unlessAborted } from "../../../core/index.js";
 
 /** A worker or a connection. It does not keep the process alive: the pool does, while it is in use. */
 export interface Member {

@@ -1,4 +1,4 @@
-import { messageOf } from "../../../core/errors.js";
+import { messageOf } from "../../../core/index.js";
 import type { Reply } from "./worker.js";
 
 /** The worker's side of `startWorker`. */

@@ -1,7 +1,5 @@
 import { fork } from "node:child_process";
-import { workerFile } from "../../../core/build.js";
-import { ToolError } from "../../../core/errors.js";
-import { formatDuration } from "../../../core/text.js";
+import { formatDuration, ToolError, workerFile } from "../../../core/index.js";
 import { tether } from "../reaper.js";
 import type { Member } from "./pool.js";
 

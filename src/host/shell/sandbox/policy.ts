@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { lazy } from "../../../core/async.js";
+import { lazy } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
-import { isWithin, type Paths, realPath } from "../../files/paths.js";
-import { CREDENTIALS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "../../files/protected.js";
+import type { Paths } from "../../files/paths.js";
+import { CREDENTIALS, isWithin, PUBLIC_SSH_FILE, PUBLIC_STATE, realPath, START_UP } from "../../files/paths.js";
 import { entriesOf } from "../../files/regular.js";
 import { locateRepository } from "../../git/locate.js";
 import { SHIMS } from "../../git/trailer.js";

@@ -1,7 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { messageOf } from "../../../core/errors.js";
-import { summarise } from "../../../core/text.js";
+import { messageOf, summarise } from "../../../core/index.js";
 import type { Program } from "../../processes/companion.js";
 import type { SandboxStatus } from "../types.js";
 import type { Confinement } from "./areas.js";

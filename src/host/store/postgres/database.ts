@@ -1,6 +1,5 @@
 import pg from "pg";
-import { lazy } from "../../../core/async.js";
-import { codeOf, HandloomError, messageOf, StoreError } from "../../../core/errors.js";
+import { codeOf, HandloomError, lazy, messageOf, StoreError } from "../../../core/index.js";
 import { addressOf } from "./address.js";
 import { MIGRATIONS, migrate } from "./migrations.js";
 import type { Postgres, PostgresQuery } from "./sql.js";

@@ -1,4 +1,4 @@
-import { StoreError } from "../../../core/errors.js";
+import { StoreError } from "../../../core/index.js";
 import type { PostgresQuery } from "./sql.js";
 
 /**

@@ -1,6 +1,6 @@
 import { inflateSync } from "node:zlib";
 import { getDocumentProxy } from "unpdf";
-import { codeOf, ToolError } from "../../../../core/errors.js";
+import { codeOf, ToolError } from "../../../../core/index.js";
 import { MAX_EXPANDED_BYTES, tooExpanded } from "../archive.js";
 import { joinBlocks, oneLine } from "../markdown.js";
 import { linesOf, type PdfLine } from "./lines.js";

@@ -10,7 +10,7 @@ interface Props {
   onCancel(): void;
 }
 
-/** Fields are sent as typed, and empty ones left out. The road of a call converts and checks them by the same schema. */
+/** Fields are sent as typed, and empty ones left out. The pipeline converts and checks them by the same schema. */
 export function RunForm({
   parameters: { properties = {}, required = [] },
   isRunning,

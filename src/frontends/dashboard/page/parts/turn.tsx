@@ -1,10 +1,9 @@
 import type { JSX } from "preact";
 import { plural, summarise } from "../../../../core/text.js";
-import type { Ruling } from "../../../../core/trace.js";
+import type { CallTrace, Ruling } from "../../../../core/trace.js";
 import type { AsideView, CallView, ReplyView, TurnView } from "../../views.js";
 import { facts, formatTime, formatUsage } from "../format.js";
 import { Alert, Badge } from "./bits.js";
-import { Diff } from "./diff.js";
 
 const ASIDES = { steering: "You added", summary: "Compacted into" };
 /** The arguments that say most about a call, best first. */
@@ -142,4 +141,21 @@ function verdictOf({ allowed, answer }: Ruling): string {
 function explain({ allowed, reason, answer }: Ruling): string {
   if (answer !== undefined) return `Asked, because ${reason}. The answer: ${answer}`;
   return `${allowed ? "Allowed" : "Denied"}, because ${reason}.`;
+}
+
+const CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
+function Diff({ path, diff, added, removed }: NonNullable<CallTrace["diffs"]>[number]): JSX.Element {
+  return (
+    <figure class="diff">
+      <figcaption>
+        <code>{path}</code> <span class="added">+{added}</span> <span class="removed">−{removed}</span>
+      </figcaption>
+      <pre>
+        {diff.split("\n").map((line, index) => (
+          <span key={index} class={CLASSES[line.charAt(0)]}>{`${line}\n`}</span>
+        ))}
+      </pre>
+    </figure>
+  );
 }
