@@ -1,7 +1,8 @@
 import { domainToASCII } from "node:url";
 import { coversDomain, matchesWildcard, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { type AddressClass, guard, hostAndPort } from "../../host/net/guard.js";
+import type { AddressClass } from "../../host/net/address.js";
+import { guard, hostAndPort } from "../../host/net/guard.js";
 import type { Admit } from "../../host/net/guard-proxy.js";
 import { proxyFor } from "../../host/net/proxy.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { classOf } from "./guard.js";
+import { classOf } from "./address.js";
 
 test.each(
   Object.entries({

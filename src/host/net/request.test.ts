@@ -4,12 +4,12 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { OPEN, redirect, site } from "../../../test/support/web.js";
-import { classOf } from "./guard.js";
+import { classOf } from "./address.js";
 import { NetworkError, request } from "./request.js";
 
 // No name is really resolved, and none is given any address but that of the test's own server.
 vi.mock("node:dns/promises", () => ({ lookup: vi.fn() }));
-vi.mock("./guard.js", { spy: true });
+vi.mock("./address.js", { spy: true });
 const LOOPBACK = [{ address: "127.0.0.1", family: 4 }];
 beforeEach(() => {
   vi.resetAllMocks();
