@@ -1,26 +1,44 @@
 import { isDeepStrictEqual } from "node:util";
-import type { AgentEvent, Clearance, Image, PermissionMode, ToolResult, ToolSet, ToolSpec } from "./core/index.js";
+import type {
+  AgentEvent,
+  Clearance,
+  CommonParts,
+  Image,
+  PermissionMode,
+  ToolResult,
+  ToolSet,
+  ToolSpec,
+  UserCommand,
+} from "./core/index.js";
 import { listingOf, UsageError } from "./core/index.js";
-import type { FeatureContext, FeatureParts, RuntimeOptions, UserCommand } from "./features/feature.js";
+import type { RuntimeOptions } from "./features/feature.js";
 import { loadSettings } from "./runtime/features.js";
 import { openRuntime, type Runtime } from "./runtime/runtime.js";
-import { openSession, type SessionOptions } from "./runtime/session.js";
+import { openSession } from "./runtime/session.js";
+import type { LibraryOptions, SessionOptions } from "./settings/overrides.js";
 import type { Settings } from "./settings/settings.js";
 
 export type { AgentEvent } from "./core/event.js";
 export type { Answer, Question } from "./core/permission.js";
 export { defineTool, type Tool, type ToolResult } from "./core/tool.js";
 
-export interface ToolboxOptions extends Omit<RuntimeOptions, "extensions"> {
+export interface ToolboxOptions extends LibraryOptions {
   extensions?: Extension[];
 }
 
 /** What an extension is given. */
-export type ExtensionContext = Pick<FeatureContext, "cwd" | "warn" | "call">;
+export interface ExtensionContext {
+  /** The working folder. */
+  cwd: string;
+  /** Tells the user of a fault. */
+  warn(text: string): void;
+  /** Runs a tool through the gate. */
+  call(name: string, args?: object, options?: { signal?: AbortSignal }): Promise<ToolResult>;
+}
 
 /** Adds tools, commands, instructions and handlers. It is the default export of an extension's file. */
 export type Extension = (context: ExtensionContext) => ExtensionParts | Promise<ExtensionParts>;
-export interface ExtensionParts extends Omit<FeatureParts, "kinds" | "load" | "commands"> {
+export interface ExtensionParts extends Omit<CommonParts, "commands"> {
   commands?: (Omit<UserCommand, "run"> & { run(input: string): CommandAnswer | Promise<CommandAnswer> })[];
 }
 type CommandAnswer = string | Awaited<ReturnType<UserCommand["run"]>>;

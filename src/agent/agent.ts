@@ -1,17 +1,7 @@
-import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, Usage } from "../core/index.js";
+import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, TurnHandlers, Usage } from "../core/index.js";
 import { messageOf, NO_USAGE, warning } from "../core/index.js";
 import { type ContextUse, contextUse } from "./context.js";
-import { compactHistory, type Loop, type Moment, nextRequest, type Prompt, runLoop } from "./loop.js";
-
-/** What a feature can do in a turn. */
-export interface TurnHandlers {
-  /** Text for the model, asked for before each request and appended to the history. */
-  remind?(turn: Turn, moment: Moment): Promise<string | undefined> | string | undefined;
-  /** Runs after each reply of the model, with its text. */
-  afterReply?(text: string, turn: Turn): Promise<void>;
-  /** Runs before `turn_end` is emitted, and after a call made with no model. */
-  afterTurn?(turn: Turn, end: TurnEnd): Promise<void>;
-}
+import { compactHistory, type Loop, nextRequest, type Prompt, runLoop } from "./loop.js";
 
 export interface AgentParts extends Pick<Loop, "conversation" | "dispatcher" | "maxRounds" | "log"> {
   handlers: readonly TurnHandlers[];

@@ -1,23 +1,22 @@
 // The one loop, for the main agent, subagents and workflows' chats. Nothing else adds to a history.
 
 import { createHash } from "node:crypto";
-import {
-  type CallRequest,
-  type Dispatcher,
-  type Emit,
-  type Image,
-  info,
-  type Message,
-  type Model,
-  ModelError,
-  type ModelReply,
-  type ModelRequest,
-  parseArguments,
-  type StopReason,
-  type ToolResult,
-  type Trace,
-  type Turn,
+import type {
+  CallRequest,
+  Dispatcher,
+  Emit,
+  Image,
+  Message,
+  Model,
+  ModelReply,
+  ModelRequest,
+  Moment,
+  StopReason,
+  ToolResult,
+  Trace,
+  Turn,
 } from "../core/index.js";
+import { info, ModelError, parseArguments } from "../core/index.js";
 import type { Log } from "../host/log.js";
 import { type ContextUse, contextUse, needsCompaction, tokensOf } from "./context.js";
 import type { Conversation } from "./conversation.js";
@@ -30,12 +29,6 @@ const NUDGE = "Your reply was empty. Go on with the task, or give your answer.";
 export interface Prompt {
   text: string;
   images?: Image[];
-}
-
-/** `prompt` is set before a turn's first request; `isFresh` while the history holds no earlier reminder. */
-export interface Moment {
-  prompt?: string;
-  isFresh: boolean;
 }
 
 export interface Loop {

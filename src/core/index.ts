@@ -7,6 +7,7 @@ export * from "./dispatcher.js";
 export * from "./duration.js";
 export * from "./errors.js";
 export * from "./event.js";
+export * from "./feature.js";
 export * from "./matching.js";
 export * from "./message.js";
 export * from "./model.js";

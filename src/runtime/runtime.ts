@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { finishTurn } from "../agent/agent.js";
-import type { Notice, PermissionMode, Tool, ToolResult, ToolSet, Turn } from "../core/index.js";
+import type { Notice, PermissionMode, Tool, ToolResult, ToolSet, Turn, UserCommand } from "../core/index.js";
 import { lazy, NO_USAGE, stricter, warning } from "../core/index.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
 import { createGate } from "../dispatch/gate/gate.js";
@@ -8,14 +8,7 @@ import { shareRules } from "../dispatch/gate/subjects.js";
 import { runTurnEndHooks } from "../dispatch/hooks.js";
 import { createMemo } from "../dispatch/memo.js";
 import { createRegistry, findMisnamed } from "../dispatch/registry.js";
-import type {
-  CallOptions,
-  FeatureContext,
-  FeatureParts,
-  Lifecycle,
-  RuntimeOptions,
-  UserCommand,
-} from "../features/feature.js";
+import type { CallOptions, FeatureContext, FeatureParts, Lifecycle, RuntimeOptions } from "../features/feature.js";
 import { createHost, type Host } from "../host/host.js";
 import { backendKeyNames } from "../models/backends.js";
 import { frozen } from "../settings/load.js";

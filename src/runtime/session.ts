@@ -1,23 +1,27 @@
 import { randomBytes } from "node:crypto";
-import { createTurnRunner, type ModelSetup, type TurnHandlers, type TurnRunner } from "../agent/agent.js";
+import { createTurnRunner, type ModelSetup, type TurnRunner } from "../agent/agent.js";
 import type { ContextUse } from "../agent/context.js";
 import { type Conversation, openConversation } from "../agent/conversation.js";
 import { baseInstructions } from "../agent/instructions.js";
-import type { AgentEvent, Asker, Emit, Image, Model, ModelListener, Thinking, Turn } from "../core/index.js";
+import type {
+  AgentEvent,
+  Asker,
+  Emit,
+  Image,
+  Model,
+  ModelListener,
+  Thinking,
+  Turn,
+  TurnHandlers,
+} from "../core/index.js";
 import { summarise, UsageError } from "../core/index.js";
 import type { Host } from "../host/host.js";
 import type { ModelChoice } from "../models/backends.js";
 import { openModel } from "../models/open.js";
+import type { SessionOptions } from "../settings/overrides.js";
 import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
 import type { Runtime } from "./runtime.js";
-
-export interface SessionOptions {
-  /** Go on with this workspace's newest session. */
-  continue?: boolean;
-  /** Go on with the session that has this id, or an id that starts so. */
-  resume?: string;
-}
 
 export interface PromptOptions {
   signal?: AbortSignal;

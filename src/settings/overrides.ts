@@ -1,4 +1,5 @@
-import { type PermissionMode, type Rule, type Thinking, type ToolSet, toBoolean } from "../core/index.js";
+import type { Asker, PermissionMode, Rule, Thinking, Tool, ToolSet } from "../core/index.js";
+import { toBoolean } from "../core/index.js";
 import type { PRESETS } from "./schema.js";
 import type { Environment } from "./settings.js";
 
@@ -92,4 +93,20 @@ export function flagOverrides(options: Options): Override[] {
 function parseRule(text: string, verdict: Rule["verdict"]): Rule {
   const [, tool = text, pattern] = /^([^:(]*)\((.*)\)$/s.exec(text) ?? /^([^:]*):(.*)$/s.exec(text) ?? [];
   return { tool, pattern: pattern?.trim(), verdict };
+}
+
+export interface SessionOptions {
+  /** Go on with this workspace's newest session. */
+  continue?: boolean;
+  /** Go on with the session that has this id, or an id that starts so. */
+  resume?: string;
+}
+
+export interface LibraryOptions extends Options {
+  /** Answers the gate's and the model's questions. Without it, whatever would ask is denied. */
+  onAsk?: Asker;
+  /** The caller's own tools. They pass the same pipeline as the built-in ones. */
+  tools?: Tool[];
+  /** A file or a folder whose workflows become tools. */
+  workflows?: string;
 }

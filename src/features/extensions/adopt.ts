@@ -1,6 +1,8 @@
 // A user's code is not held to the types, and its faults must not end a turn.
-import { didYouMean, isRecord, lazy, messageOf, race, type Tool, UsageError } from "../../core/index.js";
-import type { FeatureContext, FeatureParts, UserCommand } from "../feature.js";
+
+import type { Tool, UserCommand } from "../../core/index.js";
+import { didYouMean, isRecord, lazy, messageOf, race, UsageError } from "../../core/index.js";
+import type { FeatureContext, FeatureParts } from "../feature.js";
 
 const HANDLERS = [
   "instructions",

@@ -1,6 +1,5 @@
-import { messageOf, plural, summarise } from "../../core/index.js";
+import { messageOf, plural, summarise, type UserCommand } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import type { UserCommand } from "../feature.js";
 import type { McpServer } from "./server.js";
 
 const USAGE = "Use /mcp, or /mcp followed by tools, reconnect, login or logout and a server's name.";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { plural } from "../../core/index.js";
+import { plural, type UserCommand } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Fact } from "../../host/store/memory.js";
-import type { Feature, UserCommand } from "../feature.js";
+import type { Feature } from "../feature.js";
 import { createCallLog, memoryQuery } from "./memory-query.js";
 import { remindOfFacts } from "./reminder.js";
 import { lineOf, memoryDelete, memoryList, memoryOf, memorySave, memorySearch } from "./tools.js";

@@ -1,6 +1,6 @@
-import { defineTool, objectOf, type Tool } from "../../core/index.js";
+import { defineTool, objectOf, type Tool, type UserCommand } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import type { Feature, UserCommand } from "../feature.js";
+import type { Feature } from "../feature.js";
 import { rerankers } from "./rerank-tools.js";
 import { EMBEDDING_BACKENDS } from "./settings.js";
 

@@ -1,7 +1,7 @@
-import { createTurnRunner, type TurnHandlers } from "../../agent/agent.js";
+import { createTurnRunner } from "../../agent/agent.js";
 import { openConversation } from "../../agent/conversation.js";
 import { baseInstructions } from "../../agent/instructions.js";
-import { type Tool, type Turn, type TurnEnd, warning } from "../../core/index.js";
+import { type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
 import { means, type Registry } from "../../dispatch/registry.js";
 import { createWorktrees } from "../../host/git/worktrees.js";
 import type { FeatureContext } from "../feature.js";

@@ -1,8 +1,7 @@
 import { Option } from "commander";
 import { type ToolSet, UsageError } from "../../core/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
-import type { SessionOptions } from "../../runtime/session.js";
-import type { Options } from "../../settings/overrides.js";
+import type { Options, SessionOptions } from "../../settings/overrides.js";
 
 /** What the command line gives. Values are checked with the settings, which also know the other spellings. */
 export interface Flags extends Omit<Options, "addDirs" | "toolSet" | "env">, SessionOptions {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { matchesKey } from "@earendil-works/pi-tui";
 import { type AgentEvent, type Message, messageOf, NO_USAGE, plural, warning } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import type { SessionOptions } from "../../runtime/session.js";
+import type { SessionOptions } from "../../settings/overrides.js";
 import { openChat } from "./chat.js";
 import { createDialogs } from "./input/dialogs.js";
 import { createDraft } from "./input/draft.js";

@@ -1,6 +1,6 @@
 import { type AgentEvent, type Answer, cleanOutput, type Question } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import type { SessionOptions } from "../../runtime/session.js";
+import type { SessionOptions } from "../../settings/overrides.js";
 import { stopSignal } from "../cli/lifetime.js";
 import { complain, print, showNotice } from "../cli/output.js";
 import { stdinLines } from "../cli/stdin.js";

@@ -1,5 +1,5 @@
 import type { Runtime } from "../../runtime/runtime.js";
-import type { SessionOptions } from "../../runtime/session.js";
+import type { SessionOptions } from "../../settings/overrides.js";
 
 /** The agent with a person in front of it. Gives the exit code. */
 export async function runTerminal(runtime: Runtime, options: SessionOptions): Promise<number> {

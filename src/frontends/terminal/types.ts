@@ -1,6 +1,7 @@
 import type { AgentEvent, Asker, Message } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import type { Session, SessionOptions } from "../../runtime/session.js";
+import type { Session } from "../../runtime/session.js";
+import type { SessionOptions } from "../../settings/overrides.js";
 
 export interface MenuItem {
   value: string;

@@ -1,6 +1,7 @@
 import { info, UsageError } from "../../../core/index.js";
 import { interpret, type Runtime } from "../../../runtime/runtime.js";
-import { openSession, type SessionOptions } from "../../../runtime/session.js";
+import { openSession } from "../../../runtime/session.js";
+import type { SessionOptions } from "../../../settings/overrides.js";
 import { type Flags, toOptions } from "../flags.js";
 import { stopSignal, withRuntime } from "../lifetime.js";
 import { complain, print, showNotice } from "../output.js";

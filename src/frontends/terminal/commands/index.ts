@@ -1,4 +1,4 @@
-import type { UserCommand } from "../../../features/feature.js";
+import type { UserCommand } from "../../../core/index.js";
 import type { Runtime } from "../../../runtime/runtime.js";
 import { clean, oneLine, table } from "../text.js";
 import type { SlashCommand } from "../types.js";
