@@ -37,7 +37,7 @@ function describeTool(tool, condition) {
   const facts = [
     `Clearance: ${tool.clearanceFor ? "up to " : ""}${tool.clearance}.`,
     tool.advertised === true && "Advertised.",
-    typeof tool.advertised === "function" && "Advertised when it is of use.",
+    typeof tool.advertised === "function" && "Announced when it is of use.",
     tool.lean && "Lean.",
     condition && `Needs ${condition}.`,
     aliases.length > 0 && `Aliases: ${aliases.join(", ")}.`,

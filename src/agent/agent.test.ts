@@ -1,36 +1,11 @@
 import { symlinkSync } from "node:fs";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { calling, chunk, scriptedModel } from "../../test/support/scripted-model.js";
-import { workspace } from "../../test/support/toolbox.js";
+import { describe, expect, test } from "vitest";
+import { agent, expectValid } from "../../test/support/agent.js";
+import { calling, chunk } from "../../test/support/scripted-model.js";
 import { undoForUser } from "../features/undo/feature.js";
 import { openSession } from "../runtime/session.js";
 import { repairHistory } from "./conversation.js";
-
-async function agent(script, options = {}) {
-  const model = await scriptedModel(script);
-  const ws = await workspace({ ...model.options, ...options });
-  const session = await openSession(ws.runtime);
-  onTestFinished(session.close);
-  async function run(prompt = "Go.", { onEvent = (_event) => {}, ...more } = {}) {
-    const events = [];
-    for await (const event of session.run(prompt, more)) {
-      events.push(event);
-      onEvent(event);
-    }
-    return { events, end: events.at(-1) };
-  }
-  return { ...ws, model, session, run };
-}
-
-/** What providers demand: each call is answered once, straight after it. */
-function expectValid({ messages }) {
-  const shape = messages.flatMap((message) => (message.role === "tool" ? message.tool_call_id : "|"));
-  const wanted = messages
-    .filter(({ role }) => role !== "tool")
-    .flatMap(({ tool_calls = [] }) => ["|", ...tool_calls.map(({ id }) => id)]);
-  expect(shape).toEqual(wanted);
-}
 
 const shell = (command) => ["bash_exec", { command }];
 const overflow = (_, response) =>
@@ -59,14 +34,6 @@ test("a turn is a stream of events, and each request extends the one before", as
   const [first, second] = model.requests;
   expect([second.tools, second.messages.slice(0, first.messages.length)]).toEqual([first.tools, first.messages]);
   expect(JSON.stringify(first).length).toBeLessThan(8000);
-});
-
-test("tool_search adds schemas at the end of the list", async () => {
-  const { run, model } = await agent([calling("tool_search", { query: "last lines of a file" })]);
-  await run();
-  const [before, after] = model.requests.map(({ tools }) => tools.map((tool) => tool.function.name));
-  expect([after.slice(0, before.length), after[before.length]]).toEqual([before, "tail_file"]);
-  expect(before).not.toContain("ask");
 });
 
 describe("stops", () => {

@@ -2,10 +2,10 @@ import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, TurnHa
 import { messageOf, NO_USAGE, warning } from "../core/index.js";
 import { type ContextUse, contextUse } from "./context.js";
 import { compactHistory, type Loop, nextRequest, type Prompt, runLoop } from "./loop.js";
+import { keepPreamble, type Preamble, type PreambleParts } from "./preamble.js";
 
-export interface AgentParts extends Pick<Loop, "conversation" | "dispatcher" | "maxRounds" | "log"> {
+export interface AgentParts extends PreambleParts, Pick<Loop, "maxRounds" | "log"> {
   handlers: readonly TurnHandlers[];
-  system: string;
 }
 
 /** Who answers a turn. It can change from one turn to the next. */
@@ -22,6 +22,7 @@ export interface TurnRunner {
   steer(text: string, images?: Image[]): () => boolean;
   compact(setup: ModelSetup, turn: Turn): Promise<boolean>;
   measure(turn: Turn): Promise<ContextUse>;
+  preamble(turn: Turn): Promise<Preamble>;
   /** Of every turn so far. */
   readonly usage: Usage;
 }
@@ -34,8 +35,11 @@ const STOPS: Partial<Record<StopReason, string>> = {
   length: "The reply was cut at the model's output limit. Ask it to go on.",
 };
 
-export function createTurnRunner({ handlers, system, ...parts }: AgentParts): TurnRunner {
-  const { conversation, log } = parts;
+export function createTurnRunner(given: AgentParts): TurnRunner {
+  const { conversation, dispatcher, maxRounds, log } = given;
+  const keeper = keepPreamble(given);
+  const handlers = [keeper, ...given.handlers];
+  const parts = { conversation, dispatcher, maxRounds, log, preamble: keeper.current };
   const steering = new Set<Prompt>();
   const total = { ...NO_USAGE };
 
@@ -49,7 +53,7 @@ export function createTurnRunner({ handlers, system, ...parts }: AgentParts): Tu
       turn,
       model,
       steering,
-      options: { system, thinking },
+      options: { thinking },
       async reminders(moment) {
         const texts = [];
         for (const each of handlers) if (each.remind) texts.push((await each.remind(turn, moment)) ?? "");
@@ -84,6 +88,7 @@ export function createTurnRunner({ handlers, system, ...parts }: AgentParts): Tu
   return {
     run,
     usage: total,
+    preamble: keeper.current,
     steer(text, images) {
       const message = { text, images };
       steering.add(message);
@@ -91,7 +96,7 @@ export function createTurnRunner({ handlers, system, ...parts }: AgentParts): Tu
     },
     compact: (setup, turn) => compactHistory(loopFor(setup, turn)),
     async measure(turn) {
-      const request = await nextRequest({ ...parts, turn, options: { system, thinking: "auto" } });
+      const request = await nextRequest({ ...parts, turn, options: { thinking: "auto" } });
       return contextUse(request, conversation.unseenTokens);
     },
   };

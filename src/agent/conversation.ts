@@ -1,6 +1,7 @@
 import { type Message, summarise, type ToolCall, type ToolMessage, type Trace, type TurnEnd } from "../core/index.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 import type { Parent, Sessions } from "../host/store/sessions.js";
+import type { Records } from "../host/store/store.js";
 
 /** A history that is saved as it grows. */
 export interface Conversation {
@@ -12,10 +13,21 @@ export interface Conversation {
   add(message: Message, trace?: Trace): Promise<void>;
   replace(messages: Message[]): Promise<void>;
   endTurn(end: TurnEnd): Promise<void>;
+  record<Value>(key: (typeof RECORD_KEYS)[number]): SessionRecord<Value>;
+}
+
+const RECORD_KEYS = ["preamble", "usage"] as const;
+
+/** A value that a session keeps beside its history, and has again when it is resumed. */
+export interface SessionRecord<Value> {
+  value?: Value;
+  save(): Promise<void>;
 }
 
 export interface Storage {
   sessions: Sessions;
+  /** Absent for a session that is never resumed. */
+  records?: Records<unknown>;
   secrets: Secrets;
   workspace: string;
   parent?: Parent;
@@ -25,6 +37,7 @@ export interface Storage {
 export async function openConversation(id: string, storage?: Storage): Promise<Conversation> {
   let messages = (await storage?.sessions.load(id)) ?? [];
   let isListed = messages.length > 0;
+  const stored = isListed ? await Promise.all(RECORD_KEYS.map((key) => storage?.records?.get(id, key))) : [];
   // Only the messages from the last reply or prompt on can still need repair, so a long history is not gone through again.
   let settled: Message[] = [];
   let settledCount = 0;
@@ -68,6 +81,13 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
     async endTurn({ stop_reason, usage, error }) {
       const cause = error && storage && summarise(storage.secrets.redact(error), 1000);
       await storage?.sessions.endTurn(id, { stop_reason, usage, error: cause, at: Date.now() });
+    },
+    record<Value>(key: (typeof RECORD_KEYS)[number]) {
+      const record: SessionRecord<Value> = {
+        value: stored[RECORD_KEYS.indexOf(key)] as Value | undefined,
+        save: async () => storage?.records?.set(id, key, storage.secrets.redactDeep(record.value)),
+      };
+      return record;
     },
   };
 }

@@ -20,6 +20,7 @@ import { info, ModelError, parseArguments } from "../core/index.js";
 import type { Log } from "../host/log.js";
 import { type ContextUse, contextUse, needsCompaction, tokensOf } from "./context.js";
 import type { Conversation } from "./conversation.js";
+import type { Preamble } from "./preamble.js";
 
 const REPEATS_TO_WARN = 3;
 const REPEATS_TO_STOP = 4;
@@ -37,8 +38,9 @@ export interface Loop {
   conversation: Conversation;
   dispatcher: Dispatcher;
   log: Log;
-  /** What every request has besides the history and the tools. */
-  options: Omit<ModelRequest, "messages" | "tools" | "isTool">;
+  preamble(turn: Turn): Promise<Preamble>;
+  /** What every request has besides the preamble and the history. */
+  options: Omit<ModelRequest, keyof Preamble | "messages" | "isTool">;
   /** 0 is no limit. */
   maxRounds: number;
   /** What the user has typed and the model has not seen. */
@@ -88,11 +90,10 @@ export async function runLoop(loop: Loop, opening: Message[], trace?: Trace): Pr
 }
 
 export async function nextRequest(
-  loop: Pick<Loop, "turn" | "conversation" | "dispatcher" | "options">,
+  loop: Pick<Loop, "turn" | "conversation" | "dispatcher" | "preamble" | "options">,
 ): Promise<ModelRequest> {
   const { turn, conversation, dispatcher, options } = loop;
-  const tools = await dispatcher.advertised(turn);
-  return { ...options, messages: conversation.messages(), tools, isTool: dispatcher.has };
+  return { ...options, ...(await loop.preamble(turn)), messages: conversation.messages(), isTool: dispatcher.has };
 }
 
 /** Replaces the older part of the history with a summary. False when there is nothing to summarise. */

@@ -14,7 +14,7 @@ export interface PipelineOptions {
 
 /** Sends calls through the pipeline. A failed call is a result, never a rejection. */
 export interface Dispatcher {
-  /** The tools that the next request shows. The list only grows at its end, which keeps prompt caches. */
+  /** The tools that are of use now. A session freezes the first answer, and tells the model of the rest in messages. */
   advertised(turn: Turn): Promise<ToolSpec[]>;
   has(name: string): boolean;
   call(request: CallRequest, turn: Turn, options?: PipelineOptions): Promise<TracedResult>;

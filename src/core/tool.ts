@@ -114,7 +114,10 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   memo?: "turn" | "process";
   /** False leaves the tool, and its aliases, unregistered. */
   available?: boolean;
-  /** Whether the `auto` set advertises it. A function is asked before each request until it says yes. */
+  /**
+   * Whether the `auto` set advertises it. A function is asked before each request. If it first says yes once the
+   * session's list is frozen, the schema comes as a message, and the model reaches the tool through `tool_call`.
+   */
   advertised?: boolean | ((turn: Turn) => boolean | Promise<boolean>);
   /** It belongs to the lean set. */
   lean?: boolean;
@@ -126,6 +129,14 @@ export function defineTool<const Schema extends ObjectSchema>(
   tool: Tool<XStatic<Schema>> & { parameters: Schema },
 ): Tool {
   return tool as Tool;
+}
+
+/** The tool that calls any other, so that a session's list of tools never has to change. */
+export const TOOL_CALL = "tool_call";
+
+/** A tool as the model is told of it in a result or a message. */
+export function describeTool({ name, description, parameters }: ToolSpec): string {
+  return `${name}: ${description}\narguments: ${JSON.stringify(parameters)}`;
 }
 
 export const PATH_SYNONYMS = ["path", "file", "filename", "file_name", "target_file"];

@@ -1,5 +1,5 @@
 import type { Arguments, Tool, ToolSet, Turn } from "../core/index.js";
-import { didYouMean, foldName, matchesWildcard, nearest, ToolError } from "../core/index.js";
+import { didYouMean, foldName, matchesWildcard, nearest, TOOL_CALL, ToolError } from "../core/index.js";
 
 export interface Resolved {
   tool: Tool;
@@ -12,13 +12,10 @@ export interface Registry {
   all(): Tool[];
   /** The tools that can be called, in this turn if one is given. */
   list(turn?: Turn): Tool[];
-  /** Advertises these tools for the rest of the session. */
-  reveal(turn: Turn, tools: Tool[]): void;
-  /** Drops what is kept for a session that has ended. */
-  forget(session: string): void;
   find(name: string): Resolved | undefined;
   /** As `find`, with an error that names the nearest tool. `args` decide for an alias that two tools share. */
   resolve(name: string, args?: Arguments): Resolved;
+  /** The tools that are of use now. */
   advertised(turn: Turn): Promise<Tool[]>;
 }
 
@@ -51,7 +48,6 @@ export function findMisnamed(entries: { tool: string }[], tools: Tool[]): string
 
 /** Both arguments are asked afresh each time: the user switches sets, and servers change their tools. */
 export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): Registry {
-  const shownBySession = new Map<string, Set<string>>();
   const list = (turn?: Turn): Tool[] =>
     allTools().filter(
       (tool) => tool.available !== false && (tool.lean || toolSet() !== "lean") && turn?.allows?.(tool) !== false,
@@ -70,16 +66,9 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
     return tool && { tool, variant: Object.entries(tool.variants ?? {}).find(([alias]) => isSame(alias))?.[1] };
   }
 
-  function shownIn({ session }: Turn): Set<string> {
-    const shown = shownBySession.get(session) ?? new Set();
-    shownBySession.set(session, shown);
-    return shown;
-  }
-
   return {
     all: allTools,
     list,
-    forget: (session) => void shownBySession.delete(session),
     find,
     resolve(name, args = {}) {
       const resolved = find(name);
@@ -93,21 +82,17 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
       const otherwise = find("tool_search") ? "Use tool_search to find one." : "Use one of the listed tools.";
       throw new ToolError(`There is no tool named ${name}. ${guess ? `Did you mean ${guess}?` : otherwise}`);
     },
-    reveal(turn, tools) {
-      for (const { name } of tools) shownIn(turn).add(name);
-    },
     async advertised(turn) {
       const tools = list(turn);
-      if (toolSet() !== "auto") return tools;
-      const shown = shownIn(turn);
+      // An agent that cannot reach tools outside its list is shown all of them.
+      if (toolSet() !== "auto" || !tools.some(({ name }) => name === TOOL_CALL)) return tools;
       // The tools of a family share one test.
       const answers = new Map<Tool["advertised"], boolean>([[true, true]]);
-      for (const { name, advertised } of tools) {
-        if (!advertised || shown.has(name)) continue;
-        if (advertised !== true && !answers.has(advertised)) answers.set(advertised, await advertised(turn));
-        if (answers.get(advertised)) shown.add(name);
+      for (const { advertised } of tools) {
+        if (typeof advertised === "function" && !answers.has(advertised))
+          answers.set(advertised, await advertised(turn));
       }
-      return [...shown].flatMap((name) => tools.find((tool) => tool.name === name) ?? []);
+      return tools.filter(({ advertised }) => answers.get(advertised));
     },
   };
 }

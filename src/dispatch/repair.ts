@@ -1,4 +1,4 @@
-import type { Arguments, Schema, Tool } from "../core/index.js";
+import type { Arguments, CallRequest, Schema, Tool } from "../core/index.js";
 import {
   coerce,
   foldName,
@@ -6,6 +6,7 @@ import {
   PermissionError,
   parseArguments,
   refuseDeepNesting,
+  TOOL_CALL,
   ToolError,
 } from "../core/index.js";
 import type { IncomingCall } from "./stage.js";
@@ -14,21 +15,36 @@ const ENVELOPES = ["arguments", "parameters", "args", "input"];
 
 /** Finds the tool that a name or an alias means. A subagent's limit is checked on that tool, not on the name. */
 export async function resolve(incoming: IncomingCall): Promise<void> {
-  const { registry, request, turn } = incoming;
+  const { registry, turn, inner } = incoming;
+  const request = inner ?? incoming.request;
   if (!incoming.tool) {
     if (!registry.find(request.name)) await incoming.awaitTools(turn);
     // Broken arguments are reported by the repair, and only once the tool is known to exist.
     const given = await parseArguments(request.arguments).catch(() => undefined);
-    Object.assign(incoming, registry.resolve(request.name, given));
+    const resolved = registry.resolve(request.name, given);
+    if (resolved.tool.name === TOOL_CALL) {
+      incoming.inner = innerCall(resolved.tool, await parseArguments(request.arguments));
+      return resolve(incoming);
+    }
+    Object.assign(incoming, resolved);
   }
   const tool = incoming.tool as Tool;
   if (turn.allows?.(tool) === false) throw new PermissionError(`this agent may not use ${tool.label ?? tool.name}.`);
 }
 
+/** Some models put the arguments beside the name. */
+function innerCall(envelope: Tool, args: Arguments): Omit<CallRequest, "id"> {
+  const { name, ...rest } = typeof args.name === "string" ? args : renameKeys(envelope, args);
+  if (typeof name !== "string") throw new ToolError(`Name the tool to call: ${signatureOf(envelope)}.`);
+  const [key = "", ...others] = Object.keys(rest);
+  const isWrapped = ENVELOPES.includes(key) && others.length === 0 && isRecord(rest[key]);
+  return { name, arguments: rest.arguments ?? (isWrapped ? rest[key] : rest) };
+}
+
 /** From what the model sent to the schema's own names and types. */
 export async function repair(incoming: IncomingCall): Promise<void> {
   const tool = incoming.tool as Tool;
-  const renamed = renameKeys(tool, unwrap(tool, await parseArguments(incoming.request.arguments)));
+  const renamed = renameKeys(tool, unwrap(tool, await parseArguments((incoming.inner ?? incoming.request).arguments)));
   const meant = incoming.variant?.(renamed) ?? renamed;
   incoming.args = coerce(tool.parameters, tool.reshape?.(meant) ?? meant) as Arguments;
   // Coercion may have parsed JSON that came as text.

@@ -35,6 +35,8 @@ export interface Pipeline {
 export interface IncomingCall extends Pipeline, PipelineOptions {
   request: CallRequest;
   turn: Turn;
+  /** The call that a `tool_call` holds. */
+  inner?: Omit<CallRequest, "id">;
   /** Gives an alias its own meaning. */
   variant?(args: Arguments): Arguments;
   args: Arguments;

@@ -11,6 +11,7 @@ import type {
   Model,
   ModelListener,
   Thinking,
+  ToolSpec,
   Turn,
   TurnHandlers,
 } from "../core/index.js";
@@ -44,6 +45,8 @@ export interface Session extends Pick<TurnRunner, "steer" | "usage"> {
   /** Emits no notice when there is nothing to summarise. */
   compact(options?: PromptOptions): AsyncGenerator<AgentEvent>;
   measure(ask?: Asker): Promise<ContextUse>;
+  /** The tools that the model is shown. */
+  tools(ask?: Asker): Promise<readonly ToolSpec[]>;
   /** Cancels the running calls; the turn goes on. False if none is running. */
   interrupt(): boolean;
   /** Sends the running command to the background. */
@@ -59,14 +62,14 @@ export async function openSession(
   settings: Settings = runtime.host.settings,
 ): Promise<Session> {
   const { host, dispatcher, features } = runtime;
-  const storage = { sessions: host.store.sessions, secrets: host.secrets, workspace: settings.cwd };
+  const { store, secrets } = host;
+  const storage = { sessions: store.sessions, records: store.records("session"), secrets, workspace: settings.cwd };
   const conversation = await openConversation(await chooseSession(host, options), storage);
   // Not waited for: tools that are still on their way do not hold up a prompt.
   void runtime.start();
-  const sections = await runtime.instructions({ isSubagent: false, has: dispatcher.has });
-  const system = [await baseInstructions({ ...host, settings }), ...sections].join("\n\n");
+  const ofFeatures = await runtime.instructions({ isSubagent: false, has: dispatcher.has });
   const attachments = new Set<string>();
-  const ownResetupers: TurnHandlers = {
+  const ownReminders: TurnHandlers = {
     remind(turn) {
       for (const notice of runtime.takeWarnings()) turn.emit(notice);
       const text = [...attachments].join("\n\n");
@@ -77,8 +80,9 @@ export async function openSession(
   const agent = createTurnRunner({
     conversation,
     dispatcher,
-    handlers: [...features, ownResetupers],
-    system,
+    handlers: [...features, ownReminders],
+    sections: [...(await baseInstructions({ ...host, settings })), ...ofFeatures],
+    toolSet: () => runtime.toolSet,
     maxRounds: settings.agent.max_rounds,
     log: host.log,
   });
@@ -118,6 +122,8 @@ export async function openSession(
     });
   }
 
+  const look = (ask?: Asker): Turn => runtime.beginTurn({ session: conversation.id, title: "look", ask });
+
   const session: Session = {
     conversation,
     attachments,
@@ -133,12 +139,12 @@ export async function openSession(
         agent.run({ text, images: options.images }, setup, turn),
       ),
     compact: (options = {}) => inTurn("compact", options, agent.compact),
-    measure: (ask) => agent.measure(runtime.beginTurn({ session: conversation.id, title: "measure", ask })),
+    measure: (ask) => agent.measure(look(ask)),
+    tools: async (ask) => (await agent.preamble(look(ask))).tools,
     interrupt: () => current !== undefined && dispatcher.interrupt(current),
     detach: () => current && dispatcher.detach(current),
     async close() {
       detachFromRuntime();
-      runtime.registry.forget(conversation.id);
       await model?.close();
     },
   };

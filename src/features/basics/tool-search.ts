@@ -1,4 +1,4 @@
-import { defineTool, type Tool } from "../../core/index.js";
+import { defineTool, describeTool, objectOf, TOOL_CALL, type Tool } from "../../core/index.js";
 import type { Registry } from "../../dispatch/registry.js";
 
 const NAME = "tool_search";
@@ -13,7 +13,7 @@ const unlisted = (tools: Tool[]): string[] =>
 function describeSearch(tools: Tool[]): string {
   const names = unlisted(tools);
   const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-  return `Load more tools, by name or by purpose. There are: ${names.slice(0, MAX_NAMED).join(" ")}${rest}`;
+  return `Get the schemas of more tools, by name or by purpose. There are: ${names.slice(0, MAX_NAMED).join(" ")}${rest}`;
 }
 
 export function toolSearch(registry: Registry): Tool {
@@ -30,14 +30,29 @@ export function toolSearch(registry: Registry): Tool {
     advertised: true,
 
     run({ query }, { turn }) {
-      const usable = registry.list(turn).filter((tool) => tool.name !== NAME);
+      const usable = registry.list(turn).filter((tool) => tool.name !== NAME && tool.name !== TOOL_CALL);
       const found = rank(query, usable);
       if (found.length === 0) return `No tool matches. The others are: ${unlisted(usable).join(" ")}`;
-      registry.reveal(turn, found);
-      return found.map(({ name, description }) => `${name}: ${description}`).join("\n");
+      return `${found.map(describeTool).join("\n")}\nCall one with ${TOOL_CALL}.`;
     },
   });
 }
+
+export const toolCall: Tool = {
+  name: TOOL_CALL,
+  description: "Call a tool that is not in this list.",
+  parameters: objectOf(["name"], {
+    name: { type: "string" },
+    arguments: { type: "object", additionalProperties: true },
+  }),
+  synonyms: { name: ["tool", "tool_name"] },
+  clearance: "none",
+  annotations: { loopOnly: true },
+  advertised: true,
+  run() {
+    throw new Error("The pipeline's first stage puts the named tool in this one's place.");
+  },
+};
 
 function wordsOf(text: string): string[] {
   const words = text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];

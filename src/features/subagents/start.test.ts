@@ -121,7 +121,7 @@ test("a background task can be steered, and its parent hears once of its end", a
     .at(-1)
     .messages.filter(({ content }) => content?.includes("Blue."));
   expect(told).toMatchObject([{ role: "user" }]);
-  expect(t.toolsOf("Main")).toContain("tasks");
+  expect(JSON.stringify(t.requestsOf("Main").at(-1).messages)).toContain("tasks: Manage delegated tasks.");
 });
 
 test("a task ends when it is cancelled, when its call is, and when the runtime closes", async () => {

@@ -1,7 +1,7 @@
 import { createTurnRunner } from "../../agent/agent.js";
 import { openConversation } from "../../agent/conversation.js";
 import { baseInstructions } from "../../agent/instructions.js";
-import { type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
+import { TOOL_CALL, type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
 import { means, type Registry } from "../../dispatch/registry.js";
 import { createWorktrees } from "../../host/git/worktrees.js";
 import type { FeatureContext } from "../feature.js";
@@ -40,7 +40,6 @@ export function openRoster(main: FeatureContext): Roster {
     const opened: { close(): Promise<void> }[] = [];
     async function close(): Promise<void> {
       allowances.delete(turn.session);
-      main.registry.forget(turn.session);
       await Promise.allSettled(opened.map((each) => each.close()));
     }
 
@@ -55,7 +54,7 @@ export function openRoster(main: FeatureContext): Roster {
       const allowance = allowanceOf(assignment, runtime);
       allowances.set(turn.session, allowance);
       turn.allows = allowance.allows;
-      revealListed(agent, runtime.registry, turn);
+      warnOfUnknownTools(agent, runtime.registry, turn);
       // A call made with no model has no saved session that could show this one.
       const storage = parent.model && {
         sessions: store.sessions,
@@ -67,7 +66,7 @@ export function openRoster(main: FeatureContext): Roster {
         conversation: await openConversation(turn.session, storage),
         dispatcher: runtime.dispatcher,
         handlers: [warnOfLastStep(agent.steps)],
-        system: await systemFor(agent, runtime, turn),
+        sections: await systemFor(agent, runtime, turn),
         maxRounds: agent.steps,
         log: main.host.log,
       });
@@ -89,10 +88,10 @@ async function systemFor(
   agent: AgentDefinition,
   { host, registry, instructions }: FeatureContext,
   turn: Turn,
-): Promise<string> {
+): Promise<string[]> {
   const has = (name: string): boolean => registry.list(turn).some((tool) => tool.name === name);
-  const sections = [await baseInstructions(host), ...(await instructions({ isSubagent: true, has }))];
-  return [...sections, ROLE, agent.prompt].filter(Boolean).join("\n\n");
+  const sections = [...(await baseInstructions(host)), ...(await instructions({ isSubagent: true, has }))];
+  return [...sections, ROLE, agent.prompt].filter(Boolean);
 }
 
 /** Without this, a subagent that runs out of steps would hand in nothing for all its work. */
@@ -124,17 +123,17 @@ function grantedBy(agent: AgentDefinition, registry: Registry): (tool: Tool) => 
   return (tool) => {
     if (isNamed(forbidden, tool)) return false;
     if (agent.onlyReads)
-      return tool.name === "tool_search" || (tool.clearance === "read" && !tool.annotations?.delegates);
+      return (
+        ["tool_search", TOOL_CALL].includes(tool.name) || (tool.clearance === "read" && !tool.annotations?.delegates)
+      );
     const lead = tool.comesWith ? registry.find(tool.comesWith)?.tool : undefined;
     return !agent.tools || isNamed(agent.tools, tool) || (lead !== undefined && isNamed(agent.tools, lead));
   };
 }
 
-/** An agent that lists its tools is shown all of them from the start. */
-function revealListed({ name: agent, tools = [] }: AgentDefinition, registry: Registry, turn: Turn): void {
+function warnOfUnknownTools({ name: agent, tools = [] }: AgentDefinition, registry: Registry, turn: Turn): void {
   for (const name of tools.filter((each) => each !== "*")) {
-    const meant = registry.list().filter((tool) => means(name, tool));
-    if (meant.length === 0) turn.emit(warning(`The agent ${agent} lists ${name}, which is not a tool here.`));
-    registry.reveal(turn, meant);
+    if (!registry.list().some((tool) => means(name, tool)))
+      turn.emit(warning(`The agent ${agent} lists ${name}, which is not a tool here.`));
   }
 }

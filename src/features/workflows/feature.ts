@@ -3,6 +3,9 @@ import { realPath } from "../../host/files/paths.js";
 import { userFolders } from "../../host/files/user-folders.js";
 import type { Feature } from "../feature.js";
 
+/** More would cost thousands of tokens in every request, so they are left for `tool_search`. */
+const MAX_ADVERTISED = 20;
+
 /** Workflows, agencies and components as tools. Without any, none of their code loads. */
 export const workflows: Feature = async (context) => {
   const { host, dispatcher, options, warn } = context;
@@ -20,6 +23,7 @@ export const workflows: Feature = async (context) => {
     // Other features' kinds and names must be known first.
     async load() {
       for (const path of paths) tools.push(...(await (await import("./tools.js")).loadTools(path, context)));
+      if (tools.length > MAX_ADVERTISED) for (const tool of tools) tool.advertised = false;
     },
     close: async () => (await models.made)?.close(),
   };

@@ -19,7 +19,7 @@ export interface Store {
   workflowSessions: WorkflowSessions;
   memory(project: string): Memory;
   kv(agent: string): Kv;
-  records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder"): Records<Value>;
+  records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder" | "session"): Records<Value>;
   close(): Promise<void>;
 }
 

@@ -24,7 +24,7 @@ export async function converse(
   scope: Scope,
   { dispatcher, models }: ChatParts,
 ): Promise<ModelAnswer> {
-  const { wanted, tools, maxRounds, messages, ...options } = chat;
+  const { wanted, tools, maxRounds, messages, system, ...options } = chat;
   const { call } = scope;
   const denial = new AbortController();
   const signal = AbortSignal.any([call.signal, denial.signal]);
@@ -45,11 +45,13 @@ export async function converse(
     },
   };
 
+  const own = dispatcher.withTools(tools.map((tool) => bind(tool, scope, denial)));
   const loop: Loop = {
     turn,
     model,
     conversation: await openConversation(call.id),
-    dispatcher: dispatcher.withTools(tools.map((tool) => bind(tool, scope, denial))),
+    dispatcher: own,
+    preamble: async () => ({ system, tools: await own.advertised(turn) }),
     log: scope.run.services.host.log,
     options: { ...options, thinking: "auto" },
     maxRounds: 0,

@@ -28,9 +28,8 @@ export const tools: SlashCommand = {
       runtime.setToolSet(optionOf(input, TOOL_SETS));
       await host.store.records("preference").set("user", "tools", runtime.toolSet);
     }
-    const turn = runtime.beginTurn({ session: session.conversation.id, title: "tools", ask: display.ask });
-    const shown = await registry.advertised(turn);
-    const names = clean(shown.map(({ name, label = name }) => label).join(", "));
+    const shown = await session.tools(display.ask);
+    const names = clean(shown.map(({ name }) => registry.find(name)?.tool.label ?? name).join(", "));
     const counts = `${plural(registry.list().length, "tool")}, of which the model is shown ${shown.length}`;
     const lines = [`The set is ${runtime.toolSet}: ${counts}.`, dim(names)];
     return [...lines, ...(input && host.settings.toolsPinned ? [PINNED] : [])].join("\n");
