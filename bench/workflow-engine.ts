@@ -4,6 +4,7 @@ import { createRequest } from "../src/workflow/engine/request.js";
 import { compileResource } from "../src/workflow/engine/resource.js";
 import { runWorkflow } from "../src/workflow/engine/run.js";
 import { parseYaml } from "../src/workflow/format/yaml.js";
+import { allKinds } from "../src/workflow/kinds/index.js";
 
 const RUNS = 101;
 
@@ -23,7 +24,7 @@ function resourcesOf(shape, count) {
 /** The median of many runs. */
 async function microsecondsEach(shape, count) {
   const fields = parseYaml(JSON.stringify(resourcesOf(shape, count)), "bench.yaml", []).items();
-  const workflow = { plan: fields.map((field) => compileResource(field.apart())) };
+  const workflow = { plan: fields.map((field) => compileResource(field.apart(), allKinds([]))) };
   const call = { signal: new AbortController().signal, progress() {} };
   const options = { services: { env: {} }, call, request: createRequest({ body: { step: 1 } }) };
   const times = [];

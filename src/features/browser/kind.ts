@@ -40,7 +40,7 @@ export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
         text("userAgent"),
       ];
       const target = compileUrl(field.at("url"));
-      const steps = field.at("actions").items().map(compileStep);
+      const steps = field.items("actions").map(compileStep);
       const viewport = { width: spec.viewport?.width || 1280, height: spec.viewport?.height || 720 };
       const foreign = spec.engine?.includes("{{") ? undefined : substitution(spec.engine);
       if (foreign) field.at("engine").report("warning", foreign);

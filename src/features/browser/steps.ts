@@ -64,7 +64,7 @@ export function compileStep(field: Field): (session: BrowserSession, scope: Scop
   if (!kind) field.report("fatal", `${action} is not a browser action. Use one of ${Object.keys(KINDS).join(", ")}.`);
   if (kind?.needs?.every((key) => !field.at(key).value)) field.report("fatal", `${action} needs ${kind.needs[0]}.`);
   const texts = ["selector", "value", "key", "wait", "outputFile"].map((key) => compileText(field.at(key)));
-  const files = field.at("files").items().map(compileText);
+  const files = field.items("files").map(compileText);
   const script = compileScript(field.at("script"));
   const address = kind === KINDS.navigate ? compileUrl(field.at(field.at("url").value ? "url" : "value")) : undefined;
 

@@ -35,11 +35,8 @@ export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
       const query = compileText(field.at("query"));
       const symbol = compileText(field.at("symbol"));
       const language = compileText(field.at(spec.languageId ? "languageId" : "language"));
-      const include = [field.at("pattern"), ...field.at("include").items()].map((each) => compileText(each));
-      const exclude = field
-        .at("exclude")
-        .items()
-        .map((each) => compileText(each));
+      const include = [field.at("pattern"), ...field.items("include")].map((each) => compileText(each));
+      const exclude = field.items("exclude").map((each) => compileText(each));
       const limit = compileCount(field.at("limit"));
 
       return async (scope) => {

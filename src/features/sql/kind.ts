@@ -53,9 +53,9 @@ export const sql = defineKind({
     if (!spec.query === !spec.queries) field.report("fatal", "sql needs either query or queries. Give one of them.");
     const name = compileText(field.at("connectionName"));
     const format = compileText(field.at("format"));
-    const idleMs = compileDuration(field.at("pool").at("maxIdleTime"));
-    const connectMs = compileDuration(field.at("pool").at("connectionTimeout"));
-    const compiled = (spec.queries ? field.at("queries").items() : [field]).map(compileQuery);
+    const idleMs = compileDuration(field.at("pool", "maxIdleTime"));
+    const connectMs = compileDuration(field.at("pool", "connectionTimeout"));
+    const compiled = (spec.queries ? field.items("queries") : [field]).map(compileQuery);
 
     return async (scope) => {
       const { call } = scope;
@@ -137,8 +137,8 @@ export interface SqlStatement {
 /** Compiles `query` with its `params` or `paramsBatch`. */
 function compileQuery(field: Field): (scope: Scope, engine: SqlEngine) => SqlStatement {
   const { pieces, whole } = compileTemplate(field.at("query"));
-  const params = field.at("params").items().map(compileParam);
-  const batch = field.at("paramsBatch").value === null ? undefined : compileValue(field.at("paramsBatch"));
+  const params = field.items("params").map(compileParam);
+  const batch = !field.has("paramsBatch") ? undefined : compileValue(field.at("paramsBatch"));
 
   return (scope, engine) => {
     const source: BindSource = pieces.map((piece) => {

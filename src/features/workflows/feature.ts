@@ -16,9 +16,7 @@ export const workflows: Feature = async (context) => {
   const isNamed = (path: string): boolean => named !== undefined && realPath(path) === host.paths.resolve(named);
   const paths = [named ?? [], found.filter((path) => !isNamed(path))].flat();
   return {
-    get tools() {
-      return tools;
-    },
+    tools,
     kinds: async () => [(await import("./chat/kind.js")).chatKind({ dispatcher, models })],
     // Other features' kinds and names must be known first.
     async load() {

@@ -1,4 +1,2 @@
-export type { Runner } from "./runner.js";
-export { callOnce, chooseRunnable, openRunner } from "./runner.js";
-export type { CatalogTool } from "./tools.js";
-export { loadWorkflows } from "./tools.js";
+export { callOnce, chooseRunnable, openRunner, type Runner } from "./runner.js";
+export { type CatalogTool, loadWorkflows } from "./tools.js";

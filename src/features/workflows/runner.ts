@@ -82,7 +82,7 @@ export async function openRunner(context: FeatureContext, definition: Workflow |
 
 /** Whether a resource has no action but its response, and so can change no file. */
 function onlyEvaluates({ field, actions }: Resource): boolean {
-  const steps = [...field.at("before").items(), ...field.at("after").items()];
+  const steps = [...field.items("before"), ...field.items("after")];
   return actions.every((key) => key === "apiResponse") && steps.every(({ value }) => typeof value === "string");
 }
 

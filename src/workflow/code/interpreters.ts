@@ -21,6 +21,8 @@ const EVALUATORS = names("eval let watch alias");
 const DECLARATIONS = names("declare typeset local export readonly");
 /** Bash evaluates what these variables are given. */
 const EVALUATED = names("RANDOM SRANDOM SECONDS OPTIND HISTCMD PS4 BASH_ENV");
+/** Those of sed and awk that give the script. */
+const SCRIPT_OPTIONS = "-e -f --expression --file";
 const NAMERS = names("read unset mapfile readarray getopts wait");
 
 export const wordsOf = ({ name, args }: Command): Command["args"] => (name ? [name, ...args] : []);
@@ -67,11 +69,8 @@ function codeArguments(call: Invocation): Arg[] {
     args.filter((arg) => codes.some(({ text }) => hasMark(text) && arg.text.endsWith(text)));
   if (call.program === "ssh") return remoteCommand(call);
   if (/^(g?sed|[gmn]?awk)$/.test(call.program)) {
-    const parsed = parseCommandArguments(
-      args,
-      `-e -f --expression --file ${call.program.endsWith("awk") ? "-F -v" : ""}`,
-    );
-    const given = valuesOf(parsed, "-e -f --expression --file");
+    const parsed = parseCommandArguments(args, `${SCRIPT_OPTIONS} ${call.program.endsWith("awk") ? "-F -v" : ""}`);
+    const given = valuesOf(parsed, SCRIPT_OPTIONS);
     return holding(given.length > 0 ? given : parsed.operands.slice(0, 1));
   }
   const code = codeOf(call);

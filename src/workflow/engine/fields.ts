@@ -14,6 +14,26 @@ const CALL = /(get|set|file|info|len|env)\(/;
 const OPERATOR = /[=!<>]=|&&|\|\||\w ?[+*/] ?\w|\s[-+*/<>]\s|\[[^[\n]*\]/;
 const MEMBER = /^[a-z_]\w*\.[a-z_]/i;
 
+type Compile<Value = unknown> = (field: Field) => Evaluate<Value>;
+type ValuesOf<Compilers> = { [Key in keyof Compilers]: Compilers[Key] extends Compile<infer Value> ? Value : never };
+
+/** Several fields as one object: those of `texts` as text, and then each of `others` in its own way. */
+export function compileFields<const Text extends string, Others extends Record<string, Compile> = Record<never, never>>(
+  field: Field,
+  texts: Text[],
+  others?: Others,
+): Evaluate<Record<Text, string> & ValuesOf<Others>> {
+  const compilers = [...texts.map((key) => [key, compileText] as const), ...Object.entries(others ?? {})];
+  const entries = compilers.map(([key, compile]) => [key, compile(field.at(key))] as const);
+  return (scope) => Object.fromEntries(entries.map(([key, evaluate]) => [key, evaluate(scope)])) as never;
+}
+
+/** A list whose items are all compiled in one way. */
+export function compileList<Value>(field: Field, compile: Compile<Value>): Evaluate<Value[]> {
+  const items = field.items().map(compile);
+  return (scope) => items.map((item) => item(scope));
+}
+
 /** Text with blocks. An absent field gives "". */
 export function compileText(field: Field): Evaluate<string> {
   const template = compileTemplate(field);
@@ -22,8 +42,7 @@ export function compileText(field: Field): Evaluate<string> {
 
 /** A map of texts, such as variables. */
 export function compileTextMap(field: Field): Evaluate<Record<string, string>> {
-  const entries = field.entries().map(([key, inner]) => [key, compileText(inner)] as const);
-  return (scope) => Object.fromEntries(entries.map(([key, text]) => [key, text(scope)]));
+  return compileFields(field, Object.keys(field.value ?? {}));
 }
 
 /** A whole number, written or from a block. An absent field gives 0. */
@@ -76,13 +95,10 @@ export function compileDuration(field: Field): Evaluate<number | undefined> {
   };
 }
 
-function compileDeep(field: Field, compileString: (field: Field) => Evaluate): Evaluate {
+function compileDeep(field: Field, compileString: Compile): Evaluate {
   const { value } = field;
   if (typeof value === "string") return compileString(field);
-  if (Array.isArray(value)) {
-    const items = field.items().map((item) => compileDeep(item, compileString));
-    return (scope) => items.map((item) => item(scope));
-  }
+  if (Array.isArray(value)) return compileList(field, (item) => compileDeep(item, compileString));
   if (!isMap(value)) return () => value;
   const entries = field.entries().map(([key, inner]) => [key, compileDeep(inner, compileString)] as const);
   return (scope) => Object.fromEntries(entries.map(([key, inner]) => [key, inner(scope)]));

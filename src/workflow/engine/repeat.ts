@@ -2,7 +2,7 @@ import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/
 import { MAX_WAIT } from "../../core/index.js";
 import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
-import { compileCondition, compileDuration, compileValue } from "./fields.js";
+import { compileCondition, compileDuration, compileList, compileValue } from "./fields.js";
 import type { Evaluate } from "./template.js";
 
 const DEFAULT_PASSES = 1000;
@@ -11,9 +11,9 @@ const PASSES_BETWEEN_YIELDS = 64;
 /** Runs the action once for each item, in order. The output is the results that are not nil. */
 export function withItems(action: Action, field: Field): Action {
   if (field.items().length === 0) return action;
-  const entries = field.items().map(compileEntry);
+  const entries = compileList(field, compileEntry);
   return async (scope) => {
-    const all = entries.flatMap((entry) => entry(scope));
+    const all = entries(scope).flat();
     const values = new Map<string, unknown>();
     const results: unknown[] = [];
     for (const index of all.keys()) {
@@ -38,9 +38,9 @@ function compileEntry(field: Field): Evaluate<unknown[]> {
 /** The output is the one pass's result, or else the array of results. */
 export function withLoop(action: Action, field: Field): Action {
   if (field.value === null) return action;
-  const holds = field.at("while").value === null ? () => true : compileCondition(field.at("while"));
+  const holds = field.has("while") ? compileCondition(field.at("while")) : () => true;
   const every = compileDuration(field.at("every"));
-  const times = field.at("at").items().map(checkTime);
+  const times = field.items("at").map(checkTime);
   if (times.length > 0 && field.at("every").value)
     field.report("fatal", "A loop has every or at, not both. Remove one.");
   const passes = Math.min(Number(field.at("maxIterations").value) || DEFAULT_PASSES, times.length || Infinity);

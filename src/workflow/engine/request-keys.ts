@@ -1,8 +1,8 @@
 import { type Node, nodesOf } from "../../expr/tree.js";
 import type { Resource, Workflow } from "../definitions.js";
-import type { ValidationRule } from "../format/schemas.js";
+import { STRING_FORMATS } from "../format/schemas.js";
 import { FILE_INPUT, FILE_NAME, INFO, ITEM, SOURCES } from "./lookup.js";
-import { rulesOf } from "./rules.js";
+import { type FieldRule, rulesOf } from "./rules.js";
 
 export interface RequestKey {
   name: string;
@@ -19,7 +19,8 @@ interface Read {
 }
 
 const REQUEST_SOURCES = ["param", "query", "body", "data"];
-const FORMATS = ["email", "url", "uuid", "date"];
+/** What a rule has under the same name as JSON Schema. */
+const LIMITS = ["enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"] as const;
 /** Metadata whose names people also give to their own keys. */
 const EVERYDAY_NAMES = ["name", "description"];
 
@@ -47,7 +48,7 @@ export function requestKeys(workflow: Workflow): RequestKey[] {
 }
 
 function isBuiltIn(name: string, { field }: Resource): boolean {
-  if (Object.hasOwn(ITEM, name)) return field.at("items").value !== null;
+  if (Object.hasOwn(ITEM, name)) return field.has("items");
   const isMetadata = Object.hasOwn({ ...INFO, ...FILE_INPUT }, name) && !EVERYDAY_NAMES.includes(name);
   return isMetadata || name.includes(".") || FILE_NAME.test(name);
 }
@@ -84,19 +85,12 @@ function writtenBy(node: Node): string[] {
   return !name || (reads.length > 0 && reads.every((read) => read.name === name)) ? [] : [name];
 }
 
-function schemaOf(rule: ValidationRule): Record<string, unknown> {
-  const { type, minLength, maxLength, minItems, maxItems } = rule;
-  const isFormat = FORMATS.includes(type ?? "");
-  const schema = {
-    type: isFormat ? "string" : type,
-    description: rule.description ?? (isFormat ? `A valid ${type}.` : undefined),
-    enum: rule.enum,
-    minimum: rule.min ?? rule.minimum,
-    maximum: rule.max ?? rule.maximum,
-    minLength,
-    maxLength,
-    minItems,
-    maxItems,
-  };
-  return Object.fromEntries(Object.entries(schema).filter(([, value]) => value !== undefined));
+function schemaOf(rule: FieldRule): Record<string, unknown> {
+  const isFormat = STRING_FORMATS.some((format) => format === rule.type);
+  const entries = [
+    ["type", isFormat ? "string" : rule.type],
+    ["description", rule.description ?? (isFormat ? `A valid ${rule.type}.` : undefined)],
+    ...LIMITS.map((key) => [key, rule[key]]),
+  ];
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

@@ -7,7 +7,7 @@ import type { OnErrorSpec, ValidationsSpec } from "../format/schemas.js";
 import type { Kind } from "../kinds/kind.js";
 import { apiResponse } from "../kinds/responses.js";
 import { TimeoutError } from "./errors.js";
-import { compileCondition, compileDuration, compileStatement, compileValue } from "./fields.js";
+import { compileCondition, compileDuration, compileList, compileStatement, compileValue } from "./fields.js";
 import { withItems, withLoop } from "./repeat.js";
 import { compileValidations } from "./validations.js";
 
@@ -23,26 +23,18 @@ export function compileResource(field: Field, kinds: Kind[]): Resource {
     const scope = { ...outer, id, allowed: validations };
     return admits && !admits(scope) ? undefined : ((await guarded(scope)) ?? null);
   }
-  const actions = kinds.map(({ key }) => key).filter((key) => field.at(key).value !== null);
+  const actions = kinds.map(({ key }) => key).filter((key) => field.has(key));
   return { id, requires, actions, validations, field, ...field.findings, run, body: (scope) => body({ ...scope, id }) };
 }
 
 /** `before`, the action, `after` and the response: what `items` and `loop` repeat. */
 function compilePass(field: Field, kinds: Kind[]): Action {
-  const before = field
-    .at("before")
-    .items()
-    .map((step) => compileStep(step, kinds));
-  const after = field
-    .at("after")
-    .items()
-    .map((step) => compileStep(step, kinds));
-  const main = compileOneOf(
-    kinds.filter((kind) => kind !== apiResponse),
-    field,
-  );
+  const before = field.items("before").map((step) => compileStep(step, kinds));
+  const after = field.items("after").map((step) => compileStep(step, kinds));
+  const actions = kinds.filter((kind) => kind !== apiResponse);
+  const main = compileOneOf(actions, field);
   const response = compileOneOf([apiResponse], field);
-  if (!main && !response && before.length + after.length === 0 && field.at("validations").value === null) {
+  if (!main && !response && before.length + after.length === 0 && !field.has("validations")) {
     field.report("error", "This resource does nothing. Give it an action, an apiResponse, before or after.");
   }
 
@@ -65,19 +57,19 @@ function compileStep(field: Field, kinds: Kind[]): Action {
 }
 
 function compileOneOf(kinds: Kind[], field: Field): Action | undefined {
-  const [kind, second] = kinds.filter(({ key }) => field.at(key).value !== null);
+  const [kind, second] = kinds.filter(({ key }) => field.has(key));
   if (!kind) return undefined;
-  if (second)
-    field
-      .at(second.key)
-      .report("fatal", `${kind.key} and ${second.key} are two actions. Move one to before, after or another resource.`);
+  if (second) {
+    const fault = `${kind.key} and ${second.key} are two actions. Move one to before, after or another resource.`;
+    field.at(second.key).report("fatal", fault);
+  }
   return compileAction(kind, field.at(kind.key));
 }
 
 /** A kind's action under its time limit: its own `timeout`, else the kind's variable, else the kind's default. */
 function compileAction(kind: Kind, field: Field): Action {
   const action = kind.compile(field.value, field);
-  if (field.at("timeout").value === null && !kind.timeout) return action;
+  if (!field.has("timeout") && !kind.timeout) return action;
   const written = compileDuration(field.at("timeout"));
 
   return async (outer) => {
@@ -106,8 +98,8 @@ function withOnError(body: Action, field: Field): Action {
   const { action, maxRetries, fallback } = field.value as OnErrorSpec;
   const attempts = action === "retry" ? maxRetries || 1 : 1;
   const delay = compileDuration(field.at("retryDelay"));
-  const conditions = field.at("when").items().map(compileCondition);
-  const statements = field.at("expr").items().map(compileStatement);
+  const conditions = field.items("when").map(compileCondition);
+  const runStatements = compileList(field.at("expr"), compileStatement);
   const spare = compileValue(field.at("fallback"));
 
   return async (scope) => {
@@ -124,7 +116,7 @@ function withOnError(body: Action, field: Field): Action {
         const failed = { ...scope, error };
         if (conditions.length > 0 && !conditions.some((holds) => holds(failed))) throw thrown;
         if (attempt >= attempts) {
-          for (const statement of statements) statement(failed);
+          runStatements(failed);
           if (action !== "continue") throw thrown;
           return fallback === undefined ? { _error: { message: error.message, handled: true } } : spare(failed);
         }

@@ -2,12 +2,12 @@ import { coerce } from "../../core/index.js";
 import { Budget } from "../../expr/errors.js";
 import { matches } from "../../expr/pattern.js";
 import { isEqual, isMap, textOf } from "../../expr/values.js";
-import type { RULE_TYPES, ValidationRule, ValidationsSpec } from "../format/schemas.js";
+import type { ValidationRule, ValidationsSpec } from "../format/schemas.js";
 import type { Violation } from "./errors.js";
 
 const isText = (value: unknown, pattern: RegExp): boolean => typeof value === "string" && pattern.test(value);
 
-const TYPES: Record<(typeof RULE_TYPES)[number], (value: unknown) => boolean> = {
+const TYPES: Record<NonNullable<ValidationRule["type"]>, (value: unknown) => boolean> = {
   string: (value) => typeof value === "string",
   integer: Number.isInteger,
   number: (value) => typeof value === "number",
@@ -20,20 +20,21 @@ const TYPES: Record<(typeof RULE_TYPES)[number], (value: unknown) => boolean> = 
   date: (value) => isText(value, /^\d{4}-\d\d-\d\d(T|$)/) && isDate(String(value)),
 };
 
+/** A rule whose limits are under JSON Schema's names, and whose type may be implied by them. */
+export type FieldRule = Omit<ValidationRule, "min" | "max"> & { isUntyped: boolean };
+
 /** The rules by their field, in whichever of the three ways they are written. */
-export function rulesOf({
-  rules = [],
-  properties,
-  fields,
-}: ValidationsSpec): [string, ValidationRule & { isUntyped?: true }][] {
+export function rulesOf({ rules = [], properties = {}, fields = {} }: ValidationsSpec): [string, FieldRule][] {
   const listed = rules.map((rule): [string, ValidationRule] => [rule.field, rule]);
-  const all = [...listed, ...Object.entries(properties ?? {}), ...Object.entries(fields ?? {})];
-  return all.map(([field, rule]) => [field, rule.type ? rule : { ...rule, type: impliedType(rule), isUntyped: true }]);
+  return [...listed, ...Object.entries(properties), ...Object.entries(fields)].map(([field, written]) => {
+    const rule = { ...written, minimum: written.min ?? written.minimum, maximum: written.max ?? written.maximum };
+    return [field, { ...rule, type: rule.type ?? impliedType(rule), isUntyped: !rule.type }];
+  });
 }
 
 /** Without it, a value of another type would pass any limit. */
 function impliedType(rule: ValidationRule): ValidationRule["type"] {
-  if ((rule.min ?? rule.minimum ?? rule.max ?? rule.maximum) !== undefined) return "number";
+  if ((rule.minimum ?? rule.maximum) !== undefined) return "number";
   if ((rule.minItems ?? rule.maxItems) !== undefined) return "array";
   return (rule.pattern ?? rule.minLength ?? rule.maxLength) === undefined ? undefined : "string";
 }
@@ -41,11 +42,7 @@ function impliedType(rule: ValidationRule): ValidationRule["type"] {
 /** `read` gives all the values that a request has for a field. */
 export function findViolations(spec: ValidationsSpec, read: (field: string) => unknown[]): Violation[] {
   const missing = (spec.required ?? []).filter((field) => isMissing(read(field)));
-  const violations: Violation[] = missing.map((field) => ({
-    field,
-    type: "required",
-    message: `${field} is required`,
-  }));
+  const violations = missing.map((field): Violation => ({ field, type: "required", message: `${field} is required` }));
   for (const [field, rule] of rulesOf(spec)) {
     for (const value of read(field)) {
       // Where the author asked for no type, a query's "5" is held to the limits of a number.
@@ -69,24 +66,20 @@ function isDate(text: string): boolean {
 }
 
 /** The first demand that a value does not meet, worded to follow "must". */
-function findBreach(rule: ValidationRule, value: unknown): string | undefined {
+function findBreach(rule: FieldRule, value: unknown): string | undefined {
   if (rule.type && !TYPES[rule.type](value)) return `be of type ${rule.type}`;
   if (rule.enum && !rule.enum.some((choice) => isEqual(choice, value)))
     return `be one of ${rule.enum.map(textOf).join(", ")}`;
-  if (typeof value === "number") return outside(value, rule.min ?? rule.minimum, rule.max ?? rule.maximum, "be", "");
-  if (Array.isArray(value)) return outside(value.length, rule.minItems, rule.maxItems, "have", " items");
+  if (typeof value === "number") return outside(value, rule.minimum, rule.maximum);
+  if (Array.isArray(value)) return outside(value.length, rule.minItems, rule.maxItems, "items");
   if (typeof value !== "string") return undefined;
   if (rule.pattern && !matches(value, rule.pattern, new Budget())) return `match ${rule.pattern}`;
-  return outside([...value].length, rule.minLength, rule.maxLength, "have", " characters");
+  return outside([...value].length, rule.minLength, rule.maxLength, "characters");
 }
 
-function outside(
-  size: number,
-  least: number | undefined,
-  most: number | undefined,
-  verb: string,
-  unit: string,
-): string | undefined {
-  if (least !== undefined && size < least) return `${verb} at least ${least}${unit}`;
-  return most !== undefined && size > most ? `${verb} at most ${most}${unit}` : undefined;
+/** With a `unit`, the size is a count of those. */
+function outside(size: number, least = -Infinity, most = Infinity, unit?: string): string | undefined {
+  const bound = (size < least && `at least ${least}`) || (size > most && `at most ${most}`);
+  if (!bound) return undefined;
+  return unit ? `have ${bound} ${unit}` : `be ${bound}`;
 }

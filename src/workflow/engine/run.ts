@@ -36,17 +36,9 @@ export async function runWorkflow(workflow: Workflow, options: RunOptions): Prom
   throw new WorkflowError(`The target resource ${target.id} produced no output. ${cause}.`, target.id);
 }
 
-export function startScope({ call, depth = 0, session, services, workflow, agency, request }: RunOptions): Scope {
-  const run: Run = {
-    services,
-    workflow,
-    agency,
-    request,
-    session: session ?? { id: randomUUID(), values: new Map() },
-    memory: new Map(),
-    outputs: new Map(),
-  };
-  return { run, call, depth, id: "" };
+export function startScope({ call, depth = 0, session, ...given }: RunOptions): Scope {
+  const fresh = { session: session ?? { id: randomUUID(), values: new Map() }, memory: new Map(), outputs: new Map() };
+  return { run: { ...given, ...fresh }, call, depth, id: "" };
 }
 
 export function resultOf(output: unknown): WorkflowResult {

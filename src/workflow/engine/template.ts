@@ -102,13 +102,9 @@ function compileLookup(source: string, field: Field): Block {
 export function tryExpression(source: string, field: Field): Block | ExprError {
   const expression = attempt(() => compile(source, VOCABULARY));
   if (expression instanceof ExprError) return expression;
-  field.findings.expressions.push(expression.tree);
-  return {
-    evaluate: expression.run,
-    raw: isCallOf(expression.tree, "raw"),
-    json: isCallOf(expression.tree, "json", "toJSON"),
-    tree: expression.tree,
-  };
+  const { tree, run } = expression;
+  field.findings.expressions.push(tree);
+  return { evaluate: run, raw: isCallOf(tree, "raw"), json: isCallOf(tree, "json", "toJSON"), tree };
 }
 
 /** One that does not compile is reported now, and fails if a run reaches it. */

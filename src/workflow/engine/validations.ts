@@ -14,12 +14,10 @@ import type { Evaluate } from "./template.js";
 /** The result says whether the resource runs or is skipped. It throws if the request is refused. */
 export function compileValidations(spec: ValidationsSpec, field: Field): Evaluate<boolean> {
   const conditions = (key: string): { holds: Evaluate<boolean>; text: string }[] =>
-    field
-      .at(key)
-      .items()
-      .map((item) => ({ holds: compileCondition(item), text: String(item.value) }));
+    field.items(key).map((item) => ({ holds: compileCondition(item), text: String(item.value) }));
   const [skips, checks, customs] = [conditions("skip"), conditions("check"), conditions("expr")];
-  const errorMessage = compileText(field.at("error").at("message"));
+  const errorMessage = compileText(field.at("error", "message"));
+  const status = spec.error?.code ?? 400;
   checkPatterns(spec, field);
 
   return (scope) => {
@@ -28,23 +26,13 @@ export function compileValidations(spec: ValidationsSpec, field: Field): Evaluat
     if (failed && !spec.error) throw new WorkflowError(`A check of ${scope.id} failed: ${failed.text}`, scope.id);
     if (failed) {
       const message = errorMessage(scope) || `A check of ${scope.id} failed.`;
-      throw new WorkflowError(message, scope.id, {
-        status: spec.error?.code ?? 400,
-        code: "PREFLIGHT_FAILED",
-        message,
-      });
+      throw new WorkflowError(message, scope.id, { status, code: "PREFLIGHT_FAILED", message });
     }
-    refuse(
-      "Input validation failed",
-      findViolations(spec, (name) => valuesOf(scope, name)),
-      scope,
-    );
+    const violations = findViolations(spec, (name) => valuesOf(scope, name));
+    refuse("Input validation failed", violations, scope);
     const unmet = customs.filter(({ holds }) => !holds(scope));
-    refuse(
-      "Custom validation failed",
-      unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold` })),
-      scope,
-    );
+    const breaches = unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold` }));
+    refuse("Custom validation failed", breaches, scope);
     return true;
   };
 }

@@ -46,12 +46,9 @@ export async function withPackages(scope: Scope): Promise<Scope> {
   const venv = join(privateFolder(scope), createHash("sha256").update(identity).digest("hex").slice(0, 16));
   if (!existsSync(join(venv, "bin", "python"))) {
     const wanted = [...(file ? ["--requirement", file] : []), "--", ...packages];
-    if (!building.has(venv))
-      building.set(
-        venv,
-        build(venv, wanted, base).finally(() => building.delete(venv)),
-      );
-    await building.get(venv);
+    const built = building.get(venv) ?? build(venv, wanted, base).finally(() => building.delete(venv));
+    building.set(venv, built);
+    await built;
   }
   return { ...scope, venv };
 }

@@ -141,21 +141,11 @@ const functions: Functions = {
 
 function requestVariable({ run: { request } }: Scope): unknown {
   if (!request) return {};
-  const { method, path, headers, query, body } = request;
+  const { method, path, headers, query, body, ip: IP, id: ID } = request;
   // Header names are kept in lower case, and most people write them as `Content-Type`.
-  const titled = Object.entries(headers).map(([name, value]) => [
-    name.replace(/\b\w/g, (first) => first.toUpperCase()),
-    value,
-  ]);
-  return {
-    method,
-    path,
-    query,
-    body,
-    headers: { ...headers, ...Object.fromEntries(titled) },
-    IP: request.ip,
-    ID: request.id,
-  };
+  const titleOf = (name: string): string => name.replace(/\b\w/g, (first) => first.toUpperCase());
+  const titled = Object.entries(headers).map(([name, value]) => [titleOf(name), value]);
+  return { method, path, query, body, headers: { ...headers, ...Object.fromEntries(titled) }, IP, ID };
 }
 
 export const VOCABULARY: Vocabulary<Scope> = {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Agency, Catalog, Component, Workflow } from "../definitions.js";
@@ -8,25 +8,12 @@ import type { Kind } from "../kinds/kind.js";
 import { check } from "./check.js";
 import { loadComponent } from "./component.js";
 import { readConfig } from "./config.js";
-import { type Fault, type Field, formatFault } from "./field.js";
+import { type Fault, type Field, formatFault, refuse } from "./field.js";
 import { checkReferences, unknown } from "./graph.js";
-import type { Loader, ManifestKind } from "./loader.js";
-import {
-  ARCHIVE_ENDINGS,
-  findManifest,
-  foldersUnder,
-  isFolder,
-  manifestIn,
-  pathsIn,
-  readDefinition,
-  refuse,
-} from "./loader.js";
+import { discover, findManifest, type Loader, readDefinition, workflowsUnder } from "./loader.js";
 import { resourceSchemas } from "./resource-schema.js";
 import { AGENCY } from "./schemas.js";
 import { loadWorkflow } from "./workflow.js";
-
-/** In one folder, the first of these wins. */
-const MANIFEST_KINDS = ["agency", "workflow", "component"] as const;
 
 /** Loads a manifest, an archive, or all that is under a folder. What is broken is left out and named in `faults`. */
 export async function loadCatalog(path: string, { settings, pools }: Host, ofFeatures: Kind[]): Promise<Catalog> {
@@ -35,15 +22,8 @@ export async function loadCatalog(path: string, { settings, pools }: Host, ofFea
   const faults: Fault[] = [];
   const kinds = allKinds(ofFeatures);
   const resourceSchema = resourceSchemas(kinds).resource;
-  const loader: Loader = {
-    settings,
-    pools,
-    kinds,
-    resourceSchema,
-    faults,
-    config: readConfig(settings, faults),
-    components: new Map(),
-  };
+  const config = readConfig(settings, faults);
+  const loader: Loader = { settings, pools, kinds, resourceSchema, faults, config, components: new Map() };
   const { workflows, agencies, components }: Omit<Catalog, "faults"> = { workflows: [], agencies: [], components: [] };
 
   for (const [kind, found] of discover(root, loader)) {
@@ -65,18 +45,6 @@ export async function loadCatalog(path: string, { settings, pools }: Host, ofFea
     components: firstOfEach(components, ({ component }) => contentOf(component)),
     faults: firstOfEach(faults, formatFault).sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line),
   };
-}
-
-function discover(root: string, loader: Loader): [ManifestKind, string][] {
-  if (!isFolder(root)) {
-    const isOfKind = (kind: ManifestKind): boolean =>
-      basename(root).startsWith(`${kind}.`) || root.endsWith(ARCHIVE_ENDINGS[kind]);
-    return [[MANIFEST_KINDS.find(isOfKind) ?? "workflow", root]];
-  }
-  return foldersUnder(root, loader).flatMap((folder) => {
-    const kind = MANIFEST_KINDS.find((candidate) => manifestIn(folder, candidate));
-    return kind ? [[kind, folder]] : [];
-  });
 }
 
 function contentOf({ manifest, resources, env }: Component): string {
@@ -111,22 +79,16 @@ async function loadAgency(path: string, loader: Loader): Promise<Agency | undefi
   const entry = targetAgentId ? agents.get(targetAgentId) : loaded[0];
   if (entry) return { name, description, version, file, manifest: spec, agents, entry };
   const none = "The agency has no first agent that loads. Put a working one under agents/.";
-  manifest
-    .at("metadata")
-    .at("targetAgentId")
-    .report("fatal", targetAgentId ? unknown("working agent", targetAgentId, agents) : none);
+  const fault = targetAgentId ? unknown("working agent", targetAgentId, agents) : none;
+  manifest.at("metadata", "targetAgentId").report("fatal", fault);
   return undefined;
 }
 
 /** A listed path that does not exist is reported, and stands as undefined. */
 function agentPaths(manifest: Field, loader: Loader): (string | undefined)[] {
   const folder = dirname(manifest.source.file);
-  const listed = manifest.at("agents").items();
-  if (listed.length === 0) {
-    const root = join(folder, "agents");
-    const archives = pathsIn(root, loader).filter((path) => path.endsWith(ARCHIVE_ENDINGS.workflow));
-    return [...foldersUnder(root, loader).filter((inner) => manifestIn(inner, "workflow")), ...archives];
-  }
+  const listed = manifest.items("agents");
+  if (listed.length === 0) return workflowsUnder(join(folder, "agents"), loader);
   return listed.map((field) => {
     const path = resolve(folder, String(field.value));
     if (existsSync(path)) return path;

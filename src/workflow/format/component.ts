@@ -5,13 +5,15 @@ import { messageOf } from "../../core/index.js";
 import { variable } from "../../settings/settings.js";
 import type { Component } from "../definitions.js";
 import { check } from "./check.js";
-import type { Field } from "./field.js";
+import { type Field, refuse } from "./field.js";
 import { inOrder } from "./graph.js";
 import type { Loader } from "./loader.js";
-import { ARCHIVE_ENDINGS, findManifest, manifestIn, pathsIn, readDefinition, refuse, watchFaults } from "./loader.js";
+import { ARCHIVE_ENDINGS, findManifest, manifestIn, pathsIn, readDefinition, watchFaults } from "./loader.js";
 import { loadResources } from "./resources.js";
 import { COMPONENT } from "./schemas.js";
 import { readText } from "./yaml.js";
+
+const NO_OS_PACKAGES = "Handloom installs no system packages. Install these yourself.";
 
 /** The user's components, then those in a workflow's `components` folder, which replace any of the same name. */
 export async function loadComponentsFor(folder: string, loader: Loader): Promise<Map<string, Component>> {
@@ -40,12 +42,7 @@ async function readComponent(path: string, loader: Loader): Promise<Component | 
   const byId = await loadResources(manifest, loader);
   const env = readEnvFile(join(dirname(file), ".env"), loader);
   if (!spec || hasFailed()) return undefined;
-  if (spec.setup?.osPackages?.length) {
-    manifest
-      .at("setup")
-      .at("osPackages")
-      .report("warning", "Handloom installs no system packages. Install these yourself.");
-  }
+  if (spec.setup?.osPackages?.length) manifest.at("setup", "osPackages").report("warning", NO_OS_PACKAGES);
 
   const resources = [...byId.values()];
   const inline = resources.filter(({ field }) => field.source === manifest.source);
@@ -58,7 +55,7 @@ async function readComponent(path: string, loader: Loader): Promise<Component | 
 }
 
 function warnOfIgnored(resource: Field): void {
-  for (const key of ["validations", "onError"].filter((key) => resource.at(key).value !== null))
+  for (const key of ["validations", "onError"].filter((key) => resource.has(key)))
     resource
       .at(key)
       .report("warning", `A call of this component ignores ${key}. Put that on the resource that calls it.`);

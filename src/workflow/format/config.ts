@@ -4,8 +4,8 @@ import { messageOf } from "../../core/index.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { type Environment, type Settings, variable } from "../../settings/settings.js";
 import type { Config } from "../definitions.js";
-import type { Fault } from "./field.js";
-import { type Loader, refuse } from "./loader.js";
+import { type Fault, refuse } from "./field.js";
+import type { Loader } from "./loader.js";
 import { parseYaml, readText } from "./yaml.js";
 
 type Table = Record<string, unknown>;

@@ -16,6 +16,11 @@ export function formatFault({ file, line, severity, message }: Fault): string {
   return `${file}:${line}: ${severity === "warning" ? "warning" : "error"}: ${message}`;
 }
 
+/** Adds a fatal fault that no field can report. */
+export function refuse(file: string, message: string, { faults }: { faults: Fault[] }, line = 1): undefined {
+  faults.push({ severity: "fatal", file, line, message });
+}
+
 export type Path = (string | number)[];
 
 /** A parsed file. */
@@ -38,12 +43,19 @@ export class Field {
     readonly findings: Findings = { expressions: [], references: [] },
   ) {}
 
-  at(key: string | number): Field {
-    return new Field(memberOf(this.value, key), this.source, [...this.path, key], this.findings);
+  /** The field under a key, or under several keys in turn. */
+  at(...keys: Path): Field {
+    return new Field(keys.reduce<unknown>(memberOf, this.value), this.source, [...this.path, ...keys], this.findings);
   }
 
-  items(): Field[] {
-    return Array.isArray(this.value) ? this.value.map((_, index) => this.at(index)) : [];
+  has(...keys: Path): boolean {
+    return this.at(...keys).value !== null;
+  }
+
+  /** The items of the list that is here, or under these keys. */
+  items(...keys: Path): Field[] {
+    const list = this.at(...keys);
+    return Array.isArray(list.value) ? list.value.map((_, index) => list.at(index)) : [];
   }
 
   entries(): [string, Field][] {

@@ -1,4 +1,4 @@
-import { didYouMean } from "../../core/index.js";
+import { didYouMean, ToolError } from "../../core/index.js";
 import { type Node, nodesOf } from "../../expr/tree.js";
 import type { Resource } from "../definitions.js";
 
@@ -39,11 +39,7 @@ export function checkGraph(roots: Resource[], resources: Map<string, Resource>):
   });
   for (const { requires, field } of reached) {
     for (const [index, id] of requires.entries()) {
-      if (!resources.has(id))
-        field
-          .at("requires")
-          .at(index)
-          .report("fatal", unknown("resource", id, resources));
+      if (!resources.has(id)) field.at("requires", index).report("fatal", unknown("resource", id, resources));
     }
   }
 }
@@ -67,6 +63,13 @@ function outputReadBy(node: Node): string[] {
 
 export function unknown(noun: string, name: string, known: Map<string, unknown>): string {
   return `There is no ${noun} ${name}.${didYouMean(name, known.keys()) || " Add it, or correct the name."}`;
+}
+
+/** What a run calls by its name. It fails if there is no such thing. */
+export function named<Value>(noun: string, name: string, known = new Map<string, Value>()): Value {
+  const found = known.get(name);
+  if (!found) throw new ToolError(unknown(noun, name, known));
+  return found;
 }
 
 /** Reports the components or the agents that resources call and that do not exist. */

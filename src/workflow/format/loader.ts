@@ -4,7 +4,7 @@ import { messageOf } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Component } from "../definitions.js";
 import type { Kind } from "../kinds/kind.js";
-import type { Fault, Field } from "./field.js";
+import { type Fault, type Field, refuse } from "./field.js";
 import { parseYaml, readText } from "./yaml.js";
 
 /** What the steps of one load share. */
@@ -18,7 +18,9 @@ export interface Loader extends Pick<Host, "settings" | "pools"> {
   components: Map<string, Component | undefined>;
 }
 
-export type ManifestKind = "agency" | "workflow" | "component";
+/** In one folder, the first of these wins. */
+const MANIFEST_KINDS = ["agency", "workflow", "component"] as const;
+type ManifestKind = (typeof MANIFEST_KINDS)[number];
 
 export const ARCHIVE_ENDINGS = { agency: ".kagency", workflow: ".kdeps", component: ".komponent" };
 const MANIFEST_ENDINGS = [".yaml", ".yaml.j2", ".yml", ".yml.j2", ".j2"];
@@ -40,10 +42,6 @@ export function pathsIn(folder: string, loader: Loader): string[] {
     refuse(folder, `${messageOf(error)}. Make the folder readable.`, loader);
     return [];
   }
-}
-
-export function refuse(file: string, message: string, { faults }: Pick<Loader, "faults">, line = 1): undefined {
-  faults.push({ severity: "fatal", file, line, message });
 }
 
 /** Returns a function that tells whether a fatal fault was found since this call. */
@@ -81,8 +79,27 @@ export async function readDefinition(file: string, loader: Loader): Promise<Fiel
   }
 }
 
+/** The definitions at or under a path, each with its kind. */
+export function discover(root: string, loader: Loader): [ManifestKind, string][] {
+  if (!isFolder(root)) {
+    const isOfKind = (kind: ManifestKind): boolean =>
+      basename(root).startsWith(`${kind}.`) || root.endsWith(ARCHIVE_ENDINGS[kind]);
+    return [[MANIFEST_KINDS.find(isOfKind) ?? "workflow", root]];
+  }
+  return foldersUnder(root, loader).flatMap((folder) => {
+    const kind = MANIFEST_KINDS.find((candidate) => manifestIn(folder, candidate));
+    return kind ? [[kind, folder]] : [];
+  });
+}
+
+/** Where an agency that lists no agents has them: the folders under `root`, then the archives in it. */
+export function workflowsUnder(root: string, loader: Loader): string[] {
+  const archives = pathsIn(root, loader).filter((path) => path.endsWith(ARCHIVE_ENDINGS.workflow));
+  return [...foldersUnder(root, loader).filter((inner) => manifestIn(inner, "workflow")), ...archives];
+}
+
 /** A folder and those below it, each once even where links form a ring. An agency's inside is its own. */
-export function foldersUnder(folder: string, loader: Loader, seen = new Set<string>()): string[] {
+function foldersUnder(folder: string, loader: Loader, seen = new Set<string>()): string[] {
   if (!isFolder(folder) || seen.has(realpathSync(folder))) return [];
   seen.add(realpathSync(folder));
   if (manifestIn(folder, "agency")) return [folder];

@@ -1,3 +1,4 @@
+import { objectOf } from "../../core/index.js";
 import type { Kind } from "../kinds/kind.js";
 import { AGENCY, COMPONENT, DURATION, LOOP, ON_ERROR, TEXT, TEXTS, VALIDATIONS, WORKFLOW } from "./schemas.js";
 
@@ -15,26 +16,22 @@ export function resourceSchemas(kinds: Kind[]): { actions: object; steps: object
     items: { type: ["string", "object"], description: "An expression, or one action.", properties: actions },
   };
 
-  const resource = {
-    type: "object",
-    properties: {
-      apiVersion: TEXT,
-      kind: TEXT,
-      actionId: { type: "string", minLength: 1 },
-      name: TEXT,
-      description: TEXT,
-      category: TEXT,
-      requires: TEXTS,
-      validations: VALIDATIONS,
-      items: { type: "array" },
-      loop: LOOP,
-      before: steps,
-      after: steps,
-      onError: ON_ERROR,
-      ...actions,
-    },
-    required: ["actionId"],
-  };
+  const resource = objectOf(["actionId"], {
+    apiVersion: TEXT,
+    kind: TEXT,
+    actionId: { type: "string", minLength: 1 },
+    name: TEXT,
+    description: TEXT,
+    category: TEXT,
+    requires: TEXTS,
+    validations: VALIDATIONS,
+    items: { type: "array" },
+    loop: LOOP,
+    before: steps,
+    after: steps,
+    onError: ON_ERROR,
+    ...actions,
+  });
 
   return { actions, steps, resource };
 }

@@ -8,7 +8,7 @@ import { type Loader, pathsIn, readDefinition } from "./loader.js";
 
 /** A manifest's inline resources, then those of the `resources` folder beside it, by id. */
 export async function loadResources(manifest: Field, loader: Loader): Promise<Map<string, Resource>> {
-  const fields = manifest.at("resources").items();
+  const fields = manifest.items("resources");
   for (const file of pathsIn(join(dirname(manifest.source.file), "resources"), loader).filter(isResourceFile)) {
     const field = await readDefinition(file, loader);
     if (field && field.value !== null) fields.push(field);

@@ -17,22 +17,13 @@ export const DURATION = {
 const NUMBER = { type: "number" } as const;
 const ID = { type: "string", minLength: 1 } as const;
 
-export const RULE_TYPES = [
-  "string",
-  "integer",
-  "number",
-  "boolean",
-  "array",
-  "object",
-  "email",
-  "url",
-  "uuid",
-  "date",
-] as const;
+const JSON_TYPES = ["string", "integer", "number", "boolean", "array", "object"] as const;
+/** The types of a rule that are strings of some shape. */
+export const STRING_FORMATS = ["email", "url", "uuid", "date"] as const;
 
 const RULE = objectOf([], {
   field: TEXT,
-  type: { enum: RULE_TYPES },
+  type: { enum: [...JSON_TYPES, ...STRING_FORMATS] },
   description: TEXT,
   minLength: INTEGER,
   maxLength: INTEGER,
@@ -88,10 +79,7 @@ const LIMITS = {
 const API_SERVER = objectOf([], {
   hostIp: TEXT,
   portNum: INTEGER,
-  routes: {
-    type: "array",
-    items: { type: "object", properties: { path: TEXT, methods: TEXTS, public: FLAG }, required: ["path"] },
-  },
+  routes: { type: "array", items: objectOf(["path"], { path: TEXT, methods: TEXTS, public: FLAG }) },
   cors: objectOf([], {
     allowOrigins: TEXTS,
     allowMethods: TEXTS,
@@ -147,52 +135,36 @@ const METADATA = objectOf(["name"], {
 });
 
 const HEADER = { apiVersion: { enum: ["kdeps.io/v1"] }, metadata: METADATA } as const;
-const REQUIRED = ["apiVersion", "kind", "metadata"] as const;
+const REQUIRED: ["apiVersion", "kind", "metadata"] = ["apiVersion", "kind", "metadata"];
 /** Each resource is checked by itself, so that one fault hides no other. */
 const RESOURCES = { type: "array" } as const;
 
-export const WORKFLOW = {
-  type: "object",
-  properties: {
-    ...HEADER,
-    kind: { enum: ["Workflow"] },
-    settings: SETTINGS,
-    resources: RESOURCES,
-    tests: { type: "array" },
-  },
-  required: REQUIRED,
-} as const;
+export const WORKFLOW = objectOf(REQUIRED, {
+  ...HEADER,
+  kind: { enum: ["Workflow"] },
+  settings: SETTINGS,
+  resources: RESOURCES,
+  tests: { type: "array" },
+});
 
-const INPUT = {
-  type: "object",
-  properties: {
-    name: ID,
-    type: { enum: ["string", "integer", "number", "boolean"] },
-    required: FLAG,
-    description: TEXT,
-    default: {},
-  },
-  required: ["name"],
-} as const;
+const INPUT = objectOf(["name"], {
+  name: ID,
+  type: { enum: ["string", "integer", "number", "boolean"] },
+  required: FLAG,
+  description: TEXT,
+  default: {},
+});
 
-export const COMPONENT = {
-  type: "object",
-  properties: {
-    ...HEADER,
-    kind: { enum: ["Component"] },
-    interface: { type: "object", properties: { inputs: { type: "array", items: INPUT } } },
-    setup: { type: "object", properties: { pythonPackages: TEXTS, osPackages: TEXTS, commands: TEXTS } },
-    teardown: { type: "object", properties: { commands: TEXTS } },
-    resources: RESOURCES,
-  },
-  required: REQUIRED,
-} as const;
+export const COMPONENT = objectOf(REQUIRED, {
+  ...HEADER,
+  kind: { enum: ["Component"] },
+  interface: objectOf([], { inputs: { type: "array", items: INPUT } }),
+  setup: objectOf([], { pythonPackages: TEXTS, osPackages: TEXTS, commands: TEXTS }),
+  teardown: objectOf([], { commands: TEXTS }),
+  resources: RESOURCES,
+});
 
-export const AGENCY = {
-  type: "object",
-  properties: { ...HEADER, kind: { enum: ["Agency"] }, agents: TEXTS },
-  required: REQUIRED,
-} as const;
+export const AGENCY = objectOf(REQUIRED, { ...HEADER, kind: { enum: ["Agency"] }, agents: TEXTS });
 
 export type ValidationRule = XStatic<typeof RULE>;
 export type ValidationsSpec = Omit<XStatic<typeof VALIDATIONS>, "properties" | "fields"> & {

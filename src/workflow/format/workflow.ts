@@ -38,10 +38,10 @@ export async function loadWorkflow(path: string, loader: Loader): Promise<Workfl
 
 /** The target, or none: a workflow that only serves web routes needs none. */
 function findTarget(manifest: Field, resources: Map<string, Resource>): Resource[] {
-  const field = manifest.at("metadata").at("targetActionId");
+  const field = manifest.at("metadata", "targetActionId");
   const target = resources.get(String(field.value));
   if (target) return [target];
-  if (manifest.at("settings").at("webServer").value === null) {
+  if (!manifest.has("settings", "webServer")) {
     const missing = "metadata.targetActionId is missing. Name the resource that gives the result.";
     field.report("fatal", field.value === null ? missing : unknown("resource", String(field.value), resources));
   }
@@ -49,13 +49,12 @@ function findTarget(manifest: Field, resources: Map<string, Resource>): Resource
 }
 
 function warnOfUnbuilt(manifest: Field): void {
-  const settings = manifest.at("settings");
   const warn = (field: Field, message: string): void => {
     if (field.value !== null) field.report("warning", message);
   };
   warn(manifest.at("tests"), "Handloom does not run a workflow's tests. Call it with `handloom run --input` instead.");
-  warn(settings.at("certFile"), "Handloom does not serve TLS. Put a proxy in front of it.");
-  const bot = settings.at("input").at("bot");
+  warn(manifest.at("settings", "certFile"), "Handloom does not serve TLS. Put a proxy in front of it.");
+  const bot = manifest.at("settings", "input", "bot");
   if (bot.at("executionType").value !== "stateless")
     warn(bot, "Handloom has no polling bots. Use executionType: stateless.");
 }

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { formatBytes, HandloomError, messageOf } from "../../core/index.js";
 import { Budget } from "../../expr/errors.js";
-import { type Fault, Field, type Path } from "./field.js";
+import { type Fault, Field, type Path, refuse } from "./field.js";
 
 const MAX_BYTES = 2_000_000;
 const MAX_NESTING = 100;
@@ -21,13 +21,10 @@ export function readText(file: string): string {
 /** Undefined if the text has faults, which are then added to `faults`. */
 export function parseYaml(text: string, file: string, faults: Fault[]): Field | undefined {
   const lineCounter = new LineCounter();
-  const refuse = (line: number, message: string): undefined => {
-    faults.push({ severity: "fatal", file, line, message });
-  };
   const tooDeepAt = findDeepNesting(text);
   if (tooDeepAt !== undefined) {
     const line = text.slice(0, tooDeepAt).split("\n").length;
-    return refuse(line, `The YAML nests more than ${MAX_NESTING} levels deep. Flatten it.`);
+    return refuse(file, `The YAML nests more than ${MAX_NESTING} levels deep. Flatten it.`, { faults }, line);
   }
 
   // The library's own check for repeated keys takes quadratic time.
@@ -39,16 +36,8 @@ export function parseYaml(text: string, file: string, faults: Fault[]): Field | 
     logLevel: "error",
   });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const slips = [
-    ...document.errors.map(
-      ({ pos, code, message }): Slip => [
-        pos[0],
-        code === "MULTIPLE_DOCS" ? SECOND_DOCUMENT : `${message}. Check the indentation and quotes.`,
-      ],
-    ),
-    ...findSlips(document),
-  ];
-  for (const [offset, message] of slips) refuse(lineAt(offset), message);
+  const slips = findSlips(document);
+  for (const [offset, message] of slips) refuse(file, message, { faults }, lineAt(offset));
   if (slips.length > 0) return undefined;
 
   try {
@@ -60,7 +49,9 @@ export function parseYaml(text: string, file: string, faults: Fault[]): Field | 
     };
     return new Field(value, { file, faults, lineOf: (path) => lineAt(offsetOf(document, path)), spellingOf });
   } catch (error) {
-    return refuse(1, `The YAML's aliases cannot be expanded (${messageOf(error)}). Write the values out.`);
+    return refuse(file, `The YAML's aliases cannot be expanded (${messageOf(error)}). Write the values out.`, {
+      faults,
+    });
   }
 }
 
@@ -76,8 +67,12 @@ function findDeepNesting(text: string): number | undefined {
 
 type Slip = [offset: number, message: string];
 
+/** The parser's errors, then what it lets through. */
 function findSlips(document: Document): Slip[] {
-  const slips: Slip[] = [];
+  const slips: Slip[] = document.errors.map(({ pos, code, message }) => [
+    pos[0],
+    code === "MULTIPLE_DOCS" ? SECOND_DOCUMENT : `${message}. Check the indentation and quotes.`,
+  ]);
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();

@@ -7,7 +7,7 @@ import { compileData, compileText, compileValue } from "../engine/fields.js";
 import { createRequest } from "../engine/request.js";
 import { deeper, runWorkflow } from "../engine/run.js";
 import type { Field } from "../format/field.js";
-import { unknown } from "../format/graph.js";
+import { named } from "../format/graph.js";
 import { TEXT } from "../format/schemas.js";
 import { defineKind } from "./kind.js";
 
@@ -20,20 +20,12 @@ export const agent = defineKind({
     const params = compileValue(field.at("params"));
 
     return async (scope) => {
-      const { agency, services, session } = scope.run;
-      if (!agency)
+      const { run, call } = scope;
+      if (!run.agency)
         throw new ToolError(`The agent ${name} can be called only inside an agency. Run the agency instead.`);
-      const workflow = agency.agents.get(name);
-      if (!workflow) throw new ToolError(unknown("agent", name, agency.agents));
+      const workflow = named("agent", name, run.agency.agents);
       const request = createRequest({ body: { ...(params(scope) as object) } });
-      const { data, success } = await runWorkflow(workflow, {
-        agency,
-        services,
-        session,
-        request,
-        call: scope.call,
-        depth: deeper(scope),
-      });
+      const { data, success } = await runWorkflow(workflow, { ...run, request, call, depth: deeper(scope) });
       if (!success) throw new ToolError(`The agent ${name} reported a failure: ${textOf(data)}`);
       return data;
     };
@@ -51,9 +43,8 @@ export const component = defineKind({
 
     return (scope) => {
       const components = scope.run.workflow?.components;
-      const definition = components?.get(name);
-      if (!definition && builtIn) return builtIn(scope);
-      if (!definition) throw new ToolError(unknown("component", name, components ?? new Map()));
+      if (builtIn && !components?.has(name)) return builtIn(scope);
+      const definition = named("component", name, components);
       if (version && version !== definition.version) {
         throw new ToolError(`Component ${name} has version ${definition.version}, not ${version}. Change one of them.`);
       }
@@ -64,7 +55,7 @@ export const component = defineKind({
 
 /** The component that every workflow has: `exec`, with its output compressed by rtk. `inputs` is the call's `with`. */
 function compileBashExec(inputs: Field): Action {
-  if (inputs.at("command").value === null) inputs.report("error", "bash_exec needs the input command. Give it one.");
+  if (!inputs.has("command")) inputs.report("error", "bash_exec needs the input command. Give it one.");
   const command = compileCommand(inputs.at("command"));
   const folder = compileText(inputs.at("cwd"));
 

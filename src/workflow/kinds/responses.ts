@@ -27,7 +27,7 @@ export const apiResponse = defineKind({
       .map(([name, value]) => [name, compileValue(value)] as const);
     const statusCode = compileValue(field.at("statusCode"));
     const [model, backend] = [compileText(field.at("model")), compileText(field.at("backend"))];
-    const writesMeta = isMap(field.at("response").at("_meta").value);
+    const writesMeta = isMap(field.at("response", "_meta").value);
     const hasMeta = spec.headers ?? spec.statusCode ?? spec.model ?? spec.backend;
 
     return (scope) => {

@@ -1,9 +1,11 @@
-import { formatBytes, type Image, type Message, ToolError, tryJson } from "../../../core/index.js";
+import { formatBytes, type Image, type Message, type ModelRequest, ToolError, tryJson } from "../../../core/index.js";
 import { isMap, textOf } from "../../../expr/values.js";
 import { imageTypeOf } from "../../../host/files/signatures.js";
 import { uploadOf } from "../../../workflow/engine/request.js";
-import { compileData, compileText, type Field, type Scope } from "../../../workflow/index.js";
+import { compileData, compileText, type Evaluate, type Field, type Scope } from "../../../workflow/index.js";
 import type { ChatSpec } from "./schema.js";
+
+type ChatMessages = Pick<ModelRequest, "system" | "messages">;
 
 interface Entry {
   role: string;
@@ -12,13 +14,10 @@ interface Entry {
 }
 
 /** The system prompt, then the history, the prompt and the rest of the scenario. */
-export function compileMessages(
-  spec: ChatSpec,
-  field: Field,
-): (scope: Scope) => Promise<{ system: string; messages: Message[] }> {
+export function compileMessages(spec: ChatSpec, field: Field): Evaluate<Promise<ChatMessages>> {
   const system = compileText(field.at("system"));
   const prompt = compileEntry(field);
-  const scenario = field.at("scenario").items().map(compileEntry);
+  const scenario = field.items("scenario").map(compileEntry);
   const history = compileData(field.at("messages"));
   const files = compileData(field.at("files"));
 
@@ -39,7 +38,7 @@ export function compileMessages(
   };
 }
 
-function compileEntry(field: Field): (scope: Scope) => Entry {
+function compileEntry(field: Field): Evaluate<Entry> {
   const [role, text] = [compileText(field.at("role")), compileText(field.at("prompt"))];
   return (scope) => ({ role: role(scope).toLowerCase(), text: text(scope) });
 }

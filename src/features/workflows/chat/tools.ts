@@ -2,8 +2,7 @@ import { type Arguments, didYouMean, type ObjectSchema, ToolError, type ToolSpec
 import { memberOf, textOf } from "../../../expr/values.js";
 import { callComponent } from "../../../workflow/engine/component.js";
 import { deeper, resultOf } from "../../../workflow/engine/run.js";
-import { unknown } from "../../../workflow/format/graph.js";
-import { compileCommand, compileTextMap, type Field, type Scope } from "../../../workflow/index.js";
+import { compileCommand, compileTextMap, type Field, named, type Scope } from "../../../workflow/index.js";
 import type { McpTarget } from "../../mcp/index.js";
 import { componentSpec, toolNameOf } from "../tools.js";
 import type { ChatToolSpec } from "./schema.js";
@@ -14,8 +13,8 @@ export interface ChatTool extends ToolSpec {
 }
 
 export function compileTools(field: Field): (scope: Scope) => ChatTool[] {
-  const declared = field.at("tools").items().map(compileTool);
-  const components = field.at("componentTools").items();
+  const declared = field.items("tools").map(compileTool);
+  const components = field.items("componentTools");
   field.findings.references.push(...components.map((name) => ({ to: "component" as const, field: name })));
   return (scope) => [...declared, ...components.map(({ value }) => componentTool(String(value), scope))];
 }
@@ -44,9 +43,8 @@ function parametersOf({ parameters = {} }: ChatToolSpec): ObjectSchema {
 async function runResource(spec: ChatToolSpec, args: Arguments, scope: Scope): Promise<string> {
   const { name, script = "", parameters = {} } = spec;
   const { workflow, memory } = scope.run;
-  const resource =
-    scope.component?.definition.resources.find(({ id }) => id === script) ?? workflow?.resources.get(script);
-  if (!resource) throw new ToolError(unknown("resource", script, workflow?.resources ?? new Map()));
+  const own = scope.component?.definition.resources.find(({ id }) => id === script);
+  const resource = own ?? named("resource", script, workflow?.resources);
   // Only what is declared, or the model could set any value that the workflow relies on. An earlier call's are cleared.
   for (const [key, { default: fallback }] of Object.entries(parameters)) {
     for (const slot of [key, `tool_${name}_${key}`]) memory.set(slot, memberOf(args, key) ?? fallback ?? null);
@@ -55,8 +53,7 @@ async function runResource(spec: ChatToolSpec, args: Arguments, scope: Scope): P
 }
 
 function componentTool(name: string, { run: { workflow } }: Scope): ChatTool {
-  const component = workflow?.components.get(name);
-  if (!component) throw new ToolError(unknown("component", name, workflow?.components ?? new Map()));
+  const component = named("component", name, workflow?.components);
   return {
     ...componentSpec(component),
     name: toolNameOf(name),
@@ -65,13 +62,10 @@ function componentTool(name: string, { run: { workflow } }: Scope): ChatTool {
 }
 
 /** Calls the server's tool of the same name. A server lives for one call. */
-function compileMcpCall(
-  { name, mcp = {} }: ChatToolSpec,
-  field: Field,
-): (args: Arguments, scope: Scope) => Promise<string> {
+function compileMcpCall({ name, mcp = {} }: ChatToolSpec, field: Field): ChatTool["run"] {
   const { url, server } = mcp;
   if (!url && !server) field.report("error", "mcp names no server. Give it a server or a url.");
-  const command = compileCommand(field.at("server"), field.at("args").items());
+  const command = compileCommand(field.at("server"), field.items("args"));
   const ownEnv = compileTextMap(field.at("env"));
 
   async function reach(scope: Scope): Promise<McpTarget> {
