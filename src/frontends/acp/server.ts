@@ -6,6 +6,7 @@ import {
   type McpServer,
   MessageTooLargeError,
   type NewSessionRequest,
+  type NewSessionResponse,
   PROTOCOL_VERSION,
   RequestError,
   type Stream,
@@ -40,12 +41,13 @@ export async function serveEditor(stream: Stream, options: RuntimeOptions, stop:
     return session;
   }
 
-  async function open(request: NewSessionRequest, client: AgentContext, resume?: string): Promise<EditorSession> {
+  async function open(request: NewSessionRequest, client: AgentContext, resume?: string): Promise<NewSessionResponse> {
+    if (resume !== undefined) await close(resume);
     const session = await openEditorSession({ client, showsNotices }, optionsFor(request, options), resume);
     sessions.set(session.id, session);
     // The editor must have the answer, which names the session, before any news of it.
     setImmediate(session.introduce);
-    return session;
+    return { sessionId: session.id, modes: session.modes() };
   }
 
   async function close(id: string): Promise<void> {
@@ -59,17 +61,9 @@ export async function serveEditor(stream: Stream, options: RuntimeOptions, stop:
       showsNotices = !!params.clientCapabilities?.session?.notices;
       return GREETING;
     })
-    .onRequest("session/new", ({ params, client }) =>
-      explained(async () => {
-        const session = await open(params, client);
-        return { sessionId: session.id, modes: session.modes() };
-      }),
-    )
+    .onRequest("session/new", ({ params, client }) => explained(() => open(params, client)))
     .onRequest("session/load", ({ params, client }) =>
-      explained(async () => {
-        await close(params.sessionId);
-        return { modes: (await open(params, client, params.sessionId)).modes() };
-      }),
+      explained(async () => ({ modes: (await open(params, client, params.sessionId)).modes })),
     )
     .onRequest("session/prompt", ({ params, signal }) =>
       explained(async () => ({ stopReason: await find(params.sessionId).prompt(params.prompt, signal) })),

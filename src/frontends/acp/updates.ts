@@ -4,6 +4,7 @@ import type { ContentBlock, SessionUpdate, ToolCall, ToolCallContent, ToolKind }
 import type { AgentEvent, Arguments, FileDiff, Image, Message, PlanItem } from "../../core/index.js";
 import { summarise, UsageError } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { eventsOf } from "../replay.js";
 
 const KINDS: [RegExp, ToolKind][] = [
   [/^(write_file|edit_file|lsp_)/, "edit"],
@@ -41,18 +42,12 @@ export function updatesFor(event: AgentEvent, runtime: Runtime): SessionUpdate[]
   }
 }
 
-/** A saved conversation as the updates that it would have caused. Diffs are not saved, so results show as text. */
+/** A saved conversation as the updates that it would have caused. */
 export function replayOf(messages: Message[], runtime: Runtime): SessionUpdate[] {
   return messages.flatMap((message): SessionUpdate[] => {
-    const { role, text } = message;
-    if (role === "user")
-      return message.injected ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text } }];
-    const events: AgentEvent[] =
-      role === "tool"
-        ? [{ type: "tool_end", ...message, id: message.callId, details: {}, duration: 0 }]
-        : message.calls.map((call) => ({ type: "tool_start", ...call }));
-    const speech = role === "assistant" && text ? [said(text)] : [];
-    return [...speech, ...events.flatMap((event) => updatesFor(event, runtime))];
+    if (message.role !== "user") return eventsOf(message).flatMap((event) => updatesFor(event, runtime));
+    const { injected, text } = message;
+    return injected ? [] : [{ sessionUpdate: "user_message_chunk", content: { type: "text", text } }];
   });
 }
 

@@ -29,14 +29,8 @@ export function createRuns(runtime: Runtime, emit: Emit): Runs {
     const { view } = run;
     const { signal } = run.stop;
     const began = Date.now();
-    const ask: Asker = ({ question, options, permission }) => {
-      view.question = {
-        number: ++questions,
-        text: question,
-        options,
-        preview: permission?.preview,
-        scope: permission?.scope,
-      };
+    const ask: Asker = ({ question: text, options, permission }) => {
+      view.question = { number: ++questions, text, options, preview: permission?.preview, scope: permission?.scope };
       return new Promise((resolve) => {
         run.reply = resolve;
       });
@@ -49,12 +43,8 @@ export function createRuns(runtime: Runtime, emit: Emit): Runs {
       .call(tool, args, { signal, ask, emit: follow })
       .catch((error) => ({ ok: false, text: runtime.host.secrets.redact(messageOf(error)) }));
     const failure = signal.aborted ? "cancelled" : "failed";
-    Object.assign(view, {
-      state: ok ? "done" : failure,
-      result: text,
-      duration: Date.now() - began,
-      question: undefined,
-    });
+    const state = ok ? "done" : failure;
+    Object.assign(view, { state, result: text, duration: Date.now() - began, question: undefined });
   }
 
   async function cancel(tool: string): Promise<void> {

@@ -43,7 +43,7 @@ function splitTurns(lines: TranscriptLine[]): TurnLines[] {
 
 function turnOf([prompt, ...rest]: TurnLines, isNewest: boolean): TurnView {
   const trace = prompt.trace as TurnTrace | undefined;
-  const { stop_reason, error, usage, at: endedAt } = trace?.end ?? {};
+  const { stop_reason, at: endedAt, ...end } = trace?.end ?? {};
   const state = trace && (stop_reason ?? (isNewest && isRunning(trace) ? "running" : "interrupted"));
   const steps: TurnView["steps"] = [];
   let calls: CallView[] = [];
@@ -62,16 +62,7 @@ function turnOf([prompt, ...rest]: TurnLines, isNewest: boolean): TurnView {
     lastAt = at;
   }
   const duration = (state === "running" ? Date.now() : (endedAt ?? lastAt)) - prompt.at;
-  return {
-    prompt: clip(prompt.message.text),
-    at: prompt.at,
-    duration,
-    model: trace?.model,
-    state,
-    error,
-    usage,
-    steps,
-  };
+  return { prompt: clip(prompt.message.text), at: prompt.at, duration, model: trace?.model, state, ...end, steps };
 }
 
 function replyOf({ text, reasoning, calls }: AssistantMessage, trace?: ReplyTrace): ReplyView {

@@ -2,10 +2,14 @@
 import type { StopReason, Usage } from "../../core/event.js";
 import type { Arguments } from "../../core/message.js";
 import type { Schema } from "../../core/schema.js";
-import type { CallTrace } from "../../core/trace.js";
+import type { CallTrace, ReplyTrace } from "../../core/trace.js";
+import type { SessionInfo } from "../../host/store/sessions.js";
+import type { Settings } from "../../settings/settings.js";
 
 export type { LiveBrowser as BrowserView, Profile as ProfileView } from "../../features/browser/index.js";
 export type { Job as JobView } from "../../host/shell/types.js";
+
+export type BrowserConfigView = Omit<Settings["browser"], "cdp_url">;
 
 export interface PlaceView {
   folder: string;
@@ -13,12 +17,7 @@ export interface PlaceView {
   mode: string;
 }
 
-export interface SessionView {
-  id: string;
-  title: string;
-  updatedAt: number;
-  isRunning: boolean;
-}
+export type SessionView = Omit<SessionInfo, "workspace"> & { isRunning: boolean };
 
 export interface TimelineView {
   turns: TurnView[];
@@ -39,12 +38,10 @@ export interface TurnView {
   skipped?: number;
 }
 
-export interface ReplyView {
+export interface ReplyView extends Partial<ReplyTrace> {
   kind: "reply";
   text: string;
   reasoning?: string;
-  usage?: Usage;
-  duration?: number;
   calls: CallView[];
 }
 

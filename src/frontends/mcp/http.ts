@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/server";
+import { LRUCache } from "lru-cache";
 import { messageOf } from "../../core/index.js";
 import { createApp, listen, Refusal } from "../../host/net/server.js";
 import { limitBody, localOnly, requireToken } from "../../host/net/server-guards.js";
@@ -16,16 +17,15 @@ export interface HttpEndpoint {
 
 /** Streamable HTTP on loopback. Other users of the machine are kept out by the token, web pages by Host and Origin. */
 export async function listenHttp(tools: ToolServer, port: number, token: string): Promise<HttpEndpoint> {
-  const sessions = new Map<string, Transport>();
+  const sessions = new LRUCache<string, Transport>({
+    max: MAX_SESSIONS,
+    disposeAfter: (transport) => transport.close(),
+  });
 
   async function openSession(request: Request): Promise<Response> {
     const transport: Transport = new Transport({
       sessionIdGenerator: randomUUID,
-      async onsessioninitialized(id) {
-        sessions.set(id, transport);
-        const [oldest] = sessions.values();
-        if (sessions.size > MAX_SESSIONS) await oldest?.close();
-      },
+      onsessioninitialized: (id) => void sessions.set(id, transport),
     });
     transport.onclose = () => sessions.delete(transport.sessionId ?? "");
     await tools.newServer().connect(transport);
@@ -35,11 +35,7 @@ export async function listenHttp(tools: ToolServer, port: number, token: string)
   function route(request: Request): Response | Promise<Response> {
     const id = request.headers.get("mcp-session-id");
     if (!id) return openSession(request);
-    const transport = sessions.get(id);
-    if (!transport) return refuse(404, "This session has ended. Start a new one.");
-    sessions.delete(id);
-    sessions.set(id, transport);
-    return transport.handleRequest(request);
+    return sessions.get(id)?.handleRequest(request) ?? refuse(404, "This session has ended. Start a new one.");
   }
 
   const app = createApp((error) => refuse(error instanceof Refusal ? error.status : 500, messageOf(error)));

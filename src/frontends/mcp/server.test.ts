@@ -171,6 +171,25 @@ test("HTTP wants the token, a local Host and a local Origin, and commands never 
   expect(await done).toMatchObject({ code: 0, stdout: "", stderr: expect.not.stringContaining("my-own-token") });
 });
 
+test("HTTP keeps 100 sessions, and ends the one that was used longest ago", async () => {
+  const { url, token } = await listening(scratch());
+  async function post(message, more = {}) {
+    const accept = "application/json, text/event-stream";
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json", accept, ...more };
+    const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(message) });
+    await response.text();
+    return response;
+  }
+  const open = async () => (await post(INITIALIZE)).headers.get("mcp-session-id");
+  const ping = async (id) => (await post({ jsonrpc: "2.0", id: 2, method: "ping" }, { "mcp-session-id": id })).status;
+
+  const ids = [];
+  while (ids.length < 100) ids.push(await open());
+  await ping(ids[0]);
+  await open();
+  expect([await ping(ids[0]), await ping(ids[1]), await ping(ids[2])]).toEqual([200, 404, 200]);
+});
+
 test.each([[["--port", "1"]], [["--http", "--port", "many"]]])("refuses %j", async (flags) => {
   expect(await cli(scratch(), ["mcp", ...flags])).toMatchObject({ code: 2, stderr: expect.stringContaining("--port") });
 });

@@ -1,11 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
-import { didYouMean, type Image, info, messageOf, type Turn, UsageError, warning } from "../../core/index.js";
-import type { Paths } from "../../host/files/paths.js";
+import { didYouMean, info, messageOf, type Turn, UsageError, warning } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { openSession } from "../../runtime/session.js";
 import type { SessionOptions } from "../../settings/overrides.js";
 import { allCommands, parseCommand } from "./commands/index.js";
+import { readMentions } from "./mentions.js";
 import { ensureModel, useModel } from "./models.js";
 import type { Chat, Display, Withdraw } from "./types.js";
 
@@ -97,46 +95,4 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
     detach: () => (shellTurn ? runtime.dispatcher.detach(shellTurn) : session.detach()),
   };
   return chat;
-}
-
-const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|(\S+))/g;
-
-/**
- * Reads each `@path` of a message as the model would, so that it is gated, redacted and capped, and may be edited.
- * An `@word` that names nothing, such as a decorator, is only text.
- */
-async function readMentions(
-  { runtime, session, display }: Chat,
-  text: string,
-  signal: AbortSignal,
-): Promise<{ files: string[]; images?: Image[] }> {
-  const { paths } = runtime.host;
-  const mentioned = [...text.matchAll(MENTION)].flatMap(([, quoted, bare = ""]) => {
-    const spellings = quoted ? [quoted] : [bare, bare.replace(/[.,:;!?)]+$/, "")];
-    return spellings.find((path) => path && kindOf(path, paths)) ?? [];
-  });
-  const { conversation, model } = session;
-  const turn = runtime.beginTurn({ session: conversation.id, title: "mention", model, signal, ask: display.ask });
-  const files: string[] = [];
-  const images: Image[] = [];
-  for (const path of new Set(mentioned)) {
-    const call =
-      kindOf(path, paths) === "folder"
-        ? { name: "list_files", arguments: { path } }
-        : { name: "read_file", arguments: { file_path: path } };
-    const result = await runtime.dispatcher.call({ id: randomUUID(), ...call }, turn);
-    signal.throwIfAborted();
-    await display.show(result.ok ? info(`Attached ${path}`) : warning(`${path} is not attached: ${result.text}`));
-    if (result.images) images.push(...result.images);
-    else if (result.ok) files.push(`The user attached ${path}:\n${result.text}`);
-  }
-  return { files, images: images.length > 0 ? images : undefined };
-}
-
-function kindOf(path: string, paths: Paths): "file" | "folder" | undefined {
-  try {
-    return statSync(paths.resolve(path)).isDirectory() ? "folder" : "file";
-  } catch {
-    return undefined;
-  }
 }

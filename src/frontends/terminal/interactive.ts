@@ -3,6 +3,7 @@ import { matchesKey } from "@earendil-works/pi-tui";
 import { type AgentEvent, type Message, messageOf, NO_USAGE, plural, warning } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { SessionOptions } from "../../settings/overrides.js";
+import { eventsOf } from "../replay.js";
 import { openChat } from "./chat.js";
 import { createDialogs } from "./input/dialogs.js";
 import { createDraft } from "./input/draft.js";
@@ -18,6 +19,8 @@ const TICK_MS = 100;
 const LAST_WORDS_MS = 5000;
 /** Below this, rows are laid out for this width and clipped. */
 const MIN_WIDTH = 12;
+/** How many of a saved conversation's prompts are shown again. */
+const MAX_PROMPTS = 20;
 
 /** The full terminal: a transcript in the scrollback, and below it what is running, the draft and the footer. */
 export async function runInteractive(runtime: Runtime, options: SessionOptions): Promise<number> {
@@ -110,23 +113,14 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
   return code;
 }
 
-const MAX_PROMPTS = 20;
-
-/** Shows the end of a saved conversation through the events that it once was. Diffs and plans are not saved. */
+/** Shows the end of a saved conversation. */
 async function replay(messages: Message[], transcript: Transcript): Promise<void> {
   const prompts = messages.filter((message) => message.role === "user" && !message.injected);
   const first = prompts.length > MAX_PROMPTS ? prompts.at(-MAX_PROMPTS) : undefined;
   if (first) transcript.say(dim(`… ${plural(prompts.length - MAX_PROMPTS, "earlier prompt")}`));
   for (const message of messages.slice(first ? messages.indexOf(first) : 0)) {
-    if (message.role === "user") {
-      if (!message.injected) transcript.echo(message.text);
-    } else if (message.role === "assistant") {
-      if (message.text) await transcript.show({ type: "text", text: message.text });
-      for (const call of message.calls) await transcript.show({ type: "tool_start", ...call });
-    } else {
-      const { callId: id, name, ok, text } = message;
-      await transcript.show({ type: "tool_end", id, name, ok, text, details: {}, duration: 0 });
-    }
+    if (message.role !== "user") for (const event of eventsOf(message)) await transcript.show(event);
+    else if (!message.injected) transcript.echo(message.text);
   }
   await transcript.show({ type: "turn_end", answer: "", stop_reason: "done", usage: NO_USAGE });
 }

@@ -1,26 +1,15 @@
-import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import { parse } from "cookie";
-import { millisecondsOf, UsageError } from "../../core/index.js";
-import {
-  chain,
-  decodePath,
-  type HttpContext,
-  type Middleware,
-  methodNotAllowed,
-  requestId,
-  splitTarget,
-} from "../../host/net/server.js";
+import { millisecondsOf } from "../../core/index.js";
+import { chain, decodePath, type Middleware, methodNotAllowed, requestId, splitTarget } from "../../host/net/server.js";
 import { firstValues, readBody, withUploads } from "../../host/net/server-body.js";
 import { allowOrigins, requireToken } from "../../host/net/server-guards.js";
-import { createMemorySessions } from "../../host/store/workflow-sessions.js";
 import { tempFolderOf } from "../../settings/settings.js";
-import type { WorkflowSession } from "../../workflow/definitions.js";
 import { matchesRoute } from "../../workflow/engine/request.js";
 import { answerResult } from "./envelope.js";
 import { createAddressFinder, createLimits } from "./limits.js";
+import { createSessions } from "./sessions.js";
 import type { ApiSettings, Routes, Site } from "./site.js";
 
 type Route = Required<NonNullable<ApiSettings["routes"]>[number]>;
@@ -72,15 +61,10 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
 }
 
 function corsOf({ cors = {} }: ApiSettings): Middleware {
-  const { allowOrigins: origins = ["*"], allowMethods = METHODS, allowHeaders = HEADERS, exposeHeaders } = cors;
+  const { allowOrigins: origins = ["*"], allowMethods = METHODS, allowHeaders = HEADERS } = cors;
+  const { exposeHeaders, allowCredentials: credentials } = cors;
   const maxAge = Math.floor((millisecondsOf(cors.maxAge ?? "12h") ?? 0) / 1000);
-  return allowOrigins(origins, {
-    allowMethods,
-    allowHeaders,
-    exposeHeaders,
-    maxAge,
-    credentials: cors.allowCredentials,
-  });
+  return allowOrigins(origins, { allowMethods, allowHeaders, exposeHeaders, maxAge, credentials });
 }
 
 /** Exact paths, then the longest patterns. */
@@ -110,38 +94,4 @@ function hangUpOf(socket: Socket): AbortSignal {
   setMaxListeners(0, controller.signal);
   hangUps.set(socket, controller.signal);
   return controller.signal;
-}
-
-export type WithSession = <T>(c: HttpContext, work: (session: WorkflowSession) => Promise<T>) => Promise<T>;
-
-const COOKIE = "kdeps_session_id";
-const ID = /^[\w-]{1,128}$/;
-const HOUR_SECONDS = 3600;
-
-/** Loads the caller's session around a run. What the run set is kept even if it then fails, as a count of tries must be. */
-function createSessions({ host, runner, report }: Site): WithSession {
-  const { file, name, settings } = runner.workflow;
-  // By file, since a browser sends one cookie to every port and two projects may share a name. But replicas' paths differ.
-  const owner = host.store.sharedAt ? JSON.stringify([host.settings.store.project ?? "", name]) : file;
-  const { type, ttl = "30m" } = settings.session ?? {};
-  const ttlMs = millisecondsOf(ttl);
-  if (!ttlMs) throw new UsageError(`${file}: session.ttl cannot be ${ttl}. Write one such as 30m, up to 596h.`);
-  if (type === "memory" && host.store.sharedAt)
-    report("warning: session.type is memory, so replicas do not share sessions. Remove it to use [store] url.");
-  const store = type === "memory" ? createMemorySessions() : host.store.workflowSessions;
-  const maxAge = Math.max(HOUR_SECONDS, Math.ceil(ttlMs / 1000));
-
-  return async ({ env: { incoming: request, outgoing: response } }, work) => {
-    const given = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
-    const id = ID.test(given) ? given : randomUUID();
-    const stored = new Map(id === given ? Object.entries((await store.load(owner, id)) ?? {}) : []);
-    const values = new Map(stored);
-    response.setHeader("set-cookie", `${COOKIE}=${id}; Max-Age=${maxAge}; Path=/; HttpOnly; SameSite=Lax`);
-    try {
-      return await work({ id, values });
-    } finally {
-      const changes = [...values].filter(([key, value]) => stored.get(key) !== value);
-      if (values.size > 0) await store.update(owner, id, Object.fromEntries(changes), ttlMs);
-    }
-  };
 }

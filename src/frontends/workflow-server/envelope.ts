@@ -5,7 +5,7 @@ import { isRecord, PermissionError, StoreError, tryJson } from "../../core/index
 import { textOf } from "../../expr/values.js";
 import { type HttpContext, Refusal, requestId, splitTarget } from "../../host/net/server.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
-import { WorkflowError } from "../../workflow/engine/errors.js";
+import { INTERNAL, WorkflowError } from "../../workflow/engine/errors.js";
 import { resultOf, type WorkflowResult } from "../../workflow/engine/run.js";
 
 interface Problem {
@@ -14,6 +14,8 @@ interface Problem {
   data?: unknown;
 }
 
+const FORBIDDEN = { status: 403, code: "FORBIDDEN", message: "The server's permission rules do not allow this." };
+const STORE_DOWN = { status: 503, code: "SERVICE_UNAVAILABLE", message: "The session store is down. Try again soon." };
 /** They say where a response ends, which is the server's business. */
 const FRAMING = /^(content-length|transfer-encoding|connection|upgrade|trailer)$/i;
 const JSON_TYPE = /^application\/json\b/i;
@@ -51,16 +53,11 @@ function respond(status: number, type: string, body: string): Response {
 
 /** A client learns only what was written for it. The rest of an error may tell of commands, paths and queries. */
 export function problemOf(cause: unknown): Problem {
-  if (cause instanceof Refusal) return { status: cause.status, error: { code: cause.code, message: cause.message } };
-  if (cause instanceof PermissionError)
-    return { status: 403, error: { code: "FORBIDDEN", message: "The server's permission rules do not allow this." } };
-  if (cause instanceof StoreError)
-    return {
-      status: 503,
-      error: { code: "SERVICE_UNAVAILABLE", message: "The session store is down. Try again soon." },
-    };
-  if (!(cause instanceof WorkflowError))
-    return { status: 500, error: { code: "INTERNAL_ERROR", message: "Internal server error" } };
+  const told = ({ status, code, message }: Omit<Refusal, "name">): Problem => ({ status, error: { code, message } });
+  if (cause instanceof Refusal) return told(cause);
+  if (cause instanceof PermissionError) return told(FORBIDDEN);
+  if (cause instanceof StoreError) return told(STORE_DOWN);
+  if (!(cause instanceof WorkflowError)) return told(INTERNAL);
   const { status, ...error } = cause.failure;
   return { status: checked(status), error: { ...error, resourceId: cause.resourceId } };
 }

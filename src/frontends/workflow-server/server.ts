@@ -11,7 +11,7 @@ import {
 import { variable } from "../../settings/settings.js";
 import { createApiRoutes } from "./api.js";
 import { answerProblem, problemOf } from "./envelope.js";
-import type { Routes, Site, WebSettings } from "./site.js";
+import type { Routes, Site } from "./site.js";
 
 export interface WorkflowServer {
   /** The API's first, then that of the web routes if they have a port of their own. */
@@ -21,7 +21,7 @@ export interface WorkflowServer {
 
 interface Port {
   hostIp?: string;
-  portNum: number;
+  portNum?: number;
   routes: Routes[];
 }
 
@@ -43,11 +43,10 @@ export async function startServer(parts: Omit<Site, "token">, port?: number): Pr
   const listeners: HttpListener[] = [];
   const stopListening = (): Promise<unknown> => Promise.all(listeners.map((listener) => listener.stop(GRACE_MS)));
   try {
-    for (const [index, { hostIp, portNum, routes }] of (await portsOf(site)).entries()) {
+    for (const [index, { hostIp, portNum = DEFAULT_PORT, routes }] of (await portsOf(site)).entries()) {
       const address = { host: bindHost || hostIp || "127.0.0.1", port: index === 0 ? (port ?? portNum) : portNum };
-      listeners.push(
-        await listen(appOf(site, routes), { ...address, upgrade: routes.find(({ upgrade }) => upgrade)?.upgrade }),
-      );
+      const upgrade = routes.find((each) => each.upgrade)?.upgrade;
+      listeners.push(await listen(appOf(site, routes), { ...address, upgrade }));
     }
   } catch (error) {
     await stopListening();
@@ -86,14 +85,8 @@ function appOf({ host, runner, report }: Site, all: Routes[]): App {
 /** Web routes share the API's port unless they name another. */
 async function portsOf(site: Site): Promise<Port[]> {
   const { apiServer, webServer } = site.runner.workflow.settings;
-  const portOf = (
-    { hostIp, portNum = DEFAULT_PORT }: Pick<WebSettings, "hostIp" | "portNum">,
-    routes: Routes,
-  ): Port => {
-    return { hostIp, portNum, routes: [routes] };
-  };
-  const api = apiServer && portOf(apiServer, createApiRoutes(site, apiServer));
-  const web = webServer && portOf(webServer, (await import("./web.js")).createWebRoutes(site, webServer));
-  const isShared = api && web && (webServer.portNum ?? api.portNum) === api.portNum;
+  const api = apiServer && { portNum: DEFAULT_PORT, ...apiServer, routes: [createApiRoutes(site, apiServer)] };
+  const web = webServer && { ...webServer, routes: [(await import("./web.js")).createWebRoutes(site, webServer)] };
+  const isShared = api && web && (web.portNum ?? api.portNum) === api.portNum;
   return isShared ? [{ ...api, routes: [...api.routes, ...web.routes] }] : [api, web].flatMap((port) => port ?? []);
 }

@@ -16,7 +16,7 @@ export interface Failure {
   details?: { errors: Violation[] };
 }
 
-const INTERNAL: Failure = { status: 500, code: "INTERNAL_ERROR", message: "Internal server error" };
+export const INTERNAL: Failure = { status: 500, code: "INTERNAL_ERROR", message: "Internal server error" };
 
 /** A failed run. Its own message tells the model, or the author, everything. */
 export class WorkflowError extends ToolError {

@@ -1,22 +1,6 @@
 import { Markdown, type MarkdownTheme, setCapabilities } from "@earendil-works/pi-tui";
-import { parse, type TokenType } from "sugar-high/core";
-import { lang, languages } from "sugar-high/lang";
-import {
-  accent,
-  blue,
-  bold,
-  clean,
-  dim,
-  green,
-  hang,
-  italic,
-  magenta,
-  type Paint,
-  red,
-  strikethrough,
-  underline,
-  yellow,
-} from "../text.js";
+import { accent, blue, bold, clean, dim, hang, italic, strikethrough, underline } from "../text.js";
+import { highlight } from "./highlight.js";
 
 const MARGIN = "  ";
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;
@@ -178,25 +162,4 @@ function renderBlock(source: string, width: number): string[] {
   // The library draws nothing for the definition of a link.
   const rows = rendered.some(Boolean) ? rendered : hang("", dim(text), room);
   return rows.map((row) => row && MARGIN + indent + row);
-}
-
-const PAINTS: Partial<Record<TokenType, Paint>> = {
-  keyword: magenta,
-  string: green,
-  class: yellow,
-  property: blue,
-  entity: blue,
-  comment: dim,
-};
-const DIFF_PAINTS: Record<string, Paint> = { "+": green, "-": red, "@": dim };
-
-/** One line for each line given. A language that is not known stays plain. */
-function highlight(lines: string[], name: string): string[] {
-  const id = lang(name);
-  if (!id || id === "plaintext") return lines;
-  if (id === "diff") return lines.map((line) => DIFF_PAINTS[line.charAt(0)]?.(line) ?? line);
-  const parsed = parse(lines.join("\n"), languages.find((language) => language.id === id)?.config).lines;
-  return lines.map(
-    (line, index) => parsed[index]?.tokens.map(({ type, value }) => PAINTS[type]?.(value) ?? value).join("") ?? line,
-  );
 }

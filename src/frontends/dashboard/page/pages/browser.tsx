@@ -1,19 +1,12 @@
 import type { JSX } from "preact";
 import { formatBytes, plural } from "../../../../core/text.js";
-import type { BrowserView, ProfileView } from "../../views.js";
+import type { BrowserConfigView, BrowserView, ProfileView } from "../../views.js";
 import { useAction, usePolled } from "../api.js";
 import { facts, formatTime } from "../format.js";
 import { Alert, Badge, DeleteButton, Empty, Failure } from "../parts/bits.js";
 
-interface Config {
-  memory_limit: string;
-  max_pages: number;
-  session_ttl: number;
-  url_allowlist: { domains: string[] };
-}
-
 export function Browser(): JSX.Element {
-  const polled = usePolled<Config>("v1/browser/config", 60_000);
+  const polled = usePolled<BrowserConfigView>("v1/browser/config", 60_000);
   if (polled.status === 503) {
     return (
       <Empty title="The browser is off" example={"[browser]\nenabled = true"}>

@@ -11,12 +11,8 @@ interface Props {
 }
 
 /** Fields are sent as typed, and empty ones left out. The pipeline converts and checks them by the same schema. */
-export function RunForm({
-  parameters: { properties = {}, required = [] },
-  isRunning,
-  onRun,
-  onCancel,
-}: Props): JSX.Element {
+export function RunForm({ parameters, isRunning, onRun, onCancel }: Props): JSX.Element {
+  const { properties = {}, required = [] } = parameters;
   const isRequired = (name: string): boolean => required.includes(name);
   const fields = Object.entries(properties).sort(([a], [b]) => Number(isRequired(b)) - Number(isRequired(a)));
 

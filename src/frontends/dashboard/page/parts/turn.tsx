@@ -9,6 +9,8 @@ const ASIDES = { steering: "You added", summary: "Compacted into" };
 /** The arguments that say most about a call, best first. */
 const TELLING = ["command", "query", "url", "task", "file_path", "pattern", "path", "key"];
 
+const CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
+
 interface Paged {
   /** Asks for more of the steps that were left out. */
   onEarlier(): void;
@@ -142,8 +144,6 @@ function explain({ allowed, reason, answer }: Ruling): string {
   if (answer !== undefined) return `Asked, because ${reason}. The answer: ${answer}`;
   return `${allowed ? "Allowed" : "Denied"}, because ${reason}.`;
 }
-
-const CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
 function Diff({ path, diff, added, removed }: NonNullable<CallTrace["diffs"]>[number]): JSX.Element {
   return (
