@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
@@ -218,6 +219,14 @@ test("a SQLite file passes the gate for what is done to it, and no other file is
     await expect(run({ query }, { to: `${folder}/x` })).rejects.toThrow("SQLite may not open other files");
   }
   expect((await run({ query: "VACUUM" })).success).toBe(true);
+});
+
+test("a SELECT opens a SQLite file for writing while a stopped writer's journal lies beside it", async (context) => {
+  const { run, file } = await notes(context, "sqlite");
+  writeFileSync(`${file}-journal`, "");
+  const asked = [];
+  await run({ query: "SELECT 1" }, {}, { call: bareCall({ authorize: async (access) => asked.push(access) }) });
+  expect(asked).toEqual([{ reads: [file], writes: [file] }]);
 });
 
 test("SQLite runs triggers and named parameters, and keeps a database in memory between runs", async () => {

@@ -103,8 +103,8 @@ function findDatabase(name: string, { run: { workflow, services } }: Scope): Dat
 /** Such a file needs only the right to read it, and is opened so that nothing else is possible. */
 function onlyReadsFile({ file }: Database, queries: SqlStatement[]): boolean {
   const statements = queries.flatMap(({ scripts }) => scripts.flat());
-  // Only a writer can create the file, or roll back undo of one that was stopped.
-  const isReady = !!file && existsSync(file) && !existsSync(`${file}-undo`);
+  // Only a writer can create the file, or roll back the journal of one that was stopped.
+  const isReady = !!file && existsSync(file) && !existsSync(`${file}-journal`);
   return isReady && statements.every(({ text }) => /^select\b/i.test(text));
 }
 
