@@ -8,6 +8,6 @@ export * from "./engine/scope.js";
 export * from "./engine/template.js";
 export * from "./engine/url.js";
 export * from "./format/field.js";
-export { named, unknown } from "./format/graph.js";
+export { named } from "./format/graph.js";
 export * from "./format/schemas.js";
 export * from "./kinds/kind.js";

@@ -6,7 +6,8 @@ import { needProgram } from "../../../test/support/programs.js";
 import { hostileText, loadFiles, workflowFiles, workflowSpace } from "../../../test/support/workflows.js";
 import { createRequest } from "../../workflow/engine/request.js";
 import { Field } from "../../workflow/format/field.js";
-import { compileScript, compileStep } from "./steps.js";
+import { compileScript } from "./script.js";
+import { compileStep } from "./steps.js";
 
 test("resources with one sessionId share a browser, and one without starts afresh", async (context) => {
   needProgram(context, "chromium");

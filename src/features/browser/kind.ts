@@ -1,6 +1,7 @@
 import { type Call, objectOf, ToolError, warning } from "../../core/index.js";
 import type { Kind, Scope } from "../../workflow/index.js";
-import { compileText, compileUrl, defineKind, FLAG, INTEGER, TEXT } from "../../workflow/index.js";
+import { compileFields, compileText, compileUrl, defineKind, FLAG, INTEGER, TEXT } from "../../workflow/index.js";
+import { authorizeUrl, visit } from "./actions.js";
 import type { Browsers } from "./browsers.js";
 import type { BrowserSession } from "./session.js";
 import { compileStep, STEP } from "./steps.js";
@@ -32,13 +33,8 @@ export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
     },
 
     compile(spec, field) {
-      const text = (key: string): ((scope: Scope) => string) => compileText(field.at(key));
-      const [engine, waitFor, session, userAgent] = [
-        text("engine"),
-        text("waitFor"),
-        text("sessionId"),
-        text("userAgent"),
-      ];
+      const setup = compileFields(field, ["engine", "sessionId", "userAgent"]);
+      const waitFor = compileText(field.at("waitFor"));
       const target = compileUrl(field.at("url"));
       const steps = field.items("actions").map(compileStep);
       const viewport = { width: spec.viewport?.width || 1280, height: spec.viewport?.height || 720 };
@@ -46,14 +42,8 @@ export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
       if (foreign) field.at("engine").report("warning", foreign);
       if (spec.stealthMode) field.at("stealthMode").report("warning", "stealthMode is ignored. Remove it.");
 
-      async function work(
-        open: BrowserSession,
-        scope: Scope,
-      ): Promise<{ url: string; title: string; results: object[] }> {
-        const [{ authorizeUrl, visit }, { describePage }] = await Promise.all([
-          import("./actions.js"),
-          import("./session.js"),
-        ]);
+      async function work(open: BrowserSession, scope: Scope, sessionId: string): Promise<object> {
+        const { describePage } = await import("./session.js");
         const { call } = scope;
         const { url } = target(scope);
         const page = await open.tabs.current();
@@ -62,26 +52,26 @@ export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
         if (url) await visit(open, page, await authorizeUrl(url, call), call);
         if (url) await page.waitForLoadState("load", { signal: call.signal });
         if (waitFor(scope)) await page.locator(waitFor(scope)).first().waitFor({ signal: call.signal });
-        const results = [];
-        for (const step of steps) results.push(await step(open, scope));
-        return { ...(await describePage(open, await open.tabs.current())), results };
+        const actionResults = [];
+        for (const step of steps) actionResults.push(await step(open, scope));
+        return { success: true, ...(await describePage(open, await open.tabs.current())), sessionId, actionResults };
       }
 
       return async (scope) => {
         const { call, run } = scope;
         const { host, env } = run.services;
-        const sessionId = session(scope);
+        const { engine, sessionId, userAgent } = setup(scope);
         const hasScreen = process.platform === "darwin" || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
         const headless = spec.headless !== false || !hasScreen || Boolean(host.settings.browser.image);
         const name = `workflow ${sessionId}`.trim();
-        const wanted = { name, tool_count: 0, headless, viewport, userAgent: userAgent(scope) || undefined };
-        warn(call, [substitution(engine(scope))]);
+        const wanted = { name, tool_count: 0, headless, viewport, userAgent: userAgent || undefined };
+        warn(call, [substitution(engine)]);
 
         const { value, notes } = await (await browsers()).use(`workflow:${sessionId}`, wanted, call, (open) =>
-          work(open, scope).finally(() => (sessionId ? undefined : open.end())),
+          work(open, scope, sessionId).finally(() => (sessionId ? undefined : open.end())),
         );
         warn(call, notes);
-        return { success: true, url: value.url, title: value.title, sessionId, actionResults: value.results };
+        return value;
       };
     },
   });

@@ -5,13 +5,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 import { type Call, millisecondsOf, objectOf, warning } from "../../core/index.js";
-import { textOf } from "../../expr/values.js";
 import { MAX_EDIT_BYTES, readRegular } from "../../host/files/regular.js";
 import { tempFolderOf } from "../../settings/settings.js";
-import type { Evaluate, Field, Scope } from "../../workflow/index.js";
-import { compileTemplate, compileText, compileUrl, FLAG, TEXT, TEXTS } from "../../workflow/index.js";
-import type * as Actions from "./actions.js";
-import { spellKeys } from "./actions.js";
+import type { Field, Scope } from "../../workflow/index.js";
+import { compileFields, compileTexts, compileUrl, FLAG, TEXT, TEXTS } from "../../workflow/index.js";
+import { authorizeUrl, guardPassword, spellKeys, upload, visit } from "./actions.js";
+import { compileScript } from "./script.js";
 import type { BrowserSession } from "./session.js";
 
 export const STEP = objectOf(["action"], {
@@ -34,7 +33,6 @@ interface Step extends Record<"selector" | "value" | "url" | "script" | "key" | 
   session: BrowserSession;
   page: Page;
   element: Locator;
-  actions: typeof Actions;
   call: Call;
   until: { signal: AbortSignal };
 }
@@ -50,7 +48,7 @@ const KINDS: Record<string, { needs?: string[]; run(step: Step): Promise<unknown
   fill: { needs: ["selector"], run: (step) => enter(step, "fill") },
   type: { needs: ["selector"], run: (step) => enter(step, "pressSequentially") },
   select: { needs: ["selector"], run: select },
-  upload: { needs: ["selector"], run: upload },
+  upload: { needs: ["selector"], run: attach },
   press: { needs: ["key", "value"], run: press },
   scroll: { run: scroll },
   evaluate: { needs: ["script"], run: evaluate },
@@ -63,23 +61,21 @@ export function compileStep(field: Field): (session: BrowserSession, scope: Scop
   const kind = Object.entries(KINDS).find(([name]) => name === action.toLowerCase())?.[1];
   if (!kind) field.report("fatal", `${action} is not a browser action. Use one of ${Object.keys(KINDS).join(", ")}.`);
   if (kind?.needs?.every((key) => !field.at(key).value)) field.report("fatal", `${action} needs ${kind.needs[0]}.`);
-  const texts = ["selector", "value", "key", "wait", "outputFile"].map((key) => compileText(field.at(key)));
-  const files = field.items("files").map(compileText);
-  const script = compileScript(field.at("script"));
+  const fields = compileFields(field, ["selector", "value", "key", "wait", "outputFile"], {
+    files: compileTexts,
+    script: compileScript,
+  });
+  const fullPage = field.at("fullPage").value === true;
   const address = kind === KINDS.navigate ? compileUrl(field.at(field.at("url").value ? "url" : "value")) : undefined;
 
   return async (session, scope) => {
     const { call } = scope;
-    const [selector = "", value = "", key, wait, outputFile = ""] = texts.map((text) => text(scope));
-    const actions = await import("./actions.js");
+    const given = fields(scope);
+    const { selector, value, key, wait } = given;
+    const filled = { ...given, key: key || value, wait: wait || selector || value, url: address?.(scope).url ?? "" };
     const page = await session.tabs.current();
-    const running = kind?.run({
-      ...{ selector, value, key: key || value, wait: wait || selector || value, outputFile },
-      ...{ url: address?.(scope).url ?? "", script: script(scope) },
-      ...{ files: files.map((file) => file(scope)), fullPage: field.at("fullPage").value === true },
-      ...{ session, page, element: page.locator(selector), actions, call, until: { signal: call.signal } },
-    });
-    const result = await running?.catch((error) => {
+    const target = { session, page, element: page.locator(selector), call, until: { signal: call.signal } };
+    const result = await kind?.run({ ...filled, ...target, fullPage }).catch((error) => {
       // The resource's timeout cannot tell which action used it up.
       if (call.signal.aborted) call.emit(warning(`The browser stopped at: ${action} ${selector}`.trim()));
       throw error;
@@ -88,18 +84,15 @@ export function compileStep(field: Field): (session: BrowserSession, scope: Scop
   };
 }
 
-async function navigate({ session, page, url, actions, call, until }: Step): Promise<object> {
-  await actions.visit(session, page, await actions.authorizeUrl(url, call), call);
+async function navigate({ session, page, url, call, until }: Step): Promise<object> {
+  await visit(session, page, await authorizeUrl(url, call), call);
   await page.waitForLoadState("load", until);
   return { url };
 }
 
-async function enter(
-  { session, element, value, actions, until }: Step,
-  how: "fill" | "pressSequentially",
-): Promise<object> {
+async function enter({ session, element, value, until }: Step, how: "fill" | "pressSequentially"): Promise<object> {
   await element.waitFor(until);
-  const isPassword = await actions.guardPassword(session, element, value);
+  const isPassword = await guardPassword(session, element, value);
   await element[how](value, until);
   return isPassword ? {} : { value };
 }
@@ -109,9 +102,9 @@ async function select({ element, value, until }: Step): Promise<object> {
   return { value };
 }
 
-async function upload({ session, element, files, actions, call, until }: Step): Promise<object> {
+async function attach({ session, element, files, call, until }: Step): Promise<object> {
   await element.waitFor({ ...until, state: "attached" });
-  await actions.upload(session, element, files, call);
+  await upload(session, element, files, call);
   return { files };
 }
 
@@ -148,35 +141,4 @@ async function wait({ page, wait: waited, until }: Step): Promise<object> {
   const ms = /^\d/.test(waited) ? millisecondsOf(waited) : undefined;
   await (ms === undefined ? page.locator(waited).first().waitFor(until) : sleep(ms, undefined, until));
   return { waited };
-}
-
-// JavaScript whose blocks stay data: text inside a string, and a value anywhere else.
-
-/** Comments and strings. The last string may be unfinished, which the group then shows. */
-const LITERALS = /\/\/.*|\/\*[\s\S]*?\*\/|(["'`])(?:\\[\s\S]|(?!\1)[^\\])*(?:\1|(?<open>$))/g;
-
-export function compileScript(field: Field): Evaluate<string> {
-  const { pieces, whole } = compileTemplate(field);
-  return (scope) => {
-    let script = "";
-    for (const piece of pieces) {
-      if (typeof piece === "string") script += piece;
-      else if (piece.raw || whole) script += textOf(piece.evaluate(scope));
-      else if (endsInString(script)) script += escapeAll(textOf(piece.evaluate(scope)));
-      else {
-        const value = piece.evaluate(scope);
-        script += `JSON.parse("${escapeAll(piece.json ? textOf(value) : JSON.stringify(value ?? null))}")`;
-      }
-    }
-    return script;
-  };
-}
-
-function endsInString(script: string): boolean {
-  return [...script.matchAll(LITERALS)].at(-1)?.groups?.open !== undefined;
-}
-
-/** No punctuation is left, so a value is at most a name, even where a regular expression misleads `endsInString`. */
-function escapeAll(text: string): string {
-  return text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,6 +1,16 @@
 import { objectOf, ToolError } from "../../core/index.js";
 import { compileGlob } from "../../host/files/glob.js";
-import { COUNT, compileCount, compileText, defineKind, FLAG, type Kind, TEXT, TEXTS } from "../../workflow/index.js";
+import {
+  COUNT,
+  compileCount,
+  compileFields,
+  compileTexts,
+  defineKind,
+  FLAG,
+  type Kind,
+  TEXT,
+  TEXTS,
+} from "../../workflow/index.js";
 import type { CodeContext, CodeService, Definition, Found, Place, Problem } from "./types.js";
 
 type Question = Record<"path" | "query" | "symbol" | "language", string>;
@@ -30,33 +40,26 @@ export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
         `Handloom has no ${name} operation. Use one of ${[...RESULT_KEYS.keys()].join(", ")}.`;
       if (!RESULT_KEYS.has(spec.operation) && !spec.operation.includes("{{"))
         field.at("operation").report("warning", lacking(spec.operation));
-      const operation = compileText(field.at("operation"));
-      const path = compileText(field.at("path"));
-      const query = compileText(field.at("query"));
-      const symbol = compileText(field.at("symbol"));
-      const language = compileText(field.at(spec.languageId ? "languageId" : "language"));
-      const include = [field.at("pattern"), ...field.items("include")].map((each) => compileText(each));
-      const exclude = field.items("exclude").map((each) => compileText(each));
-      const limit = compileCount(field.at("limit"));
+      const languageKey = spec.languageId ? "languageId" : "language";
+      const fields = compileFields(field, ["operation", "path", "query", "symbol", languageKey, "pattern"], {
+        include: compileTexts,
+        exclude: compileTexts,
+        limit: compileCount,
+      });
 
       return async (scope) => {
-        const name = operation(scope);
+        const { operation: name, pattern, include, exclude, limit, ...given } = fields(scope);
         const key = RESULT_KEYS.get(name);
         if (!key) throw new ToolError(lacking(name));
-        const question = {
-          path: path(scope) || ".",
-          query: query(scope),
-          symbol: symbol(scope),
-          language: language(scope),
-        };
+        const question = { ...given, path: given.path || ".", language: given[languageKey] };
         const { items, note } = await ask(name, question, await contextFor(scope.call));
 
-        const wanted = include.flatMap((glob) => glob(scope) || []);
-        const unwanted = exclude.flatMap((glob) => glob(scope) || []);
+        const wanted = [pattern, ...include].filter(Boolean);
+        const unwanted = exclude.filter(Boolean);
         const rows = items
           .map((item) => ({ file: host.paths.show(item.path), line: item.line, ...factsOf(item) }))
           .filter(({ file }) => (wanted.length === 0 || matches(file, wanted)) && !matches(file, unwanted))
-          .slice(0, limit(scope) || undefined);
+          .slice(0, limit || undefined);
         const contents = rows.map(({ content }) => content).join("\n\n");
         return { success: true, [key]: name === "hover" ? { contents } : rows, count: rows.length, note: note ?? "" };
       };

@@ -6,7 +6,10 @@ import {
   COUNT,
   commandLine,
   compileCount,
+  compileFields,
+  compileList,
   compileText,
+  compileTexts,
   defineKind,
   FLAG,
   TEXT,
@@ -33,32 +36,23 @@ export const git = defineKind({
   }),
   compile(spec, field) {
     const { words, read, done }: Operation = OPERATIONS[spec.operation as keyof typeof OPERATIONS];
-    const folder = compileText(field.at("workingDir"));
-    const message = compileText(field.at("message"));
-    const format = compileText(field.at("format"));
-    const branch = compileOperand(field.at("branch"));
-    const url = compileOperand(field.at("url"));
-    const remote = compileOperand(field.at("remote"));
-    const paths = field.at("paths").items().map(compileText);
-    const args = field.at("args").items().map(compileOperand);
-    const maxCount = compileCount(field.at("maxCount"));
+    const fields = compileFields(field, ["workingDir", "message", "format"], {
+      branch: compileOperand,
+      url: compileOperand,
+      remote: compileOperand,
+      paths: compileTexts,
+      args: (list) => compileList(list, compileOperand),
+      maxCount: compileCount,
+    });
 
     return async (scope) => {
-      const request = {
-        paths: paths.map((path) => path(scope)),
-        args: args.map((arg) => arg(scope)),
-        message: message(scope),
-        format: format(scope),
-        branch: branch(scope),
-        url: url(scope),
-        remote: remote(scope) || "origin",
-        maxCount: maxCount(scope) || 10,
-      };
+      const given = fields(scope);
+      const request = { ...given, remote: given.remote || "origin", maxCount: given.maxCount || 10 };
       const argv = words(request);
       if (done && spec.dryRun) return { success: true, dryRun: true, [done]: false };
       const { call, run } = scope;
       const { host } = run.services;
-      const cwd = await host.files.locate(folder(scope) || ".", call);
+      const cwd = await host.files.locate(given.workingDir || ".", call);
       const { confined } = await authorizeCommand(commandLine(["git", ...argv]), cwd, host, call);
       const stdout = await gitIn(host.shell, { cwd, env: addedEnv(scope), confined }, call)(argv);
       return { success: true, ...(done && { [done]: true }), ...read?.(stdout, request) };

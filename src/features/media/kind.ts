@@ -1,5 +1,6 @@
 import { foldName, objectOf, ToolError } from "../../core/index.js";
-import { compileText, compileUrl, defineKind, type Evaluate, type Field, TEXT, TEXTS } from "../../workflow/index.js";
+import type { Evaluate, Field } from "../../workflow/index.js";
+import { compileFields, compileText, compileUrl, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
 import { TRANSCRIBERS } from "./settings.js";
 
 const FORMATS = ["text", "json", "verbose_json", "srt", "vtt"] as const;
@@ -21,33 +22,22 @@ export const transcribe = defineKind({
   }),
 
   compile({ temperature }, field) {
-    const text = (key: string): Evaluate<string> => compileText(field.at(key));
-    const [file, model, modelPath] = [text("file"), text("model"), text("modelPath")];
-    const [language, prompt] = [text("language"), text("prompt")];
-    const backend = compileChoice(field.at("backend"), TRANSCRIBERS);
-    const responseFormat = compileChoice(field.at("responseFormat"), FORMATS);
-    const server = compileUrl(field.at("baseURL"));
+    const fields = compileFields(field, ["file", "model", "modelPath", "language", "prompt"], {
+      backend: (choice) => compileChoice(choice, TRANSCRIBERS),
+      responseFormat: (choice) => compileChoice(choice, FORMATS),
+      baseURL: compileUrl,
+    });
 
     return async (scope) => {
-      const { url: baseUrl, isTrusted } = server(scope);
+      const { responseFormat, baseURL, ...given } = fields(scope);
+      const { url: baseUrl, isTrusted } = baseURL;
       if (baseUrl && !isTrusted)
         throw new ToolError(
           "baseURL gets the recording and the key, so its host cannot come from a request. Use env().",
         );
-      const format = responseFormat(scope);
-      const job = {
-        file: file(scope),
-        backend: backend(scope),
-        baseUrl,
-        model: model(scope),
-        modelPath: modelPath(scope),
-        language: language(scope),
-        prompt: prompt(scope),
-        temperature,
-        format: format === "srt" || format === "vtt" ? format : undefined,
-      };
+      const format = responseFormat === "srt" || responseFormat === "vtt" ? responseFormat : undefined;
       const service = await import("./transcribe.js");
-      return service.transcribe(job, scope.run.services.host, scope.call);
+      return service.transcribe({ ...given, baseUrl, temperature, format }, scope.run.services.host, scope.call);
     };
   },
 });

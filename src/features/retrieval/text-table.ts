@@ -12,41 +12,39 @@ const CREATE = `CREATE TABLE IF NOT EXISTS embeddings (
   UNIQUE (collection, text)
 )`;
 
+/** The file that holds the table, and the call that uses it. */
 export interface TextTable {
-  add(collection: string, text: string): Promise<void>;
-  /** The texts that hold `part` in any letter case. */
-  find(collection: string, part: string, limit: number): Promise<string[]>;
-  /** An empty text stands for all of the collection. Gives how many were removed. */
-  remove(collection: string, text: string): Promise<number>;
+  dbPath: string;
+  host: Host;
+  call: Call;
 }
 
-export function textTable(path: string, host: Host, call: Call): TextTable {
-  const file = host.paths.resolve(path);
-  const database = { name: path, engine: "sqlite" as const, url: file, file };
+export async function addText(table: TextTable, collection: string, text: string): Promise<void> {
+  await run(table, "INSERT OR IGNORE INTO embeddings (collection, text) VALUES (?, ?)", [collection, text]);
+}
 
-  async function run(text: string, values: Cell[], maxRows = 1): Promise<SqlResult> {
-    await call.authorize({ reads: [file], writes: [file] });
-    return withConnection(host, { database, readOnly: false, signal: call.signal }, async (connection) => {
-      await connection.run({ text: CREATE, values: [] }, 1);
-      return connection.run({ text, values }, maxRows);
-    });
-  }
+/** The texts that hold `part` in any letter case. */
+export async function findTexts(table: TextTable, collection: string, part: string, limit: number): Promise<string[]> {
+  if (!existsSync(table.host.paths.resolve(table.dbPath))) return [];
+  const sql = "SELECT text FROM embeddings WHERE collection = ? AND text GLOB ? ORDER BY text";
+  const { rows } = await run(table, sql, [collection, `*${caseBlindGlob(part)}*`], limit);
+  return rows.map(([text]) => String(text));
+}
 
-  return {
-    async add(collection, text) {
-      await run("INSERT OR IGNORE INTO embeddings (collection, text) VALUES (?, ?)", [collection, text]);
-    },
-    async find(collection, part, limit) {
-      if (!existsSync(file)) return [];
-      const sql = "SELECT text FROM embeddings WHERE collection = ? AND text GLOB ? ORDER BY text";
-      const { rows } = await run(sql, [collection, `*${caseBlindGlob(part)}*`], limit);
-      return rows.map(([text]) => String(text));
-    },
-    async remove(collection, text) {
-      const sql = "DELETE FROM embeddings WHERE collection = ? AND ? IN ('', text)";
-      return (await run(sql, [collection, text])).rowsAffected;
-    },
-  };
+/** An empty text stands for all of the collection. Gives how many were removed. */
+export async function removeTexts(table: TextTable, collection: string, text: string): Promise<number> {
+  const sql = "DELETE FROM embeddings WHERE collection = ? AND ? IN ('', text)";
+  return (await run(table, sql, [collection, text])).rowsAffected;
+}
+
+async function run({ dbPath, host, call }: TextTable, text: string, values: Cell[], maxRows = 1): Promise<SqlResult> {
+  const file = host.paths.resolve(dbPath);
+  const database = { name: dbPath, engine: "sqlite" as const, url: file, file };
+  await call.authorize({ reads: [file], writes: [file] });
+  return withConnection(host, { database, readOnly: false, signal: call.signal }, async (connection) => {
+    await connection.run({ text: CREATE, values: [] }, 1);
+    return connection.run({ text, values }, maxRows);
+  });
 }
 
 /** SQLite's LIKE knows the cases of ASCII only. */

@@ -1,24 +1,11 @@
 import { existsSync } from "node:fs";
 import { objectOf, plural, ToolError, warning } from "../../core/index.js";
-import { textOf } from "../../expr/values.js";
 import { unknown } from "../../workflow/format/graph.js";
-import type { Evaluate, Field, Scope } from "../../workflow/index.js";
-import {
-  compileData,
-  compileDuration,
-  compileStatement,
-  compileTemplate,
-  compileText,
-  compileValue,
-  DURATION,
-  defineKind,
-  FLAG,
-  INTEGER,
-  TEXT,
-} from "../../workflow/index.js";
-import { type BindSource, bind } from "./bind.js";
-import type { Cell, Database, SqlConnection, SqlEngine, SqlResult, Statement } from "./connection.js";
+import type { Scope } from "../../workflow/index.js";
+import { compileDuration, compileText, DURATION, defineKind, FLAG, INTEGER, TEXT } from "../../workflow/index.js";
+import type { Cell, Database, SqlConnection, SqlResult, Statement } from "./connection.js";
 import { ConnectError, parseDatabase } from "./connection.js";
+import { type BoundQuery, compileQuery } from "./query.js";
 import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
 
 const QUERY = { query: TEXT, params: { type: "array" } } as const;
@@ -33,10 +20,7 @@ export const sql = defineKind({
   schema: objectOf([], {
     connectionName: TEXT,
     ...QUERY,
-    queries: {
-      type: "array",
-      items: { type: "object", properties: { name: TEXT, ...QUERY, paramsBatch: {} }, required: ["query"] },
-    },
+    queries: { type: "array", items: objectOf(["query"], { name: TEXT, ...QUERY, paramsBatch: {} }) },
     transaction: FLAG,
     format: { ...TEXT, description: "json or csv give text. Anything else gives data." },
     maxRows: { ...INTEGER, minimum: 0 },
@@ -101,7 +85,7 @@ function findDatabase(name: string, { run: { workflow, services } }: Scope): Dat
 }
 
 /** Such a file needs only the right to read it, and is opened so that nothing else is possible. */
-function onlyReadsFile({ file }: Database, queries: SqlStatement[]): boolean {
+function onlyReadsFile({ file }: Database, queries: BoundQuery[]): boolean {
   const statements = queries.flatMap(({ scripts }) => scripts.flat());
   // Only a writer can create the file, or roll back the journal of one that was stopped.
   const isReady = !!file && existsSync(file) && !existsSync(`${file}-journal`);
@@ -126,39 +110,6 @@ async function runScript(script: Statement[], run: Runner): Promise<SqlResult> {
   for (const statement of script) result = await run(statement);
   if (!result) throw new ToolError("The query is empty. Give it a statement.");
   return result;
-}
-
-export interface SqlStatement {
-  /** The query's statements, once for each list of parameters. */
-  scripts: Statement[][];
-  isBatch: boolean;
-}
-
-/** Compiles `query` with its `params` or `paramsBatch`. */
-function compileQuery(field: Field): (scope: Scope, engine: SqlEngine) => SqlStatement {
-  const { pieces, whole } = compileTemplate(field.at("query"));
-  const params = field.items("params").map(compileParam);
-  const batch = !field.has("paramsBatch") ? undefined : compileValue(field.at("paramsBatch"));
-
-  return (scope, engine) => {
-    const source: BindSource = pieces.map((piece) => {
-      if (typeof piece === "string") return piece;
-      const value = piece.evaluate(scope);
-      return piece.raw || whole ? textOf(value) : { value };
-    });
-    const lists = batch ? batch(scope) : [params.map((param) => param(scope))];
-    if (!Array.isArray(lists) || !lists.every(Array.isArray)) {
-      throw new ToolError("paramsBatch is not an array of arrays. Give it one array of parameters for each run.");
-    }
-    return { scripts: lists.map((list) => bind(source, list, engine)), isBatch: !!batch };
-  };
-}
-
-/** Fewer strings are expressions here than elsewhere, so that a date such as 2026/01/02 is not divided. */
-function compileParam(field: Field): Evaluate {
-  const text = typeof field.value === "string" ? field.value : "";
-  if (/^'[^'{]*'$/.test(text)) return compileStatement(field);
-  return /(get|set|file|info|len|env)\(/.test(text) ? compileValue(field) : compileData(field);
 }
 
 /** The output of a lone `query`, in the shapes that the format lays down. */

@@ -18,12 +18,12 @@ type Compile<Value = unknown> = (field: Field) => Evaluate<Value>;
 type ValuesOf<Compilers> = { [Key in keyof Compilers]: Compilers[Key] extends Compile<infer Value> ? Value : never };
 
 /** Several fields as one object: those of `texts` as text, and then each of `others` in its own way. */
-export function compileFields<const Text extends string, Others extends Record<string, Compile> = Record<never, never>>(
+export function compileFields<const Text extends string, Others>(
   field: Field,
-  texts: Text[],
-  others?: Others,
+  texts: readonly Text[],
+  others?: Others & Record<string, Compile>,
 ): Evaluate<Record<Text, string> & ValuesOf<Others>> {
-  const compilers = [...texts.map((key) => [key, compileText] as const), ...Object.entries(others ?? {})];
+  const compilers = [...texts.map((key) => [key, compileText] as const), ...Object.entries<Compile>(others ?? {})];
   const entries = compilers.map(([key, compile]) => [key, compile(field.at(key))] as const);
   return (scope) => Object.fromEntries(entries.map(([key, evaluate]) => [key, evaluate(scope)])) as never;
 }
@@ -38,6 +38,10 @@ export function compileList<Value>(field: Field, compile: Compile<Value>): Evalu
 export function compileText(field: Field): Evaluate<string> {
   const template = compileTemplate(field);
   return (scope) => render(template, scope);
+}
+
+export function compileTexts(field: Field): Evaluate<string[]> {
+  return compileList(field, compileText);
 }
 
 /** A map of texts, such as variables. */

@@ -57,7 +57,7 @@ function vendorOf(model = ""): EmbeddingBackend | undefined {
   return model.startsWith("gemini-") ? "google" : undefined;
 }
 
-export interface EmbeddingContext {
+export interface EmbeddingJob {
   model: EmbeddingModel & { baseUrl?: string };
   texts: string[];
   /** Some models treat a question differently from what may answer it. */

@@ -8,7 +8,7 @@ import { listFiles } from "../../../host/downloads/hub.js";
 import type { Host } from "../../../host/host.js";
 import { startWorker, type Worker } from "../../../host/processes/workers/worker.js";
 import type { Settings } from "../../../settings/settings.js";
-import type { EmbeddingContext } from "./choice.js";
+import type { EmbeddingJob } from "./choice.js";
 import type { EmbeddingRequest } from "./embedding.worker.js";
 import { embedHosted } from "./hosted.js";
 
@@ -16,7 +16,7 @@ import { embedHosted } from "./hosted.js";
 export const BATCH = 64;
 
 /** A vector of length 1 for each text. No secret reaches the model. */
-export async function embed(job: EmbeddingContext, host: Host, call: Call): Promise<Float32Array[]> {
+export async function embed(job: EmbeddingJob, host: Host, call: Call): Promise<Float32Array[]> {
   const { backend } = job.model;
   const vectors: Float32Array[] = [];
   for (let at = 0; at < job.texts.length; at += BATCH) {
@@ -44,7 +44,7 @@ const ENGINE: Engine = {
 const FILES = { tokenizer: "tokenizer.json", config: "tokenizer_config.json", weights: "onnx/model_quantized.onnx" };
 const WORKER = { open: (): Worker<EmbeddingRequest, number[][]> => startWorker("embedding"), size: 1, idleMs: 600_000 };
 
-async function embedLocally({ model, texts }: EmbeddingContext, host: Host, call: Call): Promise<number[][]> {
+async function embedLocally({ model, texts }: EmbeddingJob, host: Host, call: Call): Promise<number[][]> {
   const folder = await fetchModel(model.name, host.settings, call);
   const engine = await installEngine(ENGINE, host.settings, call);
   const pool = { ...WORKER, key: `embedding ${model.name}` };

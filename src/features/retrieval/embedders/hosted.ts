@@ -3,7 +3,7 @@ import { isLoopback } from "../../../host/net/proxy.js";
 import type { Service, ServiceClient, ServiceRequest } from "../../../host/net/service.js";
 import { clientFor, GOOGLE, OPENAI, ollamaUrl } from "../../../host/net/service.js";
 import type { Settings } from "../../../settings/settings.js";
-import { type EmbeddingBackend, type EmbeddingContext, namedBackend } from "./choice.js";
+import { type EmbeddingBackend, type EmbeddingJob, namedBackend } from "./choice.js";
 
 /** Ollama may have to load the model, and run it on a processor. */
 const TIMEOUT_MS = 300_000;
@@ -12,7 +12,7 @@ type Hosted = Exclude<EmbeddingBackend, "local">;
 
 interface HostedBackend {
   service(settings: Settings): Service;
-  request(job: EmbeddingContext): ServiceRequest;
+  request(job: EmbeddingJob): ServiceRequest;
   /** The reply's list, and the key of the vector in each item unless the item is the vector. */
   reply: { list: string; key?: string };
 }
@@ -42,7 +42,7 @@ const HOSTED: Record<Hosted, HostedBackend> = {
 
 export async function embedHosted(
   backend: Hosted,
-  job: EmbeddingContext,
+  job: EmbeddingJob,
   settings: Settings,
   call: Call,
 ): Promise<number[][]> {
@@ -60,7 +60,7 @@ export async function embedHosted(
   }
 }
 
-async function ask(backend: Hosted, job: EmbeddingContext, settings: Settings, call: Call): Promise<number[][]> {
+async function ask(backend: Hosted, job: EmbeddingJob, settings: Settings, call: Call): Promise<number[][]> {
   const { request, reply } = HOSTED[backend];
   const client = connect(backend, job.model.baseUrl, settings);
   const answer = await client.json<Record<string, unknown>>(request(job), call);
