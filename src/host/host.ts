@@ -55,7 +55,7 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
   const shell = createShell({ settings, paths, mode, withheld });
   const pools = createPools();
   const undo = lazy(async () => (await import("./undo/undo.js")).createUndo(settings, paths));
-  const files = createFiles({ paths, spills, store, secrets, undo });
+  const files = createFiles({ home: settings.home, paths, spills, store, secrets, undo });
   return {
     settings,
     mode,
@@ -74,7 +74,7 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
     gitGuard: lazy(async () => (await import("./git/config-guard.js")).createGitGuard(settings, shell)),
     log: createLog(settings, secrets),
     async close() {
-      await Promise.all([pools.close(), shell.close()]);
+      await Promise.all([pools.close(), shell.close(), files.close()]);
       await (await undo.made)?.close();
       await store.close();
     },

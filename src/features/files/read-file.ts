@@ -64,6 +64,7 @@ export function readFile(host: Host): Tool {
         document || limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
       const view = (line: string): string => viewLine(line, file_path, secrets, lineLength);
       const page = await readPage(source, offset || 1, limit, view, call);
+      file.noteShown?.(page.text);
       return document?.isRtf ? { ...page, text: `${RTF_NOTE}\n${page.text}` } : page;
     },
   });

@@ -39,5 +39,5 @@ function editFor({ file_path, content, append }: { file_path: string; content: s
       throw new ToolError(`${file_path} is a document or an archive, which text would ruin. Write to another file.`);
     return append ? old + content : content;
   }
-  return { path: file_path, blind: append, change };
+  return { path: file_path, blind: append, span: append ? "end" : "whole", change };
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { rmSync, type Stats } from "node:fs";
-import { appendFile, mkdir, open, rename, rm, stat, truncate, writeFile } from "node:fs/promises";
+import { renameSync, rmSync, type Stats } from "node:fs";
+import { appendFile, mkdir, open, rm, stat, truncate, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isAlive } from "../processes/tree.js";
 import { entriesOf } from "./regular.js";
@@ -9,21 +9,46 @@ const DRAFT = /^\.handloom-(\d+)-[0-9a-f]{12}\.tmp$/;
 
 /**
  * Replaces a file's bytes so that a crash leaves the old ones or the new ones. The path must be resolved, or a
- * link would be replaced. An existing file keeps its owner, and its mode unless one is given.
+ * link would be replaced. An existing file keeps its owner, and its mode unless one is given. `lastCheck` runs just
+ * before the file is replaced, and may throw.
  */
-export async function writeAtomically(path: string, bytes: Uint8Array | string, mode?: number): Promise<void> {
+export async function writeAtomically(
+  path: string,
+  bytes: Uint8Array | string,
+  mode?: number,
+  lastCheck?: () => void,
+): Promise<void> {
   const old = await stat(path).catch(() => undefined);
   await mkdir(dirname(path), { recursive: true });
   // A rename would part a file from its other hard links. While it is written in place, the draft is the safe copy.
   const isLinked = old !== undefined && old.nlink > 1;
-  const name = `.handloom-${process.pid}-${randomBytes(6).toString("hex")}.${isLinked ? "copy" : "tmp"}`;
-  const draft = join(dirname(path), name);
+  const draft = draftBeside(path, isLinked ? "copy" : "tmp");
   try {
     await writeDraft(draft, bytes, mode ?? old?.mode, old);
+    lastCheck?.();
     if (isLinked) await writeInPlace(path, Buffer.from(bytes), old.size);
-    else await rename(draft, path);
+    else renameSync(draft, path);
   } finally {
     await rm(draft, { force: true });
+  }
+}
+
+function draftBeside(path: string, ending: "copy" | "tmp"): string {
+  return join(dirname(path), `.handloom-${process.pid}-${randomBytes(6).toString("hex")}.${ending}`);
+}
+
+/** Adds to the end of the file itself, so that what another program appends, now or later, stays. */
+export async function appendWhole(path: string, bytes: Buffer): Promise<void> {
+  const file = await open(path, "a");
+  let written = 0;
+  try {
+    while (written < bytes.length) written += (await file.write(bytes, written)).bytesWritten;
+    await file.datasync();
+  } catch (error) {
+    if (written > 0) await file.truncate((await file.stat()).size - written);
+    throw error;
+  } finally {
+    await file.close();
   }
 }
 

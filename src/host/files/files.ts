@@ -14,8 +14,13 @@ export interface Files extends Writer {
   peek(path: string, call: Call): Promise<Source>;
   /** The whole of a file that is small enough to edit. */
   readBytes(path: string, call: Pick<Call, "authorize">): Promise<Buffer>;
-  /** Opens a regular file for the model to read, which then may edit it. A document is shown as its text, unless `raw`. */
-  read(path: string, call: Call, raw?: boolean): Promise<Source>;
+  /**
+   * Opens a regular file for the model to read. A document is shown as its text, unless `raw`. `noteShown` takes the
+   * numbered lines that the model gets. It may then edit the file, and replace those lines.
+   */
+  read(path: string, call: Call, raw?: boolean): Promise<Source & { noteShown?(page: string): void }>;
+  /** Stores the reads that are still only noted. */
+  close(): Promise<void>;
 }
 
 export function createFiles(parts: FilesParts): Files {
@@ -50,10 +55,11 @@ export function createFiles(parts: FilesParts): Files {
       if (isSpill(path)) return open(path, call, SAMPLE_BYTES);
       const source = await open(path, call, MAX_EDIT_BYTES);
       const isShown = source.size <= MAX_EDIT_BYTES && (raw || !containerOf(source.start)) && !(await isBinary(source));
-      if (isShown) await ledger.enter(call.turn.session, source.path, source.start);
-      return source;
+      if (!isShown) return source;
+      return { ...source, noteShown: (page) => ledger.noteRead(call.turn.session, source.path, source.start, page) };
     },
     write: async (edits, call) => (await writer()).write(edits, call),
     preview: async (edits) => (await writer()).preview(edits),
+    close: ledger.flush,
   };
 }

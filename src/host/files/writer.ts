@@ -1,13 +1,14 @@
-import { accessSync, constants, lstatSync, statSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { accessSync, constants, lstatSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Call, codeOf, createQueue, type FileDiff, formatBytes, ToolError } from "../../core/index.js";
 import type { Secrets } from "../secrets/secrets.js";
+import { withLocks } from "../store/lock.js";
 import type { Store } from "../store/store.js";
 import type { Undo } from "../undo/undo.js";
-import { writeAtomically } from "./atomic.js";
+import { appendWhole, writeAtomically } from "./atomic.js";
 import { diffOf } from "./diff.js";
-import type { Ledger } from "./ledger.js";
+import { EVERY_LINE, type Ledger, type LineRange } from "./ledger.js";
+import { refuseStandIns, refuseUnseenLoss, seenAfter } from "./omissions.js";
 import type { Paths } from "./paths.js";
 import { MAX_EDIT_BYTES, readRegular } from "./regular.js";
 import { containerOf } from "./signatures.js";
@@ -21,6 +22,8 @@ export interface Edit {
   change(text: string | undefined): string | undefined;
   /** The file need not have been read first, since the change does not depend on what is in it. */
   blind?: boolean;
+  /** The change gives a whole new text, or only adds to the end. */
+  span?: "whole" | "end";
   /** The file ends up here instead. */
   moveTo?: string;
 }
@@ -34,6 +37,8 @@ export interface Swap {
 }
 
 export interface FilesParts {
+  /** Handloom's own folder, which holds the locks. */
+  home: string;
   paths: Paths;
   spills: Spills;
   store: Store;
@@ -54,24 +59,26 @@ interface Step {
   before?: Buffer;
   after?: Buffer;
   mode?: number;
-  /** Whether the model knows the whole result. */
-  isKnown: boolean;
+  /** All that is new, if the change is an append. */
+  appended?: Buffer;
+  /** The lines of the result that the model knows, if it has read the file. */
+  seen?: LineRange[];
   diff: FileDiff;
 }
 
 const FOR_A_DOCUMENT = "Write to another file. If it is RTF, read_file with raw=true lets you change its source.";
 
-/** Writes wait for each other, so that of two edits to one file neither is lost. */
+/** This process's writes keep their order. Other processes' are kept apart by locks. */
 const inTurn = createQueue();
 
 export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
-  const { paths, ledger, secrets, undo } = parts;
+  const { home, paths, ledger, secrets, undo } = parts;
 
-  async function plan({ path: name, change, blind, moveTo }: Edit, session?: string): Promise<Step[]> {
+  async function plan({ path: name, change, blind, span, moveTo }: Edit, session?: string): Promise<Step[]> {
     const path = paths.resolve(name);
     const before = readWhole(path, name);
-    const seen = before && session ? await ledger.check(session, path, before) : "current";
-    if (!blind && seen !== "current" && before && containerOf(before))
+    const seen = before && session ? await ledger.check(session, path, before) : EVERY_LINE;
+    if (!blind && typeof seen === "string" && before && containerOf(before))
       throw new ToolError(`${name} is a document or an archive, which plain text would ruin. ${FOR_A_DOCUMENT}`);
     if (!blind && seen === "unread")
       throw new ToolError(`${name} exists and you have not read it. Call read_file first.`);
@@ -86,10 +93,20 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
         `${mask} stands for a secret, and must not be saved over it. Use edit_file on the other lines.`,
       );
     }
+    if (text !== undefined && !blind) {
+      refuseStandIns(name, file.text, text);
+      if (span === "whole" && typeof seen !== "string") refuseUnseenLoss(name, file.text, text, seen);
+    }
     const after = text === undefined ? undefined : file.encode(text);
     if (after && after.length > MAX_EDIT_BYTES) throw tooLarge(name);
     const oldMode = before && statSync(path).mode;
-    const step = { path, before, after, mode: modeFor(oldMode, file.text, text), isKnown: seen === "current" };
+    const mode = modeFor(oldMode, file.text, text);
+    const isAppend = span === "end" && before && mode === oldMode && isSame(before, after?.subarray(0, before.length));
+    const step = {
+      ...{ path, before, after, mode },
+      appended: isAppend ? after?.subarray(before.length) : undefined,
+      seen: typeof seen === "string" ? undefined : seenAfter(file.text, text ?? "", seen),
+    };
     const diff = diffOf(paths.show(paths.resolve(moveTo ?? name)), file.text, text ?? "");
     if (text === undefined || moveTo) refuseLink(name);
     if (!moveTo || paths.resolve(moveTo) === path) return [{ ...step, diff }];
@@ -104,11 +121,10 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
 
   function planSwap({ path: name, before, after, mode }: Swap): Step[] {
     const path = paths.resolve(name);
-    if (!isSame(readWhole(path, name), before))
-      throw new ToolError(`${name} has changed meanwhile, so nothing was written.`);
+    requireUnchanged(path, name, before);
     if (!after) refuseLink(name);
     const [from, to] = [before, after].map((bytes) => (bytes?.includes(0) ? "" : bytes?.toString()));
-    return [{ path, before, after, mode, isKnown: false, diff: diffOf(paths.show(path), from ?? "", to ?? "") }];
+    return [{ path, before, after, mode, diff: diffOf(paths.show(path), from ?? "", to ?? "") }];
   }
 
   function refuseLink(name: string): void {
@@ -135,9 +151,9 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
     );
     call.signal.throwIfAborted();
     const planned = new Map(steps.map(({ path, after }) => [path, after]));
-    await (await undo()).track(call.turn, allowed, () => applyAll(changed), planned);
-    for (const { path, after, isKnown } of steps) {
-      if (after && isKnown) await ledger.enter(call.turn.session, path, after);
+    await (await undo()).track(call.turn, allowed, () => applyAll(changed, paths), planned);
+    for (const { path, after, seen } of steps) {
+      if (after && seen) await ledger.noteWritten(call.turn.session, path, after, seen);
     }
     return steps.map(({ diff }) => diff);
   }
@@ -148,7 +164,8 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
         .flatMap((edit) => ("moveTo" in edit && edit.moveTo ? [edit.path, edit.moveTo] : [edit.path]))
         .map((name) => paths.resolve(name));
       await call.authorize({ writes });
-      return inTurn(() => commit(edits, writes, call));
+      const locks = { home, kind: "file", keys: writes, signal: call.signal } as const;
+      return inTurn(() => withLocks(locks, () => commit(edits, writes, call)));
     },
     preview: async (edits) => (await planAll(edits)).map(({ diff }) => `${diff.path}\n${diff.diff}`).join("\n"),
   };
@@ -164,6 +181,11 @@ function readWhole(path: string, name: string): Buffer | undefined {
   return source?.start;
 }
 
+function requireUnchanged(path: string, name: string, before?: Buffer): void {
+  if (!isSame(readWhole(path, name), before))
+    throw new ToolError(`${name} has changed meanwhile, so nothing was written. Read it again.`);
+}
+
 function tooLarge(name: string): ToolError {
   return new ToolError(
     `${name} is over the ${formatBytes(MAX_EDIT_BYTES)} that the file tools can write. Use the shell.`,
@@ -176,19 +198,26 @@ function modeFor(old: number | undefined, before: string, after = ""): number | 
   return old === undefined ? 0o755 : old | ((old & 0o444) >> 2);
 }
 
-async function applyAll(steps: Step[]): Promise<void> {
-  const put = (path: string, bytes?: Buffer, mode?: number): Promise<void> =>
-    bytes ? writeAtomically(path, bytes, mode) : rm(path, { force: true });
+async function applyAll(steps: Step[], { show }: Paths): Promise<void> {
+  async function put({ path, before, after, mode, appended }: Step): Promise<void> {
+    // An editor, or any other program, takes none of our locks.
+    const check = (): void => requireUnchanged(path, show(path), before);
+    if (appended) return appendWhole(path, appended);
+    if (after) return writeAtomically(path, after, mode, check);
+    check();
+    rmSync(path, { force: true });
+  }
   // A rename would replace a read-only file without complaint.
   for (const { path, before } of steps) if (before) accessSync(path, constants.W_OK);
   const done: Step[] = [];
   try {
     for (const step of steps) {
-      await put(step.path, step.after, step.mode);
+      await put(step);
       done.push(step);
     }
   } catch (error) {
-    for (const { path, before, mode } of done.reverse()) await put(path, before, mode);
+    for (const step of done.reverse())
+      await put({ ...step, before: step.after, after: step.before, appended: undefined });
     if (codeOf(error) !== "ENOSPC" && codeOf(error) !== "EDQUOT") throw error;
     const path = steps[done.length]?.path;
     throw new ToolError(`Nothing was written: the disk that holds ${path} is full. Free some space, then try again.`);

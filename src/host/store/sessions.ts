@@ -26,11 +26,14 @@ export interface Sessions {
   load(id: string): Promise<Message[]>;
   /** The sessions whose id starts with `prefix`, in any workspace. */
   find(prefix: string): Promise<SessionInfo[]>;
-  /** Newest first. */
+  /** The one with the newest message first, whatever the clock said. */
   list(workspace: string, limit: number): Promise<SessionInfo[]>;
 }
 
 const INFO = "SELECT id, workspace, title, updated_at AS updatedAt FROM sessions WHERE parent IS NULL";
+
+const NEWEST_FIRST =
+  "ORDER BY (SELECT max(id) FROM messages WHERE session = sessions.id AND epoch = sessions.epoch) DESC, rowid DESC";
 
 const TOUCH_EVERY_MS = 1000;
 
@@ -82,6 +85,6 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
     },
     find: async (prefix) => (await open()).all(`${INFO} AND instr(id, ?) = 1`, prefix),
     list: async (workspace, limit) =>
-      (await open()).all(`${INFO} AND workspace = ? ORDER BY updated_at DESC LIMIT ?`, workspace, limit),
+      (await open()).all(`${INFO} AND workspace = ? ${NEWEST_FIRST} LIMIT ?`, workspace, limit),
   };
 }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { cli } from "../../../test/support/cli.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { MIGRATIONS } from "./migrations.js";
@@ -93,6 +93,17 @@ test("a session's history is appended to, replaced, and there after reopening", 
   await store.close();
   expect(await store.sessions.load("abc")).toEqual([said("summary"), said("three")]);
   expect(await store.sessions.load("other")).toEqual([]);
+});
+
+test("the session that was used last is first, though the clock went back", async () => {
+  const { sessions } = place().store;
+  onTestFinished(() => vi.useRealTimers());
+  for (const id of ["earlier", "later"]) {
+    vi.setSystemTime(Date.now() - 60_000);
+    await sessions.create({ id, workspace: "/w", title: id });
+    await sessions.append(id, said("hello"));
+  }
+  expect(await sessions.list("/w", 1)).toMatchObject([{ id: "later" }]);
 });
 
 test("sessions are found by the start of their id, and listed by workspace with the last used first", async () => {

@@ -16,7 +16,7 @@ export async function write(task: FileOperation): Promise<Facts> {
 
 export async function append(task: FileOperation): Promise<Facts> {
   const content = contentOf(task);
-  const facts = await change(task, (text = "") => text + content);
+  const facts = await change(task, (text = "") => text + content, "end");
   return { appended: !task.dryRun, size: Buffer.byteLength(content), ...facts };
 }
 
@@ -51,9 +51,9 @@ function contentOf({ content, appendNewline }: FileOperation): string {
 }
 
 /** Through the file service, as a file tool's edit goes, except that no model has to have read the file. */
-async function change(task: FileOperation, how: Edit["change"]): Promise<Facts> {
+async function change(task: FileOperation, how: Edit["change"], span?: Edit["span"]): Promise<Facts> {
   const { host, call, path, mode } = task;
-  const edits = [{ path, change: how, blind: true }];
+  const edits = [{ path, change: how, blind: true, span }];
   if (task.dryRun) {
     await host.files.locate(path, call);
     await host.files.preview(edits);
