@@ -12,6 +12,17 @@ const SETTLE_MS = 3000;
 /** Masking anything shorter would garble the page. Its own field is blanked all the same. */
 const MIN_MASKED_LENGTH = 4;
 
+const SPELLINGS: Record<string, string> = {
+  ctrl: "Control",
+  cmd: "Meta",
+  esc: "Escape",
+  return: "Enter",
+  up: "ArrowUp",
+  down: "ArrowDown",
+  left: "ArrowLeft",
+  right: "ArrowRight",
+};
+
 /** Takes a URL through the gate. */
 export async function authorizeUrl(text: string, call: Call): Promise<URL> {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -86,17 +97,6 @@ export async function upload({ host }: BrowserSession, target: Locator, names: s
   ]);
   await chooser.setFiles(files);
 }
-
-const SPELLINGS: Record<string, string> = {
-  ctrl: "Control",
-  cmd: "Meta",
-  esc: "Escape",
-  return: "Enter",
-  up: "ArrowUp",
-  down: "ArrowDown",
-  left: "ArrowLeft",
-  right: "ArrowRight",
-};
 
 /** Playwright knows each key by one spelling only. */
 export function spellKeys(keys: string): string {

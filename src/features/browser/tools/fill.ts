@@ -1,6 +1,7 @@
 import type { Locator } from "playwright-core";
 import { defineTool, objectOf, type Tool, ToolError, withScheme } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
+import { guardPassword, isPasswordField } from "../actions.js";
 import { type Driver, TARGET, TARGET_SYNONYMS } from "./shared.js";
 
 /** By the field's type. */
@@ -34,17 +35,17 @@ export function browserFill({ host, traits, drive }: Driver): Tool {
     synonyms: { target: TARGET_SYNONYMS, value: ["text", "content", "input"] },
 
     run: ({ target, value, account, submit }, call) =>
-      drive(call, async ({ session, actions, find, show }) => {
+      drive(call, async ({ session, settled, find, show }) => {
         const field = await find(target);
         const text = account ? await loginFor(field, String(account), accounts) : value;
         if (text === undefined) throw new ToolError('Give the text as value, or "" to empty the field.');
         const type: string | undefined = await field.evaluate((element) => (element.control ?? element).type);
         const better = BETTER_TOOLS[type ?? ""];
         if (better) throw new ToolError(`${target} takes no text. Use ${better}.`);
-        await actions.guardPassword(session, field, text);
+        await guardPassword(session, field, text);
         await field.fill(text, { signal: call.signal });
         if (!submit) return `Filled ${target}.`;
-        await actions.settled(session, () => field.press("Enter", { signal: call.signal }));
+        await settled(() => field.press("Enter", { signal: call.signal }));
         return show();
       }),
   });
@@ -60,6 +61,5 @@ async function loginFor(field: Locator, name: string, accounts: Settings["identi
   const frame = await (await field.elementHandle())?.ownerFrame();
   if (!frame?.url().startsWith(`${origin}/`))
     throw new ToolError(`The account ${name} is filled in only on ${origin}.`);
-  const { isPasswordField } = await import("../actions.js");
   return (await isPasswordField(field)) ? password : username;
 }

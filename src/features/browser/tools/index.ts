@@ -5,9 +5,10 @@ import { browserClick, browserPress, browserSelect, browserUpload, browserWait }
 import { browserFill } from "./fill.js";
 import { browserExtractHtml, browserExtractText, browserScreenshot, browserSnapshot } from "./look.js";
 import { browserClose, browserListPages, browserNavigate } from "./pages.js";
-import { browserProfileClear, browserProfileDelete, browserProfileInfo, browserProfileList } from "./profiles.js";
+import { profileTools } from "./profiles.js";
 import type { Driver } from "./shared.js";
 
+const KEY = "agent";
 const PAGE_TOOLS = [
   browserNavigate,
   browserSnapshot,
@@ -23,14 +24,11 @@ const PAGE_TOOLS = [
   browserListPages,
   browserClose,
 ];
-const PROFILE_TOOLS = [browserProfileList, browserProfileInfo, browserProfileClear, browserProfileDelete];
 
 export function browserTools(host: Host, browsers: Browsers): Tool[] {
   const driver = createDriver(host, browsers, PAGE_TOOLS.length);
-  return [...PAGE_TOOLS, ...PROFILE_TOOLS].map((make) => make(driver));
+  return [...PAGE_TOOLS.map((make) => make(driver)), ...profileTools(driver)];
 }
-
-const KEY = "agent";
 
 /** Gives the tools the one browser of this agent, on its own profile. */
 function createDriver(host: Host, browsers: Browsers, toolCount: number): Driver {

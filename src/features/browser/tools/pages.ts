@@ -1,4 +1,5 @@
 import { defineTool, objectOf, type Tool, URL_SYNONYMS, withScheme } from "../../../core/index.js";
+import { authorizeUrl, visit } from "../actions.js";
 import type { Driver } from "./shared.js";
 
 export function browserNavigate({ traits, drive }: Driver): Tool {
@@ -14,11 +15,10 @@ export function browserNavigate({ traits, drive }: Driver): Tool {
     advertised: true,
 
     async run({ url, new_page }, call) {
-      const { authorizeUrl } = await import("../actions.js");
       const address = await authorizeUrl(url, call);
-      return drive(call, async ({ session, page, actions, show }) => {
+      return drive(call, async ({ session, page, settled, show }) => {
         const tab = new_page && page.url() !== "about:blank" ? await session.tabs.open() : page;
-        const status = await actions.settled(session, () => actions.visit(session, tab, address, call));
+        const status = await settled(() => visit(session, tab, address, call));
         return `${status && status >= 400 ? `[HTTP ${status}]\n` : ""}${await show()}`;
       });
     },

@@ -1,4 +1,3 @@
-// The four tools that manage profiles. They differ too little for a file each.
 import { type Call, defineTool, PermissionError, type Tool, ToolError } from "../../../core/index.js";
 import type { Driver } from "./shared.js";
 
@@ -9,21 +8,20 @@ const AGENT = {
 
 const profiles = (): Promise<typeof import("../profiles.js")> => import("../profiles.js");
 
-export function browserProfileList({ host }: Driver): Tool {
-  return defineTool({
+export function profileTools(driver: Driver): Tool[] {
+  const { settings } = driver.host;
+  const list = defineTool({
     name: "browser_profile_list",
     description: "List the agents' browser profiles.",
     parameters: { type: "object", properties: {} },
     clearance: "read",
     async run() {
-      const all = (await profiles()).listProfiles(host.settings);
+      const all = (await profiles()).listProfiles(settings);
       return JSON.stringify({ profiles: all.map(({ domains: _, ...summary }) => summary) });
     },
   });
-}
 
-export function browserProfileInfo({ host: { settings } }: Driver): Tool {
-  return defineTool({
+  const info = defineTool({
     ...AGENT,
     name: "browser_profile_info",
     description: "Show a browser profile's size, last use and the domains that it has cookies of.",
@@ -34,14 +32,9 @@ export function browserProfileInfo({ host: { settings } }: Driver): Tool {
       return JSON.stringify(profile);
     },
   });
-}
 
-export function browserProfileClear(driver: Driver): Tool {
-  return remover(driver, "clear", "Empty a browser profile, which logs it out everywhere.");
-}
-
-export function browserProfileDelete(driver: Driver): Tool {
-  return remover(driver, "delete", "Delete a browser profile, with all its logins.");
+  const clear = remover(driver, "clear", "Empty a browser profile, which logs it out everywhere.");
+  return [list, info, clear, remover(driver, "delete", "Delete a browser profile, with all its logins.")];
 }
 
 function remover({ host: { settings }, close }: Driver, verb: "clear" | "delete", description: string): Tool {

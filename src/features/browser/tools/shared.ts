@@ -1,7 +1,7 @@
 import type { Locator, Page } from "playwright-core";
-import type { Call, ToolOutput } from "../../../core/index.js";
+import type { XStatic } from "typebox/schema";
+import { type Call, defineTool, type ObjectSchema, type Tool, type ToolOutput } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
-import type * as actions from "../actions.js";
 import type { BrowserSession } from "../session.js";
 
 export const TARGET = { type: "string", minLength: 1, description: "A ref such as e5, visible text or CSS" } as const;
@@ -13,7 +13,9 @@ export const START_SYNONYMS = ["offset", "start"];
 export interface View {
   session: BrowserSession;
   page: Page;
-  actions: typeof actions;
+  call: Call;
+  /** Acts, and then gives the requests and downloads that this began a short time to end. */
+  settled<Value>(act: () => Promise<Value>): Promise<Value>;
   find(target: string, options?: { mayBeHidden: boolean }): Promise<Locator>;
   /** The current page's title, address and snapshot. */
   show(from?: number): Promise<string>;
@@ -29,4 +31,15 @@ export interface Driver {
   drive(call: Call, work: (view: View) => Promise<string | ToolOutput>): Promise<ToolOutput>;
   isOpen(): boolean;
   close(): Promise<void>;
+}
+
+interface PageTool<Schema extends ObjectSchema> extends Omit<Tool<XStatic<Schema>>, "clearance" | "run"> {
+  parameters: Schema;
+  run(args: XStatic<Schema>, view: View): Promise<string | ToolOutput>;
+}
+
+/** A tool whose whole run has the browser to itself. */
+export function pageTool<const Schema extends ObjectSchema>(tool: PageTool<Schema>): (driver: Driver) => Tool {
+  return ({ traits, drive }) =>
+    defineTool<Schema>({ ...traits, ...tool, run: (args, call) => drive(call, (view) => tool.run(args, view)) });
 }

@@ -1,5 +1,5 @@
 import { type Call, headOf, summarise, ToolError } from "../../../core/index.js";
-import * as actions from "../actions.js";
+import { settled } from "../actions.js";
 import { locate } from "../locate.js";
 import { type BrowserSession, describePage, mask } from "../session.js";
 import { snapshot } from "../snapshot.js";
@@ -49,5 +49,6 @@ export async function withView<Value>(
   }
 
   const timer = setTimeout(() => session.end("a page hung").catch(() => {}), HUNG_MS);
-  return work({ session, page, actions, find, show, pageOf }).finally(() => clearTimeout(timer));
+  const view: View = { session, page, call, find, show, pageOf, settled: (act) => settled(session, act) };
+  return work(view).finally(() => clearTimeout(timer));
 }
