@@ -1,30 +1,19 @@
 import { lazy } from "../../core/index.js";
 import { flag, named, type Sections, table, text } from "../../settings/fields.js";
 import type { Feature } from "../feature.js";
-import { lspActions, lspFormat, lspRename } from "./tools/changes.js";
-import {
-  codeDefinition,
-  codeDiagnostics,
-  codeHover,
-  codeReferences,
-  codeSearch,
-  codeSymbols,
-  diagnosticsAfter,
-} from "./tools/navigation.js";
-import type { CodeService } from "./types.js";
+import { changeTools } from "./tools/changes.js";
+import { diagnosticsAfter, navigationTools } from "./tools/navigation.js";
+import type { CodeService, Reported } from "./types.js";
 
 /** Long enough for the prompt to be drawn, or the first request sent. */
 const START_DELAY_MS = 200;
-const NAVIGATION = [codeSearch, codeDefinition, codeReferences, codeSymbols, codeHover, codeDiagnostics];
 
 /** Language servers start with the first session, or else with the first call that needs one. */
 export const code: Feature = ({ host, warn }) => {
   const servers = lazy(async () => (await import("./lsp/servers.js")).createServers(host));
-  const service: CodeService = {
-    host,
-    reported: new Map(),
-    contextFor: async (call) => ({ host, call, servers: await servers() }),
-  };
+  const reported: Reported = new Map();
+  const contextFor: CodeService["contextFor"] = async (call) => ({ host, call, reported, servers: await servers() });
+  const service = { host, contextFor };
   let timer: NodeJS.Timeout | undefined;
 
   async function startServers(): Promise<void> {
@@ -32,20 +21,18 @@ export const code: Feature = ({ host, warn }) => {
   }
 
   return {
-    tools: [...NAVIGATION, lspRename, lspActions, lspFormat].map((make) => make(service)),
+    tools: [...navigationTools(service), ...changeTools(service)],
     kinds: async () => [(await import("./kind.js")).codeIntelligence(service)],
     start() {
       if (!host.settings.lsp.enable) return;
-      timer = setTimeout(
-        () => startServers().catch((error) => host.log("language servers", { error })),
-        START_DELAY_MS,
-      );
+      const log = (error: unknown): void => host.log("language servers", { error });
+      timer = setTimeout(() => startServers().catch(log), START_DELAY_MS);
     },
     async annotate({ ok = true, details }, call) {
       const files = details?.diffs?.map(({ path }) => path);
       // An edit alone, as through `handloom call`, starts no server.
       const hasServers = timer || (host.settings.lsp.enable && servers.made);
-      return ok && files && hasServers ? diagnosticsAfter(files, service, call) : undefined;
+      return ok && files && hasServers ? diagnosticsAfter(files, await contextFor(call)) : undefined;
     },
     async close() {
       clearTimeout(timer);

@@ -69,7 +69,7 @@ export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
 async function ask(operation: string, question: Question, context: CodeContext): Promise<Found<Item>> {
   if (operation === "diagnostics") {
     const { findProblems } = await import("./problems.js");
-    return findProblems(question.path, context, new Map());
+    return findProblems(question.path, { ...context, reported: new Map() });
   }
   const { searchSymbols, outline } = await import("./symbols.js");
   if (operation === "symbolSearch") return searchSymbols(question, context);

@@ -19,8 +19,8 @@ const INSTEAD = "Run the project's compiler, linter or tests.";
 export type Problems = Found<Problem> & { isComplete: boolean };
 
 /** The errors and warnings of a file, or of the files in a folder. */
-export async function findProblems(name: string, context: CodeContext, reported: Reported): Promise<Problems> {
-  const { host, servers, call } = context;
+export async function findProblems(name: string, context: CodeContext): Promise<Problems> {
+  const { host, servers, reported, call } = context;
   const root = await host.files.locate(name, call);
   const served = await servers.sync();
   const file = isFolder(name, context) ? undefined : (await openSource(name, context)).path;
@@ -37,12 +37,8 @@ export async function findProblems(name: string, context: CodeContext, reported:
 }
 
 /** What is wrong after a change to these files, and has not been reported. */
-export async function findNewProblems(
-  names: string[],
-  context: CodeContext,
-  reported: Reported,
-): Promise<Found<Problem>> {
-  const { host, servers } = context;
+export async function findNewProblems(names: string[], context: CodeContext): Promise<Found<Problem>> {
+  const { host, servers, reported } = context;
   const served = new Set(await servers.sync());
   const edited = names.map((name) => host.paths.resolve(name)).filter((path) => served.has(path));
   if (edited.length === 0) return { items: [] };
@@ -105,11 +101,9 @@ async function check(
 
 /** Hints and information are left out. */
 function problemsOf(path: string, diagnostics: Diagnostic[]): Problem[] {
-  return diagnostics.flatMap(({ severity = 1, range, message, source }): Problem[] => {
-    if (severity > 2) return [];
+  return diagnostics.flatMap(({ severity: level = 1, range, message, source }): Problem[] => {
+    if (level > 2) return [];
     const text = typeof message === "string" ? message : message.value;
-    return [
-      { path, line: range.start.line + 1, severity: severity === 1 ? "error" : "warning", message: text, source },
-    ];
+    return [{ path, line: range.start.line + 1, severity: level === 1 ? "error" : "warning", message: text, source }];
   });
 }

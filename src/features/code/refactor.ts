@@ -6,11 +6,13 @@ import type { Edit } from "../../host/files/writer.js";
 import type { LanguageClient } from "./lsp/client.js";
 import { uriOf } from "./lsp/documents.js";
 import { applyTextEdits, editsOf } from "./lsp/edits.js";
-import { columnOf, distinct, locate, openMentions, placesOf, spotsOf, withBareName } from "./spots.js";
-import { openSource } from "./syntax.js";
+import { columnOf, distinct, locate, openInServer, openMentions, placesOf, spotsOf, withBareName } from "./spots.js";
+import { openSource, type SourceFile } from "./syntax.js";
 import type { CodeContext, SymbolTarget } from "./types.js";
 
 const DIAGNOSTICS_MS = 10_000;
+
+type ActionPlace = { file: string; line: number; symbol?: string };
 
 export interface OfferedAction {
   title: string;
@@ -70,13 +72,8 @@ export async function formatFile(name: string, options: object, context: CodeCon
 }
 
 /** The fixes and refactorings on offer for a line, or for a name in it. */
-export async function actionsAt(
-  name: string,
-  line: number,
-  symbol: string | undefined,
-  context: CodeContext,
-): Promise<OfferedAction[]> {
-  const { path, lines, client } = await openWithServer(name, context);
+export async function actionsAt({ file, line, symbol }: ActionPlace, context: CodeContext): Promise<OfferedAction[]> {
+  const { path, lines, client } = await openWithServer(file, context);
   const { signal } = context.call;
   const range = rangeIn(lines, line, symbol);
   const found = await client.diagnose(path, AbortSignal.timeout(DIAGNOSTICS_MS)).catch(() => []);
@@ -109,15 +106,11 @@ function rangeIn(lines: string[], line: number, symbol?: string): Range {
   return { start: { line: line - 1, character: from }, end: { line: line - 1, character: to } };
 }
 
-async function openWithServer(
-  name: string,
-  context: CodeContext,
-): Promise<{ path: string; lines: string[]; client: LanguageClient }> {
+async function openWithServer(name: string, context: CodeContext): Promise<SourceFile & { client: LanguageClient }> {
   const source = await openSource(name, context);
   await context.servers.sync();
-  const client = await context.servers.clientFor(source.path, context.call.signal);
+  const client = await openInServer(source.path, context);
   if (!client) throw new ToolError(`There is no language server for ${name}. Use edit_file or the shell.`);
-  await client.documents.open(source.path);
   return { ...source, client };
 }
 

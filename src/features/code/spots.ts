@@ -16,6 +16,8 @@ const LINE_SLACK = 2;
 const LETTER = String.raw`\p{L}\p{N}_`;
 const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 
+type Locations = Location | (Location | LocationLink)[];
+
 /** One occurrence of a name, in a file that its server has open. */
 export interface Spot extends Place {
   client: LanguageClient;
@@ -46,6 +48,13 @@ export function isFolder(path: string, { host }: CodeContext): boolean {
   return statSync(host.paths.resolve(path), { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
+/** The server of a file's language, once it has that file open. */
+export async function openInServer(path: string, { servers, call }: CodeContext): Promise<LanguageClient | undefined> {
+  const client = await servers.clientFor(path, call.signal);
+  await client?.documents.open(path);
+  return client;
+}
+
 /** The line that the target names; else the name's definitions within its path; else its first uses there. */
 async function occurrencesOf({ symbol, path = ".", line }: SymbolTarget, context: CodeContext): Promise<Place[]> {
   if (line && !isFolder(path, context)) {
@@ -72,9 +81,8 @@ export async function spotsOf(
   const occurrences = await occurrencesOf(target, context);
   const spots: Spot[] = [];
   for (const place of occurrences) {
-    const client = spots.length < MAX_SPOTS && (await context.servers.clientFor(place.path, context.call.signal));
+    const client = spots.length < MAX_SPOTS && (await openInServer(place.path, context));
     if (!client) continue;
-    await client.documents.open(place.path);
     const text = client.documents.get(place.path)?.text.split("\n")[place.line - 1] ?? "";
     const position = { line: place.line - 1, character: columnOf(target.symbol, text) };
     if (position.character < 0) continue;
@@ -98,11 +106,7 @@ export async function openMentions(
 
 export async function locate(method: string, { client, at }: Spot, { call }: CodeContext): Promise<Location[]> {
   const params = method === "references" ? { ...at, context: { includeDeclaration: true } } : at;
-  const answer = await client.request<Location | (Location | LocationLink)[]>(
-    `textDocument/${method}`,
-    params,
-    call.signal,
-  );
+  const answer = await client.request<Locations>(`textDocument/${method}`, params, call.signal);
   return [answer ?? []]
     .flat()
     .map((each) => ("uri" in each ? each : { uri: each.targetUri, range: each.targetSelectionRange }));

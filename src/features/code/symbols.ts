@@ -4,7 +4,7 @@ import { isWithin } from "../../host/files/paths.js";
 import { answer } from "./fallback.js";
 import { uriOf } from "./lsp/documents.js";
 import { familyOf, languageNamed, languageOf } from "./lsp/languages.js";
-import { distinct, placesOf } from "./spots.js";
+import { distinct, openInServer, placesOf } from "./spots.js";
 import { definitionsIn, definitionsLike, MAX_PLACES, openSource } from "./syntax.js";
 import type { CodeContext, Definition, Found } from "./types.js";
 
@@ -24,6 +24,7 @@ export interface SymbolQuery {
   language?: string;
 }
 
+type Listed = (DocumentSymbol | SymbolInformation)[];
 type Located = Location & Pick<Definition, "name" | "kind">;
 
 /** The symbols whose name holds the query, the closest names first. */
@@ -33,7 +34,7 @@ export async function searchSymbols(
 ): Promise<Found<Definition>> {
   const part = query.trim().toLowerCase();
   if (!/^.+$/.test(part)) throw new ToolError("Give a part of the symbol's name, on one line.");
-  const { servers, host, call } = context;
+  const { host, call } = context;
   const root = await host.files.locate(path || ".", call);
   const languages = language ? familyOf(languageNamed(language)) : undefined;
   const isWanted = (file: string): boolean => isWithin(root, file) && (languages?.includes(languageOf(file)) ?? true);
@@ -47,10 +48,9 @@ export async function searchSymbols(
     const found: Located[] = [];
     let hasAsked = false;
     for (const file of samples.values()) {
-      const client = await servers.clientFor(file, call.signal);
+      const client = await openInServer(file, context);
       if (!client) continue;
       hasAsked = true;
-      await client.documents.open(file);
       const symbols = await client.request<SymbolInformation[]>("workspace/symbol", { query }, call.signal);
       // Servers match loosely.
       found.push(...flatten(symbols ?? [], "").filter(({ name }) => name.toLowerCase().includes(part)));
@@ -69,21 +69,16 @@ export async function searchSymbols(
 export async function outline(name: string, context: CodeContext): Promise<Found<Definition>> {
   const { path, lines } = await openSource(name, context);
   async function byServer(): Promise<Found<Definition> | undefined> {
-    const client = await context.servers.clientFor(path, context.call.signal);
+    const client = await openInServer(path, context);
     if (!client) return undefined;
-    await client.documents.open(path);
-    const uri = uriOf(path);
-    const symbols = await client.request<(DocumentSymbol | SymbolInformation)[]>(
-      "textDocument/documentSymbol",
-      { textDocument: { uri } },
-      context.call.signal,
-    );
-    return { items: await placesOf(flatten(symbols ?? [], uri), context) };
+    const textDocument = { uri: uriOf(path) };
+    const symbols = await client.request<Listed>("textDocument/documentSymbol", { textDocument }, context.call.signal);
+    return { items: await placesOf(flatten(symbols ?? [], textDocument.uri), context) };
   }
   return answer(context, { byServer, byText: async () => definitionsIn(path, lines), caveat: CAVEAT });
 }
 
-function flatten(symbols: (DocumentSymbol | SymbolInformation)[], uri: string): Located[] {
+function flatten(symbols: Listed, uri: string): Located[] {
   return symbols.flatMap((symbol) => {
     const [name, kind] = [symbol.name, KINDS[symbol.kind - 1] ?? "symbol"];
     if ("location" in symbol) return { ...symbol.location, name, kind };

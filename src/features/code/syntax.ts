@@ -8,16 +8,7 @@ import type { CodeContext, Definition, Place } from "./types.js";
 export const MAX_PLACES = 2000;
 const MAX_COMMENT_LINES = 20;
 
-async function* linesWith(
-  text: string,
-  path: string,
-  flag: string,
-  { host, call }: CodeContext,
-): AsyncGenerator<Place> {
-  const flags = ["--fixed-strings", flag, `--type-add=source:${SOURCE_GLOB}`, "--type=source"];
-  for await (const hit of host.search.lines(text, { path, flags }, call))
-    yield { path: host.paths.resolve(hit.file), line: hit.line, text: hit.text };
-}
+export type SourceFile = { path: string; lines: string[] };
 
 export function byPlace(one: Omit<Place, "text">, other: Omit<Place, "text">): number {
   return one.path.localeCompare(other.path) || one.line - other.line;
@@ -28,29 +19,35 @@ function definitionAt(place: Place): Definition[] {
   return defined ? [{ ...place, ...defined }] : [];
 }
 
-/** The lines that hold the name as a whole word. */
-export async function mentionsOf(name: string, path: string, context: CodeContext): Promise<Place[]> {
-  const places: Place[] = [];
-  for await (const place of linesWith(name, path, "--word-regexp", context))
-    if (places.push(place) >= MAX_PLACES) break;
-  return places.sort(byPlace);
-}
-
-/** The definitions whose name holds `part`, in any letter case. */
-export async function definitionsLike(part: string, path: string, context: CodeContext): Promise<Definition[]> {
-  const found: Definition[] = [];
-  for await (const place of linesWith(part, path, "--ignore-case", context)) {
-    const matching = definitionAt(place).filter(({ name }) => name.toLowerCase().includes(part.toLowerCase()));
-    if (found.push(...matching) >= MAX_PLACES) break;
+/** What `pick` makes of each line of source that holds `text`. `flag` tells ripgrep how to match. */
+async function search<Item extends Place>(
+  { text, path, flag }: { text: string; path: string; flag: string },
+  { host, call }: CodeContext,
+  pick: (place: Place) => Item[],
+): Promise<Item[]> {
+  const flags = ["--fixed-strings", flag, `--type-add=source:${SOURCE_GLOB}`, "--type=source"];
+  const found: Item[] = [];
+  for await (const hit of host.search.lines(text, { path, flags }, call)) {
+    if (found.push(...pick({ path: host.paths.resolve(hit.file), line: hit.line, text: hit.text })) >= MAX_PLACES)
+      break;
   }
   return found.sort(byPlace);
 }
 
-export async function definitionsOf(name: string, path: string, context: CodeContext): Promise<Definition[]> {
-  const found: Definition[] = [];
-  for await (const place of linesWith(name, path, "--word-regexp", context))
-    if (found.push(...definitionAt(place).filter((each) => each.name === name)) >= MAX_PLACES) break;
-  return found.sort(byPlace);
+/** The lines that hold the name as a whole word. */
+export function mentionsOf(name: string, path: string, context: CodeContext): Promise<Place[]> {
+  return search({ text: name, path, flag: "--word-regexp" }, context, (place) => [place]);
+}
+
+/** The definitions whose name holds `part`, in any letter case. */
+export function definitionsLike(part: string, path: string, context: CodeContext): Promise<Definition[]> {
+  const isLike = ({ name }: Definition): boolean => name.toLowerCase().includes(part.toLowerCase());
+  return search({ text: part, path, flag: "--ignore-case" }, context, (place) => definitionAt(place).filter(isLike));
+}
+
+export function definitionsOf(name: string, path: string, context: CodeContext): Promise<Definition[]> {
+  const isNamed = (definition: Definition): boolean => definition.name === name;
+  return search({ text: name, path, flag: "--word-regexp" }, context, (place) => definitionAt(place).filter(isNamed));
 }
 
 export function definitionsIn(path: string, lines: string[]): Definition[] {
@@ -58,10 +55,7 @@ export function definitionsIn(path: string, lines: string[]): Definition[] {
 }
 
 /** A file that the model has named, through the gate. */
-export async function openSource(
-  name: string,
-  { host, call }: CodeContext,
-): Promise<{ path: string; lines: string[] }> {
+export async function openSource(name: string, { host, call }: CodeContext): Promise<SourceFile> {
   const { path } = await host.files.peek(name, call);
   const text = await readSource(path);
   if (text !== undefined) return { path, lines: text.split("\n") };

@@ -6,6 +6,7 @@ import type { Servers } from "./lsp/servers.js";
 export interface CodeContext {
   host: Host;
   servers: Servers;
+  reported: Reported;
   call: Call;
 }
 
@@ -45,7 +46,6 @@ export interface Found<Item> {
 /** What the code tools and the workflow kind of one workspace share. */
 export interface CodeService {
   host: Host;
-  reported: Reported;
   /** Opens the language servers on first use. */
   contextFor(call: Call): Promise<CodeContext>;
 }

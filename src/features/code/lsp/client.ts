@@ -1,20 +1,17 @@
-import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type {
   ApplyWorkspaceEditParams,
-  ClientCapabilities,
   Command,
   ConfigurationParams,
-  InitializeParams,
   InitializeResult,
   ServerCapabilities,
   WorkspaceEdit,
 } from "vscode-languageserver-protocol";
 import type { Host } from "../../../host/host.js";
-import type { Settings } from "../../../settings/settings.js";
 import { connect, type LspConnection } from "./connection.js";
 import { createDiagnose, type Diagnose } from "./diagnostics.js";
-import { createDocuments, type Documents, uriOf } from "./documents.js";
+import { createDocuments, type Documents } from "./documents.js";
+import { configurationOf, initializeParams } from "./handshake.js";
 
 /** A server that is indexing gives partial answers. Some tasks never end, so each is waited for only this long. */
 const MAX_TASK_MS = 15_000;
@@ -88,52 +85,5 @@ export async function startClient(
         proposals = undefined;
       }
     },
-  };
-}
-
-/** No position encoding is offered, so servers count in UTF-16, as JavaScript's strings do. */
-const CAPABILITIES: ClientCapabilities = {
-  window: { workDoneProgress: true },
-  workspace: {
-    applyEdit: true,
-    configuration: true,
-    workspaceFolders: true,
-    workspaceEdit: { documentChanges: true, resourceOperations: ["create", "rename", "delete"] },
-    didChangeWatchedFiles: { dynamicRegistration: true },
-    fileOperations: { willRename: true },
-  },
-  textDocument: {
-    diagnostic: { dynamicRegistration: true },
-    publishDiagnostics: { versionSupport: true },
-    hover: { contentFormat: ["markdown", "plaintext"] },
-    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
-    codeAction: {
-      codeActionLiteralSupport: { codeActionKind: { valueSet: ["quickfix", "refactor", "source"] } },
-      dataSupport: true,
-      resolveSupport: { properties: ["edit"] },
-    },
-  },
-};
-
-/** TypeScript's servers would otherwise download type packages unasked. */
-const NO_DOWNLOADS = {
-  disableAutomaticTypeAcquisition: true,
-  tsserver: { automaticTypeAcquisition: { enabled: false } },
-};
-
-function configurationOf(section = ""): object {
-  return ["js/ts", "typescript", "javascript"].includes(section) ? NO_DOWNLOADS : {};
-}
-
-function initializeParams({ cwd, workspace }: Settings): InitializeParams {
-  return {
-    // The sandbox has its own process ids, and a server that cannot see ours would exit.
-    processId: null,
-    clientInfo: { name: "handloom" },
-    rootUri: uriOf(cwd),
-    workspaceFolders: workspace.map((root) => ({ uri: uriOf(root), name: basename(root) })),
-    capabilities: CAPABILITIES,
-    // For typescript-language-server, whose quick second process knows only one file at a time.
-    initializationOptions: { disableAutomaticTypingAcquisition: true, tsserver: { useSyntaxServer: "never" } },
   };
 }

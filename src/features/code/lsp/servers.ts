@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { createQueue, lazy, messageOf, unlessAborted } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { type LanguageClient, startClient } from "./client.js";
@@ -6,6 +5,7 @@ import { serverCommands } from "./commands.js";
 import { ServerError } from "./connection.js";
 import { uriOf } from "./documents.js";
 import { languageOf } from "./languages.js";
+import { changesBetween, type DiskChange, type FileTimes, takeSurvey } from "./survey.js";
 
 const MAX_STARTS = 4;
 const STARTS_WINDOW_MS = 5 * 60_000;
@@ -49,11 +49,7 @@ export function createServers(host: Host): Servers {
     return client;
   }
 
-  async function tell(
-    client: LanguageClient,
-    changes: DiskChange[],
-    isOwn: (path: string) => boolean,
-  ): Promise<LanguageClient> {
+  async function tell(client: LanguageClient, changes: DiskChange[], isOwn: (path: string) => boolean): Promise<void> {
     if (changes.length > 0) {
       client.documents.revision++;
       const events = changes.map(({ path, type }) => ({ uri: uriOf(path), type }));
@@ -63,7 +59,6 @@ export function createServers(host: Host): Servers {
     // Servers take in the disk's changes when they get round to it, and an open file's at once.
     const own = changes.filter(({ path }) => isOwn(path));
     for (const { path } of own.slice(0, MAX_OPENED_CHANGES)) await client.documents.open(path);
-    return client;
   }
 
   async function catchUp(): Promise<string[]> {
@@ -74,7 +69,7 @@ export function createServers(host: Host): Servers {
     survey = now;
     for (const [command, slot] of slots) {
       const isOwn = (path: string): boolean => byLanguage.get(languageOf(path)) === command;
-      slot.client = slot.client.then((client) => tell(client, changes, isOwn));
+      slot.client = slot.client.then((client) => tell(client, changes, isOwn).then(() => client));
       slot.client.catch(() => {});
     }
     const served = [...now].filter(([path]) => byLanguage.has(languageOf(path)));
@@ -103,39 +98,4 @@ export function createServers(host: Host): Servers {
       await Promise.allSettled([...slots.values()].map(async ({ client }) => (await client).close()));
     },
   };
-}
-
-const MAX_FILES = 50_000;
-
-/** When each file of the workspace last changed, but for those that are ignored or closed to reading. */
-export type FileTimes = Map<string, number>;
-
-/** The protocol's numbers. */
-const [CREATED, CHANGED, DELETED] = [1, 2, 3];
-
-export interface DiskChange {
-  path: string;
-  type: number;
-}
-
-/** Looks at the disk each time, since a watcher's news of a command's changes could come after the next question. */
-async function takeSurvey({ search, settings }: Host, signal: AbortSignal): Promise<FileTimes> {
-  const survey: FileTimes = new Map();
-  for (const root of settings.workspace) {
-    for await (const path of search.files({ path: root }, { signal, authorize: async () => {} })) {
-      // Not the time of modification, which `mv` and `cp -p` carry over.
-      const changedAt = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
-      if (changedAt !== undefined && survey.set(path, changedAt).size >= MAX_FILES) return survey;
-    }
-  }
-  return survey;
-}
-
-function changesBetween(before: FileTimes, after: FileTimes): DiskChange[] {
-  const changes: DiskChange[] = [];
-  for (const path of before.keys()) if (!after.has(path)) changes.push({ path, type: DELETED });
-  for (const [path, changedAt] of after) {
-    if (before.get(path) !== changedAt) changes.push({ path, type: before.has(path) ? CHANGED : CREATED });
-  }
-  return changes;
 }

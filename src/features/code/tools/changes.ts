@@ -1,9 +1,23 @@
-import { defineTool, objectOf, type Tool, ToolError } from "../../../core/index.js";
+import { type Call, defineTool, objectOf, plural, type Tool, ToolError, type ToolOutput } from "../../../core/index.js";
+import type { Edit } from "../../../host/files/writer.js";
+import type { Host } from "../../../host/host.js";
 import type { OfferedAction } from "../refactor.js";
 import type { CodeService } from "../types.js";
-import { PATHS, write, writer } from "./shared.js";
+import { PATHS } from "./navigation.js";
 
-export const lspRename = ({ host, contextFor }: CodeService): Tool =>
+const MAX_ACTIONS = 20;
+
+export function changeTools(service: CodeService): Tool[] {
+  return [lspRename, lspActions, lspFormat].map((make) => make(service));
+}
+
+/** What the three tools have in common. */
+function writer({ settings }: Host): Pick<Tool, "clearance" | "annotations" | "available" | "advertised"> {
+  const available = settings.lsp.enable && settings.lsp.write_through;
+  return { clearance: "write", annotations: { unwatched: true }, available, advertised: true };
+}
+
+const lspRename = ({ host, contextFor }: CodeService): Tool =>
   defineTool({
     name: "lsp_rename",
     description: "Rename a symbol everywhere (symbol, new_name), or move a file and mend its imports (from, to).",
@@ -36,9 +50,7 @@ export const lspRename = ({ host, contextFor }: CodeService): Tool =>
     },
   });
 
-const MAX_ACTIONS = 20;
-
-export const lspActions = ({ host, contextFor }: CodeService): Tool =>
+const lspActions = ({ host, contextFor }: CodeService): Tool =>
   defineTool({
     name: "lsp_actions",
     description: "List the quick fixes and refactorings for a line, or run the one that pick names.",
@@ -56,12 +68,11 @@ export const lspActions = ({ host, contextFor }: CodeService): Tool =>
 
     async run(args, call) {
       const { actionsAt } = await import("../refactor.js");
-      const { file, line, symbol, pick = "" } = args;
-      const actions = (await actionsAt(file, line, symbol, await contextFor(call))).slice(0, MAX_ACTIONS);
+      const actions = (await actionsAt(args, await contextFor(call))).slice(0, MAX_ACTIONS);
       const menu =
         actions.map(({ title }, index) => `${index + 1}. ${title}`).join("\n") || "There are no actions here.";
       if (!runs(args)) return menu;
-      const action = choose(actions, pick.trim().toLowerCase());
+      const action = choose(actions, (args.pick ?? "").trim().toLowerCase());
       if (!action) throw new ToolError(`Give the number or the title of one action as pick.\n${menu}`);
       return write(await action.edits(), host, call);
     },
@@ -78,7 +89,7 @@ function choose(actions: OfferedAction[], pick: string): OfferedAction | undefin
   return similar.length === 1 ? similar[0] : similar.find(({ title }) => title.toLowerCase() === pick);
 }
 
-export const lspFormat = ({ host, contextFor }: CodeService): Tool =>
+const lspFormat = ({ host, contextFor }: CodeService): Tool =>
   defineTool({
     name: "lsp_format",
     description: "Format a source file with its language server.",
@@ -96,3 +107,12 @@ export const lspFormat = ({ host, contextFor }: CodeService): Tool =>
       return write(await formatFile(file, { tabSize, insertSpaces }, await contextFor(call)), host, call);
     },
   });
+
+/** Takes a server's edits down the ordinary write path. */
+async function write(edits: Edit[], { files }: Host, call: Call): Promise<ToolOutput> {
+  const diffs = await files.write(edits, call);
+  const changed = diffs.filter(({ added, removed }) => added + removed > 0);
+  if (changed.length === 0) return { text: "The language server changed nothing." };
+  const shown = changed.map(({ path, diff }) => `${path}\n${diff}`);
+  return { text: [`Changed ${plural(changed.length, "file")}.`, ...shown].join("\n"), details: { diffs } };
+}
