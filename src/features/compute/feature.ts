@@ -5,6 +5,11 @@ import { count, duration, flag, harmless, isOff, type Sections, table } from "..
 import type { Feature } from "../feature.js";
 import type { Script, ScriptOutput } from "./javascript.worker.js";
 
+const CALCULATION_MS = 3000;
+const CALCULATOR = { key: "calculator", open: (): Worker<string, string> => startWorker("calculator"), size: 1 };
+/** Output past the limit that is masked before the cut, since a secret cut in two would not be recognised. */
+const MARGIN = 8192;
+
 export const compute: Feature = ({ host }) => ({ tools: [calculator(host), runJavascript(host)] });
 
 export const computeSettings = {
@@ -22,9 +27,6 @@ declare module "../../settings/settings.js" {
   interface Settings extends Sections<typeof computeSettings> {}
 }
 
-const TIMEOUT_MS = 3000;
-const WORKERS = { key: "calculator", open: (): Worker<string, string> => startWorker("calculator"), size: 1 };
-
 const calculator = (host: Host): Tool =>
   defineTool({
     name: "calculator",
@@ -35,11 +37,8 @@ const calculator = (host: Host): Tool =>
     clearance: "none",
     lean: true,
     run: ({ expression }, call) =>
-      host.pools.borrow(WORKERS, call.signal, (worker) => worker.ask(expression, TIMEOUT_MS)),
+      host.pools.borrow(CALCULATOR, call.signal, (worker) => worker.ask(expression, CALCULATION_MS)),
   });
-
-/** Output past the limit that is masked before the cut, since a secret cut in two would not be recognised. */
-const MARGIN = 8192;
 
 const runJavascript = (host: Host): Tool => {
   const { enabled, timeout, max_concurrent, max_input_bytes, max_output_chars, max_memory_mb } = host.settings.script;

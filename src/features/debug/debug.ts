@@ -7,21 +7,6 @@ import { INSPECTING, PARAMETERS } from "./parameters.js";
 import { accessOf, planOf } from "./plan.js";
 import { headline, overview } from "./wording.js";
 
-export function debugParts(host: Host): FeatureParts {
-  const sessions = createSessions(host);
-  return {
-    tools: [debug(host, sessions)],
-    commands: [
-      {
-        name: "debug",
-        description: "Show the live debug sessions, with their breakpoints and last output",
-        run: async () => ({ text: host.secrets.redact(overview(sessions.list(), host.paths)) }),
-      },
-    ],
-    close: sessions.close,
-  };
-}
-
 /** What models call the actions, from the protocol and from other debuggers. */
 const OTHER_NAMES = new Map(
   Object.entries({
@@ -36,6 +21,21 @@ const OTHER_NAMES = new Map(
     stop: "disconnect",
   }),
 );
+
+export function debugParts(host: Host): FeatureParts {
+  const sessions = createSessions(host);
+  return {
+    tools: [debug(host, sessions)],
+    commands: [
+      {
+        name: "debug",
+        description: "Show the live debug sessions, with their breakpoints and last output",
+        run: async () => ({ text: host.secrets.redact(overview(sessions.list(), host.paths)) }),
+      },
+    ],
+    close: sessions.close,
+  };
+}
 
 const debug = (host: Host, sessions: DebugSessions): Tool =>
   defineTool({

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { DebugProtocol as Dap } from "@vscode/debugprotocol";
-import { clipLine, messageOf, ToolError } from "../../core/index.js";
+import { clipLine, lines, messageOf, ToolError } from "../../core/index.js";
 import { linesOf } from "../../host/files/lines.js";
 import { type DebugContext, needLive, needStop, request, threadOf } from "./context.js";
 import { section } from "./wording.js";
@@ -39,7 +39,7 @@ export async function stack(context: DebugContext): Promise<string> {
   const { levels = LEVELS } = context.args;
   const frames = await framesOf(context, levels + 1);
   const rows = frames.slice(0, levels).map((frame) => describeFrame(frame, context));
-  return [...rows, ...(frames.length > levels ? ["There are more: raise levels."] : [])].join("\n");
+  return lines(...rows, frames.length > levels && "There are more: raise levels.");
 }
 
 export async function variables(context: DebugContext): Promise<string> {
@@ -131,16 +131,11 @@ async function children(ref: number, offset: number, context: DebugContext): Pro
     return `  ${variable.name} = ${value || "…"}${handleOf(variable, context)}`;
   });
   const rest = (length ?? fetched.length) - offset - PAGE;
-  return [...rows, ...(rest > 0 ? [`  ${rest} more: vars with ref ${ref} and offset ${offset + PAGE}`] : [])].join(
-    "\n",
-  );
+  return lines(...rows, rest > 0 && `  ${rest} more: vars with ref ${ref} and offset ${offset + PAGE}`);
 }
 
 /** The number by which `vars` expands a value. It holds until the program moves. */
-function handleOf(
-  value: Pick<Dap.Variable, "variablesReference" | "indexedVariables">,
-  { session }: DebugContext,
-): string {
+function handleOf(value: Omit<Dap.Variable, "name" | "value">, { session }: DebugContext): string {
   const { variablesReference: ref, indexedVariables: length = 0 } = value;
   if (!ref) return "";
   if (length > PAGE) session.lengths.set(ref, length);

@@ -4,21 +4,8 @@ import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { variable } from "../../settings/settings.js";
 import type { Feature } from "../feature.js";
-import { googleCacheCreate, googleCacheDelete, googleCacheList } from "./google-cache.js";
-import { zapierListActions, zapierRunAction } from "./zapier.js";
-
-const TOOLS = [
-  wolframAlpha,
-  zapierListActions,
-  zapierRunAction,
-  googleCacheCreate,
-  googleCacheList,
-  googleCacheDelete,
-  retrieveContext,
-];
-
-/** Outside services that have tools of their own. */
-export const integrations: Feature = ({ host }) => ({ tools: TOOLS.map((make) => make(host)) });
+import { googleCacheTools } from "./google-cache.js";
+import { zapierTools } from "./zapier.js";
 
 const WOLFRAM = {
   name: "wolfram",
@@ -28,6 +15,13 @@ const WOLFRAM = {
   keyIn: { query: "appid" },
 };
 const NO_ANSWER = 501;
+const RAG = { name: "rag", title: "The RAG service", baseUrl: "" };
+const [TOP, MAX_TOP] = [5, 32];
+
+/** Outside services that have tools of their own. */
+export const integrations: Feature = ({ host }) => ({
+  tools: [wolframAlpha, zapierTools, googleCacheTools, retrieveContext].flatMap((make) => make(host)),
+});
 
 function wolframAlpha({ settings }: Host): Tool {
   const client = clientFor(WOLFRAM, settings);
@@ -42,17 +36,12 @@ function wolframAlpha({ settings }: Host): Tool {
     available: client.hasKey,
 
     async run({ query }, call) {
-      const { status, text } = await client.send(
-        { path: "/v1/result", query: { i: query }, expected: NO_ANSWER },
-        call,
-      );
+      const request = { path: "/v1/result", query: { i: query }, expected: NO_ANSWER };
+      const { status, text } = await client.send(request, call);
       return status === NO_ANSWER ? "Wolfram Alpha has no short answer. Try a simpler wording." : text;
     },
   });
 }
-
-const RAG = { name: "rag", title: "The RAG service", baseUrl: "" };
-const [TOP, MAX_TOP] = [5, 32];
 
 interface Chunk {
   text?: string;

@@ -1,35 +1,25 @@
-// The services that several tools share.
-
 import { defineTool, durationArgument, objectOf, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { clientFor, GOOGLE, type Service } from "../../host/net/service.js";
+import { clientFor, GOOGLE } from "../../host/net/service.js";
 
-export const ZAPIER: Service = {
-  name: "zapier",
-  title: "Zapier NLA",
-  baseUrl: "https://nla.zapier.com/api/v1",
-  keys: ["ZAPIER_NLA_API_KEY"],
-  keyIn: { header: "x-api-key" },
-  retired: "Zapier has retired this API; its successor is Zapier MCP, which can be added under [mcp.servers].",
-};
+const MAX_PAGES = 10;
 
-const GOOGLE_CACHE: Service = { ...GOOGLE, name: "google_cache" };
-
-export interface CachedContent {
+interface CachedContent {
   name: string;
   model?: string;
   expireTime?: string;
   usageMetadata?: { totalTokenCount?: number };
 }
 
-function describeCache({ name, model, expireTime, usageMetadata }: CachedContent): string {
-  const tokens = usageMetadata?.totalTokenCount;
-  return [name, model, tokens && `${tokens} tokens`, expireTime && `expires ${expireTime}`].filter(Boolean).join(", ");
+interface Reply {
+  cachedContents?: CachedContent[];
+  nextPageToken?: string;
 }
 
-export function googleCacheCreate({ settings }: Host): Tool {
-  const client = clientFor(GOOGLE_CACHE, settings);
-  return defineTool({
+export function googleCacheTools({ settings }: Host): Tool[] {
+  const client = clientFor({ ...GOOGLE, name: "google_cache" }, settings);
+
+  const create = defineTool({
     name: "google_cache_create",
     description: "Store text as cached content for a Gemini model.",
     parameters: objectOf(["model", "content"], {
@@ -39,9 +29,7 @@ export function googleCacheCreate({ settings }: Host): Tool {
     }),
     synonyms: { content: ["text", "contents"] },
     clearance: "exec",
-    access: () => ({ url: client.url }),
     annotations: { openWorld: true, unwatched: true },
-    available: client.hasKey,
 
     async run({ model, content, ttl = "1h" }, call) {
       const data = {
@@ -52,25 +40,13 @@ export function googleCacheCreate({ settings }: Host): Tool {
       return describeCache(await client.json<CachedContent>({ path: "/cachedContents", data }, call));
     },
   });
-}
 
-const MAX_PAGES = 10;
-
-interface Reply {
-  cachedContents?: CachedContent[];
-  nextPageToken?: string;
-}
-
-export function googleCacheList({ settings }: Host): Tool {
-  const client = clientFor(GOOGLE_CACHE, settings);
-  return defineTool({
+  const list = defineTool({
     name: "google_cache_list",
     description: "List the cached contents of Gemini models.",
     parameters: { type: "object", properties: {} },
     clearance: "read",
-    access: () => ({ url: client.url }),
     annotations: { idempotent: true, openWorld: true },
-    available: client.hasKey,
 
     async run(_args, call) {
       const lines: string[] = [];
@@ -84,20 +60,15 @@ export function googleCacheList({ settings }: Host): Tool {
       return [...lines, `[There are more than these ${lines.length}.]`].join("\n");
     },
   });
-}
 
-export function googleCacheDelete({ settings }: Host): Tool {
-  const client = clientFor(GOOGLE_CACHE, settings);
-  return defineTool({
+  const remove = defineTool({
     name: "google_cache_delete",
     description: "Delete cached content of a Gemini model.",
     parameters: objectOf(["name"], { name: { type: "string", pattern: "^(cachedContents/)?[\\w-]+$" } }),
     synonyms: { name: ["id", "cache_name"] },
     clearance: "exec",
-    access: () => ({ url: client.url }),
     preview: async ({ name }) => name,
     annotations: { idempotent: true, openWorld: true, unwatched: true },
-    available: client.hasKey,
 
     async run({ name }, call) {
       const whole = name.includes("/") ? name : `cachedContents/${name}`;
@@ -105,4 +76,12 @@ export function googleCacheDelete({ settings }: Host): Tool {
       return `Deleted ${whole}.`;
     },
   });
+
+  const common = { access: () => ({ url: client.url }), available: client.hasKey };
+  return [create, list, remove].map((tool) => ({ ...tool, ...common }));
+}
+
+function describeCache({ name, model, expireTime, usageMetadata }: CachedContent): string {
+  const tokens = usageMetadata?.totalTokenCount;
+  return [name, model, tokens && `${tokens} tokens`, expireTime && `expires ${expireTime}`].filter(Boolean).join(", ");
 }

@@ -1,33 +1,37 @@
 import { defineTool, objectOf, type Tool } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { clientFor } from "../../host/net/service.js";
-import { ZAPIER } from "./google-cache.js";
+import { clientFor, type Service } from "../../host/net/service.js";
+
+const ZAPIER: Service = {
+  name: "zapier",
+  title: "Zapier NLA",
+  baseUrl: "https://nla.zapier.com/api/v1",
+  keys: ["ZAPIER_NLA_API_KEY"],
+  keyIn: { header: "x-api-key" },
+  retired: "Zapier has retired this API; its successor is Zapier MCP, which can be added under [mcp.servers].",
+};
 
 interface Reply {
   results?: { id: string; description: string }[];
 }
 
-export function zapierListActions({ settings }: Host): Tool {
+export function zapierTools({ settings }: Host): Tool[] {
   const client = clientFor(ZAPIER, settings);
-  return defineTool({
+
+  const listActions = defineTool({
     name: "zapier_list_actions",
     description: "List the Zapier actions that can be run.",
     parameters: { type: "object", properties: {} },
     clearance: "read",
-    access: () => ({ url: client.url }),
     annotations: { idempotent: true, openWorld: true },
-    available: client.hasKey,
 
     async run(_args, call) {
       const { results = [] } = await client.json<Reply>({ path: "/exposed/" }, call);
       return results.map(({ id, description }) => `${id}: ${description}`).join("\n") || "No actions are exposed.";
     },
   });
-}
 
-export function zapierRunAction({ settings }: Host): Tool {
-  const client = clientFor(ZAPIER, settings);
-  return defineTool({
+  const runAction = defineTool({
     name: "zapier_run_action",
     description: "Run an action from zapier_list_actions, with instructions in plain words.",
     parameters: objectOf(["action_id", "instructions"], {
@@ -36,10 +40,8 @@ export function zapierRunAction({ settings }: Host): Tool {
     }),
     synonyms: { action_id: ["id", "action"] },
     clearance: "exec",
-    access: () => ({ url: client.url }),
     preview: async ({ action_id, instructions }) => `${action_id}: ${instructions}`,
     annotations: { openWorld: true, unwatched: true },
-    available: client.hasKey,
 
     async run({ action_id, instructions }, call) {
       const path = `/exposed/${action_id}/execute/`;
@@ -48,4 +50,7 @@ export function zapierRunAction({ settings }: Host): Tool {
       return JSON.stringify(reply);
     },
   });
+
+  const common = { access: () => ({ url: client.url }), available: client.hasKey };
+  return [listActions, runAction].map((tool) => ({ ...tool, ...common }));
 }

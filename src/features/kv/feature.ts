@@ -1,11 +1,9 @@
 import { MINUTE } from "../../core/index.js";
 import { count, duration, harmless, type Sections, table } from "../../settings/fields.js";
 import type { Feature } from "../feature.js";
-import { kvDelete, kvGet, kvList, kvSet, kvSetNx } from "./tools.js";
+import { kvTools } from "./tools.js";
 
-export const kv: Feature = ({ host }) => ({
-  tools: [kvGet, kvSet, kvSetNx, kvDelete, kvList].map((make) => make(host)),
-});
+export const kv: Feature = ({ host }) => ({ tools: kvTools(host) });
 
 export const kvSettings = {
   kv: table({

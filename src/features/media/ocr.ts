@@ -15,6 +15,13 @@ const SCANS = /^(49492a00|4d4d002a|424d.{8}00000000|503[1-6](0a|0d|20)|0000000c6
 /** The data that finds which way up a page is. It is listed as a language. */
 const ORIENTATION = "osd";
 
+/** Tesseract's codes for the languages that are also known by their names and two-letter codes. */
+const COMMON =
+  `ara ben bul cat ces chi_sim dan deu ell eng fas fin fra heb hin hrv hun ind ita jpn kor nld nor pol por ron
+  rus slk spa srp swe tha tur ukr vie`.split(/\s+/);
+
+const names = new Intl.DisplayNames("en", { type: "language" });
+
 export interface OcrRequest {
   file: string;
   language?: string;
@@ -68,13 +75,6 @@ async function readPdf(pages: string | undefined, read: Reader, { run }: Bench, 
   if (next) parts.push(`[One call reads ${PAGES_A_CALL} pages. Go on with pages that start at ${next}.]`);
   return parts.join("\n\n");
 }
-
-/** Tesseract's codes for the languages that are also known by their names and two-letter codes. */
-const COMMON =
-  `ara ben bul cat ces chi_sim dan deu ell eng fas fin fra heb hin hrv hun ind ita jpn kor nld nor pol por ron
-  rus slk spa srp swe tha tur ukr vie`.split(/\s+/);
-
-const names = new Intl.DisplayNames("en", { type: "language" });
 
 /** Tesseract's `-l` for languages as people write them: `eng+deu`, `de`, `German, French`. */
 export function chooseLanguages(wanted: string, installed: string[]): string {

@@ -9,6 +9,12 @@ import { checkSize } from "./programs.js";
 import { audioTypeOf, render, type Segment, type Transcription } from "./transcript.js";
 import { runWhisper } from "./whisper.js";
 
+const MAX_HOSTED_BYTES = 25_000_000;
+const MAX_LOCAL_BYTES = 200_000_000;
+const TIMEOUT_MS = 600_000;
+const ROUTE = "/audio/transcriptions";
+const COMPRESS = "Convert it with: ffmpeg -i FILE -vn -ac 1 -b:a 32k out.mp3";
+
 /** The words in a recording. The caller vouches for a hosted `backend`: the user has chosen or approved it. */
 export async function transcribe(wanted: Transcription, host: Host, call: Call): Promise<string> {
   const { settings } = host;
@@ -26,14 +32,7 @@ export async function transcribe(wanted: Transcription, host: Host, call: Call):
   return runWhisper({ ...job, modelPath }, source, host, call);
 }
 
-// Transcription by a server that speaks OpenAI's API, or by whisper.cpp's own.
-
-const MAX_HOSTED_BYTES = 25_000_000;
-const MAX_LOCAL_BYTES = 200_000_000;
-const TIMEOUT_MS = 600_000;
-const ROUTE = "/audio/transcriptions";
-const COMPRESS = "Convert it with: ffmpeg -i FILE -vn -ac 1 -b:a 32k out.mp3";
-
+/** To a server that speaks OpenAI's API, or to whisper.cpp's own. */
 async function upload(
   backend: keyof typeof SERVERS,
   job: Transcription,

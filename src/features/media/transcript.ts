@@ -23,17 +23,6 @@ export interface Segment {
   text: string;
 }
 
-export function render(segments: Segment[], format: TranscriptFormat = "text"): string {
-  const spoken = segments.map((segment) => ({ ...segment, text: segment.text.trim() })).filter(({ text }) => text);
-  if (format === "text") return spoken.map(({ text }) => text).join("\n");
-  const clock = (seconds: number): string => {
-    const time = new Date(Math.round(seconds * 1000)).toISOString().slice(11, 23);
-    return format === "srt" ? time.replace(".", ",") : time;
-  };
-  const cues = spoken.map(({ start, end, text }) => `${clock(start)} --> ${clock(end)}\n${text}`);
-  return (format === "srt" ? cues.map((cue, index) => `${index + 1}\n${cue}`) : ["WEBVTT", ...cues]).join("\n\n");
-}
-
 /** By their first bytes. */
 const SIGNATURES: [RegExp, string][] = [
   [/^52494646.{8}57415645/, "wav"],
@@ -45,6 +34,17 @@ const SIGNATURES: [RegExp, string][] = [
   [/^1a45dfa3/, "webm"],
   [/^000001ba/, "mpeg"],
 ];
+
+export function render(segments: Segment[], format: TranscriptFormat = "text"): string {
+  const spoken = segments.map((segment) => ({ ...segment, text: segment.text.trim() })).filter(({ text }) => text);
+  if (format === "text") return spoken.map(({ text }) => text).join("\n");
+  const clock = (seconds: number): string => {
+    const time = new Date(Math.round(seconds * 1000)).toISOString().slice(11, 23);
+    return format === "srt" ? time.replace(".", ",") : time;
+  };
+  const cues = spoken.map(({ start, end, text }) => `${clock(start)} --> ${clock(end)}\n${text}`);
+  return (format === "srt" ? cues.map((cue, index) => `${index + 1}\n${cue}`) : ["WEBVTT", ...cues]).join("\n\n");
+}
 
 /** The usual extension of a recording, if it is of a kind that the servers take. */
 export function audioTypeOf(bytes: Buffer): string | undefined {

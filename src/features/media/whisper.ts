@@ -1,22 +1,16 @@
 // Transcription on this machine, by whisper.cpp.
 
-import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type Call, type ModelListener, messageOf, ToolError } from "../../core/index.js";
-import { download } from "../../host/downloads/download.js";
-import { modelFolder } from "../../host/downloads/draft.js";
-import { listFiles } from "../../host/downloads/hub.js";
+import { type Call, HOUR, messageOf, ToolError } from "../../core/index.js";
 import type { Source } from "../../host/files/lines.js";
-import { notFound, readRegular } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
-import type { Settings } from "../../settings/settings.js";
 import { type Bench, checkSize, INPUT, installCommand, withCopy } from "./programs.js";
 import { audioTypeOf, render, type Segment, type Transcription } from "./transcript.js";
+import { locateModel } from "./whisper-model.js";
 
 const MAX_BYTES = 2_000_000_000;
 const MAX_HOURS = 4;
-const HOUR_MS = 3_600_000;
 const SAMPLE_RATE = 16_000;
 /** What whisper.cpp reads by itself, but for Opus in Ogg. */
 const NATIVE = ["wav", "flac", "mp3", "ogg"];
@@ -53,7 +47,7 @@ export async function runWhisper(job: Transcription, source: Source, host: Host,
       "--temperature": job.temperature,
     };
     const args = Object.entries(options).flatMap(([name, value]) => (value ? [name, `${value}`] : []));
-    const { stdout, stderr } = await bench.run("whisper-cli", ["--no-prints", ...args], MAX_HOURS * HOUR_MS);
+    const { stdout, stderr } = await bench.run("whisper-cli", ["--no-prints", ...args], MAX_HOURS * HOUR);
     // It exits with 0 after an unknown language, or a file that it cannot decode.
     const fault = /^error: (.*)/m.exec(stderr)?.[1];
     if (fault) throw new ToolError(`whisper-cli failed on ${job.file}: ${fault}.`);
@@ -67,7 +61,7 @@ async function convert(name: string, { folder, run }: Bench): Promise<string> {
   const maxSeconds = MAX_HOURS * 3600;
   const input = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-i", INPUT];
   const sound = ["-vn", "-ac", "1", "-ar", `${SAMPLE_RATE}`, "-c:a", "pcm_s16le", "-t", `${maxSeconds + 2}`];
-  await run("ffmpeg", ["-nostdin", "-loglevel", "error", ...input, ...sound, output], HOUR_MS / 6).catch((error) => {
+  await run("ffmpeg", ["-nostdin", "-loglevel", "error", ...input, ...sound, output], HOUR / 6).catch((error) => {
     throw messageOf(error).includes("does not contain any stream") ? new ToolError(`${name} has no sound.`) : error;
   });
   const { size } = await stat(join(folder, output));
@@ -80,54 +74,4 @@ function segmentsOf(printed: string): Segment[] {
   return [...printed.matchAll(LINE)]
     .map(([, start = "", end = "", text = ""]) => ({ start: seconds(start), end: seconds(end), text }))
     .filter(({ text }) => text.trim() !== "[BLANK_AUDIO]");
-}
-
-/** Where whisper.cpp's makers publish their models. */
-const REPO = "ggerganov/whisper.cpp";
-const DEFAULT_MODEL = "base";
-const NAME = /^(tiny|base|small|medium|large-v\d)[\w.-]*$/;
-/** "ggml" as a little-endian number. */
-const MAGIC = "lmgg";
-
-/** The path of a job's model, which is fetched on first use. */
-async function locateModel({ model, modelPath }: Transcription, host: Host, call: Call): Promise<string> {
-  if (modelPath) return checked(host.paths.resolve(modelPath), host);
-  const file = `ggml-${nameOf(model)}.bin`;
-  const path = join(modelFolder(REPO, host.settings), file);
-  if (existsSync(path)) return path;
-
-  const emit: ModelListener["emit"] = (event) => {
-    // A long download is no stall.
-    call.progress({});
-    call.emit(event);
-  };
-  return fetchModel(file, host.settings, { signal: call.signal, emit }).catch((error) => {
-    call.signal.throwIfAborted();
-    throw new ToolError(`${messageOf(error)} With no hub, set [transcribe] model_path to a ggml model of your own.`);
-  });
-}
-
-/** The hosted services' spellings are taken too. */
-function nameOf(model = ""): string {
-  const name = model.toLowerCase().replace(/^(whisper|ggml)-|\.bin$/g, "");
-  if (name === "" || name === "1") return DEFAULT_MODEL;
-  if (NAME.test(name)) return name;
-  throw new ToolError(
-    `whisper.cpp has no model ${model}. Use tiny, base, small, medium or large-v3-turbo, or modelPath.`,
-  );
-}
-
-function checked(path: string, { paths }: Host): string {
-  const name = paths.show(path);
-  const source = readRegular(path, name, 0);
-  if (!source) throw notFound(path, name);
-  if (source.start.toString("latin1", 0, MAGIC.length) === MAGIC) return path;
-  throw new ToolError(`${name} is not a whisper.cpp model. Give a file such as ggml-base.bin.`);
-}
-
-async function fetchModel(path: string, settings: Settings, listener: ModelListener): Promise<string> {
-  const files = await listFiles(REPO, { env: settings.env, signal: listener.signal });
-  const file = files.find((each) => each.path === path);
-  if (!file) throw new ToolError(`${REPO} has no ${path}. Check the model's name.`);
-  return download(file, settings, listener);
 }

@@ -1,4 +1,4 @@
-import { plural, StoreError, summarise, type Turn, warning } from "../../core/index.js";
+import { type Moment, plural, StoreError, summarise, type Turn, warning } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { firstThatFit } from "../../host/store/limits.js";
 import type { Fact, Memory } from "../../host/store/memory.js";
@@ -9,6 +9,17 @@ const BUDGET_BYTES = 2000;
 const FACT_CHARACTERS = 400;
 const MAX_NEWS = 100;
 
+const PROMPT_CHARACTERS = 2000;
+const MAX_WORDS = 16;
+const HITS_A_WORD = 20;
+const WORD = /[\p{L}\p{M}\p{N}]{3,}/gu;
+const FILLER = new Set(
+  `the and for are but not you all any can was our has had how its let now who why did does get use this that with from
+  have what when where which will would should could there their then than into about please your some them`.split(
+    /\s+/,
+  ),
+);
+
 /** What a session's history holds of the memory. It is stored, so that a resumed session repeats nothing. */
 interface Told {
   revision: number;
@@ -18,8 +29,6 @@ interface Told {
 }
 
 const NOTHING: Told = { revision: 0, newestId: 0, facts: [] };
-
-type Moment = { prompt?: string; isFresh: boolean };
 
 const turnsWithoutMemory = new WeakSet<Turn>();
 
@@ -81,17 +90,6 @@ async function findOutdated(memory: Memory, known: Map<string, number>): Promise
   }
   return outdated;
 }
-
-const PROMPT_CHARACTERS = 2000;
-const MAX_WORDS = 16;
-const HITS_A_WORD = 20;
-const WORD = /[\p{L}\p{M}\p{N}]{3,}/gu;
-const FILLER = new Set(
-  `the and for are but not you all any can was our has had how its let now who why did does get use this that with from
-  have what when where which will would should could there their then than into about please your some them`.split(
-    /\s+/,
-  ),
-);
 
 /** The facts that share words with the prompt, best first. A rare word counts for more, and so does one in a key. */
 async function relevantFacts(memory: Memory, prompt: string): Promise<Fact[]> {

@@ -4,8 +4,16 @@ import { checkKey, checkSize, firstThatFit } from "../../host/store/limits.js";
 import type { Fact, Memory } from "../../host/store/memory.js";
 
 const MAX_VALUE_BYTES = 4096;
+const MAX_HITS = 50;
+const MAX_KEYS = 100;
+const KEY = { type: "string" } as const;
+const KEY_SYNONYMS = ["name", "title", "topic"];
 
-export const memorySave = (host: Host): Tool =>
+export function factTools(host: Host): Tool[] {
+  return [memorySave, memorySearch, memoryDelete, memoryList].map((make) => make(host));
+}
+
+const memorySave = (host: Host): Tool =>
   defineTool({
     name: "memory_save",
     description: "Save a lasting fact about this project for later sessions. The same key replaces it.",
@@ -28,9 +36,7 @@ export const memorySave = (host: Host): Tool =>
     },
   });
 
-const MAX_HITS = 50;
-
-export const memorySearch = (host: Host): Tool =>
+const memorySearch = (host: Host): Tool =>
   defineTool({
     name: "memory_search",
     description: "Find facts in this project's memory whose key or value holds a text, in any letter case.",
@@ -48,7 +54,7 @@ export const memorySearch = (host: Host): Tool =>
     },
   });
 
-export const memoryDelete = (host: Host): Tool =>
+const memoryDelete = (host: Host): Tool =>
   defineTool({
     name: "memory_delete",
     description: "Remove a fact from this project's memory.",
@@ -65,9 +71,7 @@ export const memoryDelete = (host: Host): Tool =>
     },
   });
 
-const MAX_KEYS = 100;
-
-export const memoryList = (host: Host): Tool =>
+const memoryList = (host: Host): Tool =>
   defineTool({
     name: "memory_list",
     description: "List the keys in this project's memory, newest first.",
@@ -85,9 +89,6 @@ export const memoryList = (host: Host): Tool =>
       return { text: lines.join("\n"), paged: true };
     },
   });
-
-const KEY = { type: "string" } as const;
-const KEY_SYNONYMS = ["name", "title", "topic"];
 
 export const memoryOf = (host: Host): Memory => host.store.memory(host.project());
 

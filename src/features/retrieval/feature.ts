@@ -1,11 +1,21 @@
 import { defineTool, objectOf, type Tool, type UserCommand } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
-import { rerankers } from "./rerank-tools.js";
+import { rerankTools } from "./rerank-tools.js";
 import { EMBEDDING_BACKENDS } from "./settings.js";
 
+const USUAL_HITS = 5;
+const MAX_HITS = 50;
+
+const MODEL = {
+  model: { type: "string", description: "Usually left out" },
+  backend: { type: "string", enum: EMBEDDING_BACKENDS, description: "Usually left out" },
+} as const;
+
+const COLLECTION_SYNONYMS = ["collection_name", "name", "index"];
+
 export const retrieval: Feature = ({ host }) => ({
-  tools: [embeddingVectorize, embeddingSearch, ...rerankers].map((make) => make(host)),
+  tools: [embeddingVectorize(host), embeddingSearch(host), ...rerankTools(host)],
   kinds: async () => [(await import("./kind.js")).embedding],
   commands: [collectionsCommand(host)],
 });
@@ -22,13 +32,6 @@ const collectionsCommand = (host: Host): UserCommand => ({
     return { text: await dropCollection(openCollection(name, host, signal)) };
   },
 });
-
-const MODEL = {
-  model: { type: "string", description: "Usually left out" },
-  backend: { type: "string", enum: EMBEDDING_BACKENDS, description: "Usually left out" },
-} as const;
-
-const COLLECTION_SYNONYMS = ["collection_name", "name", "index"];
 
 const embeddingVectorize = (host: Host): Tool =>
   defineTool({
@@ -65,9 +68,6 @@ const embeddingVectorize = (host: Host): Tool =>
       return vectorize({ texts, paths, glob, collection, drop, model, backend }, host, call);
     },
   });
-
-const USUAL_HITS = 5;
-const MAX_HITS = 50;
 
 const embeddingSearch = (host: Host): Tool =>
   defineTool({

@@ -5,7 +5,7 @@ import { RERANKERS, type Reranker, rerank } from "./rerank.js";
 
 const TOP = 5;
 
-export const rerankers = RERANKERS.map((reranker) => (host: Host) => rerankTool(reranker, host));
+export const rerankTools = (host: Host): Tool[] => RERANKERS.map((reranker) => rerankTool(reranker, host));
 
 function rerankTool(reranker: Reranker, { settings }: Host): Tool {
   const client = clientFor(reranker, settings);
@@ -25,12 +25,8 @@ function rerankTool(reranker: Reranker, { settings }: Host): Tool {
     available: client.hasKey,
 
     async run({ query, documents, model, top_n = TOP }, call) {
-      const ranked = await rerank(
-        reranker,
-        { query, documents, model: model || reranker.model, top: top_n },
-        settings,
-        call,
-      );
+      const request = { query, documents, model: model || reranker.model, top: top_n };
+      const ranked = await rerank(reranker, request, settings, call);
       return JSON.stringify(
         ranked.map(({ index, relevance_score: score }) => ({ index, text: documents[index], score })),
       );

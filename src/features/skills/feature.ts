@@ -6,6 +6,15 @@ import { entriesMatching } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
 
+/** Those that other agents read too. */
+const SHARED_FOLDERS = [".agents/skills", ".claude/skills"];
+
+interface Skill extends Described {
+  path: string;
+  /** False when only the user may start it. */
+  isForModel: boolean;
+}
+
 /** The model sees each skill's description, and its text only once that is asked for. */
 export const skills: Feature = async ({ host, warn }) => {
   const { items, faults } = await findSkills(host);
@@ -40,29 +49,19 @@ const loadSkill = (host: Host, hasSkills: boolean): Tool =>
       const skills = items.filter(({ isForModel }) => isForModel);
       const skill = named(skills, name.replace(/^\//, ""));
       if (skill) return skillText(skill, input, host);
-      const hint = didYouMean(
-        name,
-        skills.map((each) => each.name),
-      );
+      const names = skills.map((each) => each.name);
+      const hint = didYouMean(name, names);
       throw new ToolError([`There is no skill named ${name}.${hint}`, listing(skills), ...faults].join("\n").trim());
     },
   });
-
-const FOLDERS = [".handloom/skills", ".agents/skills", ".claude/skills"];
-
-export interface Skill extends Described {
-  path: string;
-  /** False when only the user may start it. */
-  isForModel: boolean;
-}
 
 /** The project's skills, then the user's. */
 function findSkills(host: Host): Promise<PromptFiles<Skill>> {
   const { cwd, home, userHome } = host.settings;
   const folders = [
-    ...projectFolders(cwd, FOLDERS),
+    ...projectFolders(cwd, [".handloom/skills", ...SHARED_FOLDERS]),
     join(home, "skills"),
-    ...[".agents/skills", ".claude/skills"].map((name) => join(userHome, name)),
+    ...SHARED_FOLDERS.map((name) => join(userHome, name)),
   ];
   const files = folders
     .flatMap((folder) => entriesMatching(folder, /^[^.]/))

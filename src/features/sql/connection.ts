@@ -2,6 +2,17 @@ import { codeOf, messageOf, ToolError } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Member } from "../../host/processes/workers/pool.js";
 
+export type SqlEngine = "sqlite" | "postgres" | "mysql";
+
+export interface Database {
+  /** The connection's name. Messages use it, and never the URL, which may hold a password. */
+  name: string;
+  engine: SqlEngine;
+  url: string;
+  /** The resolved path of a SQLite database, unless that is in memory. */
+  file?: string;
+}
+
 /** Whatever a number would round is text: large integers and decimals. So are dates, and blobs, in hexadecimal. */
 export type Cell = string | number | boolean | null;
 
@@ -38,6 +49,27 @@ export const MAX_RESULT_BYTES = 16_000_000;
 /** For the second connection that stops a server's query. */
 export const CANCEL_MS = 2000;
 
+const SQLITE = /^(?:sqlite3?|file):(?:\/\/)?([^?]*)/i;
+const SERVER = /^(postgres|mysql|mariadb)(?:ql)?:\/\//i;
+/** A driver would take a part of such a password for the host, and name it in its error. */
+const STRAY_AT_SIGN = /^\w+:\/\/[^/?#]*[/?#].*@/;
+
+export function parseDatabase(name: string, written: string, paths: Paths): Database {
+  const path = SQLITE.exec(written.trim())?.[1];
+  if (path) {
+    const file = /^\/?:memory:$/.test(path) ? undefined : paths.resolve(path);
+    return { name, engine: "sqlite", url: written, file };
+  }
+  // Go's MySQL driver, and so kdeps, writes the host as tcp(host:port).
+  const url = written.trim().replace(/@tcp\(([^)]*)\)/, "@$1");
+  const scheme = SERVER.exec(url)?.[1]?.toLowerCase();
+  if (!scheme) throw new ToolError(`The connection ${name} needs a postgres://, mysql:// or sqlite:// URL.`);
+  if (STRAY_AT_SIGN.test(url)) {
+    throw new ToolError(`The URL of the connection ${name} is not valid. Percent-encode / ? # and @ in its password.`);
+  }
+  return { name, engine: scheme === "postgres" ? "postgres" : "mysql", url };
+}
+
 /** A result, and the way to add rows to it. `add` says false once the limits are reached, and keeps no more. */
 export function collect(maxRows: number): { result: SqlResult; add(row: unknown[]): boolean } {
   const result: SqlResult = { columns: [], rows: [], isCut: false, rowsAffected: 0, lastInsertId: 0 };
@@ -62,36 +94,4 @@ export class ConnectError extends ToolError {
   constructor({ name }: Database, cause: unknown) {
     super(`Cannot connect to ${name}: ${messageOf(cause) || codeOf(cause)}. Check its URL and its server.`);
   }
-}
-
-export type SqlEngine = "sqlite" | "postgres" | "mysql";
-
-export interface Database {
-  /** The connection's name. Messages use it, and never the URL, which may hold a password. */
-  name: string;
-  engine: SqlEngine;
-  url: string;
-  /** The resolved path of a SQLite database, unless that is in memory. */
-  file?: string;
-}
-
-const SQLITE = /^(?:sqlite3?|file):(?:\/\/)?([^?]*)/i;
-const SERVER = /^(postgres|mysql|mariadb)(?:ql)?:\/\//i;
-/** A driver would take a part of such a password for the host, and name it in its error. */
-const STRAY_AT_SIGN = /^\w+:\/\/[^/?#]*[/?#].*@/;
-
-export function parseDatabase(name: string, written: string, paths: Paths): Database {
-  const path = SQLITE.exec(written.trim())?.[1];
-  if (path) {
-    const file = /^\/?:memory:$/.test(path) ? undefined : paths.resolve(path);
-    return { name, engine: "sqlite", url: written, file };
-  }
-  // Go's MySQL driver, and so kdeps, writes the host as tcp(host:port).
-  const url = written.trim().replace(/@tcp\(([^)]*)\)/, "@$1");
-  const scheme = SERVER.exec(url)?.[1]?.toLowerCase();
-  if (!scheme) throw new ToolError(`The connection ${name} needs a postgres://, mysql:// or sqlite:// URL.`);
-  if (STRAY_AT_SIGN.test(url)) {
-    throw new ToolError(`The URL of the connection ${name} is not valid. Percent-encode / ? # and @ in its password.`);
-  }
-  return { name, engine: scheme === "postgres" ? "postgres" : "mysql", url };
 }

@@ -1,3 +1,2 @@
 export type { Cell, SqlResult } from "./connection.js";
-
 export { withConnection } from "./session.js";

@@ -19,7 +19,7 @@ const CONNECT_MS = 10_000;
 const POOL_SIZES: Record<SqlEngine, number> = { sqlite: 4, postgres: 10, mysql: 10 };
 
 const DRIVERS: Record<SqlEngine, () => Promise<{ connect: Connect }>> = {
-  sqlite: async () => ({ connect }),
+  sqlite: async () => ({ connect: connectSqlite }),
   postgres: () => import("./postgres.js"),
   mysql: () => import("./mysql.js"),
 };
@@ -60,7 +60,7 @@ export async function withConnection<T>(
   });
 }
 
-const connect: Connect = ({ file }, { readOnly }) => {
+const connectSqlite: Connect = ({ file }, { readOnly }) => {
   const { ask, isAlive, close } = startWorker<SqliteRequest | "reset", SqlResult>("sqlite");
   return {
     run: (statement, maxRows) => ask({ file, readOnly, statement, maxRows }),

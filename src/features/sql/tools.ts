@@ -3,6 +3,12 @@ import type { Host } from "../../host/host.js";
 import { columnsOf, tablesOf } from "./catalog.js";
 import { type Database, parseDatabase } from "./connection.js";
 
+const CONNECTION_SYNONYMS = ["db_path", "connection_name", "database", "db"];
+
+interface Choice {
+  connection?: string;
+}
+
 export const sqlListTables = (host: Host): Tool =>
   defineTool({
     name: "sql_list_tables",
@@ -69,18 +75,12 @@ export const sqlQuery = (host: Host): Tool =>
     },
   });
 
-interface Choice {
-  connection?: string;
-}
-
 const namesOf = ({ settings }: Host): string[] => Object.keys(settings.connections.sql);
 
 /** The parameter that chooses a database. */
 function connectionParameter(host: Host): { type: "string"; description: string } {
   return { type: "string", description: `One of: ${namesOf(host).join(", ")}` };
 }
-
-const CONNECTION_SYNONYMS = ["db_path", "connection_name", "database", "db"];
 
 /** What the three tools have in common. A SQLite file passes the gate as any file that is read. */
 function readingDatabase(host: Host): Pick<Tool<Choice>, "clearance" | "available" | "access"> {

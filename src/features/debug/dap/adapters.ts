@@ -21,6 +21,9 @@ export interface Adapter {
 const isFolder = (program: string): boolean => statSync(program).isDirectory();
 const isGoSource = (program: string): boolean => extname(program) === ".go" || isFolder(program);
 
+const EXECUTABLE = 0o111;
+const NATIVE = process.platform === "darwin" ? ["lldb-dap", "gdb"] : ["gdb", "lldb-dap"];
+
 const PYTHON = {
   // A child process would wait for a debugger of its own.
   subProcess: false,
@@ -80,9 +83,6 @@ const BUILT_IN: Adapter[] = [
     entry: "Main",
   },
 ];
-
-const EXECUTABLE = 0o111;
-const NATIVE = process.platform === "darwin" ? ["lldb-dap", "gdb"] : ["gdb", "lldb-dap"];
 
 /** The user's adapters, each on top of the built-in one of its name, and then the other built-in ones. */
 function allAdapters({ debug }: Settings): Adapter[] {

@@ -59,11 +59,8 @@ async function startWith(adapter: Adapter, plan: DebugPlan, host: Host, signal: 
     const connection = await connect(name, program, AbortSignal.any([signal, AbortSignal.timeout(REQUEST_MS)]));
     session = createSession({ adapter: name, title, isAttached, program, connection, output });
     const initialized = new Promise((resolve) => connection.on("initialized", resolve));
-    capabilities = await connection.request<Dap.InitializeResponse>(
-      "initialize",
-      { ...CLIENT, adapterID: name },
-      { signal },
-    );
+    const greeting = { ...CLIENT, adapterID: name };
+    capabilities = await connection.request<Dap.InitializeResponse>("initialize", greeting, { signal });
 
     const args = argumentsFor(adapter, plan, program.scratch);
     const started = connection.request(isAttached ? "attach" : "launch", args, { signal, timeoutMs: LAUNCH_MS });

@@ -15,6 +15,13 @@ export interface EmbeddingOptions {
   model?: string;
 }
 
+export interface EmbeddingJob {
+  model: EmbeddingModel & { baseUrl?: string };
+  texts: string[];
+  /** Some models treat a question differently from what may answer it. */
+  isQuery?: boolean;
+}
+
 const DEFAULT_MODELS: Record<EmbeddingBackend, string> = {
   local: "Xenova/all-MiniLM-L6-v2",
   ollama: "nomic-embed-text",
@@ -55,11 +62,4 @@ export function needsConsent(backend: EmbeddingBackend, { embedding }: Settings,
 function vendorOf(model = ""): EmbeddingBackend | undefined {
   if (/^text-embedding-(3|ada)-/.test(model)) return "openai";
   return model.startsWith("gemini-") ? "google" : undefined;
-}
-
-export interface EmbeddingJob {
-  model: EmbeddingModel & { baseUrl?: string };
-  texts: string[];
-  /** Some models treat a question differently from what may answer it. */
-  isQuery?: boolean;
 }

@@ -15,6 +15,16 @@ import { embedHosted } from "./hosted.js";
 /** The most texts in one request. */
 export const BATCH = 64;
 
+// Take care with an upgrade: 1.31 reports its use to Microsoft unless told not to, and has no build for Intel Macs.
+const ENGINE: Engine = {
+  title: "the embedding engine",
+  name: "onnxruntime-node",
+  version: "1.23.2",
+  unneeded: ["darwin", "linux", "win32"].filter((os) => os !== process.platform).map((os) => `bin/napi-v6/${os}`),
+};
+const FILES = { tokenizer: "tokenizer.json", config: "tokenizer_config.json", weights: "onnx/model_quantized.onnx" };
+const WORKER = { open: (): Worker<EmbeddingRequest, number[][]> => startWorker("embedding"), size: 1, idleMs: 600_000 };
+
 /** A vector of length 1 for each text. No secret reaches the model. */
 export async function embed(job: EmbeddingJob, host: Host, call: Call): Promise<Float32Array[]> {
   const { backend } = job.model;
@@ -33,16 +43,6 @@ function normalise(vector: number[]): Float32Array {
   const length = Math.hypot(...vector) || 1;
   return Float32Array.from(vector, (value) => value / length);
 }
-
-// Take care with an upgrade: 1.31 reports its use to Microsoft unless told not to, and has no build for Intel Macs.
-const ENGINE: Engine = {
-  title: "the embedding engine",
-  name: "onnxruntime-node",
-  version: "1.23.2",
-  unneeded: ["darwin", "linux", "win32"].filter((os) => os !== process.platform).map((os) => `bin/napi-v6/${os}`),
-};
-const FILES = { tokenizer: "tokenizer.json", config: "tokenizer_config.json", weights: "onnx/model_quantized.onnx" };
-const WORKER = { open: (): Worker<EmbeddingRequest, number[][]> => startWorker("embedding"), size: 1, idleMs: 600_000 };
 
 async function embedLocally({ model, texts }: EmbeddingJob, host: Host, call: Call): Promise<number[][]> {
   const folder = await fetchModel(model.name, host.settings, call);
