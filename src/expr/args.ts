@@ -1,4 +1,4 @@
-import type { Budget } from "./errors.js";
+import type { Budget } from "./budget.js";
 import { ValueError } from "./errors.js";
 import { isMap, typeOf } from "./values.js";
 

@@ -1,9 +1,10 @@
 import { didYouMean } from "../core/index.js";
 import { Args, type ExprFunction } from "./args.js";
+import { Budget } from "./budget.js";
 import { callMethod } from "./builtins/dates.js";
 import { BUILTINS } from "./builtins/index.js";
 import { PREDICATE_FUNCTIONS, type Predicate, type PredicateFunction } from "./builtins/predicates.js";
-import { Budget, ExprError, ValueError } from "./errors.js";
+import { ExprError, ValueError } from "./errors.js";
 import { applyBinary, applyUnary, slice } from "./operators.js";
 import { parse } from "./parse.js";
 import type { Node, NodeOf } from "./tree.js";
@@ -49,6 +50,16 @@ export function compile<Context>(source: string, vocabulary: Vocabulary<Context>
     }
   }
   return { tree, run };
+}
+
+/** Runs an expression once, over plain data. To run one many times, compile it. */
+export function evaluate(
+  source: string,
+  values: Record<string, unknown> = {},
+  functions: Record<string, ExprFunction> = {},
+): unknown {
+  const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, () => value]));
+  return compile(source, { variables, functions }).run(undefined);
 }
 
 function own<Value>(table: Record<string, Value> | undefined, name: string): Value | undefined {
@@ -236,14 +247,4 @@ class Compiler<Context> {
   private fail(reason: string, { at }: Node): never {
     throw new ExprError(reason, this.source, at);
   }
-}
-
-/** Runs an expression once, over plain data. To run one many times, compile it. */
-export function evaluate(
-  source: string,
-  values: Record<string, unknown> = {},
-  functions: Record<string, ExprFunction> = {},
-): unknown {
-  const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, () => value]));
-  return compile(source, { variables, functions }).run(undefined);
 }

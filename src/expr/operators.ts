@@ -1,4 +1,4 @@
-import type { Budget } from "./errors.js";
+import type { Budget } from "./budget.js";
 import { ValueError } from "./errors.js";
 import { matches } from "./pattern.js";
 import { Duration, Time } from "./time.js";

@@ -1,6 +1,7 @@
 import { RE2JS } from "re2js";
 import { messageOf } from "../core/index.js";
-import { type Budget, ValueError } from "./errors.js";
+import type { Budget } from "./budget.js";
+import { ValueError } from "./errors.js";
 
 const MAX_LENGTH = 1000;
 const MAX_KEPT = 100;

@@ -9,6 +9,14 @@ const DIGITS = { working: 100, sound: 80, shown: 20 };
 /** These would change the calculator for later calls, or evaluate text. */
 const WITHHELD = ["import", "createUnit", "config", "reviver", "evaluate", "parse", "parser", "compile", "typed"];
 
+const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
+
+/** `radians` and `degrees` are units too, so Python's functions of these names are put in only where they are called. */
+const ANGLES = new Map([
+  ["radians", "pi / 180"],
+  ["degrees", "180 / pi"],
+]);
+
 const math = create(all as FactoryFunctionMap, {
   number: "BigNumber",
   precision: DIGITS.working,
@@ -39,14 +47,6 @@ function soundTangent(angle: BigNumber): BigNumber {
   if (Number(math.abs(math.cos(angle))) < 10 ** -DIGITS.sound) throw new Error("a right angle has no tangent");
   return tan(angle);
 }
-
-const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="];
-
-/** `radians` and `degrees` are units too, so Python's functions of these names are put in only where they are called. */
-const ANGLES = new Map([
-  ["radians", "pi / 180"],
-  ["degrees", "180 / pi"],
-]);
 
 function rewrite(node: MathNode): MathNode {
   if (math.isSymbolNode(node) && WITHHELD.includes(node.name)) throw new Error(`${node.name} is not available`);

@@ -22,7 +22,7 @@ const COMMON =
 
 const names = new Intl.DisplayNames("en", { type: "language" });
 
-export interface OcrRequest {
+interface OcrRequest {
   file: string;
   language?: string;
   /** Of a PDF: such as `1-3,7,10-`. */

@@ -3,7 +3,6 @@ import { type Call, ToolError } from "../../core/index.js";
 import { blocksOf, type Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
-import type { Settings } from "../../settings/settings.js";
 import { isHosted, SERVERS, usualBackend } from "./backends.js";
 import { checkSize } from "./programs.js";
 import { audioTypeOf, render, type Segment, type Transcription } from "./transcript.js";
@@ -14,6 +13,8 @@ const MAX_LOCAL_BYTES = 200_000_000;
 const TIMEOUT_MS = 600_000;
 const ROUTE = "/audio/transcriptions";
 const COMPRESS = "Convert it with: ffmpeg -i FILE -vn -ac 1 -b:a 32k out.mp3";
+
+type Upload = Transcription & { backend: keyof typeof SERVERS };
 
 /** The words in a recording. The caller vouches for a hosted `backend`: the user has chosen or approved it. */
 export async function transcribe(wanted: Transcription, host: Host, call: Call): Promise<string> {
@@ -27,19 +28,14 @@ export async function transcribe(wanted: Transcription, host: Host, call: Call):
 
   const source = await host.files.peek(job.file, call);
   if (source.size === 0) throw new ToolError(`${job.file} is empty.`);
-  if (backend !== "whisper-cpp") return upload(backend, job, source, settings, call);
+  if (backend !== "whisper-cpp") return upload({ ...job, backend }, source, host, call);
   const modelPath = job.modelPath ? await host.files.locate(job.modelPath, call) : settings.transcribe.model_path;
   return runWhisper({ ...job, modelPath }, source, host, call);
 }
 
 /** To a server that speaks OpenAI's API, or to whisper.cpp's own. */
-async function upload(
-  backend: keyof typeof SERVERS,
-  job: Transcription,
-  source: Source,
-  settings: Settings,
-  call: Call,
-): Promise<string> {
+async function upload(job: Upload, source: Source, { settings }: Host, call: Call): Promise<string> {
+  const { backend } = job;
   const server = SERVERS[backend];
   const baseUrl = job.baseUrl || (backend === "local" ? settings.transcribe.base_url : undefined);
   const client = clientFor(server, settings, { baseUrl, timeoutMs: TIMEOUT_MS });

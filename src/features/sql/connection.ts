@@ -38,12 +38,7 @@ export interface SqlConnection extends Member {
   reset(): Promise<void>;
 }
 
-export interface SqlConnectOptions {
-  readOnly: boolean;
-  connectMs: number;
-}
-
-export type Connect = (database: Database, options: SqlConnectOptions) => SqlConnection;
+export type Connect = (database: Database, options: { readOnly: boolean; connectMs: number }) => SqlConnection;
 
 export const MAX_RESULT_BYTES = 16_000_000;
 /** For the second connection that stops a server's query. */

@@ -9,14 +9,26 @@ interface Choice {
   connection?: string;
 }
 
-export const sqlListTables = (host: Host): Tool =>
-  defineTool({
+export function sqlTools(host: Host): Tool[] {
+  const connections = Object.keys(host.settings.connections.sql);
+  const connection = { type: "string", description: `One of: ${connections.join(", ")}` } as const;
+  const common = {
+    clearance: "read",
+    available: connections.length > 0,
+    // A SQLite file passes the gate as any file that is read.
+    access(choice: Choice): Access {
+      const { file } = chooseDatabase(host, choice);
+      return file ? { reads: [file] } : {};
+    },
+  } as const;
+
+  const listTables = defineTool({
     name: "sql_list_tables",
     description: "List the tables and views of a SQL database.",
-    parameters: { type: "object", properties: { connection: connectionParameter(host) } },
+    parameters: objectOf([], { connection }),
     aliases: ["list_tables", "show_tables", "tables"],
     synonyms: { connection: CONNECTION_SYNONYMS },
-    ...readingDatabase(host),
+    ...common,
 
     async run(args, call) {
       const { read, tabulate } = await import("./read.js");
@@ -27,14 +39,13 @@ export const sqlListTables = (host: Host): Tool =>
     },
   });
 
-export const sqlDescribeTable = (host: Host): Tool =>
-  defineTool({
+  const describeTable = defineTool({
     name: "sql_describe_table",
     description: "Describe a SQL table's schema: its columns, types and keys.",
-    parameters: objectOf(["table"], { table: { type: "string", minLength: 1 }, connection: connectionParameter(host) }),
+    parameters: objectOf(["table"], { table: { type: "string", minLength: 1 }, connection }),
     aliases: ["describe", "describe_table", "schema", "table_schema"],
     synonyms: { table: ["table_name", "name"], connection: CONNECTION_SYNONYMS },
-    ...readingDatabase(host),
+    ...common,
 
     async run(args, call) {
       const { read, tabulate } = await import("./read.js");
@@ -50,18 +61,14 @@ export const sqlDescribeTable = (host: Host): Tool =>
     },
   });
 
-export const sqlQuery = (host: Host): Tool =>
-  defineTool({
+  const query = defineTool({
     name: "sql_query",
     description: "Run one read-only SQL statement, such as a SELECT, on a database. Rows are tab-separated.",
-    parameters: objectOf(["query"], {
-      query: { type: "string", minLength: 1, maxLength: 100_000 },
-      connection: connectionParameter(host),
-    }),
+    parameters: objectOf(["query"], { query: { type: "string", minLength: 1, maxLength: 100_000 }, connection }),
     aliases: ["sql", "query_sql", "db_query", "select"],
     synonyms: { query: ["sql", "statement", "q"], connection: CONNECTION_SYNONYMS },
-    ...readingDatabase(host),
-    preview: async ({ query }) => query,
+    ...common,
+    preview: async (args) => args.query,
 
     async mend(args) {
       const { decodeQuery } = await import("./screen.js");
@@ -75,29 +82,12 @@ export const sqlQuery = (host: Host): Tool =>
     },
   });
 
-const namesOf = ({ settings }: Host): string[] => Object.keys(settings.connections.sql);
-
-/** The parameter that chooses a database. */
-function connectionParameter(host: Host): { type: "string"; description: string } {
-  return { type: "string", description: `One of: ${namesOf(host).join(", ")}` };
-}
-
-/** What the three tools have in common. A SQLite file passes the gate as any file that is read. */
-function readingDatabase(host: Host): Pick<Tool<Choice>, "clearance" | "available" | "access"> {
-  return {
-    clearance: "read",
-    available: namesOf(host).length > 0,
-    access(choice): Access {
-      const { file } = chooseDatabase(host, choice);
-      return file ? { reads: [file] } : {};
-    },
-  };
+  return [listTables, describeTable, query];
 }
 
 /** By its name or, for SQLite, its path. Only a configured database is ever opened. */
-function chooseDatabase(host: Host, { connection }: Choice): Database {
-  const { paths, settings } = host;
-  const names = namesOf(host);
+function chooseDatabase({ paths, settings }: Host, { connection }: Choice): Database {
+  const names = Object.keys(settings.connections.sql);
   const urlOf = (name: string): string => settings.connections.sql[name]?.url ?? "";
   const open = (name: string): Database => parseDatabase(name, urlOf(name), paths);
 

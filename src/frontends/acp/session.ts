@@ -31,6 +31,8 @@ const STOP_REASONS: Partial<Record<TurnEnd["stop_reason"], StopReason>> = {
   max_rounds: "max_turn_requests",
 };
 
+const NO_TEXT_FIELD = "(Not yet: the editor has no field for an answer. End your turn with the question.)";
+
 export interface Editor {
   client: AgentContext;
   showsNotices: boolean;
@@ -145,8 +147,6 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
     },
   };
 }
-
-const NO_TEXT_FIELD = "(Not yet: the editor has no field for an answer. End your turn with the question.)";
 
 /** Puts the gate's questions, and the model's that have options, as permission requests. */
 function editorAsker(client: AgentContext, sessionId: string, runtime: Runtime): Asker {

@@ -17,6 +17,8 @@ type Route = Required<NonNullable<ApiSettings["routes"]>[number]>;
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"];
 const HEADERS = ["Content-Type", "Authorization", "X-Api-Key", "Accept", "X-Requested-With"];
 
+const hangUps = new WeakMap<Socket, AbortSignal>();
+
 /** Every route runs the workflow's target. */
 export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
   const { host, runner, token } = site;
@@ -82,8 +84,6 @@ function firstHeaders({ rawHeaders }: IncomingMessage): Record<string, string> {
     headers[String(rawHeaders[at]).toLowerCase()] = String(rawHeaders[at + 1]);
   return headers;
 }
-
-const hangUps = new WeakMap<Socket, AbortSignal>();
 
 /** Aborts when the connection ends, since nobody then waits for its runs. */
 function hangUpOf(socket: Socket): AbortSignal {

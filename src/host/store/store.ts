@@ -4,7 +4,9 @@ import { parseStoreUrl } from "../../settings/store.js";
 import { createKv, type Kv } from "./kv.js";
 import { createMemory, type Memory } from "./memory.js";
 import { addressOf } from "./postgres/address.js";
-import { createPostgresKv, createPostgresMemory, createPostgresSessions } from "./postgres/tables.js";
+import { createPostgresKv } from "./postgres/kv.js";
+import { createPostgresMemory } from "./postgres/memory.js";
+import { createPostgresSessions } from "./postgres/workflow-sessions.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite, type Sqlite } from "./sqlite.js";
 import { createTranscripts, type Transcripts } from "./transcripts.js";
@@ -21,6 +23,14 @@ export interface Store {
   kv(agent: string): Kv;
   records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder" | "session"): Records<Value>;
   close(): Promise<void>;
+}
+
+/** Small JSON values of one kind, each under a scope (a session, a workspace) and a key. */
+export interface Records<Value> {
+  get(scope: string, key: string): Promise<Value | undefined>;
+  set(scope: string, key: string, value: Value): Promise<void>;
+  delete(scope: string, key: string): Promise<void>;
+  values(scope: string): Promise<Value[]>;
 }
 
 export function createStore(home: string, sharedUrl = ""): Store {
@@ -63,14 +73,6 @@ function createLocalStore(home: string): Store {
       db?.close();
     },
   };
-}
-
-/** Small JSON values of one kind, each under a scope (a session, a workspace) and a key. */
-export interface Records<Value> {
-  get(scope: string, key: string): Promise<Value | undefined>;
-  set(scope: string, key: string, value: Value): Promise<void>;
-  delete(scope: string, key: string): Promise<void>;
-  values(scope: string): Promise<Value[]>;
 }
 
 function createRecords<Value>(open: () => Promise<Sqlite>, kind: string): Records<Value> {

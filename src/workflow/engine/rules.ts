@@ -1,5 +1,5 @@
 import { coerce } from "../../core/index.js";
-import { Budget } from "../../expr/errors.js";
+import { Budget } from "../../expr/budget.js";
 import { matches } from "../../expr/pattern.js";
 import { isEqual, isMap, textOf } from "../../expr/values.js";
 import type { ValidationRule, ValidationsSpec } from "../format/schemas.js";

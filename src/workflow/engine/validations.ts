@@ -1,5 +1,5 @@
 import { messageOf } from "../../core/index.js";
-import { Budget } from "../../expr/errors.js";
+import { Budget } from "../../expr/budget.js";
 import { matches } from "../../expr/pattern.js";
 import type { Scope, WorkflowRequest } from "../definitions.js";
 import type { Field } from "../format/field.js";

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { formatBytes, HandloomError, messageOf } from "../../core/index.js";
-import { Budget } from "../../expr/errors.js";
+import { Budget } from "../../expr/budget.js";
 import { type Fault, Field, type Path, refuse } from "./field.js";
 
 const MAX_BYTES = 2_000_000;

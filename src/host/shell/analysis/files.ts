@@ -1,8 +1,7 @@
 import { basename, resolve } from "node:path";
-import type { Redirection } from "unbash";
-import type { Input, Invocation } from "./call.js";
-import { after, type CommandArguments, mentions, parseCommandArguments, valuesOf } from "./options.js";
-import { type Arg, literal, names, toArg, type Variables } from "./words.js";
+import type { Invocation } from "./call.js";
+import { after, mentions, parseCommandArguments, valuesOf } from "./options.js";
+import { type Arg, literal, names } from "./words.js";
 
 interface Files {
   reads?: Arg[];
@@ -20,6 +19,9 @@ const writes = (valued = "", skip = 0): Reader => {
 const writesTo = (options: string): Reader => {
   return (args) => ({ writes: valuesOf(parseCommandArguments(args, options), options) });
 };
+
+/** Streams and sources of bytes, which are no files to protect. */
+export const STREAM = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 
 const SEARCH_VALUED = "-A -B -C -m -d --context --max-count --include --exclude --exclude-dir";
 
@@ -75,10 +77,7 @@ function edits(files: Arg[], inPlace: boolean): Files {
 }
 
 function copies(args: Arg[]): Files {
-  const parsed: CommandArguments = parseCommandArguments(
-    args,
-    "-t -S -m -o -g --target-directory --suffix --mode --owner --group",
-  );
+  const parsed = parseCommandArguments(args, "-t -S -m -o -g --target-directory --suffix --mode --owner --group");
   const [folder] = valuesOf(parsed, "-t --target-directory");
   const target = folder ?? (parsed.operands.length > 1 ? parsed.operands.at(-1) : literal("."));
   const sources = parsed.operands.filter((operand) => operand !== target);
@@ -94,42 +93,4 @@ function moves({ reads = [], writes = [] }: Files): Files {
 
 function keyed(args: Arg[], key: string): Arg[] {
   return args.filter(({ text }) => text.startsWith(key)).map((arg) => after(arg, key.length));
-}
-
-export interface Redirections {
-  reads: Arg[];
-  writes: Arg[];
-  hasEffects: boolean;
-  /** Set when standard input is redirected. */
-  input?: Input;
-}
-
-/** Streams and sources of bytes, which are no files to protect. */
-const STREAM = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
-
-export function readRedirections(redirections: readonly Redirection[], variables: Variables): Redirections {
-  const found: Redirections = { reads: [], writes: [], hasEffects: false };
-  for (const redirection of redirections) {
-    if (redirection.type === "HereDoc") {
-      const { parts, text } = redirection.body;
-      found.input = { text: parts?.map((part) => ("value" in part ? part.value : part.text)).join("") ?? text };
-      continue;
-    }
-    if (!redirection.target) continue;
-    const { operator } = redirection;
-    const target = toArg(redirection.target, variables);
-    if (operator.endsWith("&") && target.fixed && /^(\d+-?|-)$/.test(target.text)) continue;
-    if (operator === "<<<") found.input = { text: target.text };
-    else if (operator === "<") {
-      found.input = {};
-      found.reads.push(target);
-      // Bash opens a connection for /dev/tcp/HOST/PORT, and a variable could name it.
-      const isProcess = redirection.target.parts?.[0]?.type === "ProcessSubstitution";
-      found.hasEffects ||= target.fixed ? /^\/dev\/(tcp|udp)\//.test(target.text) : !isProcess;
-    } else if (!(target.fixed && STREAM.test(target.text))) {
-      found.writes.push(target);
-      found.hasEffects = true;
-    }
-  }
-  return found;
 }
