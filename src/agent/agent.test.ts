@@ -4,14 +4,9 @@ import { describe, expect, test } from "vitest";
 import { agent, expectValid } from "../../test/support/agent.js";
 import { calling, chunk } from "../../test/support/scripted-model.js";
 import { undoForUser } from "../features/undo/feature.js";
-import { openSession } from "../runtime/session.js";
 import { repairHistory } from "./conversation.js";
 
 const shell = (command) => ["bash_exec", { command }];
-const overflow = (_, response) =>
-  void response
-    .writeHead(400)
-    .end(JSON.stringify({ error: { type: "exceed_context_size_error", message: "too long" } }));
 
 test("a turn is a stream of events, and each request extends the one before", async () => {
   const { run, model, session } = await agent([calling("cat", { path: "a" }), "It says alpha."], {
@@ -120,47 +115,6 @@ test("a look at the history during a call leaves that call's result alone", asyn
   const { run, model, session } = await agent([{ calls: [shell("echo one; sleep 0.3")] }]);
   await run("Go.", { onEvent: (event) => event.type === "tool_start" && session.conversation.messages() });
   expect(model.results()).toEqual(["one\n"]);
-});
-
-describe("compaction", () => {
-  const files = Object.fromEntries(
-    Array.from({ length: 24 }, (_, index) => [`f${index}`, `fact ${index}\n`.repeat(200)]),
-  );
-
-  test("keeps every request valid and inside the window, with the prompt word for word", async () => {
-    let round = 0;
-    const script = ({ tools }) => {
-      if (!tools) return "A summary.";
-      return round < 12
-        ? { calls: [0, 1].map((n) => ["read_file", { file_path: `f${round * 2 + n}` }], round++) }
-        : "done";
-    };
-    const { run, model, session, runtime } = await agent(script, { files, config: "[agent]\ncontext_tokens = 8000" });
-    expect((await run("Read them all.")).end.stop_reason).toBe("done");
-    for (const request of model.requests) {
-      expectValid(request);
-      expect(JSON.stringify(request).length / 4).toBeLessThan(8000);
-      expect(JSON.stringify(request)).toContain("Read them all.");
-    }
-    expect(model.requests.filter(({ tools }) => !tools).length).toBeGreaterThan(1);
-    const resumed = await openSession(runtime, { continue: true });
-    expect(resumed.conversation.messages()).toEqual(session.conversation.messages());
-  });
-
-  test("follows an overflow error, with a summary request that shrinks until it fits", async () => {
-    const { run, model } = await agent([calling("read_file", { file_path: "f0" }), overflow, overflow, "A summary."], {
-      files,
-    });
-    expect((await run()).end.stop_reason).toBe("done");
-    const [large, small] = model.requests.slice(2).map((request) => JSON.stringify(request).length);
-    expect(small).toBeLessThan(large);
-    expect(JSON.stringify(model.requests[4].messages)).toMatch(/^(?!.*fact 0).*A summary/);
-  });
-
-  test("is not tried for a lone prompt that overflows", async () => {
-    const { run, model } = await agent([overflow]);
-    expect([(await run()).end.stop_reason, model.requests.length]).toEqual(["error", 1]);
-  });
 });
 
 test("any history is repaired to a valid one, and a valid one is left alone", () => {

@@ -1,11 +1,15 @@
 import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, TurnHandlers, Usage } from "../core/index.js";
-import { messageOf, NO_USAGE, warning } from "../core/index.js";
-import { type ContextUse, contextUse } from "./context.js";
-import { compactHistory, type Loop, nextRequest, type Prompt, runLoop } from "./loop.js";
+import { addUsage, messageOf, NO_USAGE, warning } from "../core/index.js";
+import type { Host } from "../host/host.js";
+import { compactHistory, nextRequest } from "./ask.js";
+import type { ContextUse } from "./context.js";
+import { runLoop } from "./loop.js";
 import { keepPreamble, type Preamble, type PreambleParts } from "./preamble.js";
+import type { Loop, Prompt } from "./state.js";
 
-export interface AgentParts extends PreambleParts, Pick<Loop, "maxRounds" | "log"> {
+export interface AgentParts extends PreambleParts, Pick<Loop, "maxRounds"> {
   handlers: readonly TurnHandlers[];
+  host: Pick<Host, "log" | "secrets" | "spills">;
 }
 
 /** Who answers a turn. It can change from one turn to the next. */
@@ -20,10 +24,11 @@ export interface TurnRunner {
   run(prompt: Prompt, setup: ModelSetup, turn: Turn): Promise<TurnEnd>;
   /** Queues a message for the next round. The function that it gives withdraws the message, and says if it was still queued. */
   steer(text: string, images?: Image[]): () => boolean;
-  compact(setup: ModelSetup, turn: Turn): Promise<boolean>;
+  /** `focus` is what the user wants the summary to keep. */
+  compact(setup: ModelSetup, turn: Turn, focus?: string): Promise<boolean>;
   measure(turn: Turn): Promise<ContextUse>;
   preamble(turn: Turn): Promise<Preamble>;
-  /** Of every turn so far. */
+  /** Of every turn so far, also before a resume, and of their subagents. */
   readonly usage: Usage;
 }
 
@@ -32,27 +37,38 @@ const STOPS: Partial<Record<StopReason, string>> = {
   max_rounds: "The turn ran out of rounds. Ask it to go on, or raise --max-rounds.",
   repeated_calls:
     "The model kept making the same call, so the turn was stopped. Reword the task, or try a larger model.",
+  budget: "The turn has spent its budget. Ask it to go on, or raise --max-cost.",
   length: "The reply was cut at the model's output limit. Ask it to go on.",
 };
 
 export function createTurnRunner(given: AgentParts): TurnRunner {
-  const { conversation, dispatcher, maxRounds, log } = given;
+  const { conversation, dispatcher, maxRounds, host } = given;
+  const { log } = host;
   const keeper = keepPreamble(given);
   const handlers = [keeper, ...given.handlers];
   const parts = { conversation, dispatcher, maxRounds, log, preamble: keeper.current };
   const steering = new Set<Prompt>();
-  const total = { ...NO_USAGE };
+  const total = conversation.record<Usage>("usage");
+
+  async function spill(text: string): Promise<string | undefined> {
+    return host.spills.save([], host.secrets.redact(text)).catch((error) => void log("not spilled", { error }));
+  }
 
   /** `end` collects the turn's usage and its latest answer. */
   function loopFor({ model, thinking }: ModelSetup, turn: Turn, end?: TurnEnd): Loop {
+    const { spend: above } = turn;
     turn.spend = (spent) => {
-      for (const usage of end ? [total, end.usage] : [total]) addUsage(usage, spent);
+      above?.(spent);
+      if (end) end.usage = addUsage(end.usage, spent);
+      total.value = addUsage(total.value ?? NO_USAGE, spent);
+      total.save().catch((error) => log("usage not saved", { error }));
     };
     return {
       ...parts,
       turn,
       model,
       steering,
+      spill: dispatcher.has("read_file") ? spill : undefined,
       options: { thinking },
       async reminders(moment) {
         const texts = [];
@@ -87,23 +103,21 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
 
   return {
     run,
-    usage: total,
+    get usage() {
+      return total.value ?? NO_USAGE;
+    },
     preamble: keeper.current,
     steer(text, images) {
       const message = { text, images };
       steering.add(message);
       return () => steering.delete(message);
     },
-    compact: (setup, turn) => compactHistory(loopFor(setup, turn)),
+    compact: (setup, turn, focus) => compactHistory(loopFor(setup, turn), "asked", focus),
     async measure(turn) {
-      const request = await nextRequest({ ...parts, turn, options: { thinking: "auto" } });
-      return contextUse(request, conversation.unseenTokens);
+      const [, use] = await nextRequest({ ...parts, turn, options: { thinking: "auto" } });
+      return use;
     },
   };
-}
-
-function addUsage(sum: Usage, more: Usage): void {
-  for (const key of Object.keys(NO_USAGE) as (keyof Usage)[]) sum[key] += more[key];
 }
 
 /** The work is done by now, so a feature that fails here only warns. */

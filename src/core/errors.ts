@@ -19,8 +19,11 @@ export class PermissionError extends ToolError {
 /** The shared database is down, or refuses to work. A server answers 503. */
 export class StoreError extends HandloomError {}
 
-/** `transient` is worth a retry, `overflow` asks for a shorter history, `fatal` ends the turn. */
-export type ModelFault = "transient" | "overflow" | "fatal";
+/**
+ * `transient` is worth a retry, `overflow` asks for a shorter history, `refused` for a history with less in it,
+ * and `down` for another model. `fatal` ends the turn.
+ */
+export type ModelFault = "transient" | "overflow" | "refused" | "down" | "fatal";
 
 export class ModelError extends HandloomError {
   constructor(

@@ -6,11 +6,13 @@ export interface Usage {
   /** Everything sent, cached or not. */
   input_tokens: number;
   output_tokens: number;
-  /** The part of the input that came from the provider's cache. */
+  /** The part of the input that came from the backend's cache. */
   cached_tokens: number;
+  /** In dollars. Absent if the price of any part is not known. */
+  cost_usd?: number;
 }
 
-export type StopReason = "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "error";
+export type StopReason = "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "budget" | "error";
 
 /** Structured facts about a call, for a screen. The model never sees them. */
 export interface Details {
@@ -104,3 +106,19 @@ export function warning(text: string): Notice {
 }
 
 export const NO_USAGE: Readonly<Usage> = { input_tokens: 0, output_tokens: 0, cached_tokens: 0 };
+
+export function addUsage(sum: Usage, more: Usage): Usage {
+  // What has spent nothing yet has cost nothing.
+  const known = sum.cost_usd ?? (sum.input_tokens + sum.output_tokens === 0 ? 0 : undefined);
+  const isPriced = known !== undefined && more.cost_usd !== undefined;
+  return {
+    input_tokens: sum.input_tokens + more.input_tokens,
+    output_tokens: sum.output_tokens + more.output_tokens,
+    cached_tokens: sum.cached_tokens + more.cached_tokens,
+    ...(isPriced && { cost_usd: Number((known + (more.cost_usd ?? 0)).toFixed(9)) }),
+  };
+}
+
+export function formatCost(dollars: number): string {
+  return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
+}

@@ -17,6 +17,8 @@ export interface ToolCall {
 export interface Replay {
   backend: string;
   data: unknown;
+  /** The history before its message has been rewritten, so a signature that is bound to that history is void. */
+  isDetached?: boolean;
 }
 
 export interface UserMessage {
@@ -24,6 +26,8 @@ export interface UserMessage {
   text: string;
   /** Written by the runtime, such as a reminder or a summary, and not typed by the user. */
   injected?: boolean;
+  /** It holds a lasting result, whose call has been summarised. */
+  lasting?: boolean;
   images?: Image[];
 }
 
@@ -40,11 +44,13 @@ export interface ToolMessage {
   callId: string;
   name: string;
   ok: boolean;
+  /** Compaction keeps its text. */
+  lasting?: boolean;
   text: string;
   images?: Image[];
 }
 
-/** Sessions store these as they are, so a change here needs a migration. */
+/** Sessions store these as they are, so a field may be added, and any other change needs a migration. */
 export type Message = UserMessage | AssistantMessage | ToolMessage;
 
 export interface ObjectSchema {

@@ -1,7 +1,7 @@
 import type { AgentEvent, Usage } from "./event.js";
 import type { CallRequest, Message, Replay, ToolSpec } from "./message.js";
 
-export const THINKING_LEVELS = ["auto", "off", "low", "medium", "high"] as const;
+export const THINKING_LEVELS = ["auto", "off", "low", "medium", "high", "xhigh", "max"] as const;
 export type Thinking = (typeof THINKING_LEVELS)[number];
 
 export interface ModelRequest {
@@ -15,6 +15,8 @@ export interface ModelRequest {
   json?: boolean;
   temperature?: number;
   maxOutputTokens?: number;
+  /** Names the requests that extend one another. With it, the backend is asked to cache them. */
+  session?: string;
 }
 
 export interface ModelReply {
@@ -25,6 +27,8 @@ export interface ModelReply {
   /** The reply hit the output limit. */
   truncated: boolean;
   usage: Usage;
+  /** The part of the input that was written to the cache, which may cost more. */
+  cacheWrites?: number;
   replay?: Replay;
 }
 

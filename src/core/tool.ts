@@ -30,6 +30,8 @@ export interface ToolOutput {
   logs?: OutputLog[];
   /** The text is one page of at most `call.pageBytes`, and is never cut in the middle. */
   paged?: boolean;
+  /** The text is instructions that hold for the rest of the session, so compaction keeps it. */
+  lasting?: boolean;
   /** Nothing was found, so the result is not memoized. */
   empty?: boolean;
   /** What was thrown, if that is how the call failed. */
@@ -181,4 +183,6 @@ export interface Turn {
   allows?(tool: Tool): boolean;
   /** Counts tokens that were spent on this turn's behalf, as by a subagent. */
   spend?(usage: Usage): void;
+  /** Whether the turn, with its subagents, has spent what `max_cost` allows. */
+  isOverBudget?(): boolean;
 }

@@ -46,11 +46,11 @@ export async function completeCall(prepared: IncomingCall, controls: Controls): 
   if (output.cause) host.log("call failed", { id, name, error: output.cause });
   for (const stage of stagesOf(FINISH, prepared)) output = await stage(output, prepared);
 
-  const { ok = true, details = {}, images, cause } = output;
+  const { ok = true, details = {}, images, cause, lasting } = output;
   const [text, duration] = [output.text || "(no output)", Math.round(performance.now() - began)];
   const end = { type: "tool_end", id, name, ok, text, details, duration } as const;
   turn.emit(end);
-  return { ok, text, details, cause, trace: traceOf(request, end, notes), ...(images && { images }) };
+  return { ok, text, details, cause, lasting, trace: traceOf(request, end, notes), ...(images && { images }) };
 }
 
 function stagesOf<Stage>(stages: Record<string, Stage>, { skip }: IncomingCall): Stage[] {

@@ -32,11 +32,11 @@ function choose(
   const inOllama = installed && (model ?? preferredModel(installed));
   if (inOllama) return { backend: "ollama", model: inOllama, why: "Ollama is running" };
 
-  for (const [backend, { keys, defaultModel }] of serverBackends(settings)) {
-    const key = keyNameIn(settings, keys);
+  for (const [backend, { keys, defaultModel, custom }] of serverBackends(settings)) {
+    const key = keyNameIn(settings, keys) ?? (custom?.api_key_command && "its api_key_command");
     const name = model ?? defaultModel;
     if (key && name) return { backend, model: name, why: `${key} is set` };
   }
   const ollama = installed ? "Ollama has no model that takes tools" : "Ollama is not running";
-  return { backend: "local", model, why: `${ollama} and no provider's key is set` };
+  return { backend: "local", model, why: `${ollama} and no backend's key is set` };
 }

@@ -1,16 +1,27 @@
+import { UsageError } from "../core/index.js";
 import { ollamaUrl } from "../host/net/service.js";
 import type { Settings } from "../settings/settings.js";
 
+export type WireFormat = "chat" | "responses" | "anthropic" | "google" | "ollama";
+
 /** A server that is reached over HTTP, by the wire format that it speaks. */
 export interface Backend {
-  format: "openai" | "anthropic" | "google" | "ollama";
+  format: WireFormat;
   baseUrl: string;
   /** The variables that may hold its key, the preferred one first. */
   keys: string[];
   defaultModel?: string;
   /** The names that only this backend's models have. */
   family?: RegExp;
+  /** The header by which it sends one session's requests to one cache. */
+  sessionHeader?: string;
+  /** It finds its address, format and credentials in `cloud/`. */
+  cloud?: Cloud;
+  /** What the user's `[providers]` entry says of it. */
+  custom?: Settings["providers"][string];
 }
+
+export type Cloud = "bedrock" | "vertex" | "azure";
 
 /** Backends that run a model on this machine with no server of the user's. */
 export const EMBEDDED_BACKENDS = ["local", "gguf", "llamafile"] as const;
@@ -29,11 +40,12 @@ export const HOSTED_BACKENDS: Record<string, Backend> = {
     family: /^claude-/,
   },
   openai: {
-    format: "openai",
+    format: "chat",
     baseUrl: "https://api.openai.com/v1",
     keys: ["OPENAI_API_KEY"],
     defaultModel: "gpt-5.5",
     family: /^(gpt-\d|o\d)/,
+    sessionHeader: "session-id",
   },
   google: {
     format: "google",
@@ -43,48 +55,68 @@ export const HOSTED_BACKENDS: Record<string, Backend> = {
     family: /^gemini-/,
   },
   deepseek: {
-    format: "openai",
+    format: "chat",
     baseUrl: "https://api.deepseek.com/v1",
     keys: ["DEEPSEEK_API_KEY"],
     defaultModel: "deepseek-v4-pro",
     family: /^deepseek-(chat|reasoner|v[4-9])/,
   },
   groq: {
-    format: "openai",
+    format: "chat",
     baseUrl: "https://api.groq.com/openai/v1",
     keys: ["GROQ_API_KEY"],
     defaultModel: "openai/gpt-oss-120b",
   },
   mistral: {
-    format: "openai",
+    format: "chat",
     baseUrl: "https://api.mistral.ai/v1",
     keys: ["MISTRAL_API_KEY"],
     defaultModel: "mistral-medium-latest",
     family: /tral-.*latest$/,
+    sessionHeader: "x-affinity",
   },
   openrouter: {
-    format: "openai",
+    format: "chat",
     baseUrl: "https://openrouter.ai/api/v1",
     keys: ["OPENROUTER_API_KEY"],
     defaultModel: "openrouter/auto",
+    sessionHeader: "x-session-id",
   },
   xai: {
-    format: "openai",
+    format: "chat",
     baseUrl: "https://api.x.ai/v1",
     keys: ["XAI_API_KEY"],
-    defaultModel: "grok-4",
+    defaultModel: "grok-4.7",
     family: /^grok-/,
+    sessionHeader: "x-grok-conv-id",
   },
 };
 
-export const HOSTED_KEYS = Object.values(HOSTED_BACKENDS).flatMap(({ keys }) => keys);
+const CLOUDS: Record<Cloud, Pick<Backend, "keys" | "defaultModel">> = {
+  bedrock: { keys: ["AWS_BEARER_TOKEN_BEDROCK"], defaultModel: "global.anthropic.claude-sonnet-5" },
+  vertex: { keys: [], defaultModel: "gemini-3.8-flash" },
+  azure: { keys: ["AZURE_OPENAI_API_KEY", "AZURE_API_KEY"] },
+};
 
-/** Every backend that is reached over HTTP. A `[providers.NAME]` replaces a built-in one of that name. */
+export const HOSTED_KEYS = Object.values({ ...HOSTED_BACKENDS, ...CLOUDS }).flatMap(({ keys }) => keys);
+
+/** Every backend that is reached over HTTP. A `[providers.NAME]` with a base URL replaces a built-in one; else it adds to it. */
 export function serverBackends(settings: Settings): Map<string, Backend> {
   const backends = new Map(Object.entries(HOSTED_BACKENDS));
+  for (const [cloud, facts] of Object.entries(CLOUDS)) {
+    backends.set(cloud, { format: "chat", baseUrl: "", cloud: cloud as Cloud, ...facts });
+  }
   backends.set("ollama", { format: "ollama", baseUrl: ollamaUrl(settings.env.OLLAMA_HOST), keys: [] });
-  for (const [name, { base_url, api_key_env }] of Object.entries(settings.providers)) {
-    backends.set(name, { format: "openai", baseUrl: base_url, keys: api_key_env ? [api_key_env] : [] });
+  for (const [name, custom] of Object.entries(settings.providers)) {
+    const { base_url, api_key_env, format } = custom;
+    const base: Backend | undefined = base_url ? { format: "chat", baseUrl: base_url, keys: [] } : backends.get(name);
+    if (!base) throw new UsageError(`[providers.${name}] needs a base_url, since ${name} is no built-in backend.`);
+    backends.set(name, {
+      ...base,
+      format: format ?? base.format,
+      keys: api_key_env ? [api_key_env] : base.keys,
+      custom,
+    });
   }
   return backends;
 }
@@ -98,7 +130,7 @@ export function keyNameIn(settings: Settings, names: string[]): string | undefin
   return names.find((name) => settings.env[name]?.trim());
 }
 
-/** Every variable that holds a model provider's key. */
+/** Every variable that holds a backend's key. */
 export function backendKeyNames(settings: Settings): string[] {
   const named = Object.values(settings.providers).flatMap(({ api_key_env }) => api_key_env ?? []);
   return [...new Set([...HOSTED_KEYS, CUSTOM_KEY, ...named])];

@@ -1,5 +1,5 @@
 import type { Settings } from "../settings/settings.js";
-import { type Backend, serverBackends } from "./backends.js";
+import { type Backend, keyNameIn, serverBackends } from "./backends.js";
 import { locateServer } from "./endpoint.js";
 import { describeLocalModels } from "./local/catalog.js";
 import { installedModels } from "./ollama/installed.js";
@@ -34,6 +34,10 @@ async function modelsOf(
   settings: Settings,
   signal: AbortSignal,
 ): Promise<Omit<ModelOffer, "backend">[]> {
+  if (backend.cloud) {
+    const key = keyNameIn(settings, backend.keys);
+    return key && backend.defaultModel ? [{ model: backend.defaultModel, note: `${key} is set` }] : [];
+  }
   const server = locateServer(name, backend, settings, baseUrl);
   if (backend.format === "ollama") {
     const installed = (await installedModels(server, settings, signal)) ?? [];
@@ -42,8 +46,8 @@ async function modelsOf(
       note: takesTools ? "installed" : "takes no tools",
     }));
   }
-  if (backend.defaultModel && (!baseUrl || backend.format !== "openai")) {
-    return server.apiKey ? [{ model: backend.defaultModel, note: `${server.keyName} is set` }] : [];
+  if (backend.defaultModel && (!baseUrl || backend.format !== "chat")) {
+    return server.apiKey || server.authorize ? [{ model: backend.defaultModel, note: `${server.keyName} is set` }] : [];
   }
   const { data } = await inquire<{ data: { id: string }[] }>(server, { path: "/models", signal }, settings);
   return data.map(({ id }) => ({ model: id, note: `at ${new URL(server.baseUrl).host}` }));

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { FORMATS } from "../../test/support/formats.js";
 import { recorder, refuse, wired } from "../../test/support/wire.js";
@@ -23,7 +24,11 @@ describe.each(Object.entries(FORMATS))("%s", (name, format) => {
     reasoning: "Hm.",
     calls: [{ id: "c1", name: "read", arguments: { path: "a.txt" } }],
     truncated: false,
-    usage: { input_tokens: 30, output_tokens: 5, cached_tokens: name === "ollama" ? 0 : 20 },
+    usage: {
+      input_tokens: 30,
+      output_tokens: 5,
+      ...(name === "ollama" ? { cached_tokens: 0, cost_usd: 0 } : { cached_tokens: 20 }),
+    },
   };
   const plain = ({ replay: _, ...reply }) => ({ ...reply, calls: reply.calls.map(parsed) });
 
@@ -61,6 +66,51 @@ describe.each(Object.entries(FORMATS))("%s", (name, format) => {
     await expect(send()).rejects.toThrow(new RegExp(`${reason.source}.*Gave up after 1 try`));
   });
 
+  test.each([
+    ["first_byte_timeout", ""],
+    ["idle_timeout", start],
+  ])("keep-alives and empty deltas do not put off the %s", async (setting, opening) => {
+    const drip = (res) => {
+      const timer = setInterval(() => res.write(format.empty), 10);
+      res.on("close", () => clearInterval(timer)).write(opening);
+    };
+    const { send } = await open([drip], { agent: `retries = 0\n${setting} = "100ms"` });
+    await expect(send()).rejects.toThrow(/silent for 100 ms/);
+  });
+
+  test("a reply that keeps coming outlasts both timeouts", async () => {
+    const slowly = async (res) => {
+      const pieces = format.stream();
+      const index = pieces.findIndex((piece) => piece.includes("llo"));
+      res.write(pieces.slice(0, index).join(""));
+      for (let count = 0; count < 12; count++) await sleep(50).then(() => res.write(pieces[index]));
+      res.end(pieces.slice(index + 1).join(""));
+    };
+    const { send } = await open([slowly], {
+      agent: 'retries = 0\nfirst_byte_timeout = "400ms"\nidle_timeout = "400ms"',
+    });
+    expect((await send()).text).toBe(`Hé${"llo".repeat(12)}`);
+  });
+
+  test("an ending that is not known is a failure", async () => {
+    const { send } = await open([format.stream().map((piece) => piece.replace(...format.oddEnding))], {
+      agent: "retries = 0",
+    });
+    await expect(send()).rejects.toThrow(/stopped in mid-reply \(other/i);
+  });
+
+  test("half a surrogate pair is never sent, and a text that only spells one is", async () => {
+    const { send, requests } = await open([format.stream()]);
+    const half = "a\ud83d 😀 \\ud83d";
+    await send({
+      system: half,
+      messages: [{ role: "user", text: half }],
+      tools: [{ ...READ, description: half }],
+      session: "s1",
+    });
+    expect(requests[0].raw.split("a\uFFFD 😀 \\\\ud83d")).toHaveLength(4);
+  });
+
   test("retries a 429 in the open", async () => {
     const { send, all } = await open([refuse(429, { error: "Slow down" }, { "retry-after": "0" }), format.stream()]);
     expect(plain(await send())).toEqual(expected);
@@ -80,10 +130,10 @@ describe.each(Object.entries(FORMATS))("%s", (name, format) => {
     const { send, requests } = await open([format.stream()]);
     const messages = [HI];
     for (let round = 0; round < 3; round++) {
-      const reply = await send({ messages, tools: [READ] });
+      const reply = await send({ messages, tools: [READ], session: "s1" });
       messages.push(remembered(reply), result({ callId: reply.calls[0].id }));
     }
-    const [first, second, third] = requests.map(({ raw }) => raw);
+    const [first, second, third] = requests.map(({ raw }) => raw.replaceAll(/,"cache_control":\{.*?\}/g, ""));
     expect([second.slice(0, first.length - 2), third.slice(0, second.length - 2)]).toEqual([
       first.slice(0, -2),
       second.slice(0, -2),
@@ -113,7 +163,15 @@ describe.each(Object.entries(FORMATS))("%s", (name, format) => {
       { role: "assistant", text: "", calls: [] },
       { role: "user", text: "Well?" },
     ];
-    await send({ messages, tools: [READ], thinking: "low", json: true, temperature: 0, maxOutputTokens: 100 });
+    await send({
+      messages,
+      tools: [READ],
+      session: "s1",
+      thinking: "low",
+      json: true,
+      temperature: 0,
+      maxOutputTokens: 100,
+    });
     await expect(`${JSON.stringify(requests[0].body, null, 2)}\n`).toMatchFileSnapshot(
       `../../test/wire/${name}.request.txt`,
     );

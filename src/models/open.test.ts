@@ -137,7 +137,7 @@ test("lists what the machine can use", async () => {
   expect(models.slice(0, 5)).toEqual([
     { backend: "ollama", model: "qwen", note: "installed" },
     { backend: "ollama", model: "gemma", note: "takes no tools" },
-    { backend: "xai", model: "grok-4", note: "XAI_API_KEY is set" },
+    { backend: "xai", model: "grok-4.7", note: "XAI_API_KEY is set" },
     { backend: "lab", model: "big", note: `at ${new URL(lab).host}` },
     expect.objectContaining({ backend: "local" }),
   ]);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { finishTurn } from "../agent/agent.js";
+import { limitCost } from "../agent/budget.js";
 import type { Notice, PermissionMode, Tool, ToolResult, ToolSet, Turn, UserCommand } from "../core/index.js";
 import { lazy, NO_USAGE, stricter, warning } from "../core/index.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
@@ -169,10 +170,15 @@ async function callAlone(
 ): Promise<ToolResult> {
   const { ask = runtime.options.onAsk, signal, emit, tool, skip } = options;
   const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, signal, emit });
-  const { cause, trace, ...result } = await runtime.dispatcher.call({ id: turn.id, name, arguments: args }, turn, {
-    tool,
-    skip,
-  });
+  limitCost(turn, runtime.host.settings.agent.max_cost);
+  const { cause, trace, lasting, ...result } = await runtime.dispatcher.call(
+    { id: turn.id, name, arguments: args },
+    turn,
+    {
+      tool,
+      skip,
+    },
+  );
   await finishTurn(runtime.features, turn, {
     type: "turn_end",
     answer: result.text,

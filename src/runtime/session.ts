@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { createTurnRunner, type ModelSetup, type TurnRunner } from "../agent/agent.js";
+import { limitCost } from "../agent/budget.js";
 import type { ContextUse } from "../agent/context.js";
 import { type Conversation, openConversation } from "../agent/conversation.js";
 import { baseInstructions } from "../agent/instructions.js";
@@ -17,8 +18,8 @@ import type {
 } from "../core/index.js";
 import { summarise, UsageError } from "../core/index.js";
 import type { Host } from "../host/host.js";
+import { openAgentModel } from "../models/agent-model.js";
 import type { ModelChoice } from "../models/backends.js";
-import { openModel } from "../models/open.js";
 import type { SessionOptions } from "../settings/overrides.js";
 import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
@@ -43,7 +44,7 @@ export interface Session extends Pick<TurnRunner, "steer" | "usage"> {
   /** Throws only if the turn cannot start. After that, a failure is in `turn_end`. */
   run(prompt: string, options?: PromptOptions): AsyncGenerator<AgentEvent>;
   /** Emits no notice when there is nothing to summarise. */
-  compact(options?: PromptOptions): AsyncGenerator<AgentEvent>;
+  compact(options?: PromptOptions & { focus?: string }): AsyncGenerator<AgentEvent>;
   measure(ask?: Asker): Promise<ContextUse>;
   /** The tools that the model is shown. */
   tools(ask?: Asker): Promise<readonly ToolSpec[]>;
@@ -84,13 +85,13 @@ export async function openSession(
     sections: [...(await baseInstructions({ ...host, settings })), ...ofFeatures],
     toolSet: () => runtime.toolSet,
     maxRounds: settings.agent.max_rounds,
-    log: host.log,
+    host,
   });
   let model: Model | undefined;
   let current: Turn | undefined;
 
   async function useModel(listener: ModelListener, choice?: ModelChoice): Promise<Model> {
-    const opened = await openModel(settings, listener, choice);
+    const opened = await openAgentModel(settings, listener, choice);
     await model?.close();
     model = opened;
     return opened;
@@ -111,7 +112,7 @@ export async function openSession(
         emit,
         signal: signal ? AbortSignal.any([signal, left]) : left,
       });
-      current = turn;
+      current = limitCost(turn, settings.agent.max_cost);
       try {
         const opened = model ?? (await useModel(turn, await rememberedModel(host, settings)));
         turn.model = opened;
@@ -128,7 +129,9 @@ export async function openSession(
     conversation,
     attachments,
     thinking: settings.agent.thinking,
-    usage: agent.usage,
+    get usage() {
+      return agent.usage;
+    },
     get model() {
       return model;
     },
@@ -138,7 +141,7 @@ export async function openSession(
       inTurn(summarise(host.secrets.redact(text), 72), options, (setup, turn) =>
         agent.run({ text, images: options.images }, setup, turn),
       ),
-    compact: (options = {}) => inTurn("compact", options, agent.compact),
+    compact: (options = {}) => inTurn("compact", options, (setup, turn) => agent.compact(setup, turn, options.focus)),
     measure: (ask) => agent.measure(look(ask)),
     tools: async (ask) => (await agent.preamble(look(ask))).tools,
     interrupt: () => current !== undefined && dispatcher.interrupt(current),

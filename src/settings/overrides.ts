@@ -16,6 +16,8 @@ export interface Options {
   system?: string;
   thinking?: Thinking;
   maxRounds?: number;
+  /** Dollars for one turn. */
+  maxCost?: number;
   permission?: PermissionMode;
   preset?: keyof typeof PRESETS;
   toolSet?: ToolSet;
@@ -78,6 +80,7 @@ export function flagOverrides(options: Options): Override[] {
     system: options.system,
     thinking: options.thinking,
     max_rounds: options.maxRounds,
+    max_cost: options.maxCost,
   };
   const values = Object.entries(agent)
     .filter(([, value]) => value !== undefined)

@@ -24,7 +24,7 @@ export const PRESETS = { audit: "read-only", explain: "read-only", implement: "w
 const isPlainModelName = (name = ""): boolean => !/\/|\.(gguf|llamafile)/i.test(name);
 
 const agent = {
-  backend: text("The provider. With none set, one is chosen from what this machine has."),
+  backend: text("The backend. With none set, one is chosen from what this machine has."),
   model: harmless(text("The model's name, or `backend/model`."), isPlainModelName),
   base_url: text("Where the backend listens. A URL with no path gets `/v1` on OpenAI-style backends."),
   system: harmless(text("Text added to the system prompt.")),
@@ -34,6 +34,8 @@ const agent = {
   preset: harmless(choice(Object.keys(PRESETS) as (keyof typeof PRESETS)[])("Lean tools with a permission mode.")),
   tools: harmless(choice(TOOL_SETS)("Which tools are advertised.", "auto"), (set) => set === "lean"),
   max_rounds: harmless(count("Rounds in one turn; 0 is no limit.", 200)),
+  max_cost: amount("Dollars that one turn may spend, with its subagents; 0 is no limit."),
+  fallback: texts("Models to go on with while the chosen one is down, each as `backend/model`."),
   context_tokens: harmless(count("The context window. The default is the model's own.")),
   stall_timeout: harmless(duration("Silence after which a foreground call is stopped; 0 is never.", 10 * MINUTE)),
   retries: harmless(count("Retries of a model request after a passing fault.", 3)),
@@ -99,9 +101,24 @@ export const COMMON_SECTIONS = {
   agent: table(agent),
   agents: named(table({ ...agent, identity })),
   providers: named(
-    table({ base_url: text("An OpenAI-compatible server."), api_key_env: text("The variable that holds its key.") }, [
-      "base_url",
-    ]),
+    table({
+      base_url: text(
+        "Where a backend of your own listens. Without it, the entry adds to the built-in one of its name.",
+      ),
+      format: choice(["chat", "responses", "anthropic", "google"])("The API that it speaks. The default is `chat`."),
+      api_key_env: text("The variable that holds its key."),
+      api_key_command: text("A shell command that prints its key, for one that expires."),
+      headers: strings("Headers for every request."),
+    }),
+  ),
+  models: named(
+    table({
+      context_tokens: count("The window of the model `backend/name`."),
+      max_output_tokens: count("Its longest reply."),
+      input_price: amount("Dollars for a million tokens of input."),
+      cached_price: amount("Dollars for a million tokens read from the cache."),
+      output_price: amount("Dollars for a million tokens of output."),
+    }),
   ),
   services: named(table({ base_url: text("Another address for an outside service.") })),
   rules: list(harmless(rule, ({ verdict }) => verdict !== "allow")),

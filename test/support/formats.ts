@@ -33,6 +33,8 @@ const chat = {
     usage: chatUsage,
   },
   failure: sse([{ error: { message: "Overloaded", code: 502 } }]),
+  empty: `: ping\n\n${sse([{ choices: [{ delta: { content: "", tool_calls: [] } }] }])}`,
+  oddEnding: ['"stop"', '"other"'],
 };
 
 const output = [
@@ -65,6 +67,8 @@ const responses = {
     ]),
   whole: response,
   failure: sse([{ type: "response.failed", response: { error: { code: "server_error", message: "Overloaded" } } }]),
+  empty: sse([{ type: "keepalive" }, { type: "response.output_text.delta", delta: "" }]).join(""),
+  oddEnding: ['"error":null', '"status":"other"'],
 };
 
 const claudeUsage = { input_tokens: 4, cache_creation_input_tokens: 6, cache_read_input_tokens: 20, output_tokens: 5 };
@@ -97,6 +101,8 @@ const anthropic = {
     usage: claudeUsage,
   },
   failure: sse([{ type: "error", error: { type: "overloaded_error", message: "Overloaded" } }]),
+  empty: sse([{ type: "ping" }, { type: "content_block_delta", index: 0, delta: { thinking: "" } }]).join(""),
+  oddEnding: ['"stop_reason":"tool_use"', '"stop_reason":"other"'],
 };
 
 const parts = [
@@ -122,6 +128,8 @@ const google = {
     ]),
   whole: [{ candidates: [{ content: { parts }, finishReason: "STOP" }], usageMetadata }],
   failure: sse([{ error: { code: 503, message: "Overloaded", status: "UNAVAILABLE" } }]),
+  empty: sse([{ candidates: [{ content: { parts: [{ text: "" }] } }] }]).join(""),
+  oddEnding: ["STOP", "OTHER"],
 };
 
 const lines = (chunks) => chunks.map((chunk) => `${JSON.stringify(chunk)}\n`);
@@ -138,6 +146,8 @@ const ollama = {
     ]),
   whole: { message: { thinking: "Hm.", content: "Héllo", tool_calls }, ...done },
   failure: lines([{ error: "Overloaded" }]),
+  empty: lines([{ message: { content: "" } }]).join(""),
+  oddEnding: ['"stop"', '"other"'],
 };
 
 export const FORMATS = { chat, responses, anthropic, google, ollama };

@@ -5,8 +5,11 @@ import { workspace } from "./toolbox.js";
 
 /** A workspace whose model has a script for each agent, chosen by the prompt that the agent was given. */
 export async function team(scripts, options = {}) {
+  // Claude's last message is a list, which carries the mark for the cache.
   const promptOf = ({ messages }) =>
-    messages.find(({ role, content }) => role === "user" && content in scripts)?.content;
+    messages
+      .flatMap(({ role, content }) => (role === "user" ? (content[0]?.text ?? content) : []))
+      .find((text) => text in scripts);
   const requestsOf = (prompt) => model.requests.filter((request) => promptOf(request) === prompt);
   const model = await scriptedModel((request) => {
     const prompt = promptOf(request);

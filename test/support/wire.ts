@@ -1,5 +1,6 @@
 import { text as readText } from "node:stream/consumers";
-import { openModel } from "../../src/models/open.js";
+import { openAgentModel } from "../../src/models/agent-model.js";
+import { refusalOf } from "./refusals.js";
 import { scratch } from "./scratch.js";
 import { serve } from "./server.js";
 
@@ -21,25 +22,36 @@ export function recorder(signal = new AbortController().signal) {
 }
 
 /**
- * Opens a model on a loopback server that gives these replies in order, the last one for ever.
+ * A vendor on loopback that gives these replies in order, the last one for ever, unless the real one would refuse.
  * A reply is a list of pieces to write, or a function that answers by itself.
  */
-export async function wired(replies, { backend = "openai", model = "m", path = "", agent = "", env, show = {} } = {}) {
+export async function vendor(replies, show = {}) {
   const requests = [];
+  const refusals = [];
   const origin = await serve(async (req, res) => {
     const raw = await readText(req);
     if (req.url === "/api/show") return res.end(JSON.stringify(show));
-    requests.push({ url: req.url, headers: req.headers, raw, body: JSON.parse(raw) });
+    const body = JSON.parse(raw);
+    const message = refusalOf(req.url, body);
+    if (message)
+      return refusals.push(message) && refuse(400, { error: { type: "invalid_request_error", message } })(res);
+    requests.push({ url: req.url, headers: req.headers, raw, body });
     const reply = replies[requests.length - 1] ?? replies.at(-1);
     if (typeof reply === "function") return reply(res);
     for (const piece of reply) res.write(piece);
     res.end();
   });
+  return { origin, requests, refusals };
+}
+
+/** Opens the agent's model on such a vendor. `agent` is TOML that starts under `[agent]`. */
+export async function wired(replies, { backend = "openai", model = "m", path = "", agent = "", env, show } = {}) {
+  const { origin, requests, refusals } = await vendor(replies, show);
   const box = scratch({}, env);
   box.configure(`[agent]\n${agent}`);
   const listener = recorder();
-  const opened = await openModel(await box.settings({ backend, model, baseUrl: origin + path }), listener);
+  const opened = await openAgentModel(await box.settings({ backend, model, baseUrl: origin + path }), listener);
   const base = { system: "Be brief.", messages: [{ role: "user", text: "Hi" }], tools: [], thinking: "auto" };
   const send = (request = {}, to = listener) => opened.send({ ...base, ...request }, to);
-  return { model: opened, requests, send, all: listener.all };
+  return { model: opened, requests, refusals, send, all: listener.all };
 }

@@ -8,10 +8,10 @@ import { terminal } from "./tmux.js";
 test("/help lists every command, the features' too, and a slip gets a suggestion", async (context) => {
   const term = await terminal(context);
   await term.run("/help", "Ctrl+Z");
-  const own = "help model tools permission thinking undo diff jobs compact context clear resume exit memory";
+  const own = "help model tools permission thinking undo diff jobs compact context cost clear resume exit memory";
   expect(term.text().match(/(?<=^ {2}\/)\w+(?= {2})/gm)).toEqual(expect.arrayContaining(own.split(" ")));
   await term.run("/modle", "There is no /modle. Did you mean /model?");
-  await term.run("/thinking hard", "Use one of auto, off, low, medium, high.");
+  await term.run("/thinking hard", "Use one of auto, off, low, medium, high, xhigh, max.");
   await term.run("/memory", /\w.*\n\n›/);
   expect(term.model.requests).toEqual([]);
 });
@@ -54,6 +54,17 @@ test("/diff shows the last turn's changes, and /undo takes them back", async (co
   expect([term.space.read("a.txt"), term.space.has("b.bin")]).toEqual(["old\n", false]);
 });
 
+test("the footer and /cost give the cost, also after a resume", async (context) => {
+  const config = '[models."openai/scripted"]\ninput_price = 25000\noutput_price = 0';
+  const term = await terminal(context, { config });
+  await term.run("hi", /done.*↓1 · \$0\.25/s);
+  await term.exit();
+  await term.start([...term.model.flags, "--continue"]);
+  await term.run("again", /↓2 · \$0\.50/);
+  await term.run("/cost", "This conversation has cost $0.50");
+  expect(term.model.requests).toHaveLength(2);
+});
+
 test("/context, /compact, /clear and /resume", async (context) => {
   const script = ["a long answer ".repeat(300), "second answer", "the summary", "fresh answer"];
   const term = await terminal(context, { script });
@@ -62,7 +73,9 @@ test("/context, /compact, /clear and /resume", async (context) => {
   await term.run("first", "a long answer");
   await term.run("second", "second answer");
   await term.run("/context", /Instructions +\d+.*Tools.*Messages +1\.1k.*Free.*20 sent/s);
-  await term.run("/compact", "Compacted the conversation");
+  await term.run("/cost", "The cost is not known.");
+  await term.run("/compact the ports", "Compacted the conversation");
+  expect(term.model.requests[2].messages[0].content).toContain("the ports");
   await term.run("/clear", "This is a new conversation.");
   await term.run("third", "fresh answer");
   expect(term.prompts()).toEqual(["third"]);
@@ -70,9 +83,9 @@ test("/context, /compact, /clear and /resume", async (context) => {
   term.enter("/resume");
   await term.sees("› 1. first");
   term.press("Enter");
-  await term.sees("› /resume\n\n› second\n\n  second answer\n\n  Resumed");
+  await term.sees("› /resume\n\n› first\n\n› second\n\n  second answer\n\n  Resumed");
   await term.run("fourth", "done");
-  expect(term.prompts()).toEqual([expect.stringContaining("the summary"), "second", "fourth"]);
+  expect(term.prompts()).toEqual(["first", expect.stringContaining("the summary"), "second", "fourth"]);
   await term.exit();
   await term.start([...term.model.flags, "--continue"]);
   await term.sees("› fourth\n\n  done");

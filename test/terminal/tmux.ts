@@ -10,8 +10,9 @@ import { chunk, scriptedModel } from "../support/scripted-model.js";
 
 const WAIT = { timeout: 20_000, interval: 30 };
 
-export async function stage({ script, files, env } = {}) {
+export async function stage({ script, files, env, config } = {}) {
   const space = scratch(files, env);
+  if (config) space.configure(config);
   return { space, model: await scriptedModel(script) };
 }
 
@@ -52,7 +53,7 @@ export async function terminal(context, { flags = [], columns = 100, rows = 30, 
   }
   async function start(args, variables) {
     launch(args, variables);
-    await until(() => expect(tmux("capture-pane", "-p").trimEnd()).toMatch(/^›\n\n.*% of [^$]*$/m));
+    await until(() => expect(tmux("capture-pane", "-p").trimEnd()).toMatch(/^›\n\n.*% of ([^$]|\$\d)*$/m));
   }
   if (isStarted) await start();
 

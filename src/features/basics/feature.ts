@@ -1,12 +1,14 @@
 import { defineTool, objectOf, type Tool, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
+import { recap } from "./recap.js";
 import { todo } from "./todo.js";
 import { toolCall, toolSearch } from "./tool-search.js";
 
 /** The plan, questions to the user, what the agent knows of itself, and the way to every other tool. */
 export const basics: Feature = ({ host, registry }) => ({
   tools: [todo(host), secretNames(host), ask(), toolSearch(registry), toolCall, identityGet(host)],
+  ...recap(host),
 });
 
 const ask = (): Tool =>

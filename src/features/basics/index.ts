@@ -1,1 +1,2 @@
+export { recap } from "./recap.js";
 export { planOf } from "./todo.js";

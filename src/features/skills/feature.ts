@@ -48,7 +48,7 @@ const loadSkill = (host: Host, hasSkills: boolean): Tool =>
       const { items, faults } = await findSkills(host);
       const skills = items.filter(({ isForModel }) => isForModel);
       const skill = named(skills, name.replace(/^\//, ""));
-      if (skill) return skillText(skill, input, host);
+      if (skill) return { text: await skillText(skill, input, host), lasting: true };
       const names = skills.map((each) => each.name);
       const hint = didYouMean(name, names);
       throw new ToolError([`There is no skill named ${name}.${hint}`, listing(skills), ...faults].join("\n").trim());

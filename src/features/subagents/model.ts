@@ -1,5 +1,6 @@
 import type { ModelSetup } from "../../agent/agent.js";
 import { type Model, ModelError, messageOf, type Turn, warning } from "../../core/index.js";
+import { openAgentModel } from "../../models/agent-model.js";
 import { isEmbedded, type ModelChoice, serverBackends } from "../../models/backends.js";
 import { openModel } from "../../models/open.js";
 import type { Settings } from "../../settings/settings.js";
@@ -15,7 +16,7 @@ export async function openSubagentModel(
   parent: Turn,
   turn: Turn,
 ): Promise<ModelSetup & Pick<Model, "close">> {
-  const inherited = parent.model ?? (await openModel(settings, turn));
+  const inherited = parent.model ?? (await openAgentModel(settings, turn));
   const giveUp = (error: unknown): undefined => {
     turn.emit(warning(`The agent ${agent.name} uses ${inherited.name}, not ${agent.model}: ${messageOf(error)}`));
   };
@@ -24,7 +25,7 @@ export async function openSubagentModel(
   const { model: wanted = inherited.name } = agent;
   const own = wanted === inherited.name || NO_MODEL.test(wanted) ? undefined : await openOwn(wanted).catch(giveUp);
   return {
-    model: own ? withFallback(own, inherited, giveUp) : inherited,
+    model: own ? orInherited(own, inherited, giveUp) : inherited,
     thinking: agent.thinking ?? settings.agent.thinking,
     async close() {
       await own?.close();
@@ -45,7 +46,7 @@ function choiceFor(name: string, { isUsers }: AgentDefinition, parent: Model, se
 }
 
 /** Most servers say only at the first request that they do not have a model. */
-function withFallback(own: Model, inherited: Model, giveUp: (error: unknown) => void): Model {
+function orInherited(own: Model, inherited: Model, giveUp: (error: unknown) => void): Model {
   let current = own;
   let hasAsked = false;
   return {

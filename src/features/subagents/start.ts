@@ -4,6 +4,7 @@ import { baseInstructions } from "../../agent/instructions.js";
 import { TOOL_CALL, type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
 import { means, type Registry } from "../../dispatch/registry.js";
 import { createWorktrees } from "../../host/git/worktrees.js";
+import { recap } from "../basics/index.js";
 import type { FeatureContext } from "../feature.js";
 import type { AgentDefinition, Assignment, Subagent } from "./definitions.js";
 import { openIsolated } from "./isolated.js";
@@ -65,15 +66,12 @@ export function openRoster(main: FeatureContext): Roster {
       const loop = createTurnRunner({
         conversation: await openConversation(turn.session, storage),
         dispatcher: runtime.dispatcher,
-        handlers: [warnOfLastStep(agent.steps)],
+        handlers: [recap(runtime.host), warnOfLastStep(agent.steps)],
         sections: await systemFor(agent, runtime, turn),
         maxRounds: agent.steps,
-        log: main.host.log,
+        host: runtime.host,
       });
-      const ended = loop.run({ text: prompt }, setup, turn).then((end) => {
-        parent.spend?.(end.usage);
-        return reworded(end, agent);
-      });
+      const ended = loop.run({ text: prompt }, setup, turn).then((end) => reworded(end, agent));
       return { steer: loop.steer, ended: ended.finally(close) };
     } catch (error) {
       await close();
@@ -112,6 +110,7 @@ function warnOfLastStep(steps: number): TurnHandlers {
 function reworded(end: TurnEnd, { steps }: AgentDefinition): TurnEnd {
   if (end.stop_reason === "max_rounds")
     return { ...end, error: `It used all its ${steps} steps. Give it a smaller task.` };
+  if (end.stop_reason === "budget") return { ...end, error: "The turn's budget is spent." };
   return end.stop_reason === "cancelled" ? { ...end, error: undefined } : end;
 }
 

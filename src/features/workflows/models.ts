@@ -1,5 +1,6 @@
 import type { Call, Model, ModelListener, ModelReply, ModelRequest } from "../../core/index.js";
 import { ModelError, messageOf, UsageError, warning } from "../../core/index.js";
+import { openAgentModel } from "../../models/agent-model.js";
 import { CUSTOM_KEY, isEmbedded, type ModelChoice, serverBackends } from "../../models/backends.js";
 import { openModel } from "../../models/open.js";
 import { selectModel } from "../../models/select.js";
@@ -33,7 +34,7 @@ export function createWorkflowModels(settings: Settings): WorkflowModels {
   const missing = new Set<string>();
 
   function open(key: string, own: Settings, choice: ModelChoice, call: Call): Promise<Model> {
-    const model = opened.get(key) ?? openModel(own, listenerOf(call), choice);
+    const model = opened.get(key) ?? (key ? openModel : openAgentModel)(own, listenerOf(call), choice);
     opened.set(key, model);
     model.catch(() => opened.delete(key));
     return model;

@@ -14,11 +14,12 @@ const repeatable = (flag: string, description: string): Option =>
 
 export const modelFlags = (): Option[] => [
   new Option("--model <name>", "the model, or backend/model"),
-  new Option("--backend <name>", "ollama, openai, anthropic, google, local, gguf, llamafile, or another provider"),
+  new Option("--backend <name>", "ollama, openai, anthropic, google, local, gguf, llamafile, or another backend"),
   new Option("--base-url <url>", "where the backend listens"),
   new Option("--system <text>", "text added to the system prompt"),
-  new Option("--thinking <level>", "auto, off, low, medium or high"),
+  new Option("--thinking <level>", "auto, off, low, medium, high, xhigh or max"),
   new Option("--max-rounds <n>", "rounds in one turn; 0 is no limit"),
+  new Option("--max-cost <dollars>", "stop a turn once it has cost this much"),
 ];
 
 export const gateFlags = (): Option[] => [

@@ -169,7 +169,7 @@ test("a store of the first format opens whole, shows a timeline, and can be resu
     { role: "user", text: "two" },
     { role: "assistant", text: "Done.", calls: [] },
   ];
-  const compacted = [{ role: "user", injected: true, text: "summary" }, two, answer];
+  const compacted = [{ role: "user", injected: true, text: "<summary of the earlier conversation>" }, two, answer];
   const rows = [
     [1, 1000, { role: "user", injected: true, text: "a reminder" }],
     [1, 1000, { role: "user", text: "one" }],

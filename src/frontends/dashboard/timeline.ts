@@ -100,7 +100,8 @@ function markRunning(turn: TurnView, { registry }: Runtime): void {
 
 function spentSoFar(turn: TurnView): Usage {
   const spenders = [...repliesOf(turn), ...callsOf(turn).map(({ subagent }) => subagent)];
-  const sum = (key: keyof Usage): number => spenders.reduce((all, each) => all + (each?.usage ?? NO_USAGE)[key], 0);
+  const sum = (key: Exclude<keyof Usage, "cost_usd">): number =>
+    spenders.reduce((all, each) => all + (each?.usage ?? NO_USAGE)[key], 0);
   return {
     input_tokens: sum("input_tokens"),
     output_tokens: sum("output_tokens"),

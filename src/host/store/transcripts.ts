@@ -23,13 +23,18 @@ export interface Transcripts {
 const TURNS =
   "SELECT id, trace FROM messages WHERE session = ? AND trace ->> 'pid' IS NOT NULL ORDER BY id DESC LIMIT ?";
 
-// Each epoch after the first opens with a summary and copies of the newest messages, all written at one moment.
+// Each epoch after the first opens with copies of the messages that were kept, and perhaps a summary among them, all
+// written at one moment.
 const LINES = `SELECT line.created_at AS at, json_remove(line.body, '$.images', '$.replay') AS body, line.trace,
-    line.epoch > 1 AND line.id = opening.id AS isSummary
+    line.epoch > 1 AND line.created_at = opening.created_at AND line.body ->> 'injected' IS NOT NULL
+      AND line.body ->> 'text' LIKE '<summary%' AND NOT EXISTS (
+        SELECT 1 FROM messages WHERE session = line.session AND epoch = line.epoch - 1 AND body = line.body
+          AND line.id != opening.id
+      ) AS isSummary
   FROM messages AS line JOIN messages AS opening
     ON opening.id = (SELECT min(id) FROM messages WHERE session = line.session AND epoch = line.epoch)
   WHERE line.session = ? AND line.id >= ?
-    AND (line.epoch <= 1 OR line.id = opening.id OR line.created_at != opening.created_at OR line.trace IS NOT NULL)
+    AND (line.epoch <= 1 OR isSummary OR line.created_at != opening.created_at OR line.trace IS NOT NULL)
   ORDER BY line.id`;
 
 export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {

@@ -7,7 +7,6 @@ import type {
   Thinking,
   ToolSpec,
 } from "../../core/index.js";
-import { ModelError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
 import type { ReplyDraft } from "../wire/draft.js";
@@ -17,11 +16,12 @@ import { createWireModel } from "../wire/model.js";
 /** A model behind the native Gemini API. */
 export function createGoogleModel(endpoint: Endpoint, settings: Settings): Model {
   const path = `/models/${encodeURIComponent(endpoint.name.replace(/^models\//, ""))}:streamGenerateContent?alt=sse`;
-  const headers = { ...(endpoint.apiKey && { "x-goog-api-key": endpoint.apiKey }) };
-  return createWireModel(endpoint, { path, headers, framing: "events", encode: encoder(endpoint), decoder }, settings);
+  return createWireModel(endpoint, { path, framing: "events", encode: encoder(endpoint), decoder }, settings);
 }
 
-const BUDGETS = { off: 0, low: 2048, medium: 8192, high: 24_576 };
+const BUDGETS = { off: 0, low: 2048, medium: 8192, high: 24_576, xhigh: 24_576, max: 24_576 };
+/** Before Gemini 3, calls have no ids, and a result holds no images. */
+const OLDER = /gemini-[12]\b/;
 /** Google's stand-in for the signature of a call that Gemini did not make. */
 const UNSIGNED = "skip_thought_signature_validator";
 
@@ -56,7 +56,7 @@ function thinkingConfig(model: string, thinking: Thinking): object | undefined {
   if (thinking === "auto") return /gemini-(?!1|2\.0)/.test(model) ? { includeThoughts: true } : undefined;
   const includeThoughts = thinking !== "off";
   if (model.includes("gemini-2")) return { includeThoughts, thinkingBudget: BUDGETS[thinking] };
-  return { includeThoughts, thinkingLevel: thinking === "off" ? "low" : thinking };
+  return { includeThoughts, thinkingLevel: { off: "low", max: "high" }[thinking as string] ?? thinking };
 }
 
 function partsOf(message: Message, model: ModelName): object[] {
@@ -64,23 +64,29 @@ function partsOf(message: Message, model: ModelName): object[] {
   const images = (message.images ?? []).map(({ mediaType, data }) => ({ inlineData: { mimeType: mediaType, data } }));
   if (message.role === "user") return [{ text: orNothing(message.text) }, ...images];
   const response = { [message.ok ? "output" : "error"]: message.text };
-  return [{ functionResponse: { id: message.callId, name: message.name, response } }, ...images];
+  if (OLDER.test(model.name)) return [{ functionResponse: { name: message.name, response } }, ...images];
+  const parts = images.length > 0 ? images : undefined;
+  return [{ functionResponse: { id: message.callId, name: message.name, response, parts } }];
 }
 
 function modelParts(message: AssistantMessage, model: ModelName): object[] {
   const replay = replayFor<GoogleReplay>(model, message);
   // Of parallel calls, only the first is signed.
   const calls = message.calls.map(({ id, name, arguments: args }, index) => ({
-    functionCall: { id, name, args },
+    functionCall: { id: OLDER.test(model.name) ? undefined : id, name, args },
     thoughtSignature: replay?.calls[index] ?? (index === 0 ? UNSIGNED : undefined),
   }));
-  if (calls.length > 0 && !message.text.trim()) return calls;
-  return [{ text: orNothing(message.text), thoughtSignature: replay?.text }, ...calls];
+  if (calls.length === 0 || message.text.trim())
+    return [{ text: orNothing(message.text), thoughtSignature: replay?.text }, ...calls];
+  // A signature may come on a part with no text, and goes back on one, in the same place.
+  const empty = replay?.text ? [{ text: "", thoughtSignature: replay.text }] : [];
+  return replay?.isTextLast ? [...calls, ...empty] : [...empty, ...calls];
 }
 
 /** Sessions store this: the thought signatures of a reply's text and of each of its calls. */
 export interface GoogleReplay {
   text?: string;
+  isTextLast?: boolean;
   calls: (string | null)[];
 }
 
@@ -92,7 +98,7 @@ interface Part {
 }
 
 interface Chunk {
-  candidates?: { content?: { parts?: Part[] }; finishReason?: string }[];
+  candidates?: { content?: { parts?: Part[] }; finishReason?: string; finishMessage?: string }[];
   promptFeedback?: { blockReason?: string };
   usageMetadata?: {
     promptTokenCount?: number;
@@ -102,7 +108,12 @@ interface Chunk {
   };
 }
 
-const FILTERS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/;
+const FILTERS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|LANGUAGE|MODEL_ARMOR/;
+const ENDINGS: Record<string, ReplyDraft["ending"]> = {
+  STOP: "complete",
+  MAX_TOKENS: "truncated",
+  CONTINUATION: "truncated",
+};
 
 function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
   const replay: GoogleReplay = { calls: [] };
@@ -113,16 +124,17 @@ function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
     if (functionCall) {
       draft.calls.push({ id: functionCall.id ?? "", name: functionCall.name, arguments: functionCall.args ?? {} });
       replay.calls.push(thoughtSignature ?? null);
-    } else if (thoughtSignature) replay.text = thoughtSignature;
+    } else if (thoughtSignature) Object.assign(replay, { text: thoughtSignature, isTextLast: draft.calls.length > 0 });
+    if (functionCall || thoughtSignature) draft.progress++;
     if (thoughtSignature) draft.replay = replay;
   }
 
   return ({ candidates, promptFeedback, usageMetadata: usage }) => {
-    const { content, finishReason } = candidates?.[0] ?? {};
+    const { content, finishReason, finishMessage } = candidates?.[0] ?? {};
     for (const part of content?.parts ?? []) addPart(part);
-    if (finishReason === "MALFORMED_FUNCTION_CALL") throw new ModelError("Gemini garbled a tool call.", "transient");
-    if (promptFeedback?.blockReason || FILTERS.test(finishReason ?? "")) draft.ending = "filtered";
-    else if (finishReason) draft.ending = finishReason === "MAX_TOKENS" ? "truncated" : "complete";
+    const reason = promptFeedback?.blockReason ?? finishReason;
+    const isFiltered = promptFeedback?.blockReason || FILTERS.test(reason ?? "");
+    if (reason) draft.end(reason, isFiltered ? { [reason]: "filtered" } : ENDINGS, finishMessage);
     if (usage?.promptTokenCount) {
       draft.usage = {
         input_tokens: usage.promptTokenCount,

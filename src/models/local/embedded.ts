@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import type { Model, ModelListener, ModelName } from "../../core/index.js";
 import { createQueue, ModelError, messageOf, summarise } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
+import { chosenWindow } from "../catalog/entry.js";
 import { installLlama, type Llama, type LlamaEngine } from "./engine.js";
 import { generate, type LoadedModel } from "./generate.js";
 import { chatFormat } from "./prompt.js";
@@ -37,13 +38,13 @@ export async function openEmbedded(file: ModelFile, settings: Settings, listener
     listener.signal.throwIfAborted();
     const reason = summarise(faults[0] ?? messageOf(error), 300);
     if (!llama)
-      throw new ModelError(`The local engine does not start here (${reason}). Use Ollama or a provider's key.`);
+      throw new ModelError(`The local engine does not start here (${reason}). Use Ollama or a backend's key.`);
     throw new ModelError(`Could not load ${file.path} (${reason}). Choose another model, or lower context_tokens.`);
   }
 }
 
 async function load(
-  { path, replyTokens }: ModelFile,
+  { path, replyTokens, ...model }: ModelFile,
   engine: LlamaEngine,
   llama: Llama,
   settings: Settings,
@@ -55,7 +56,7 @@ async function load(
   const { bosString, eosString } = weights.tokens;
   const format = chatFormat(template, { bos_token: bosString ?? "", eos_token: eosString ?? "" });
   const context = await weights.createContext({
-    contextSize: settings.agent.context_tokens || { max: Math.min(weights.trainContextSize, DEFAULT_CONTEXT_TOKENS) },
+    contextSize: chosenWindow(model, settings) ?? { max: Math.min(weights.trainContextSize, DEFAULT_CONTEXT_TOKENS) },
     // The engine's default is at least four, and threads without a core of their own slow it many times over.
     threads: Math.min(llama.cpuMathCores, availableParallelism()),
   });

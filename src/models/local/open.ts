@@ -7,6 +7,7 @@ import { download } from "../../host/downloads/download.js";
 import { makeOnce, modelFolder } from "../../host/downloads/draft.js";
 import { HubRefusal, listFiles } from "../../host/downloads/hub.js";
 import type { Settings } from "../../settings/settings.js";
+import { chosenWindow } from "../catalog/entry.js";
 import { locateServer } from "../endpoint.js";
 import { createOpenAiModel } from "../openai/model.js";
 import { isDownloaded, LOCAL_MODELS, type LocalModel, modelPath } from "./catalog.js";
@@ -25,9 +26,9 @@ export async function openLocalModel(
   if (backend === "local") return openFromCatalog(name, settings, listener);
 
   const baseUrl = settings.agent.base_url;
-  const contextTokens = settings.agent.context_tokens || DEFAULT_CONTEXT_TOKENS;
+  const contextTokens = chosenWindow({ backend, name: name ?? "default" }, settings) ?? DEFAULT_CONTEXT_TOKENS;
   if (baseUrl) {
-    const server = locateServer(backend, { format: "openai", baseUrl, keys: [] }, settings, baseUrl);
+    const server = locateServer(backend, { format: "chat", baseUrl, keys: [] }, settings, baseUrl);
     return createOpenAiModel({ ...server, name: name ?? "default", contextTokens }, settings);
   }
   if (!name) throw new UsageError(`The ${backend} backend needs a model. Pass --model with a file or an owner/repo.`);
@@ -36,7 +37,7 @@ export async function openLocalModel(
   if (backend === "gguf") return openEmbedded({ backend, name, path }, settings, listener);
 
   const { stop, ...server } = await startLlamafile(path, contextTokens, settings, listener);
-  return { ...createOpenAiModel({ backend, name, ...server, contextTokens }, settings), close: stop };
+  return { ...createOpenAiModel({ backend, name, format: "chat", ...server, contextTokens }, settings), close: stop };
 }
 
 async function openFromCatalog(name: string | undefined, settings: Settings, listener: ModelListener): Promise<Model> {

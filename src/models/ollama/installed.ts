@@ -13,6 +13,8 @@ export interface ModelFacts {
   capabilities?: string[];
   /** The Modelfile's parameters, one a line. */
   parameters?: string;
+  /** Set for a model that runs in Ollama's cloud. */
+  remote_host?: string;
   model_info?: Record<string, unknown>;
 }
 

@@ -15,6 +15,16 @@ test.each([
   expect([model.contextTokens, requests[0].body.options.num_ctx]).toEqual([tokens, tokens]);
 });
 
+test.each([
+  ["m", trained(131_072), { OLLAMA_CONTEXT_LENGTH: "65536" }, 65_536],
+  ["m", trained(131_072), { OLLAMA_CONTEXT_LENGTH: "8192" }, 8192],
+  ["m", trained(131_072), { OLLAMA_CONTEXT_LENGTH: "much" }, 32_768],
+  ["m", { ...trained(262_144), remote_host: "https://ollama.com:443" }, {}, 262_144],
+  ["m:120b-cloud", trained(262_144), {}, 262_144],
+])("the window of %s, shown as %j, with %j", async (model, show, env, tokens) => {
+  expect((await wired([], { backend: "ollama", model, show, env })).model.contextTokens).toBe(tokens);
+});
+
 test("warns of input that was cut, but not of input that was cached", async () => {
   const { send, all } = await wired([counted(2050), counted(12)], { backend: "ollama" });
   const messages = [{ role: "user", text: "word ".repeat(8000) }];

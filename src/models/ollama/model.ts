@@ -1,7 +1,8 @@
 import type { Message, Model, ModelListener, ModelRequest, Thinking } from "../../core/index.js";
 import { info, warning } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
-import { bearer, type Endpoint, type ModelServer } from "../endpoint.js";
+import { chosenWindow, isOllamaCloud } from "../catalog/entry.js";
+import type { Endpoint, ModelServer } from "../endpoint.js";
 import { functionTools } from "../openai/model.js";
 import type { ReplyDraft } from "../wire/draft.js";
 import { bodyWriter, serialiseOnce, systemPrompt } from "../wire/history.js";
@@ -10,6 +11,8 @@ import { DEFAULT_MODEL, installedModels, type ModelFacts, preferredModel, showMo
 
 /** Ollama reserves memory for the whole window at once, and a model's own can need tens of gigabytes. */
 const LAPTOP_WINDOW = 32_768;
+/** For a cloud model that does not give its own. */
+const CLOUD_WINDOW = 128_000;
 
 /** A model behind Ollama's native API, the only one that lets a request set the window. */
 export async function openOllamaModel(
@@ -20,13 +23,13 @@ export async function openOllamaModel(
 ): Promise<Model> {
   const name = wanted ?? (await chooseModel(server, settings, listener));
   const contextTokens =
-    settings.agent.context_tokens || windowOf(await showModel(server, name, settings, listener.signal));
+    chosenWindow({ backend: server.backend, name }, settings) ??
+    windowOf(await showModel(server, name, settings, listener.signal), ceilingFor(server, name, settings));
   const endpoint = { ...server, name, contextTokens };
   return createWireModel(
     endpoint,
     {
       path: "/api/chat",
-      headers: bearer(server),
       framing: "lines",
       encode: encoder(endpoint),
       decoder: decoders(endpoint),
@@ -41,10 +44,18 @@ async function chooseModel(server: ModelServer, settings: Settings, listener: Mo
   return name;
 }
 
-function windowOf({ parameters = "", model_info = {} }: ModelFacts): number {
+/** The largest window that the machine which runs the model is thought to have the memory for. */
+function ceilingFor({ baseUrl }: ModelServer, name: string, { env }: Settings): number {
+  if (isOllamaCloud(name) || new URL(baseUrl).hostname === "ollama.com") return Infinity;
+  const chosen = Number(env.OLLAMA_CONTEXT_LENGTH);
+  return Number.isInteger(chosen) && chosen > 0 ? chosen : LAPTOP_WINDOW;
+}
+
+function windowOf({ parameters = "", model_info = {}, remote_host }: ModelFacts, ceiling: number): number {
   const trained = Object.entries(model_info).find(([key]) => /^[^.]+\.context_length$/.test(key))?.[1];
-  const inModelfile = /^num_ctx\s+(\d+)/m.exec(parameters)?.[1];
-  return Math.min(Number(trained) || Infinity, Math.max(Number(inModelfile ?? 0), LAPTOP_WINDOW));
+  const inModelfile = Number(/^num_ctx\s+(\d+)/m.exec(parameters)?.[1] ?? 0);
+  const window = Math.min(Number(trained) || Infinity, remote_host ? Infinity : Math.max(inModelfile, ceiling));
+  return window === Infinity ? CLOUD_WINDOW : window;
 }
 
 function encoder({ name, contextTokens }: Endpoint): (request: ModelRequest) => Buffer[] {
@@ -80,7 +91,7 @@ function encodeMessage(message: Message): object {
 /** gpt-oss takes only levels; the other models take only on and off. */
 function thinkValue(model: string, thinking: Thinking): boolean | string | undefined {
   if (thinking === "auto") return undefined;
-  if (model.includes("gpt-oss")) return thinking === "off" ? "low" : thinking;
+  if (model.includes("gpt-oss")) return { off: "low", xhigh: "high", max: "high" }[thinking as string] ?? thinking;
   return thinking !== "off";
 }
 
@@ -117,9 +128,10 @@ function decoders({ contextTokens }: Endpoint): (draft: ReplyDraft) => (chunk: C
     draft.say(message?.content);
     for (const { id = "", function: call } of message?.tool_calls ?? []) {
       draft.calls.push({ id, name: call.name, arguments: call.arguments ?? {} });
+      draft.progress++;
     }
     if (!chunk.done) return;
-    draft.ending = chunk.done_reason === "length" ? "truncated" : "complete";
+    draft.end(chunk.done_reason || "stop", { stop: "complete", length: "truncated" });
     draft.usage = { input_tokens: counted ?? 0, output_tokens: eval_count, cached_tokens: 0 };
     if (counted && wasCut(draft.request, counted)) {
       const step = "Raise context_tokens under [agent], or use a model with a larger window";

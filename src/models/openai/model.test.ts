@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deltas, sse, wired } from "../../../test/support/wire.js";
+import { deltas, refuse, sse, wired } from "../../../test/support/wire.js";
 
 const [A, B] = ['{"path":"a"}', '{"path":"b"}'];
 const OK = deltas([{ content: "ok" }]);
@@ -83,16 +83,69 @@ test("DeepSeek always gets reasoning_content back", async () => {
   expect(requests[0].body.messages[2].reasoning_content).toBe("");
 });
 
-test("OpenRouter gets its reasoning details back whole, and Claude there is cached", async () => {
+test("OpenRouter gets its reasoning details back whole", async () => {
   const fragments = [{ text: "H" }, { text: "m." }, { signature: "SIG" }];
   const stream = deltas(
     fragments.map((fields) => ({ reasoning_details: [{ type: "reasoning.text", index: 0, ...fields }] })),
   );
   const { send, requests } = await wired([stream], { backend: "openrouter", model: "anthropic/claude-x" });
   await send({ messages: [HI, { role: "assistant", ...(await send()) }, HI] });
-  const { messages, cache_control } = requests[1].body;
+  const { messages } = requests[1].body;
   expect(messages[2].reasoning_details).toEqual([{ type: "reasoning.text", index: 0, text: "Hm.", signature: "SIG" }]);
-  expect(cache_control).toEqual({ type: "ephemeral" });
+});
+
+test.each([
+  ["openrouter", "anthropic/claude-sonnet-5"],
+  ["openai", "bedrock-claude"],
+])("Claude at %s is asked to cache the system prompt and the history", async (backend, model) => {
+  const { send, requests } = await wired([OK], { backend, model });
+  await send({ messages: afterCall.slice(0, 3), session: "s1" });
+  const marks = requests[0].body.messages.map(({ content }) => content?.[0].cache_control?.type);
+  expect(marks).toEqual(["ephemeral", undefined, undefined, "ephemeral"]);
+});
+
+test.each([
+  ["openai", "gpt-5.5", "session-id", "s1"],
+  ["openai", "qwen", "session-id", undefined],
+  ["mistral", "m", "x-affinity", "s1"],
+  ["openrouter", "m", "x-session-id", undefined],
+  ["xai", "m", "x-grok-conv-id", undefined],
+])("%s/%s gets the session in %s, and the cache key %s", async (backend, model, header, key) => {
+  const { send, requests } = await wired([OK], { backend, model });
+  await send({ session: "s1" });
+  expect([requests[0].headers[header], requests[0].body.prompt_cache_key]).toEqual(["s1", key]);
+});
+
+const THOUGHT = { type: "thinking", thinking: [{ type: "text", text: "Hm." }] };
+test.each([
+  ["a reasoning field", { reasoning: "Hm.", content: "ok" }],
+  ["Mistral's thinking", { content: [THOUGHT, { type: "text", text: "ok" }] }],
+])("%s goes back as it came", async (_, delta) => {
+  const { send, requests } = await wired([deltas([delta])]);
+  await send({ messages: [HI, { role: "assistant", ...(await send()) }, HI] });
+  expect(requests[1].body.messages[2]).toEqual({ role: "assistant", ...delta });
+});
+
+const garbled = {
+  error: { message: "Failed to call a function.", type: "invalid_request_error", code: "tool_use_failed" },
+};
+test.each([[refuse(400, garbled)], [sse([garbled])]])(
+  "Groq leaves calls to us, and is asked again after a garbled one (%#)",
+  async (reply) => {
+    const { send, requests } = await wired([reply, OK], { backend: "groq" });
+    const { text } = await send({ tools: [{ name: "f", description: "", parameters: { type: "object" } }] });
+    expect([text, requests[0].body.disable_tool_validation]).toEqual(["ok", true]);
+  },
+);
+
+test.each([
+  'error: {"code":500,"message":"the slot failed"}\n\n',
+  "error: the slot failed\n\n",
+  'event: error\ndata: {"message":"the slot failed"}\n\n',
+  '{"error":{"message":"the slot failed"}}\n\n',
+])("%j before [DONE] is a failure", async (failure) => {
+  const { send } = await wired([[OK[0], failure, "data: [DONE]\n\n"]], { agent: "retries = 0" });
+  await expect(send()).rejects.toThrow("could not answer (the slot failed)");
 });
 
 test("an old message is serialised only once", async () => {

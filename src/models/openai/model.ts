@@ -11,8 +11,9 @@ import type {
   ToolSpec,
 } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
-import { bearer, type Endpoint } from "../endpoint.js";
-import { bodyWriter, NOTHING, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
+import { makersName } from "../catalog/entry.js";
+import type { Endpoint } from "../endpoint.js";
+import { bodyWriter, markCached, NOTHING, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
 import { decoder, type OpenAiReplay } from "./reply.js";
 
@@ -20,7 +21,7 @@ import { decoder, type OpenAiReplay } from "./reply.js";
 export function createOpenAiModel(endpoint: Endpoint, settings: Settings): Model {
   return createWireModel(
     endpoint,
-    { path: "/chat/completions", headers: bearer(endpoint), framing: "events", encode: encoder(endpoint), decoder },
+    { path: "/chat/completions", framing: "events", encode: encoder(endpoint), decoder },
     settings,
   );
 }
@@ -31,6 +32,11 @@ function encoder(endpoint: Endpoint): (request: ModelRequest) => Buffer[] {
   const { hostname } = new URL(endpoint.baseUrl);
   // Azure's reasoning models refuse the older name, and many compatible servers know no other.
   const limitField = hostname.endsWith(".azure.com") ? "max_completion_tokens" : "max_tokens";
+  const isAt = (backend: string, domain: string): boolean =>
+    endpoint.backend === backend || `.${hostname}`.endsWith(`.${domain}`);
+  // Some compatible servers refuse a field that they do not know.
+  const takesCacheKey = isAt("mistral", "mistral.ai") || /^(gpt-\d|o\d)/.test(makersName(endpoint.name));
+  const isClaude = /claude/i.test(endpoint.name);
 
   return (request) => {
     const fields = {
@@ -42,14 +48,16 @@ function encoder(endpoint: Endpoint): (request: ModelRequest) => Buffer[] {
       [limitField]: request.maxOutputTokens,
       response_format: request.json ? { type: "json_object" } : undefined,
       ...thinkingFields(endpoint.backend, request.thinking),
-      // Claude caches only when asked, also through OpenRouter.
-      cache_control:
-        endpoint.backend === "openrouter" && endpoint.name.includes("claude") ? { type: "ephemeral" } : undefined,
+      prompt_cache_key: takesCacheKey ? request.session : undefined,
+      // Else Groq fails the request when the model calls a tool that is not in the list, such as an alias.
+      disable_tool_validation: (isAt("groq", "groq.com") && request.tools.length > 0) || undefined,
       tools: functionTools(request.tools),
     };
     const system = systemPrompt(request);
     const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
-    return write(fields, [...opening, ...encodeHistory(request.messages)]);
+    // Claude caches only when asked, behind any gateway.
+    const mark = isClaude && request.session ? markCached : undefined;
+    return write(fields, [...(mark ? opening.map(mark) : opening), ...encodeHistory(request.messages)], mark);
   };
 }
 
@@ -68,7 +76,9 @@ function thinkingFields(backend: string, thinking: Thinking): object {
     case "openrouter":
       return { reasoning: { effort } };
     case "deepseek":
-      return { thinking: { type: thinking === "off" ? "disabled" : "enabled" } };
+      return thinking === "off"
+        ? { thinking: { type: "disabled" } }
+        : { thinking: { type: "enabled" }, reasoning_effort: effort };
     case "local":
     case "gguf":
     case "llamafile":
@@ -133,11 +143,14 @@ function assistantMessage(message: AssistantMessage, model: ModelName, wireId: (
   }));
   // DeepSeek wants the field even on replies that another model wrote.
   const wantsReasoning = replay?.reasoningContent || model.backend === "deepseek";
+  const text = calls.length > 0 && !message.text.trim() ? null : orNothing(message.text);
+  const thought = { type: "thinking", thinking: [{ type: "text", text: message.reasoning }] };
   return {
     role: "assistant",
-    content: calls.length > 0 && !message.text.trim() ? null : orNothing(message.text),
+    content: replay?.inContent && message.reasoning ? [thought, ...(text ? [{ type: "text", text }] : [])] : text,
+    reasoning: replay?.reasoning && !replay.details && !wantsReasoning ? message.reasoning : undefined,
     reasoning_content: wantsReasoning ? (message.reasoning ?? "") : undefined,
-    reasoning_details: replay?.details,
+    reasoning_details: message.replay?.isDetached && /claude/i.test(model.name) ? undefined : replay?.details,
     tool_calls: calls.length > 0 ? calls : undefined,
   };
 }

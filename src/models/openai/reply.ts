@@ -1,10 +1,14 @@
-import { type CallRequest, ModelError, tryJson } from "../../core/index.js";
+import { type CallRequest, tryJson } from "../../core/index.js";
 import type { ReplyDraft } from "../wire/draft.js";
 
 /** Sessions store this. */
 export interface OpenAiReplay {
   /** The reasoning came as `reasoning_content`, and goes back there. */
   reasoningContent?: boolean;
+  /** Likewise for the field `reasoning`. */
+  reasoning?: boolean;
+  /** Likewise for a part of the content, which is Mistral's form. */
+  inContent?: boolean;
   /** OpenRouter's `reasoning_details`. */
   details?: Detail[];
   /** Each call's `extra_content`, where Gemini puts its signature. */
@@ -36,19 +40,30 @@ interface Delta {
 }
 
 interface Chunk {
-  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
+  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null; error?: { message?: string } }[];
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
-    prompt_tokens_details?: { cached_tokens?: number } | null;
+    prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
+    /** OpenRouter's charge, and the maker's where the user's own key is used there. */
+    cost?: number;
+    is_byok?: boolean;
+    cost_details?: { upstream_inference_cost?: number | null };
     prompt_cache_hit_tokens?: number;
   } | null;
 }
 
+const COMPLETE =
+  "stop end eos eos_token end_turn stop_sequence complete tool_calls tool_call tool_use function_call".split(" ");
 const ENDINGS: Record<string, ReplyDraft["ending"]> = {
+  ...Object.fromEntries(COMPLETE.map((reason) => [reason, "complete"])),
   length: "truncated",
+  max_tokens: "truncated",
   model_length: "truncated",
+  model_context_window_exceeded: "truncated",
   content_filter: "filtered",
+  refusal: "filtered",
+  sensitive: "filtered",
 };
 
 export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
@@ -65,6 +80,7 @@ export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
     call.id ||= delta.id ?? "";
     call.name ||= delta.function?.name ?? "";
     const more = delta.function?.arguments;
+    if (more || delta.function?.name) draft.progress++;
     if (more)
       call.arguments = typeof more === "string" && typeof call.arguments === "string" ? call.arguments + more : more;
     if (delta.extra_content) {
@@ -78,17 +94,21 @@ export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
     const delta = choice?.delta ?? choice?.message ?? {};
     draft.think(delta.reasoning_content || delta.reasoning);
     for (const part of Array.isArray(delta.content) ? delta.content : [{ text: delta.content ?? delta.refusal }]) {
-      if ("thinking" in part) draft.think(part.thinking?.map(({ text }) => text).join(""));
+      if ("thinking" in part) {
+        draft.think(part.thinking?.map(({ text }) => text).join(""));
+        replay.inContent = true;
+      }
       draft.say(part.text);
     }
     for (const call of delta.tool_calls ?? []) addCall(call);
 
     if (delta.reasoning_content) replay.reasoningContent = true;
+    else if (delta.reasoning) replay.reasoning = true;
+    if (delta.reasoning_details?.length) draft.progress++;
     for (const detail of delta.reasoning_details ?? []) replay.details = withDetail(replay.details ?? [], detail);
     if (Object.keys(replay).length > 0) draft.replay = replay;
 
-    if (choice?.finish_reason === "error") throw new ModelError("The server failed in mid-reply.", "transient");
-    if (choice?.finish_reason) draft.ending = ENDINGS[choice.finish_reason] ?? "complete";
+    if (choice?.finish_reason) draft.end(choice.finish_reason.toLowerCase(), ENDINGS, choice.error?.message);
     else if (choice?.message && !choice.delta) draft.ending = "complete";
     if (usage) {
       draft.usage = {
@@ -96,6 +116,9 @@ export function decoder(draft: ReplyDraft): (chunk: Chunk) => void {
         output_tokens: usage.completion_tokens ?? 0,
         cached_tokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
       };
+      draft.cacheWrites = usage.prompt_tokens_details?.cache_write_tokens ?? 0;
+      const upstream = (usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0;
+      if (typeof usage.cost === "number" && usage.is_byok !== undefined) draft.usage.cost_usd = usage.cost + upstream;
     }
   };
 }

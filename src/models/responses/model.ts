@@ -1,6 +1,6 @@
 import type { Message, Model, ModelName, ModelRequest } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
-import { bearer, type Endpoint } from "../endpoint.js";
+import type { Endpoint } from "../endpoint.js";
 import type { ReplyDraft } from "../wire/draft.js";
 import { refusalError } from "../wire/faults.js";
 import { bodyWriter, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
@@ -12,7 +12,6 @@ export function createResponsesModel(endpoint: Endpoint, settings: Settings): Mo
     endpoint,
     {
       path: "/responses",
-      headers: bearer(endpoint),
       framing: "events",
       encode: encoder(endpoint),
       decoder: (draft) => decoder(draft, endpoint),
@@ -39,6 +38,7 @@ function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
       model: model.name,
       stream: true,
       store: false,
+      prompt_cache_key: request.session,
       include: reasons ? ["reasoning.encrypted_content"] : undefined,
       reasoning:
         thinking === "auto"
@@ -93,17 +93,36 @@ type Item =
 
 interface Response {
   output?: Item[];
+  status?: string;
   error?: unknown;
   incomplete_details?: { reason?: string } | null;
-  usage?: { input_tokens: number; output_tokens: number; input_tokens_details?: { cached_tokens?: number } } | null;
+  usage?: {
+    input_tokens: number;
+    output_tokens: number;
+    input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
+  } | null;
 }
 
 type Chunk =
   | ({ type?: undefined } & Response)
   | { type: "response.output_text.delta" | "response.refusal.delta"; delta: string }
   | { type: "response.reasoning_summary_text.delta" | "response.reasoning_text.delta"; delta: string }
-  | { type: "response.output_item.done"; item: Item }
+  | { type: "response.function_call_arguments.delta"; delta: string }
+  | { type: "response.output_item.added" | "response.output_item.done"; item: Item }
   | { type: "response.completed" | "response.incomplete" | "response.failed"; response: Response };
+
+const ENDINGS: Record<string, ReplyDraft["ending"]> = {
+  completed: "complete",
+  incomplete: "truncated",
+  max_output_tokens: "truncated",
+  content_filter: "filtered",
+};
+
+/** Without its id, which would tie it to the ids of the items after it. */
+function reasoningOf(item: Item): object[] {
+  if (item.type !== "reasoning" || !item.encrypted_content) return [];
+  return [{ type: item.type, summary: item.summary ?? [], encrypted_content: item.encrypted_content }];
+}
 
 function decoder(draft: ReplyDraft, endpoint: Endpoint): (chunk: Chunk) => void {
   const replay: ResponsesReplay = { reasoning: [] };
@@ -112,14 +131,8 @@ function decoder(draft: ReplyDraft, endpoint: Endpoint): (chunk: Chunk) => void 
     if (item.type === "function_call")
       draft.calls.push({ id: item.call_id ?? "", name: item.name, arguments: item.arguments });
     if (item.type === "message" && item.phase) replay.phase = item.phase;
-    if (item.type === "reasoning" && item.encrypted_content) {
-      // Without its id, which would tie it to the ids of the items after it.
-      replay.reasoning.push({
-        type: item.type,
-        summary: item.summary ?? [],
-        encrypted_content: item.encrypted_content,
-      });
-    }
+    replay.reasoning.push(...reasoningOf(item));
+    draft.progress++;
   }
 
   function addUnstreamed(item: Item): void {
@@ -128,14 +141,17 @@ function decoder(draft: ReplyDraft, endpoint: Endpoint): (chunk: Chunk) => void 
     addItem(item);
   }
 
-  function end({ error, incomplete_details: incomplete, usage }: Response): void {
+  function end({ status, error, output = [], incomplete_details: incomplete, usage }: Response): void {
     if (error) throw refusalError(endpoint, { body: JSON.stringify({ error }) });
-    draft.ending = "complete";
-    if (incomplete) draft.ending = incomplete.reason === "content_filter" ? "filtered" : "truncated";
+    draft.end(incomplete?.reason ?? status ?? "completed", ENDINGS);
+    // Azure sends the encrypted reasoning only with the whole response.
+    const whole = output.flatMap(reasoningOf);
+    if (whole.length > replay.reasoning.length) replay.reasoning = whole;
     if (replay.phase || replay.reasoning.length > 0) draft.replay = replay;
     if (!usage) return;
     const { input_tokens, output_tokens, input_tokens_details: details } = usage;
     draft.usage = { input_tokens, output_tokens, cached_tokens: details?.cached_tokens ?? 0 };
+    draft.cacheWrites = details?.cache_write_tokens ?? 0;
   }
 
   return (chunk) => {
@@ -146,12 +162,17 @@ function decoder(draft: ReplyDraft, endpoint: Endpoint): (chunk: Chunk) => void 
       case "response.reasoning_summary_text.delta":
       case "response.reasoning_text.delta":
         return draft.think(chunk.delta);
+      case "response.function_call_arguments.delta":
+        if (chunk.delta) draft.progress++;
+        return;
+      case "response.output_item.added":
+        return void draft.progress++;
       case "response.output_item.done":
         return addItem(chunk.item);
       case "response.completed":
       case "response.incomplete":
       case "response.failed":
-        return end(chunk.response);
+        return end({ status: chunk.type.replace("response.", ""), ...chunk.response });
       case undefined:
         for (const item of chunk.output ?? []) addUnstreamed(item);
         return end(chunk);

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { createParser } from "eventsource-parser";
-import { atMost, formatBytes, ModelError } from "../../core/index.js";
+import { atMost, formatBytes, ModelError, tryJson } from "../../core/index.js";
 
-export type Framing = "events" | "lines";
+export type Framing = "events" | "lines" | ((response: IncomingMessage) => AsyncGenerator<string>);
 
 /** What ends an OpenAI-style stream. */
 export const DONE = "[DONE]";
@@ -17,6 +17,7 @@ interface Splitter {
 
 /** The payloads of a reply, as they arrive. A server that ignores `stream` yields its whole body as one. */
 export async function* payloadsOf(response: IncomingMessage, framing: Framing): AsyncGenerator<string> {
+  if (typeof framing === "function") return yield* framing(response);
   const ready: string[] = [];
   const take = (payload: string): void => {
     if (payload.trim()) ready.push(payload.trim());
@@ -35,8 +36,15 @@ export async function* payloadsOf(response: IncomingMessage, framing: Framing): 
 
 /** A reply's text as it arrives, up to the limit. */
 export function textsOf(response: IncomingMessage): AsyncGenerator<string> {
-  const texts = response.setEncoding("utf8").iterator({ destroyOnReturn: false });
-  return atMost<string>(texts, MAX_REPLY_BYTES, () => {
+  return bounded(response.setEncoding("utf8"));
+}
+
+export function bytesOf(response: IncomingMessage): AsyncGenerator<Buffer> {
+  return bounded(response);
+}
+
+function bounded<Piece extends string | Buffer>(response: IncomingMessage): AsyncGenerator<Piece> {
+  return atMost<Piece>(response.iterator({ destroyOnReturn: false }), MAX_REPLY_BYTES, () => {
     response.destroy();
     return new ModelError(
       `The model's server sent over ${formatBytes(MAX_REPLY_BYTES)} in one reply. Check that server.`,
@@ -45,7 +53,15 @@ export function textsOf(response: IncomingMessage): AsyncGenerator<string> {
 }
 
 function byEvent(take: (payload: string) => void): Splitter {
-  const parser = createParser({ onEvent: ({ data }) => take(data) });
+  const takeError = (text: string): void => take(JSON.stringify({ error: tryJson(text) ?? text }));
+  const parser = createParser({
+    onEvent: ({ event, data }) => (event === "error" && !/"error"/.test(data) ? takeError(data) : take(data)),
+    // llama.cpp sends a failure in a field of its own, and some gateways as a bare line of JSON.
+    onError({ field, value, line = "" }) {
+      if (field === "error") takeError(value ?? "");
+      else if (/^\{\s*"error"/.test(line)) take(line);
+    },
+  });
   return { feed: (text) => parser.feed(text), end: () => parser.feed("\n\n") };
 }
 

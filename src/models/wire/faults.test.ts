@@ -30,11 +30,31 @@ test.each([
   ],
   ["xAI", { error: "This model's maximum prompt length is 65,536 but the request contains 70000 tokens." }, 65_536],
   ["Groq", error("Please reduce the length of the messages or completion."), 128_000],
+  ["Copilot", error("prompt token count of 90000 exceeds the limit of 64000"), 64_000],
+  ["Qwen", error("Range of input length should be [1, 30720]", { code: "invalid_parameter_error" }), 30_720],
+  ["OpenRouter", error("Input length 90000 exceeds the maximum allowed input length of 65,000 tokens."), 65_000],
   ["Ollama", { error: "the input length exceeds the context length" }, 128_000],
 ])("knows %s's overflow, and learns the limit that it names", async (_, body, limit) => {
   const { send, model, requests } = await wired([refuse(400, body)]);
   await expect(send()).rejects.toMatchObject({ fault: "overflow" });
   expect([model.contextTokens, requests.length]).toEqual([limit, 1]);
+});
+
+test("a request that is larger than a minute's allowance is an overflow, not a reason to wait", async () => {
+  const message =
+    "Request too large for gpt-4o in organization o on tokens per min (TPM): Limit 30000, Requested 31538.";
+  const { send, model } = await wired([refuse(429, error(message, { code: "rate_limit_exceeded" }))]);
+  await expect(send()).rejects.toMatchObject({ fault: "overflow" });
+  expect(model.contextTokens).toBe(30_000);
+});
+
+test.each([
+  [refuse(429, "", { "retry-after-ms": "7200000", "retry-after": "1" }), "2 h"],
+  [refuse(429, error("Please try again in 2m60s.")), "3 min"],
+  [refuse(429, error("Please try again in 61.5s. Visit us.")), "61.5 s"],
+  [refuse(429, error("Please retry after 180 seconds. Thank you.")), "3 min"],
+])("reads the wait that is asked for (%#)", async (reply, wait) => {
+  await expect((await wired([reply])).send()).rejects.toThrow(`It asks for a wait of ${wait}`);
 });
 
 const inADay = new Date(Date.now() + 86_400_000).toUTCString();
@@ -50,7 +70,10 @@ test.each([
   [deltas([], "content_filter"), /content filter/],
 ])("fails at once, with the reason (%#)", async (reply, message) => {
   const { send, requests } = await wired([reply], { env: { OPENAI_API_KEY: "secret-key-123" } });
-  await expect(send()).rejects.toMatchObject({ fault: "fatal", message: expect.stringMatching(message) });
+  await expect(send()).rejects.toMatchObject({
+    fault: expect.stringMatching(/fatal|down/),
+    message: expect.stringMatching(message),
+  });
   expect(requests).toHaveLength(1);
 });
 

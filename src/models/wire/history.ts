@@ -65,8 +65,11 @@ export function replayFor<Data>({ backend, name }: ModelName, { replay }: Assist
   return replay?.backend === backend && data?.model === name ? data : undefined;
 }
 
-/** Writes a JSON object that ends with a list of values that are serialised already. The pieces are sent in order. */
-export type BodyWriter = (fields: object, items: string[]) => Buffer[];
+/**
+ * Writes a JSON object that ends with a list of values that are serialised already. The pieces are sent in order.
+ * `markLast` changes the last value for this request alone.
+ */
+export type BodyWriter = (fields: object, items: string[], markLast?: (json: string) => string) => Buffer[];
 
 /** Each request extends the one before, so only its new items are turned into bytes. */
 export function bodyWriter(key: string): BodyWriter {
@@ -75,16 +78,35 @@ export function bodyWriter(key: string): BodyWriter {
   let bytes = Buffer.alloc(0);
   let size = 0;
 
-  return (fields, items) => {
+  return (fields, all, markLast) => {
+    const last = markLast && all.at(-1);
+    const items = last ? all.slice(0, -1) : all;
     if (!written.every((item, index) => item === items[index])) [written, bytes, size] = [[], Buffer.alloc(0), 0];
-    const added = Buffer.from(["", ...items.slice(written.length)].join(","));
+    const added = toBytes(["", ...items.slice(written.length)].join(","));
     if (size + added.length > bytes.length) bytes = Buffer.concat([bytes], (size + added.length) * 2);
     size += added.copy(bytes, size);
     written = items;
+    const tail = last ? `${size > 0 ? "," : ""}${markLast(last)}` : "";
     return [
-      Buffer.from(`${JSON.stringify(fields).slice(0, -1)},"${key}":[`),
+      toBytes(`${JSON.stringify(fields).slice(0, -1)},"${key}":[`),
       bytes.subarray(1, size),
-      Buffer.from("]}"),
+      toBytes(`${tail}]}`),
     ];
   };
+}
+
+/** `JSON.stringify` writes half a surrogate pair, and nothing else, as such an escape. Backends refuse it. */
+function toBytes(json: string): Buffer {
+  if (!json.includes("\\ud")) return Buffer.from(json);
+  return Buffer.from(json.replace(/\\(?:\\|(ud[89a-f][\da-f]{2}))/g, (found, half) => (half ? "\uFFFD" : found)));
+}
+
+export const CACHED = { type: "ephemeral" };
+
+/** Has Claude cache all up to the end of this message. Every gateway takes the mark on a block; not all take it on the request. */
+export function markCached(json: string): string {
+  const message = JSON.parse(json);
+  const blocks = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
+  if (!blocks?.length) return json;
+  return JSON.stringify({ ...message, content: blocks.with(-1, { ...blocks.at(-1), cache_control: CACHED }) });
 }

@@ -1,11 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import type { Model, ModelReply, ModelRequest } from "../../core/index.js";
-import { ModelError, refuseDeepNesting, ToolError } from "../../core/index.js";
+import { formatDuration, ModelError, refuseDeepNesting, summarise, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
 import { DONE, type Framing, payloadsOf } from "./chunks.js";
 import { ReplyDraft } from "./draft.js";
-import { exchange } from "./exchange.js";
+import { exchange, patienceFor } from "./exchange.js";
 import { connectionError, OverflowError, refusalError } from "./faults.js";
 
 /** About a million tokens, which no model writes unless it is stuck. */
@@ -14,7 +14,7 @@ const MAX_CHARACTERS = 4_000_000;
 /** All that differs from one wire format to the next. */
 export interface Dialect<Chunk> {
   path: string;
-  headers: Record<string, string>;
+  headers?: Record<string, string>;
   framing: Framing;
   encode(request: ModelRequest): Buffer[];
   /** Starts on one reply. The function that it returns gets each chunk in turn. */
@@ -23,6 +23,7 @@ export interface Dialect<Chunk> {
 
 export function createWireModel<Chunk>(endpoint: Endpoint, dialect: Dialect<Chunk>, settings: Settings): Model {
   let { contextTokens } = endpoint;
+  const { firstMs, idleMs } = patienceFor(endpoint, settings);
   return {
     backend: endpoint.backend,
     name: endpoint.name,
@@ -30,13 +31,18 @@ export function createWireModel<Chunk>(endpoint: Endpoint, dialect: Dialect<Chun
       return contextTokens;
     },
     async send(request, listener) {
-      const { path, headers } = dialect;
-      const sent = { path, headers, body: dialect.encode(request), signal: listener.signal };
+      const { sessionHeader } = endpoint;
+      const headers = {
+        ...dialect.headers,
+        ...(sessionHeader && request.session && { [sessionHeader]: request.session }),
+      };
+      const sent = { path: dialect.path, headers, body: dialect.encode(request), signal: listener.signal };
       const draft = new ReplyDraft(request, listener);
       let response: IncomingMessage | undefined;
       try {
-        response = await exchange(endpoint, sent, settings);
-        await receive(response, endpoint, dialect, draft);
+        response = await exchange(endpoint, { ...sent, silenceMs: firstMs }, settings);
+        const watch = watchProgress(response, draft, firstMs, idleMs);
+        await receive(response, endpoint, dialect, draft, watch.check).finally(watch.stop);
         return finish(draft, endpoint);
       } catch (error) {
         response?.destroy();
@@ -49,11 +55,42 @@ export function createWireModel<Chunk>(endpoint: Endpoint, dialect: Dialect<Chun
   };
 }
 
+/** Ends a reply that gains nothing for too long. The socket's own timer would be reset by every keep-alive. */
+function watchProgress(
+  response: IncomingMessage,
+  draft: ReplyDraft,
+  firstMs: number,
+  idleMs: number,
+): { check(): void; stop(): void } {
+  function start(ms: number): NodeJS.Timeout | undefined {
+    const giveUp = (): void =>
+      void response.destroy(new ModelError(`The backend was silent for ${formatDuration(ms)}.`, "transient"));
+    return ms > 0 ? setTimeout(giveUp, ms) : undefined;
+  }
+  // A reply that is all there cannot stall.
+  if (response.complete) return { check() {}, stop() {} };
+  let timer = start(firstMs);
+  let seen = 0;
+  return {
+    check() {
+      if (draft.progress === seen) return;
+      if (seen > 0) timer?.refresh();
+      else {
+        clearTimeout(timer);
+        timer = start(idleMs);
+      }
+      seen = draft.progress;
+    },
+    stop: () => clearTimeout(timer),
+  };
+}
+
 async function receive<Chunk>(
   response: IncomingMessage,
   endpoint: Endpoint,
   dialect: Dialect<Chunk>,
   draft: ReplyDraft,
+  onChunk: () => void,
 ): Promise<void> {
   const decode = dialect.decoder(draft);
   for await (const payload of payloadsOf(response, dialect.framing)) {
@@ -70,6 +107,7 @@ async function receive<Chunk>(
         throw refusalError(endpoint, { body: JSON.stringify(chunk) });
       decode(chunk as Chunk);
     }
+    onChunk();
     if (draft.text.length + draft.reasoning.length > MAX_CHARACTERS)
       throw new ModelError(`The reply ran past ${MAX_CHARACTERS} characters. Ask again, or change --model.`);
   }
@@ -93,8 +131,11 @@ function parseChunks(payload: string, { backend }: Endpoint): Record<string, unk
 function finish(draft: ReplyDraft, { backend, name }: Endpoint): ModelReply {
   const { text, reasoning, calls, usage, ending, replay } = draft;
   if (!ending) throw new ModelError(`The reply from ${backend} broke off before its end.`, "transient");
+  const why = summarise(draft.explanation ?? "", 500).replace(/\.$/, "");
+  if (ending === "failed") throw new ModelError(`${backend} stopped in mid-reply (${why}).`, "transient");
   if (ending === "filtered") {
-    throw new ModelError(`The content filter at ${backend} stopped the reply. Reword the request, or change --model.`);
+    const step = "Reword the request, start a new conversation, or change --model";
+    throw new ModelError(`The content filter at ${backend} stopped the reply (${why}). ${step}.`);
   }
   return {
     text,
@@ -102,6 +143,7 @@ function finish(draft: ReplyDraft, { backend, name }: Endpoint): ModelReply {
     calls,
     truncated: ending === "truncated",
     usage,
+    cacheWrites: draft.cacheWrites,
     ...(replay && { replay: { backend, data: { model: name, ...replay } } }),
   };
 }

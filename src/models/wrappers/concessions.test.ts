@@ -15,6 +15,7 @@ test.each([
   [{ thinking: "high" }, "reasoning_effort", 400, "Unrecognized request argument: reasoning_effort"],
   [{ json: true }, "response_format", 400, "'response_format.type' must be 'json_schema' or 'text'"],
   [{ messages: [{ role: "user", text: "x", images }] }, "UE5H", 500, "image input is not supported"],
+  [{ messages: [{ role: "user", text: "x", images }] }, "UE5H", 400, "Could not process image"],
   [{ messages: [signed] }, "SIG", 400, "Invalid `signature` in `thinking` block"],
 ])("%j stays out once it is refused", async (request, trace, status, message) => {
   const { send, requests, all } = await wired([refuse(status, { error: { message } }), OK]);

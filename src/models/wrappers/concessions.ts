@@ -18,11 +18,17 @@ const REFUSAL = /support|invalid|unknown|unrecogni[sz]ed|not (allowed|permitted)
 
 const CONCESSIONS: Concession[] = [
   {
-    // Signatures are bound to the history before them, which compaction or a new tool changes.
+    // Signatures are bound to the history before them, which another tool set changes.
     what: "its earlier reasoning",
-    blame: /signature|encrypted.content/i,
+    blame: /signature|encrypted.content|thinking.? block|messages.{0,60}(reasoning|thinking)/i,
     isIn: ({ messages }) => messages.some((message) => "replay" in message && message.replay),
     make: (refused) => rewritingOld(refused, (message) => ({ ...message, replay: undefined })),
+  },
+  {
+    what: "the request to cache",
+    blame: /cache_control|prompt_cache_key/i,
+    isIn: ({ session }) => session !== undefined,
+    make: () => (request) => ({ ...request, session: undefined }),
   },
   {
     what: "a temperature",
@@ -83,7 +89,7 @@ export function withConcessions(send: Send, model: string): Send {
         const concession = CONCESSIONS.find(
           (next) => !tried.includes(next) && next.blame.test(message) && next.isIn(request),
         );
-        if (!concession || !REFUSAL.test(message)) throw error;
+        if (!concession || (error.fault !== "refused" && !REFUSAL.test(message))) throw error;
         tried.push(concession);
         changes.push(concession.make(request));
       }
@@ -95,7 +101,7 @@ function hasImages(message: Message): boolean {
   return message.role !== "assistant" && Boolean(message.images?.length);
 }
 
-function withoutImages(message: Message): Message {
+export function withoutImages(message: Message): Message {
   if (message.role === "assistant" || !hasImages(message)) return message;
   return { ...message, images: undefined, text: `${message.text}\n[You cannot see this image.]` };
 }

@@ -15,7 +15,7 @@ export function interceptText(listener: ModelListener, onText: (text: string) =>
 /** What OpenAI and Anthropic both take. Mistral's narrower rule is met when the history is sent there. */
 const PORTABLE_ID = /^[\w-]{1,40}$/;
 
-/** Replaces each call id that is missing, used before, or unfit for some provider. */
+/** Replaces each call id that is missing, used before, or unfit for some backend. */
 export function withUniqueIds(send: Send): Send {
   // It outlives the history, which compaction shortens.
   const used = new Set<string>();
@@ -51,11 +51,17 @@ export function withRetries(send: Send, retries: number): Send {
         const waitMs = error.retryAfterMs ?? Math.min(FIRST_WAIT_MS * 2 ** (retry - 1), LONGEST_WAIT_MS);
         const wait = formatDuration(waitMs);
         if (waitMs > LONGEST_WAIT_MS) {
-          throw new ModelError(`${error.message} It asks for a wait of ${wait}: try then, or choose another --model.`);
+          throw new ModelError(
+            `${error.message} It asks for a wait of ${wait}: try then, or choose another --model.`,
+            "down",
+          );
         }
         if (retry > retries) {
           const tries = plural(retry, "try", "tries");
-          throw new ModelError(`${error.message} Gave up after ${tries}: try later, or choose another --model.`);
+          throw new ModelError(
+            `${error.message} Gave up after ${tries}: try later, or choose another --model.`,
+            "down",
+          );
         }
         listener.emit(warning(`${error.message} Retry ${retry} of ${retries} in ${wait}.`));
         await sleep(waitMs, undefined, { signal: listener.signal }).catch(() => listener.signal.throwIfAborted());

@@ -1,7 +1,8 @@
 import { openConversation } from "../../../agent/conversation.js";
-import { type Loop, runLoop } from "../../../agent/loop.js";
+import { runLoop } from "../../../agent/loop.js";
+import type { Loop } from "../../../agent/state.js";
 import type { Dispatcher, Emit, ModelRequest, Tool, Turn } from "../../../core/index.js";
-import { ModelError, PermissionError, ToolError } from "../../../core/index.js";
+import { PermissionError, ToolError } from "../../../core/index.js";
 import type { Scope } from "../../../workflow/index.js";
 import type { ModelAnswer, WantedModel, WorkflowModels } from "../models.js";
 import type { ChatTool } from "./tools.js";
@@ -38,7 +39,7 @@ export async function converse(
     name: wanted.name ?? "",
     contextTokens: Infinity,
     async send(request) {
-      const answer = await (await models()).ask(wanted, request, call).catch(keepHistory);
+      const answer = await (await models()).ask(wanted, request, call);
       if (answers.push(answer) > maxRounds && answer.reply.calls.length > 0)
         throw new ToolError(`The model still calls tools after ${maxRounds} rounds. Raise maxToolRounds.`);
       return answer.reply;
@@ -55,8 +56,11 @@ export async function converse(
     log: scope.run.services.host.log,
     options: { ...options, thinking: "auto" },
     maxRounds: 0,
+    keepsHistory: true,
   };
-  if ((await runLoop(loop, [...messages])) === "repeated_calls")
+  const stop = await runLoop(loop, [...messages]);
+  if (stop === "budget") throw new ToolError("The turn has spent its budget. Raise max_cost.");
+  if (stop === "repeated_calls")
     throw new ToolError("The model kept making the same call. Reword the prompt, or try a larger model.");
   return answers.at(-1) as ModelAnswer;
 }
@@ -73,9 +77,4 @@ function bind({ run, ...spec }: ChatTool, scope: Scope, denial: AbortController)
         throw error;
       }),
   };
-}
-
-/** The messages are the workflow's own, so they are never swapped for a summary. */
-function keepHistory(error: unknown): never {
-  throw error instanceof ModelError && error.fault === "overflow" ? new ModelError(error.message) : error;
 }

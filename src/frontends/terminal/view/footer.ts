@@ -1,5 +1,5 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { plural, VERSION } from "../../../core/index.js";
+import { formatCost, plural, VERSION } from "../../../core/index.js";
 import { isWithin } from "../../../host/files/paths.js";
 import type { Settings } from "../../../settings/settings.js";
 import { nameOf } from "../models.js";
@@ -44,6 +44,7 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
       (runtime.mode === "danger-full-access" ? red : dim)(runtime.mode),
       model && (percent >= 70 ? yellow : dim)(`${percent}% of ${formatCount(model.contextTokens)}`),
       usage.input_tokens > 0 && dim(`↑${formatCount(usage.input_tokens)} ↓${formatCount(usage.output_tokens)}`),
+      !!usage.cost_usd && dim(formatCost(usage.cost_usd)),
       facts.jobs > 0 && yellow(plural(facts.jobs, "job")),
     ];
     return all.filter((part) => typeof part === "string");

@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
-import { formatDuration, ToolError, workerFile } from "../../../core/index.js";
+import { formatDuration, MAX_WAIT, ToolError, unlessAborted, workerFile } from "../../../core/index.js";
+import type { Environment } from "../../../settings/settings.js";
 import { tether } from "../reaper.js";
 import type { Member } from "./pool.js";
 
@@ -16,12 +17,12 @@ const NODE_FLAGS = ["--max-old-space-size=256", "--disallow-code-generation-from
  * Starts `name.worker.ts`. It is a process, since a thread cannot be stopped inside native code such as SQLite,
  * and one that runs out of memory can take the whole program with it.
  */
-export function startWorker<Request, Value>(name: string): Worker<Request, Value> {
+export function startWorker<Request, Value>(name: string, variables: Environment = {}): Worker<Request, Value> {
   // One that is in an endless loop could not notice that its parent was killed.
   const { env, end } = tether();
   const child = fork(workerFile(name), {
     execArgv: NODE_FLAGS,
-    env,
+    env: { ...variables, ...env },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     serialization: "advanced",
     // Ctrl+C is for us to handle.
@@ -63,4 +64,20 @@ export function startWorker<Request, Value>(name: string): Worker<Request, Value
     isAlive: () => !failure,
     close: async () => stop(new ToolError("Stopped, because Handloom is closing.")),
   };
+}
+
+/** Starts a worker for one request. */
+export async function askOnce<Request, Value>(
+  name: string,
+  request: Request,
+  { signal, timeoutMs, env }: { signal: AbortSignal; timeoutMs: number; env?: Environment },
+): Promise<Value> {
+  const worker = startWorker<Request, Value>(name, env);
+  const keepAlive = setTimeout(() => {}, MAX_WAIT);
+  try {
+    return await unlessAborted(worker.ask(request, timeoutMs), signal);
+  } finally {
+    clearTimeout(keepAlive);
+    await worker.close();
+  }
 }

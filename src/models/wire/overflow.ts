@@ -1,19 +1,3 @@
-/** Input windows by model family; the first match counts. Too high a figure costs one overflow, which corrects it. */
-const FAMILIES: [RegExp, number][] = [
-  [/claude/, 200_000],
-  [/gemini/, 1_048_576],
-  [/gpt-4\.1/, 1_047_576],
-  [/gpt-[5-9]/, 272_000],
-  [/(^|\/)o[134]\b/, 200_000],
-  [/grok/, 256_000],
-];
-
-const UNKNOWN_WINDOW = 128_000;
-
-export function contextTokensOf(model: string): number {
-  return FAMILIES.find(([family]) => family.test(model.toLowerCase()))?.[1] ?? UNKNOWN_WINDOW;
-}
-
 const OVERFLOWS = [
   /context[_ ](length|size|window|limit)[_ ](has been )?exceeded/i,
   /exceed(s|ed)?\b.{0,40}\bcontext[_ ](length|size|window|limit)|exceed_context_size/i,
@@ -23,6 +7,9 @@ const OVERFLOWS = [
   /(greater|longer|larger) than the.{0,20} context (length|size|window)/i,
   /reduce the length of the (messages|input|prompt)/i,
   /exceeded model token limit|request_too_large/i,
+  /prompt token count.{0,40}exceeds the limit|max_prompt_tokens_exceeded/i,
+  /range of input length should be|maximum allowed input length/i,
+  /context window exceeds limit|prompt exceeds max length|configured context size is|decoded body exceeds/i,
 ];
 
 const STATED_LIMITS = [
@@ -30,7 +17,9 @@ const STATED_LIMITS = [
   /tokens > (\d+) maximum/,
   /(\d+) maximum context length/,
   /(?:context|prompt|model) (?:length|size|window)(?: is| of)?(?: only)? \(?(\d+)/,
-  /(?:tokens allowed|token limit:|configured limit of) \(?(\d+)/,
+  /(?:tokens allowed|token limit:|configured limit of|exceeds the limit of|input length of) \(?(\d+)/,
+  /input length should be \[\d+, ?(\d+)/i,
+  /request too large.*?limit:? (\d+)/i,
 ];
 
 /** Whether a server's error says that the input does not fit. Each backend has its own words for it. */
