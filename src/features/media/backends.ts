@@ -29,6 +29,10 @@ export const SERVERS: Record<Exclude<Transcriber, "whisper-cpp">, Server> = {
   },
 };
 
+/** OpenAI's notice of the shutdown names no successor that gives times. */
+export const NO_TIMES =
+  "OpenAI ends whisper-1, the model for times, on 2027-02-26. The backends groq and whisper-cpp give times.";
+
 export function isHosted(backend: Transcriber): backend is "openai" | "groq" {
   return backend === "openai" || backend === "groq";
 }

@@ -138,3 +138,10 @@ test.each([
   await expect(output({ server: origin })).rejects.toThrow(message);
   expect(await sent()).toEqual([]);
 });
+
+test("when OpenAI no longer has its model for times, the error names the backends that give them", async () => {
+  const answer = { status: 404, json: { error: { message: "The model does not exist" } } };
+  expect((await callWith('backend = "openai"', { format: "srt" }, { answer })).text).toMatch(
+    /not exist.*groq and whisper-cpp/,
+  );
+});

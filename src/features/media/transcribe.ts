@@ -3,7 +3,7 @@ import { type Call, ToolError } from "../../core/index.js";
 import { blocksOf, type Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
-import { isHosted, SERVERS, usualBackend } from "./backends.js";
+import { isHosted, NO_TIMES, SERVERS, usualBackend } from "./backends.js";
 import { checkSize } from "./programs.js";
 import { audioTypeOf, render, type Segment, type Transcription } from "./transcript.js";
 import { runWhisper } from "./whisper.js";
@@ -38,15 +38,16 @@ async function upload(job: Upload, source: Source, { settings }: Host, call: Cal
   const { backend } = job;
   const server = SERVERS[backend];
   const baseUrl = job.baseUrl || (backend === "local" ? settings.transcribe.base_url : undefined);
-  const client = clientFor(server, settings, { baseUrl, timeoutMs: TIMEOUT_MS });
+  const isTimed = job.format === "srt" || job.format === "vtt";
+  const model = job.model || (isTimed && server.timedModel) || server.model;
+  const retired = model === server.timedModel ? NO_TIMES : undefined;
+  const client = clientFor({ ...server, retired }, settings, { baseUrl, timeoutMs: TIMEOUT_MS });
   if (server.keys && !client.hasKey)
     throw new ToolError(`${server.title} needs ${server.keys[0]}. Set it, or use the backend whisper-cpp.`);
   const type = audioTypeOf(source.start);
   if (!type) throw new ToolError(`${job.file} is not WAV, FLAC, MP3, Ogg, MP4, M4A, WebM or MPEG. ${COMPRESS}`);
   checkSize(source, job.file, isHosted(backend) ? MAX_HOSTED_BYTES : MAX_LOCAL_BYTES, COMPRESS);
 
-  const isTimed = job.format === "srt" || job.format === "vtt";
-  const model = job.model || (isTimed && server.timedModel) || server.model;
   const fields = {
     model,
     response_format: isTimed ? "verbose_json" : "json",

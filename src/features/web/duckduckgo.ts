@@ -6,7 +6,7 @@ import { parseDocument } from "./document.js";
 import type { WebHit } from "./hits.js";
 
 export async function search(client: ServiceClient, q: string, call: Call): Promise<WebHit[]> {
-  const { text } = await client.send({ path: "/html/", data: { q }, headers: { "content-type": FORM } }, call);
+  const { status, text } = await client.send({ path: "/html/", data: { q }, headers: { "content-type": FORM } }, call);
   const page = parseDocument(text);
   const hits = page.querySelectorAll(".web-result:not(.result--ad)").flatMap((result) => {
     const link = result.querySelector("a.result__a");
@@ -14,11 +14,13 @@ export async function search(client: ServiceClient, q: string, call: Call): Prom
     const snippet = result.querySelector(".result__snippet")?.textContent.trim() ?? "";
     return link && url ? [{ title: link.textContent.trim(), url, snippet }] : [];
   });
-  // The status does not tell: both an empty list and a challenge come as 200 or as 202.
+  // The status alone does not tell: an empty list comes as 200 or as 202, and so does a challenge. A 202 may also have no page.
   if (hits.length > 0 || page.querySelector(".no-results, .result--no-result")) return hits;
-  const isChallenge = page.querySelector("#challenge-form, .anomaly-modal");
+  const isChallenge = status === 202 || page.querySelector("#challenge-form, .anomaly-modal");
   const cause = isChallenge ? "it is rate limiting this address" : "its page has no list of results";
-  throw client.failure(`${cause}. Try again later, or set another provider under [web.search]`);
+  throw client.failure(
+    `${cause}. Use wikipedia, or web_fetch on a known URL. The user can set tavily or brave, with its key, under [web.search]`,
+  );
 }
 
 /** Links may lead through DuckDuckGo's own redirect. */

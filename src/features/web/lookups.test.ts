@@ -156,3 +156,21 @@ test("[[search]] chooses the provider, and [web.search] beats it without taking 
     { headers: { authorization: "Bearer own" }, body: JSON.stringify({ query, max_results: 2 }) },
   ]);
 });
+
+test("DuckDuckGo's 202 with no page says what to do instead", async () => {
+  const { origin } = await site({ status: 202, body: "" });
+  const { text } = await workspace({ config: `[services.duckduckgo]\nbase_url = "${origin}"` });
+  expect(await text("web_search", { query })).toMatch(/rate limiting.*web_fetch.*\[web\.search\]/);
+});
+
+test.each([
+  ["", /^handloom\/[\d.]+$/, /email under \[identity\]\.$/],
+  ['[identity]\nemail = "me@example.com"', /^handloom\/\S+ \(me@example\.com\)$/, /Try again later\.$/],
+])("Wikipedia gets the contact of %j, and its limit says how to give one", async (own, agent, advice) => {
+  const { origin, requests } = await site({ status: 429, body: "" });
+  const { text } = await workspace({ config: `[services.wikipedia]\nbase_url = "${origin}"\n${own}` });
+  expect([await text("wikipedia", { query }), requests[0].headers["user-agent"]]).toEqual([
+    expect.stringMatching(advice),
+    expect.stringMatching(agent),
+  ]);
+});

@@ -1,4 +1,4 @@
-import { type Call, defineTool, LOOKUP, NOTHING, QUERY, QUERY_SYNONYMS, type Tool } from "../../core/index.js";
+import { type Call, defineTool, LOOKUP, NOTHING, QUERY, QUERY_SYNONYMS, type Tool, VERSION } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { listHits } from "./hits.js";
@@ -28,12 +28,19 @@ interface Found {
 }
 
 export function wikipedia({ settings, secrets }: Host): Tool {
-  const client = clientFor(WIKIPEDIA, settings);
+  // Wikimedia gives a client that names no contact its lowest rate limit.
+  const { email } = settings.identity;
+  const agent = settings.web.fetch.user_agent ?? (email && `handloom/${VERSION} (${email})`);
+  const headers = agent ? { "user-agent": agent } : undefined;
+  const whenLimited = agent
+    ? undefined
+    : "Its limit is higher with a contact, which the user can set as email under [identity].";
+  const client = clientFor({ ...WIKIPEDIA, whenLimited }, settings);
   const limit = settings.web.fetch.max_response_chars;
 
   async function ask(parameters: object, call: Call): Promise<Found> {
     const query = { action: "query", format: "json", formatversion: 2, ...parameters };
-    const reply = await client.json<{ query?: Found; error?: unknown }>({ path: "/w/api.php", query }, call);
+    const reply = await client.json<{ query?: Found; error?: unknown }>({ path: "/w/api.php", query, headers }, call);
     if (!reply.query) throw client.failure(reply.error);
     return reply.query;
   }

@@ -20,6 +20,8 @@ export interface Service {
   keyIn?: { header: string } | { query: string };
   /** For a service that has been shut down: what to use instead. It ends every error. */
   retired?: string;
+  /** What lifts its rate limit. */
+  whenLimited?: string;
 }
 
 export interface ServiceRequest {
@@ -51,7 +53,7 @@ export interface ClientOptions {
 }
 
 export function clientFor(service: Service, settings: Settings, options: ClientOptions = {}): ServiceClient {
-  const { name, title, keys = [], keyIn, retired } = service;
+  const { name, title, keys = [], keyIn, retired, whenLimited = "" } = service;
   const base = (options.baseUrl || settings.services[name]?.base_url || service.baseUrl).replace(/\/$/, "");
   const key = [options.key, ...keys.map((variable) => settings.env[variable])].find(Boolean)?.trim() ?? "";
 
@@ -65,7 +67,7 @@ export function clientFor(service: Service, settings: Settings, options: ClientO
   function refusal({ status, statusLine, headers }: WebResponse, text: string): ToolError {
     const said = tryJson(text) ?? (text.trimStart().startsWith("<") ? "" : text);
     const wait = /^\d+$/.test(headers["retry-after"] ?? "") ? `in ${headers["retry-after"]} s` : "later";
-    if (status === 429) return fault("is rate limiting (429)", said, `Try again ${wait}.`);
+    if (status === 429) return fault("is rate limiting (429)", said, `Try again ${wait}. ${whenLimited}`.trim());
     const isAboutKey = key && [401, 402, 403].includes(status);
     return fault(`answered ${statusLine}`, said, isAboutKey ? "Check its key and the account's credit." : undefined);
   }
