@@ -1,17 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
+import type { XStatic } from "typebox/schema";
 import type {
   AgentEvent,
   Clearance,
   CommonParts,
   Image,
+  Message,
+  ObjectSchema,
+  OwnModel,
   PermissionMode,
+  StandardSchema,
+  Tool,
   ToolResult,
   ToolSet,
   ToolSpec,
   UserCommand,
 } from "./core/index.js";
-import { listingOf, UsageError } from "./core/index.js";
+import { isRecord, listingOf, UsageError } from "./core/index.js";
 import type { RuntimeOptions } from "./features/feature.js";
+import { adoptModel, withKey } from "./models/own.js";
 import { loadSettings } from "./runtime/features.js";
 import { openRuntime, type Runtime } from "./runtime/runtime.js";
 import { openSession } from "./runtime/session.js";
@@ -19,8 +26,23 @@ import type { LibraryOptions, SessionOptions } from "./settings/overrides.js";
 import type { Settings } from "./settings/settings.js";
 
 export type { AgentEvent } from "./core/event.js";
+export type { Message } from "./core/message.js";
+export type { ModelRequest, OwnModel } from "./core/model.js";
 export type { Answer, Question } from "./core/permission.js";
-export { defineTool, type Tool, type ToolResult } from "./core/tool.js";
+export type { Tool, ToolResult } from "./core/tool.js";
+
+/** A tool whose `run` may also return data. */
+type OwnTool<Args, Schema> = Omit<Tool<Args>, "parameters" | "run"> & {
+  parameters: Schema;
+  run(...given: Parameters<Tool<Args>["run"]>): unknown;
+};
+
+/** Types a tool's arguments from its JSON Schema or its Standard Schema. */
+export function defineTool<Args>(tool: OwnTool<Args, StandardSchema<Args>>): Tool;
+export function defineTool<const Schema extends ObjectSchema>(tool: OwnTool<XStatic<Schema>, Schema>): Tool;
+export function defineTool(tool: unknown): Tool {
+  return tool as Tool;
+}
 
 export interface ToolboxOptions extends LibraryOptions {
   extensions?: Extension[];
@@ -59,16 +81,31 @@ export interface Toolbox {
   close(): Promise<void>;
 }
 
-export interface AgentOptions extends ToolboxOptions, SessionOptions {
+export interface AgentOptions extends Omit<ToolboxOptions, "model">, SessionOptions {
+  model?: string | OwnModel;
+  /** In place of the backend's variable. */
+  apiKey?: string;
+  temperature?: number;
+  /** What was said before the first prompt. */
+  messages?: (Message | { role: "assistant"; text: string })[];
   /** Without one, the agent makes its own from these options. With one, they choose the model, the session and the `agent`. */
   toolbox?: Toolbox;
+}
+
+export interface TurnOptions {
+  signal?: AbortSignal;
+  images?: Image[];
+  /** A JSON Schema or a Standard Schema. The answer must fit it, and `turn_end.value` has it as data. */
+  schema?: object;
 }
 
 export interface Agent {
   /** The id to resume it by. */
   readonly session: string;
   /** One turn. Leaving the loop early cancels it. */
-  run(prompt: string, options?: { signal?: AbortSignal; images?: Image[] }): AsyncIterable<AgentEvent>;
+  run(prompt: string, options?: TurnOptions): AsyncIterable<AgentEvent>;
+  /** The conversation so far, in the form that `messages` takes. */
+  messages(): Message[];
   /** Closing its toolbox does this too. */
   close(): Promise<void>;
 }
@@ -105,8 +142,13 @@ export async function createToolbox(options: ToolboxOptions = {}): Promise<Toolb
   return Object.defineProperty(toolbox, RUNTIME, { value: runtime });
 }
 
-export async function createAgent({ toolbox, ...options }: AgentOptions = {}): Promise<Agent> {
+export async function createAgent(given: AgentOptions = {}): Promise<Agent> {
+  const { toolbox, model, apiKey, temperature, messages = [], ...rest } = given;
+  const options = { ...rest, ...(typeof model === "string" && { model }) };
+  if (temperature !== undefined && !(temperature >= 0)) throw new UsageError("temperature must be a number from 0.");
+  const earlier = messages.map(checkMessage);
   const shared = toolbox && sharedRuntime(toolbox, options);
+  if (apiKey !== undefined) options.env = withKey(apiKey, await loadSettings({ ...shared?.options, ...options }));
   const settings = shared && (await loadSettings({ ...shared.options, ...options, cwd: shared.cwd }));
   const runtime =
     shared && settings ? await runtimeFor(settings, shared, options) : await openRuntime(options as RuntimeOptions);
@@ -115,10 +157,12 @@ export async function createAgent({ toolbox, ...options }: AgentOptions = {}): P
   try {
     // Its warnings go with the first turn's events.
     await runtime.start();
-    const session = await openSession(runtime, options, settings);
+    const ownModel = typeof model === "object" ? adoptModel(model, settings ?? runtime.host.settings) : undefined;
+    const session = await openSession(runtime, { ...options, temperature, ownModel, messages: earlier }, settings);
     return {
       session: session.conversation.id,
-      run: (prompt, { signal, images } = {}) => session.run(prompt, { signal, images, ask: options.onAsk }),
+      run: (prompt, more) => session.run(prompt, { ...more, ask: options.onAsk }),
+      messages: () => structuredClone(session.conversation.messages()),
       async close() {
         detach?.();
         await session.close();
@@ -130,6 +174,16 @@ export async function createAgent({ toolbox, ...options }: AgentOptions = {}): P
     await closeOwn();
     throw error;
   }
+}
+
+function checkMessage(message: unknown, index: number): Message {
+  const { role, text, callId } = isRecord(message) ? message : ({} as Record<string, unknown>);
+  const isSound = role === "user" || role === "assistant" || (role === "tool" && typeof callId === "string");
+  if (isSound && typeof text === "string")
+    return { ...(role === "assistant" && { calls: [] }), ...(message as Message) };
+  throw new UsageError(
+    `messages[${index}] must be { role: "user" or "assistant", text }. A system prompt goes in system.`,
+  );
 }
 
 function sharedRuntime(toolbox: Toolbox, options: ToolboxOptions): Runtime {

@@ -36,25 +36,6 @@ describe("-p", () => {
     expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining("ran out of rounds") });
   });
 
-  test("in jsonl, stdin answers questions until it ends", async () => {
-    const question = calling("ask", { question: "Which?", options: ["red", "blue"] });
-    const model = await scriptedModel([question, calling("write", { path: "f", content: "x" }), question]);
-    const flags = ["-p", "Go.", "--output", "jsonl", "--permission", "ask", ...model.flags];
-    const { code, stdout } = await cli(scratch(), flags, { input: '2\r\n\r\n{"answer":"once"}\n' });
-    expect(model.results()).toEqual([
-      "The user answered: blue",
-      "Wrote 1 byte to f.",
-      expect.stringMatching(/^Nobody is there/),
-    ]);
-    expect(eventsIn(stdout).find(({ type }) => type === "ask")).toEqual({
-      type: "ask",
-      id: expect.any(String),
-      question: "Which?",
-      options: ["red", "blue"],
-    });
-    expect([code, model.advertised().includes("ask")]).toEqual([0, true]);
-  });
-
   test.each(["SIGKILL", "SIGINT"])(
     "after %s in a call, the session resumes with every call answered",
     async (signal) => {

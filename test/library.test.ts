@@ -2,9 +2,11 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import * as library from "../dist/index.js";
 import { scratch } from "./support/scratch.js";
 import { calling, scriptedModel } from "./support/scripted-model.js";
+import { deltas, vendor } from "./support/wire.js";
 
 const { createAgent, createToolbox, defineTool } = library;
 
@@ -123,4 +125,96 @@ test("a closed agent leaves nothing in its toolbox", async () => {
     await toolbox.close();`;
   const flags = ["--expose-gc", "--input-type=module", "--eval", script];
   expect((await promisify(execFile)(process.execPath, flags, { cwd: box.cwd, env: box.env })).stdout).toBe("0\n");
+});
+
+async function agentWith(options) {
+  const { cwd, env } = scratch();
+  const agent = await createAgent({ cwd, env, ...options });
+  onTestFinished(agent.close);
+  async function run(prompt, more) {
+    const events = [];
+    for await (const event of agent.run(prompt, more)) events.push(event);
+    return events;
+  }
+  return { agent, run };
+}
+
+test("a tool takes a Zod schema, with its defaults and refinements, and returns data", async () => {
+  const even = z.number().refine((n) => n % 2 === 0, "must be even");
+  const halve = defineTool({
+    name: "halve",
+    description: "",
+    clearance: "read",
+    parameters: z.object({ n: even, unit: z.string().default("kg") }),
+    run: ({ n, unit }) => ({ text: "half", half: n / 2, unit }),
+  });
+  const { cwd, env } = scratch();
+  const toolbox = await createToolbox({ cwd, env, tools: [halve] });
+  onTestFinished(toolbox.close);
+  expect(toolbox.list().at(-1).parameters).toMatchObject({ type: "object", required: ["n"] });
+  const value = { text: "half", half: 2, unit: "kg" };
+  expect(await toolbox.call("halve", { n: "4" })).toEqual({
+    ok: true,
+    text: JSON.stringify(value),
+    details: { value },
+  });
+  expect(await toolbox.call("halve", { n: 3 })).toMatchObject({
+    ok: false,
+    text: "Invalid arguments: n: must be even.",
+  });
+});
+
+test("an answer is held to a Zod schema, for that turn only", async () => {
+  const model = await scriptedModel(['{"day": 5}', '{"day": "2026-01-02"}', "plain"]);
+  const { run } = await agentWith(model.options);
+  const schema = z.object({ day: z.string().transform((text) => new Date(text)) });
+  expect((await run("When?", { schema })).at(-1).value).toEqual({ day: new Date("2026-01-02") });
+  expect((await run("Why?")).at(-1)).toMatchObject({ answer: "plain", stop_reason: "done" });
+});
+
+test("prior messages, a key and a temperature reach the backend, and the key reaches no command", async () => {
+  const call = { index: 0, id: "c", function: { name: "bash", arguments: '{"command": "env"}' } };
+  const { origin, requests } = await vendor([
+    deltas([{ tool_calls: [call] }], "tool_calls"),
+    deltas([{ content: "Ada" }]),
+  ]);
+  const messages = [
+    { role: "user", text: "I am Ada." },
+    { role: "assistant", text: "Hello." },
+  ];
+  const { agent, run } = await agentWith({
+    baseUrl: origin,
+    model: "m",
+    apiKey: "k-12345-own",
+    temperature: 0,
+    messages,
+  });
+  await run("Who am I?");
+  const [{ headers, body }, second] = requests;
+  expect([headers.authorization, body.temperature]).toEqual(["Bearer k-12345-own", 0]);
+  expect(body.messages.slice(1).map(({ content }) => content)).toEqual(["I am Ada.", "Hello.", "Who am I?"]);
+  expect(second.raw).toMatch(/HOME=/);
+  expect(second.raw).not.toMatch(/k-12345-own|HANDLOOM_API_KEY/);
+
+  await (await agentWith({ baseUrl: origin, model: "m", messages: agent.messages() })).run("Again?");
+  expect(requests[2].body.messages.slice(1, -2)).toEqual(second.body.messages.slice(1));
+});
+
+test.each([
+  [{ apiKey: "k" }, /whose key/],
+  [{ messages: [{ role: "system", content: "x" }] }, /messages\[0\] must be/],
+  [{ temperature: "hot" }, /temperature must be/],
+  [{ model: {} }, /a send function/],
+])("%j is refused", async (options, message) => {
+  await expect(agentWith(options)).rejects.toThrow(message);
+});
+
+test("a model of the caller's own runs tools through the gate", async () => {
+  const send = ({ messages }) =>
+    messages.at(-1).role === "tool"
+      ? { text: `It is ${messages.at(-1).text}.`, usage: { input_tokens: 7 } }
+      : { calls: [{ name: "double", arguments: { n: 4 } }] };
+  const events = await (await agentWith({ model: { name: "mine", send }, tools: [double] })).run("Go.");
+  expect(events.map(({ type }) => type)).toEqual(["turn_start", "tool_start", "tool_end", "text", "turn_end"]);
+  expect(events.at(-1)).toMatchObject({ answer: "It is 8.", usage: { input_tokens: 7 } });
 });

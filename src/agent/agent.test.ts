@@ -21,6 +21,9 @@ test("a turn is a stream of events, and each request extends the one before", as
     { type: "text", text: "It says alpha." },
     {
       type: "turn_end",
+      session: session.conversation.id,
+      denied: 0,
+      changed: [],
       answer: "It says alpha.",
       stop_reason: "done",
       usage: { input_tokens: 20, output_tokens: 2, cached_tokens: 0 },

@@ -1,6 +1,7 @@
 import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, TurnHandlers, Usage } from "../core/index.js";
-import { addUsage, messageOf, NO_USAGE, warning } from "../core/index.js";
+import { addUsage, ModelError, messageOf, NO_USAGE, warning } from "../core/index.js";
 import type { Host } from "../host/host.js";
+import type { AnswerForm } from "./answer.js";
 import { compactHistory, nextRequest } from "./ask.js";
 import type { ContextUse } from "./context.js";
 import { runLoop } from "./loop.js";
@@ -16,12 +17,19 @@ export interface AgentParts extends PreambleParts, Pick<Loop, "maxRounds"> {
 export interface ModelSetup {
   model: Model;
   thinking: Thinking;
+  temperature?: number;
+}
+
+export interface Opening extends Prompt {
+  /** Messages that come before the prompt. */
+  earlier?: Message[];
+  form?: AnswerForm;
 }
 
 /** One conversation's turns. */
 export interface TurnRunner {
   /** Emits everything from `turn_start` to `turn_end` on the turn, and never rejects. */
-  run(prompt: Prompt, setup: ModelSetup, turn: Turn): Promise<TurnEnd>;
+  run(opening: Opening, setup: ModelSetup, turn: Turn): Promise<TurnEnd>;
   /** Queues a message for the next round. The function that it gives withdraws the message, and says if it was still queued. */
   steer(text: string, images?: Image[]): () => boolean;
   /** `focus` is what the user wants the summary to keep. */
@@ -55,7 +63,7 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
   }
 
   /** `end` collects the turn's usage and its latest answer. */
-  function loopFor({ model, thinking }: ModelSetup, turn: Turn, end?: TurnEnd): Loop {
+  function loopFor({ model, thinking, temperature }: ModelSetup, turn: Turn, end?: TurnEnd): Loop {
     const { spend: above } = turn;
     turn.spend = (spent) => {
       above?.(spent);
@@ -69,7 +77,7 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
       model,
       steering,
       spill: dispatcher.has("read_file") ? spill : undefined,
-      options: { thinking },
+      options: { thinking, temperature },
       async reminders(moment) {
         const texts = [];
         for (const each of handlers) if (each.remind) texts.push((await each.remind(turn, moment)) ?? "");
@@ -82,17 +90,20 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
     };
   }
 
-  async function run(prompt: Prompt, setup: ModelSetup, turn: Turn): Promise<TurnEnd> {
+  async function run({ earlier = [], form, ...prompt }: Opening, setup: ModelSetup, turn: Turn): Promise<TurnEnd> {
     const end: TurnEnd = { type: "turn_end", answer: "", stop_reason: "done", usage: { ...NO_USAGE } };
     const model = `${setup.model.backend}/${setup.model.name}`;
     turn.emit({ type: "turn_start", session: conversation.id, model });
     try {
-      const opening: Message = { role: "user", ...prompt };
-      end.stop_reason = await runLoop(loopFor(setup, turn, end), [opening], { model, pid: process.pid });
+      const loop = loopFor(setup, turn, end);
+      const opening: Message[] = [...earlier, ...(form ? holdTo(form, loop) : []), { role: "user", ...prompt }];
+      end.stop_reason = await runLoop(loop, opening, { model, pid: process.pid, turn: turn.id });
       end.error = STOPS[end.stop_reason];
+      if (end.stop_reason === "done") Object.assign(end, form?.accepted);
     } catch (error) {
       log("turn failed", { error });
-      end.stop_reason = turn.signal.aborted ? "cancelled" : "error";
+      const isRefusal = error instanceof ModelError && error.fault === "filtered";
+      end.stop_reason = turn.signal.aborted ? "cancelled" : isRefusal ? "refusal" : "error";
       end.error = STOPS[end.stop_reason] ?? messageOf(error);
     }
     await conversation.endTurn(end).catch((error) => log("turn end not saved", { error }));
@@ -118,6 +129,16 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
       return use;
     },
   };
+}
+
+/** Has the loop send back an answer that does not fit, and gives the message that tells the model so beforehand. */
+function holdTo(form: AnswerForm, loop: Loop): Message[] {
+  loop.options.schema = form.schema;
+  loop.objectTo = (answer) => {
+    loop.options.isAnswerDue = true;
+    return form.objectTo(answer);
+  };
+  return [{ role: "user", injected: true, text: form.instruction }];
 }
 
 /** The work is done by now, so a feature that fails here only warns. */

@@ -18,7 +18,7 @@ export async function runLoop(loop: Loop, opening: Message[], trace?: Trace): Pr
   let wasSilent = false;
 
   await remind(loop, { prompt: opening.at(-1)?.text, isFresh: conversation.messages().length === 0 });
-  for (const message of opening) await append(loop, message, trace);
+  for (const message of opening) await append(loop, message, message === opening.at(-1) ? trace : undefined);
 
   for (let round = 1; maxRounds === 0 || round <= maxRounds; round++) {
     turn.signal.throwIfAborted();
@@ -30,11 +30,14 @@ export async function runLoop(loop: Loop, opening: Message[], trace?: Trace): Pr
 
     const { text: answer, calls, truncated } = reply;
     if (calls.length === 0 && !loop.steering?.size) {
-      if (truncated || answer.trim()) return truncated ? "length" : "done";
-      if (wasSilent) throw new ModelError("The model gave an empty reply twice. Try again, or try another model.");
-      await inject(loop, NUDGE);
+      if (truncated) return "length";
+      if (wasSilent && !answer.trim())
+        throw new ModelError("The model gave an empty reply twice. Try again, or try another model.");
+      const objection = answer.trim() ? await loop.objectTo?.(answer) : NUDGE;
+      if (!objection) return "done";
+      await inject(loop, objection);
     }
-    wasSilent = calls.length === 0;
+    wasSilent = calls.length === 0 && !answer.trim();
 
     const results: [CallRequest, ToolResult][] = [];
     for await (const [call, result] of dispatcher.runRound(calls, turn)) {

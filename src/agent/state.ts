@@ -40,6 +40,8 @@ export interface Loop {
   steering?: Set<Prompt>;
   /** Texts to add before a request. */
   reminders?(moment: Moment): Promise<string[]>;
+  /** Sees a reply that would end the turn. A text goes back to the model, and the turn goes on. */
+  objectTo?(answer: string): Promise<string | undefined>;
   onReply?(reply: ModelReply): Promise<void> | void;
 }
 

@@ -21,9 +21,9 @@ export class StoreError extends HandloomError {}
 
 /**
  * `transient` is worth a retry, `overflow` asks for a shorter history, `refused` for a history with less in it,
- * and `down` for another model. `fatal` ends the turn.
+ * and `down` for another model. `fatal` ends the turn, and so does `filtered`: the model or its maker declined.
  */
-export type ModelFault = "transient" | "overflow" | "refused" | "down" | "fatal";
+export type ModelFault = "transient" | "overflow" | "refused" | "down" | "filtered" | "fatal";
 
 export class ModelError extends HandloomError {
   constructor(

@@ -12,7 +12,8 @@ export interface Usage {
   cost_usd?: number;
 }
 
-export type StopReason = "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "budget" | "error";
+export type StopReason =
+  "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "budget" | "refusal" | "error";
 
 /** Structured facts about a call, for a screen. The model never sees them. */
 export interface Details {
@@ -28,6 +29,10 @@ export interface Details {
   error?: string;
   /** Git's settings that the call changed, and that were put back. */
   put_back?: string[];
+  /** Why the call, or a part of it, was not allowed. */
+  denied?: string;
+  /** What a tool of the user's returned, if that was data. */
+  value?: unknown;
   memoized?: boolean;
   /** The user ran the call, and is shown all of its text. */
   whole?: boolean;
@@ -72,6 +77,14 @@ export interface TurnEnd {
   usage: Usage;
   /** Why the turn stopped, unless it is done. */
   error?: string;
+  /** The answer as data, if a schema was given and the answer fits it. */
+  value?: unknown;
+  /** These three are set in a session's own turns. */
+  session?: string;
+  /** How many calls were denied, those of subagents too. */
+  denied?: number;
+  /** The paths that differ from before the turn, relative where they lie in the working folder. */
+  changed?: string[];
 }
 
 export type AgentEvent = (

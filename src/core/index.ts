@@ -16,6 +16,7 @@ export * from "./paging.js";
 export * from "./permission.js";
 export * from "./quote.js";
 export * from "./schema.js";
+export * from "./standard-schema.js";
 export * from "./text.js";
 export * from "./tool.js";
 export * from "./trace.js";

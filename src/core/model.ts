@@ -13,6 +13,10 @@ export interface ModelRequest {
   isTool?(name: string): boolean;
   /** Ask for a reply that is one JSON object. */
   json?: boolean;
+  /** The JSON Schema of the final answer, for a backend that can hold the model to it. */
+  schema?: object;
+  /** The work is done and only that answer is missing, so a backend may rule out calls to hold the model to it. */
+  isAnswerDue?: boolean;
   temperature?: number;
   maxOutputTokens?: number;
   /** Names the requests that extend one another. With it, the backend is asked to cache them. */
@@ -50,4 +54,17 @@ export interface Model extends ModelName {
   send(request: ModelRequest, listener: ModelListener): Promise<ModelReply>;
   /** Ends any server or engine that was started for this model. */
   close(): Promise<void>;
+}
+
+/** A model that a program brings. What it throws ends the turn. */
+export interface OwnModel {
+  name?: string;
+  /** The conversation is compacted to fit. */
+  contextTokens?: number;
+  send(request: ModelRequest, listener: ModelListener): OwnReply | Promise<OwnReply>;
+}
+
+export interface OwnReply extends Partial<Pick<ModelReply, "text" | "reasoning" | "truncated">> {
+  calls?: (Partial<CallRequest> & { name: string })[];
+  usage?: Partial<Usage>;
 }

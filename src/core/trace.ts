@@ -16,6 +16,8 @@ export interface TurnTrace {
   model: string;
   /** With no `end`, the turn runs for as long as this process does. */
   pid: number;
+  /** What undo calls the turn. */
+  turn?: string;
   end?: Pick<TurnEnd, "stop_reason" | "error" | "usage"> & { at: number };
 }
 

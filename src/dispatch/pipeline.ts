@@ -9,7 +9,7 @@ import { repair, resolve, validate } from "./repair.js";
 import { checkpoint, run } from "./run.js";
 import { failure, type IncomingCall, type Next, type RunningCall } from "./stage.js";
 import { askUser, watchForStall } from "./supervise.js";
-import { type TraceNotes, traceOf } from "./trace.js";
+import { denialOf, type TraceNotes, traceOf } from "./trace.js";
 
 /** Work out what the call means. A round is batched by that, so these run for all of its calls first. */
 const PREPARE = { resolve, repair, validate };
@@ -41,8 +41,8 @@ export async function completeCall(prepared: IncomingCall, controls: Controls): 
   turn.emit({ type: "tool_start", id, name, arguments: fault ? {} : args });
 
   let output = tool && !fault ? await execute(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
-  // A subagent's limit refuses a call before the gate could note it.
-  if (fault?.cause instanceof PermissionError) notes.rulings.push({ allowed: false, reason: fault.cause.reason });
+  const denied = denialOf(output, notes, host.secrets);
+  if (denied) output = { ...output, details: { ...output.details, denied } };
   if (output.cause) host.log("call failed", { id, name, error: output.cause });
   for (const stage of stagesOf(FINISH, prepared)) output = await stage(output, prepared);
 

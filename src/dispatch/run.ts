@@ -45,5 +45,5 @@ async function runUntilStopped({ tool, args, call, stall }: RunningCall): Promis
 function outputOf(returned: string | ToolOutput, { name }: Tool): ToolOutput {
   if (typeof returned === "string") return { text: returned };
   if (isRecord(returned) && typeof returned.text === "string") return returned;
-  throw new ToolError(`${name} ran, but returned neither a string nor an object with a text.`);
+  throw new ToolError(`${name} ran, but returned nothing. Have it return a string or an object.`);
 }

@@ -1,5 +1,5 @@
-import type { CallRequest, CallTrace, Details, FileDiff, Ruling } from "../core/index.js";
-import { headOf, summarise } from "../core/index.js";
+import type { CallRequest, CallTrace, Details, FileDiff, Ruling, ToolOutput } from "../core/index.js";
+import { headOf, PermissionError, summarise } from "../core/index.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 
 const MAX_RULINGS = 8;
@@ -20,6 +20,14 @@ export function addRuling(rulings: Ruling[], { allowed, reason, answer }: Ruling
   const ruling = { allowed, reason: brief(reason), answer: answer && brief(answer) };
   if (rulings.some((each) => each.reason === ruling.reason && each.answer === ruling.answer)) return;
   rulings[Math.min(rulings.length, MAX_RULINGS - 1)] = ruling;
+}
+
+/** Why a call was not allowed, if it was not. A hook or a subagent's limit refuses it without the gate, and is noted here. */
+export function denialOf({ cause }: ToolOutput, { rulings }: TraceNotes, secrets: Secrets): string | undefined {
+  const refused = rulings.findLast(({ allowed }) => !allowed);
+  if (!(cause instanceof PermissionError)) return refused?.reason;
+  if (!refused) addRuling(rulings, { allowed: false, reason: cause.reason }, secrets);
+  return cause.reason;
 }
 
 export function traceOf(

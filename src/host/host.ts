@@ -35,7 +35,7 @@ export interface Host {
   pools: Pools;
   /** What this project is called in the store. It is settled once, so that a `git init` takes no facts away. */
   project(): string;
-  undo(): Promise<Undo>;
+  undo: (() => Promise<Undo>) & { made?: Promise<Undo> };
   gitGuard(): Promise<GitGuard>;
   log: Log;
   close(): Promise<void>;

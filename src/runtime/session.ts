@@ -9,6 +9,7 @@ import type {
   Asker,
   Emit,
   Image,
+  Message,
   Model,
   ModelListener,
   Thinking,
@@ -23,12 +24,24 @@ import type { ModelChoice } from "../models/backends.js";
 import type { SessionOptions } from "../settings/overrides.js";
 import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
+import { reportOutcome } from "./outcome.js";
 import type { Runtime } from "./runtime.js";
 
 export interface PromptOptions {
   signal?: AbortSignal;
   images?: Image[];
   ask?: Asker;
+  /** A JSON Schema or a Standard Schema that the answer must fit. */
+  schema?: object;
+}
+
+/** What only a program can give a session. */
+export interface SessionSetup extends SessionOptions {
+  /** What was said before its first prompt. */
+  messages?: Message[];
+  temperature?: number;
+  /** In place of the one in the settings. */
+  ownModel?: Model;
 }
 
 /** A saved conversation with a model. It runs one thing at a time. */
@@ -59,7 +72,7 @@ export interface Session extends Pick<TurnRunner, "steer" | "usage"> {
 /** `settings` may differ from the runtime's in what concerns the model and the prompt. */
 export async function openSession(
   runtime: Runtime,
-  options: SessionOptions = {},
+  options: SessionSetup = {},
   settings: Settings = runtime.host.settings,
 ): Promise<Session> {
   const { host, dispatcher, features } = runtime;
@@ -78,16 +91,18 @@ export async function openSession(
       return text;
     },
   };
+  const outcome = reportOutcome(host);
   const agent = createTurnRunner({
     conversation,
     dispatcher,
-    handlers: [...features, ownReminders],
+    handlers: [...features, ownReminders, outcome],
     sections: [...(await baseInstructions({ ...host, settings })), ...ofFeatures],
     toolSet: () => runtime.toolSet,
     maxRounds: settings.agent.max_rounds,
     host,
   });
-  let model: Model | undefined;
+  let model = options.ownModel;
+  const earlier = [...(options.messages ?? [])];
   let current: Turn | undefined;
 
   async function useModel(listener: ModelListener, choice?: ModelChoice): Promise<Model> {
@@ -109,14 +124,17 @@ export async function openSession(
         session: conversation.id,
         title,
         ask,
-        emit,
+        emit(event) {
+          outcome.see(event);
+          emit(event);
+        },
         signal: signal ? AbortSignal.any([signal, left]) : left,
       });
       current = limitCost(turn, settings.agent.max_cost);
       try {
         const opened = model ?? (await useModel(turn, await rememberedModel(host, settings)));
         turn.model = opened;
-        await work({ model: opened, thinking: session.thinking }, turn);
+        await work({ model: opened, thinking: session.thinking, temperature: options.temperature }, turn);
       } finally {
         current = undefined;
       }
@@ -138,9 +156,11 @@ export async function openSession(
     useModel,
     steer: agent.steer,
     run: (text, options = {}) =>
-      inTurn(summarise(host.secrets.redact(text), 72), options, (setup, turn) =>
-        agent.run({ text, images: options.images }, setup, turn),
-      ),
+      inTurn(summarise(host.secrets.redact(text), 72), options, async (setup, turn) => {
+        const { images, schema } = options;
+        const form = schema === undefined ? undefined : (await import("../agent/answer.js")).answerForm(schema);
+        await agent.run({ text, images, form, earlier: earlier.splice(0) }, setup, turn);
+      }),
     compact: (options = {}) => inTurn("compact", options, (setup, turn) => agent.compact(setup, turn, options.focus)),
     measure: (ask) => agent.measure(look(ask)),
     tools: async (ask) => (await agent.preamble(look(ask))).tools,

@@ -1,7 +1,19 @@
 // A user's code is not held to the types, and its faults must not end a turn.
 
-import type { Tool, UserCommand } from "../../core/index.js";
-import { didYouMean, isRecord, lazy, messageOf, race, UsageError } from "../../core/index.js";
+import type { Arguments, StandardSchema, Tool, ToolOutput, UserCommand } from "../../core/index.js";
+import {
+  didYouMean,
+  isRecord,
+  isStandardSchema,
+  jsonSchemaOf,
+  lazy,
+  messageOf,
+  parseWith,
+  race,
+  ToolError,
+  tryJson,
+  UsageError,
+} from "../../core/index.js";
 import type { FeatureContext, FeatureParts } from "../feature.js";
 
 const HANDLERS = [
@@ -15,6 +27,7 @@ const HANDLERS = [
   "close",
 ] as const;
 const KEYS = ["tools", "commands", ...HANDLERS];
+const OUTPUT_KEYS = ["text", "ok", "details", "images", "paged", "lasting", "empty", "isFresh"];
 /** How long a session waits for `start`. */
 const START_MS = 10_000;
 
@@ -57,7 +70,8 @@ function listOf<Item>(items: Item[] | undefined, key: string): Item[] {
 }
 
 /** It was asked for by name, so every tool set has it. */
-function adoptTool(tool: Tool, taken: Set<string>, start: () => Promise<void>): Tool {
+function adoptTool(given: Tool, taken: Set<string>, start: () => Promise<void>): Tool {
+  const tool = isStandardSchema(given.parameters) ? withJsonSchema(given, given.parameters) : given;
   if (!/^[\w-]{1,64}$/.test(tool.name ?? ""))
     throw new UsageError(`The tool name ${tool.name} must be 1 to 64 letters, digits, _ or -.`);
   if (taken.has(tool.name))
@@ -66,10 +80,36 @@ function adoptTool(tool: Tool, taken: Set<string>, start: () => Promise<void>): 
     throw new UsageError(`The parameters of ${tool.name} must be a JSON Schema of type "object".`);
   if (typeof tool.run !== "function") throw new UsageError(`The tool ${tool.name} needs a run function.`);
   taken.add(tool.name);
-  const run: Tool["run"] = (args, call) => start().then(() => tool.run(args, call));
+  const run: Tool["run"] = (args, call) => start().then(async () => outputOf(await tool.run(args, call)));
   // What does not say how much it needs is taken to need the most.
   const clearance = ["none", "read", "write"].includes(tool.clearance) ? tool.clearance : "exec";
   return { advertised: true, lean: true, ...tool, description: tool.description ?? "", clearance, run };
+}
+
+/** The model is shown the JSON Schema, and the schema's own library then checks the rest and fills in its defaults. */
+function withJsonSchema(tool: Tool, schema: StandardSchema): Tool {
+  return {
+    ...tool,
+    parameters: jsonSchemaOf(schema, `The parameters of ${tool.name}`) as unknown as Tool["parameters"],
+    async mend(args) {
+      const { value, faults } = await parseWith(schema, args);
+      if (faults.length > 0) throw new ToolError(`Invalid arguments: ${faults.join("; ")}.`);
+      return tool.mend ? tool.mend(value as Arguments) : (value as Arguments);
+    },
+  };
+}
+
+/** Anything but a text, or an output with no keys of its own, is data, which the model gets as JSON. */
+function outputOf(returned: unknown): string | ToolOutput {
+  if (returned === undefined || typeof returned === "string") return returned as string;
+  const fields = isRecord(returned) ? returned : {};
+  if (typeof fields.text === "string" && Object.keys(fields).every((key) => OUTPUT_KEYS.includes(key)))
+    return returned as ToolOutput;
+  const text = JSON.stringify(returned, (_key, value) => {
+    if (value instanceof Map || value instanceof Set) return [...value];
+    return typeof value === "bigint" ? String(value) : value;
+  });
+  return { text, ok: fields.ok !== false, details: { value: tryJson(text) } };
 }
 
 function adoptCommand(command: UserCommand): UserCommand {

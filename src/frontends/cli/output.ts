@@ -2,10 +2,14 @@ import { type AgentEvent, cleanOutput, codeOf, describeProgress, type Progress }
 
 const BAR_CELLS = 24;
 
-// A reader such as `head` may leave early.
+const closing = new AbortController();
+/** Aborts when a write finds that the reader, such as `head`, has left. */
+export const stdoutClosed = closing.signal;
+
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
+    if (codeOf(error) !== "EPIPE" && codeOf(error) !== "ECONNRESET") throw error;
+    if (stream === process.stdout) closing.abort();
   });
 }
 

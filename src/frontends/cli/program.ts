@@ -9,7 +9,12 @@ const allFlags = (): Option[] => [...modelFlags(), ...gateFlags(), ...placeFlags
 
 const agentFlags = (): Option[] => [
   new Option("-p, --prompt <text>", "run one turn with no terminal, and print the answer"),
-  new Option("--output <format>", "with -p: text, or jsonl for events").choices(["text", "jsonl"]),
+  new Option("--output <format>", "with -p: text, json for the turn's end, or jsonl for all events").choices([
+    "text",
+    "json",
+    "jsonl",
+  ]),
+  new Option("--schema <file>", "with -p: a JSON Schema that the answer must fit"),
   new Option("--continue", "go on with this folder's newest session"),
   new Option("--resume <id>", "go on with that session").conflicts("continue"),
   ...allFlags(),

@@ -1,14 +1,22 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { fstatSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
+import { isatty } from "node:tty";
 import type { Answer, Asker, Question } from "../../core/index.js";
 import { atMost, formatBytes, isRecord, tryJson, UsageError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
 import { complain } from "./output.js";
 
 const FIRST_BYTE_MS = 3000;
+const DRIVER_MS = 500;
+/** Pieces that follow each other this closely are one message. */
+const BURST_MS = 50;
 const MAX_PIPED_BYTES = 10_000_000;
+
+function tooMuch(): Error {
+  return new UsageError(`stdin is over ${formatBytes(MAX_PIPED_BYTES)}. Save it, and name the file in the prompt.`);
+}
 
 /** A terminal and /dev/null are both devices. Looking does not start the stream, which takes a while. */
 function isRedirected(): boolean {
@@ -24,8 +32,6 @@ export async function readPiped(): Promise<string> {
     complain(`nothing came on stdin in ${FIRST_BYTE_MS / 1000} s, so it is ignored. Add </dev/null to skip the wait.`);
     return "";
   }
-  const tooMuch = (): Error =>
-    new UsageError(`stdin is over ${formatBytes(MAX_PIPED_BYTES)}. Save it, and name the file in the prompt.`);
   return (await decodeText(await buffer(atMost(process.stdin, MAX_PIPED_BYTES, tooMuch)))).trimEnd();
 }
 
@@ -44,15 +50,101 @@ export function stdinLines(signal?: AbortSignal): AsyncIterator<string> {
   return lines;
 }
 
-/** Answers each question with the next line of stdin. At the end of input nobody is there. */
-export function stdinAsker(): Asker | undefined {
-  if (!isRedirected() && !process.stdin.isTTY) return undefined;
-  const lines = stdinLines();
-  return async (question) => {
-    for (let next = await lines.next(); !next.done; next = await lines.next()) {
-      if (next.value.trim()) return parseAnswer(next.value.trim(), question);
+/** Stdin as both input for the model and answers to questions. */
+export interface StdinDialogue {
+  /** What came before the turn. */
+  opening: string;
+  /** Absent once stdin has ended. */
+  ask?: Asker;
+  /** `steer` gets what comes later while no question is open. It gives a function that says if the text is still unread. */
+  onInput(steer: (text: string) => () => boolean): void;
+  /** Says what did not reach the model. False if there was any such input. */
+  end(): boolean;
+}
+
+/** A program that answers questions keeps stdin open, so neither the first byte nor the end is waited for long. */
+export async function openDialogue(): Promise<StdinDialogue> {
+  if (!isRedirected() && !isatty(0)) return { opening: "", onInput() {}, end: () => true };
+  const { stdin } = process;
+  const news = new EventEmitter();
+  const unread: (() => boolean)[] = [];
+  let held: Buffer[] = [];
+  let size = 0;
+  let hasEnded = false;
+  let hasInput = false;
+  let isAsking = false;
+
+  stdin.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size > MAX_PIPED_BYTES) stdin.destroy();
+    else held.push(chunk);
+    news.emit("news");
+  });
+  stdin.on("error", () => {});
+  for (const name of ["end", "close"]) {
+    stdin.on(name, () => {
+      hasEnded = true;
+      news.emit("news");
+    });
+  }
+
+  /** Whether more came, or the end. */
+  const hear = (signal: AbortSignal): Promise<boolean> => once(news, "news", { signal }).then(Boolean, () => false);
+
+  async function take(): Promise<string> {
+    const bytes = Buffer.concat(held);
+    held = [];
+    const text = (await decodeText(bytes)).trimEnd();
+    hasInput ||= text !== "";
+    return text;
+  }
+
+  async function ask(question: Question, signal: AbortSignal): Promise<Answer> {
+    const early = Buffer.concat(held.splice(0));
+    const passedOver = [early];
+    isAsking = true;
+    try {
+      for (;;) {
+        const bytes = Buffer.concat(held);
+        const length = bytes.indexOf("\n") + 1 || (hasEnded ? bytes.length : 0);
+        if (length === 0 && (hasEnded || !(await hear(signal)))) return undefined;
+        if (length === 0) continue;
+        held = [bytes.subarray(length)];
+        const line = bytes.toString("utf8", 0, length).trim();
+        // A line of a log that is still coming must not approve a call.
+        const isPlainEnough = !hasInput && early.toString().trim() === "";
+        if (line && (isPlainEnough || "answer" in Object(tryJson(line)))) return parseAnswer(line, question);
+        passedOver.push(bytes.subarray(0, length));
+      }
+    } finally {
+      held.unshift(...passedOver);
+      isAsking = false;
+      news.emit("news");
     }
-    return undefined;
+  }
+
+  for (let waitMs = stdin.isTTY ? 0 : DRIVER_MS; !hasEnded; waitMs = FIRST_BYTE_MS)
+    if (!(await hear(AbortSignal.timeout(waitMs)))) break;
+  if (size > MAX_PIPED_BYTES) throw tooMuch();
+
+  return {
+    opening: await take(),
+    ask: hasEnded ? undefined : ask,
+    onInput(steer) {
+      const pass = async (): Promise<void> => {
+        const text = isAsking ? "" : await take();
+        if (text) unread.push(steer(text));
+      };
+      const timer = setTimeout(pass, BURST_MS).unref();
+      news.on("news", () => timer.refresh());
+    },
+    end() {
+      const isLost =
+        size > MAX_PIPED_BYTES || unread.some((withdraw) => withdraw()) || Buffer.concat(held).toString().trim();
+      if (isLost) complain("some of stdin came too late, or was too much, and the model never saw it.");
+      else if (size === 0 && !hasEnded && !stdin.isTTY) complain("nothing had come on stdin when the turn ended.");
+      return !isLost;
+    },
   };
 }
 

@@ -10,6 +10,7 @@ import type {
 import type { Settings } from "../../settings/settings.js";
 import { makersName } from "../catalog/entry.js";
 import type { Endpoint } from "../endpoint.js";
+import { closedSchema } from "../wire/answer-schema.js";
 import type { Framing } from "../wire/chunks.js";
 import type { ReplyDraft } from "../wire/draft.js";
 import { bodyWriter, CACHED, markCached, orNothing, replayFor, systemPrompt, turnEncoder } from "../wire/history.js";
@@ -46,9 +47,14 @@ function encoder(model: Endpoint, hosting?: Hosting): (request: ModelRequest) =>
       description,
       input_schema: parameters,
     }));
+    const sampling = samplingFields(model, request);
+    const schema = request.schema && closedSchema(request.schema);
     const fields = {
       ...(hosting?.fields ?? { model: model.name, stream: true }),
-      ...samplingFields(model, request),
+      ...sampling,
+      ...(schema && {
+        output_config: { ...(sampling.output_config as object), format: { type: "json_schema", schema } },
+      }),
       tools: tools.length > 0 ? tools : undefined,
       // This mark keeps tools and system prompt cached across sessions and compactions.
       system: system ? [{ type: "text", text: system, cache_control: request.session && CACHED }] : undefined,
@@ -58,7 +64,10 @@ function encoder(model: Endpoint, hosting?: Hosting): (request: ModelRequest) =>
 }
 
 /** Thinking counts against max_tokens, and rules out a temperature. */
-function samplingFields({ name, outputTokens = OUTPUT_TOKENS }: Endpoint, request: ModelRequest): object {
+function samplingFields(
+  { name, outputTokens = OUTPUT_TOKENS }: Endpoint,
+  request: ModelRequest,
+): Record<string, unknown> {
   const { thinking, temperature, maxOutputTokens } = request;
   const max_tokens = maxOutputTokens ?? outputTokens;
   const plain = makersName(name);

@@ -31,12 +31,15 @@ function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
   return (request) => {
     const system = systemPrompt(request);
     const hasTools = request.tools.length > 0;
+    // Before Gemini 3, a schema is refused together with tools.
+    const schema = hasTools && OLDER.test(model.name) ? undefined : request.schema;
     const fields = {
       generationConfig: {
         temperature: request.temperature,
         maxOutputTokens: request.maxOutputTokens,
         // Gemini refuses JSON mode together with tools.
-        responseMimeType: request.json && !hasTools ? "application/json" : undefined,
+        responseMimeType: schema || (request.json && !hasTools) ? "application/json" : undefined,
+        responseJsonSchema: schema && { ...schema, $schema: undefined },
         thinkingConfig: thinkingConfig(model.name, request.thinking),
       },
       tools: hasTools ? [{ functionDeclarations: request.tools.map(declaration) }] : undefined,

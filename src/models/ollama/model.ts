@@ -4,6 +4,7 @@ import type { Settings } from "../../settings/settings.js";
 import { chosenWindow, isOllamaCloud } from "../catalog/entry.js";
 import type { Endpoint, ModelServer } from "../endpoint.js";
 import { functionTools } from "../openai/model.js";
+import { schemaIfDue } from "../wire/answer-schema.js";
 import type { ReplyDraft } from "../wire/draft.js";
 import { bodyWriter, serialiseOnce, systemPrompt } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
@@ -66,7 +67,7 @@ function encoder({ name, contextTokens }: Endpoint): (request: ModelRequest) => 
       model: name,
       stream: true,
       think: thinkValue(name, request.thinking),
-      format: request.json ? "json" : undefined,
+      format: request.json ? "json" : schemaIfDue(request),
       // Without num_ctx the window is as small as 4,096 tokens, and what does not fit is dropped in silence.
       options: { num_ctx: contextTokens, temperature: request.temperature, num_predict: request.maxOutputTokens },
       tools: functionTools(request.tools),

@@ -13,6 +13,7 @@ import type {
 import type { Settings } from "../../settings/settings.js";
 import { makersName } from "../catalog/entry.js";
 import type { Endpoint } from "../endpoint.js";
+import { openAiSchema, schemaIfDue } from "../wire/answer-schema.js";
 import { bodyWriter, markCached, NOTHING, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
 import { decoder, type OpenAiReplay } from "./reply.js";
@@ -35,10 +36,13 @@ function encoder(endpoint: Endpoint): (request: ModelRequest) => Buffer[] {
   const isAt = (backend: string, domain: string): boolean =>
     endpoint.backend === backend || `.${hostname}`.endsWith(`.${domain}`);
   // Some compatible servers refuse a field that they do not know.
-  const takesCacheKey = isAt("mistral", "mistral.ai") || /^(gpt-\d|o\d)/.test(makersName(endpoint.name));
+  const isOpenAis = /^(gpt-\d|o\d)/.test(makersName(endpoint.name));
+  const takesCacheKey = isAt("mistral", "mistral.ai") || isOpenAis;
   const isClaude = /claude/i.test(endpoint.name);
 
   return (request) => {
+    // Other servers turn a schema into a grammar, which leaves no room for a call.
+    const json_schema = openAiSchema(isOpenAis ? request.schema : schemaIfDue(request));
     const fields = {
       model: endpoint.name,
       stream: true,
@@ -46,7 +50,7 @@ function encoder(endpoint: Endpoint): (request: ModelRequest) => Buffer[] {
       stream_options: hostname.endsWith("mistral.ai") ? undefined : { include_usage: true },
       temperature: request.temperature,
       [limitField]: request.maxOutputTokens,
-      response_format: request.json ? { type: "json_object" } : undefined,
+      response_format: request.json ? { type: "json_object" } : json_schema && { type: "json_schema", json_schema },
       ...thinkingFields(endpoint.backend, request.thinking),
       prompt_cache_key: takesCacheKey ? request.session : undefined,
       // Else Groq fails the request when the model calls a tool that is not in the list, such as an alias.

@@ -1,6 +1,7 @@
 import type { Message, Model, ModelName, ModelRequest } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
+import { openAiSchema } from "../wire/answer-schema.js";
 import type { ReplyDraft } from "../wire/draft.js";
 import { refusalError } from "../wire/faults.js";
 import { bodyWriter, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
@@ -34,6 +35,7 @@ function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
       parameters: { ...parameters, properties: parameters.properties ?? {} },
       strict: false,
     }));
+    const schema = openAiSchema(request.schema);
     const fields = {
       model: model.name,
       stream: true,
@@ -48,7 +50,9 @@ function encoder(model: ModelName): (request: ModelRequest) => Buffer[] {
             : { effort: thinking, summary: "auto" },
       temperature: request.temperature,
       max_output_tokens: request.maxOutputTokens,
-      text: request.json ? { format: { type: "json_object" } } : undefined,
+      text: request.json
+        ? { format: { type: "json_object" } }
+        : schema && { format: { type: "json_schema", ...schema } },
       tools: tools.length > 0 ? tools : undefined,
     };
     const system = systemPrompt(request);

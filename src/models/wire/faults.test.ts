@@ -71,7 +71,7 @@ test.each([
 ])("fails at once, with the reason (%#)", async (reply, message) => {
   const { send, requests } = await wired([reply], { env: { OPENAI_API_KEY: "secret-key-123" } });
   await expect(send()).rejects.toMatchObject({
-    fault: expect.stringMatching(/fatal|down/),
+    fault: expect.stringMatching(/fatal|down|filtered/),
     message: expect.stringMatching(message),
   });
   expect(requests).toHaveLength(1);

@@ -135,7 +135,7 @@ function finish(draft: ReplyDraft, { backend, name }: Endpoint): ModelReply {
   if (ending === "failed") throw new ModelError(`${backend} stopped in mid-reply (${why}).`, "transient");
   if (ending === "filtered") {
     const step = "Reword the request, start a new conversation, or change --model";
-    throw new ModelError(`The content filter at ${backend} stopped the reply (${why}). ${step}.`);
+    throw new ModelError(`The content filter at ${backend} stopped the reply (${why}). ${step}.`, "filtered");
   }
   return {
     text,

@@ -44,6 +44,12 @@ const CONCESSIONS: Concession[] = [
       request.thinking === refused.thinking ? { ...request, thinking: "auto" } : request,
   },
   {
+    what: "to be held to the schema",
+    blame: /schema|response_?format|output_config|output.format|mime.?type|structured.output/i,
+    isIn: ({ schema }) => schema !== undefined,
+    make: (refused) => (request) => (request.schema === refused.schema ? { ...request, schema: undefined } : request),
+  },
+  {
     what: "JSON mode",
     blame: /response_format|json.mode/i,
     isIn: ({ json }) => json === true,

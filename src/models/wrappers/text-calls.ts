@@ -10,7 +10,8 @@ export function withTextCalls(send: Send): Send {
   return async (request, listener) => {
     const { isTool } = request;
     if (!isTool) return send(request, listener);
-    const opensJsonCall = (text: string): boolean => !request.json && JSON_START.test(text);
+    const wantsJson = Boolean(request.json || request.schema);
+    const opensJsonCall = (text: string): boolean => !wantsJson && JSON_START.test(text);
     let shown = 0;
     let held = "";
     let isHolding = false;
@@ -30,7 +31,7 @@ export function withTextCalls(send: Send): Send {
     let reply = await send(request, interceptText(listener, onText));
     let invented = false;
     if (opensJsonCall(reply.text) || MARKUP_START.test(reply.text)) {
-      const found = (await import("../text-calls/find.js")).findCalls(reply.text, isTool, !request.json);
+      const found = (await import("../text-calls/find.js")).findCalls(reply.text, isTool, !wantsJson);
       reply = { ...reply, text: found.text, calls: reply.calls.length > 0 ? reply.calls : found.calls };
       invented = found.invented;
     }
