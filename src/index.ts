@@ -115,6 +115,7 @@ const TOOLBOX_OPTIONS = [
   "permission",
   "allow",
   "deny",
+  "allowHosts",
   "preset",
   "toolSet",
   "addDirs",

@@ -112,7 +112,12 @@ test("a language server that sends an endless message is ended", async () => {
 test("the browser's proxy hangs up on an endless upload", async () => {
   const site = await serve((_request, response) => response.end());
   const reports = [];
-  const proxy = await startProxy({ admit: async () => undefined }, {}, (text) => reports.push(text));
+  const proxy = await startProxy({
+    admit: async () => undefined,
+    env: {},
+    report: (text) => reports.push(text),
+    hangsUp: true,
+  });
   onTestFinished(proxy.close);
   const upload = request(proxy.url, { method: "POST", path: site }).on("error", () => {});
   endless().pipe(upload);

@@ -77,7 +77,7 @@ test.for([
   expect([space.read("a.txt"), ws.read("a.txt")]).toEqual(["one\r\n2\r\n", "one\r\n2\r\n"]);
 });
 
-test.for(["node_modules/.bin", "../tmp/bin", "../home/.npm/_npx/bin", "../linked"])(
+test.for(["node_modules/.bin", "../tmp/bin", "../home/.handloom/sandbox/go/bin", "../linked"])(
   "no program is taken from %s, which a model can write",
   async (folder) => {
     const box = scratch({ "real/tool": "", "../safe/tool": "" });

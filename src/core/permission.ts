@@ -37,7 +37,7 @@ export interface PermissionRequest {
 }
 
 /**
- * To a permission request: true or "once", "session", "always"; false or "no"; any other text is a refusal with
+ * To a permission request: true or "once", "session", "always", and for a host "everywhere"; false or "no"; any other text is a refusal with
  * that reason. Undefined means that nobody is there.
  */
 export type Answer = string | boolean | undefined;

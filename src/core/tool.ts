@@ -62,9 +62,32 @@ export interface Call {
   emit: Emit;
   /** Asks the user. Undefined means that nobody is there. */
   ask(question: string, options: string[]): Promise<string | undefined>;
+  /** For the command that its `access` named. */
+  grant?: CommandGrant;
   /** Takes access that was not known before the run through the gate. Rejects with a PermissionError. */
-  authorize(access: Access): Promise<void>;
+  authorize(access: Access): Promise<CommandGrant>;
+  /** Takes a connection through the gate, which may ask about its host. Rejects with a PermissionError. */
+  reach(url: string, purpose: Purpose): Promise<HostOpening | undefined>;
 }
+
+/** What the gate gave a command, beyond what every command has. */
+export interface CommandGrant {
+  isUnconfined?: boolean;
+  /** The user's login files and ssh agent. */
+  hasLogins?: boolean;
+  /** Hosts that it may reach unasked. */
+  hosts?: string[];
+  /** Git may rewrite the project's own settings. */
+  changesSettings?: boolean;
+  /** It is known to open no connection. */
+  isOffline?: boolean;
+}
+
+/** A command's connection, or a tool's request. `via` is the URL that redirected to it, and `isChosen` that no model wrote that. */
+export type Purpose = { by: "command" } | { by: "tool"; isRead: boolean; via?: string; isChosen?: boolean };
+
+/** Why a host is open: the settings list it, the user approved it, or a command of this workspace serves it. */
+export type HostOpening = "listed" | "approved" | "own";
 
 export interface Tool<Args = Arguments> extends ToolSpec {
   /** The name in rules and on screen, where that is not safe to send to a provider. Both dispatch. */
@@ -108,6 +131,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   };
   /** A rule that closes a path, command or domain to this tool closes it to every tool. */
   governs?: SubjectKind;
+  /** The hosts that its author wrote out, which need no question. */
+  hosts?(): string[];
   /** A subagent that is given the tool of this name has this one too. */
   comesWith?: string;
   /** A description that depends on the other tools that the agent has. */
@@ -179,6 +204,10 @@ export interface Turn {
   ask?: Asker;
   /** Absent for a call made with no model. */
   model?: Model;
+  /** The user typed the command, or ran the workflow, so it has their network and logins. */
+  isDirect?: boolean;
+  /** For a subagent: the session in which the user speaks. */
+  mainSession?: string;
   /** Which tools a subagent may call. Absent for the main agent. */
   allows?(tool: Tool): boolean;
   /** Counts tokens that were spent on this turn's behalf, as by a subagent. */

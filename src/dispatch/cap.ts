@@ -12,6 +12,7 @@ export function pageBytesFor({ model }: Turn): number {
 
 /** The stage that masks secrets. A command's logs are masked as `cap` reads them, unless the caller wants them whole. */
 export async function redact(output: ToolOutput, { host: { secrets }, skip }: IncomingCall): Promise<ToolOutput> {
+  await secrets.settled();
   secrets.refresh();
   const details = secrets.redactDeep(output.details);
   if (!output.logs || !skip?.includes("cap")) return { ...output, details, text: secrets.redact(output.text) };

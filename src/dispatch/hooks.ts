@@ -1,4 +1,4 @@
-// The user's own commands around calls and turns. They are not sandboxed, and undo covers what they change.
+// The user's own commands around calls and turns. One that may run the project's code is sandboxed. Undo covers what they change.
 
 import { PermissionError, summarise, type ToolOutput, type Turn, type TurnEnd, warning } from "../core/index.js";
 import type { Host } from "../host/host.js";
@@ -47,7 +47,7 @@ function hooksFor(on: Hook["on"], { host, tool }: Occasion): Hook[] {
 
 /** Gives nothing for a hook that succeeded. */
 async function runHook(
-  { on, command, timeout }: Hook,
+  { on, command, timeout, sandbox }: Hook,
   facts: object,
   { host, turn, tool, skip }: Occasion,
   signal = new AbortController().signal,
@@ -55,7 +55,15 @@ async function runHook(
   const input = { event: on, session: turn.session, cwd: host.settings.cwd, tool: tool?.label ?? tool?.name, ...facts };
   const stdin = `${JSON.stringify(host.secrets.redactDeep(input))}\n`;
   const request = { argv: ["/bin/sh", "-c", command], stdin, timeoutMs: timeout, maxBytes: MAX_OUTPUT_BYTES };
-  const start = (): Promise<Captured> => host.shell.capture({ ...request, confined: false }, { signal });
+  const isUnconfined = !(
+    sandbox ?? !(await (await import("../host/shell/project-code.js")).findProjectCode(host, command)).isRuledOut
+  );
+  const start = (): Promise<Captured> =>
+    host.shell.capture({ ...request, grant: { isUnconfined } }, { signal }).catch((error) => {
+      if (!(error instanceof PermissionError)) throw error;
+      // A guard that cannot run has not agreed.
+      return { code: BLOCK, stdout: "", stderr: error.reason, timedOut: false, truncated: false };
+    });
   const { code, stdout, stderr, timedOut } = await (skip?.includes("checkpoint")
     ? start()
     : (await host.undo()).watch(turn, start));

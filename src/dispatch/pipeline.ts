@@ -63,6 +63,8 @@ function execute(running: RunningCall): Promise<ToolOutput> {
   return stagesOf(EXECUTE, running).reduceRight<Next>((next, stage) => () => stage(running, next), end)();
 }
 
+const ungated = (): Promise<never> => Promise.reject(new PermissionError("the call has not passed the gate."));
+
 function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, notes: TraceNotes): RunningCall {
   const { host, turn, request } = prepared;
   const { id } = request;
@@ -79,7 +81,8 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
     },
     pageBytes: pageBytesFor(turn),
     emit: turn.emit,
-    authorize: () => Promise.reject(new PermissionError("the call has not passed the gate.")),
+    authorize: ungated,
+    reach: ungated,
     ask: (question, options) => ask({ question, options }),
     progress(update) {
       stall.touch();

@@ -2,7 +2,6 @@
 
 import type { LRUCache } from "lru-cache";
 import type {
-  Access,
   Arguments,
   Call,
   CallRequest,
@@ -85,17 +84,16 @@ export type Next = () => Promise<ToolOutput>;
 export interface GateRequest {
   tool: Tool;
   args: Arguments;
+  turn: Turn;
   /** Undefined means that nobody is there. */
   ask(question: Omit<Question, "id">): Promise<string | undefined>;
   onRuling?(ruling: Ruling): void;
 }
 
 /** What the gate gives a call that may run. */
-export interface Permit {
+export interface Permit extends Pick<Call, "grant" | "authorize" | "reach"> {
   canWrite: boolean;
   isUnconfined: boolean;
-  /** Judges what the call turns out to touch, and had not declared. */
-  authorize(access: Access): Promise<void>;
 }
 
 export type Gate = (request: GateRequest) => Promise<Permit>;

@@ -31,7 +31,7 @@ export interface RuntimeOptions extends LibraryOptions {
   extensions?: Feature[];
 }
 
-export interface CallOptions extends PipelineOptions {
+export interface CallOptions extends PipelineOptions, Pick<Turn, "isDirect"> {
   signal?: AbortSignal;
   emit?: Emit;
   ask?: Asker;
@@ -51,7 +51,9 @@ export interface FeatureContext {
   /** Tells the user of a fault that arose outside a turn. It travels as a notice with the next events. */
   warn(text: string): void;
   /** A turn whose events are redacted and shown to the features before `emit` gets them. */
-  beginTurn(facts: Pick<Turn, "session" | "title" | "model"> & Pick<CallOptions, "signal" | "emit" | "ask">): Turn;
+  beginTurn(
+    facts: Pick<Turn, "session" | "title" | "model" | "isDirect"> & Pick<CallOptions, "signal" | "emit" | "ask">,
+  ): Turn;
   /** One call with no model, as a turn of its own. */
   call(name: string, args?: unknown, options?: CallOptions): Promise<ToolResult>;
   /** Every feature's section of the system prompt. */

@@ -7,6 +7,7 @@ import { createSpills, type Spills } from "./files/spills.js";
 import type { GitGuard } from "./git/config-guard.js";
 import { locateRepository, originOf } from "./git/locate.js";
 import { createLog, type Log } from "./log.js";
+import type { NetworkPolicy } from "./net/policy.js";
 import { createPrograms, type Programs } from "./processes/programs.js";
 import { createPools, type Pools } from "./processes/workers/pool.js";
 import { createSecrets, type Secrets } from "./secrets/secrets.js";
@@ -29,6 +30,7 @@ export interface Host {
   spills: Spills;
   shell: Shell;
   programs: Programs;
+  network(): Promise<NetworkPolicy>;
   secrets: Secrets;
   store: Store;
   /** Workers and connections that are kept between calls. */
@@ -52,7 +54,16 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
   const withheld = [...policy.withheld, ...storeVariables(settings)];
-  const shell = createShell({ settings, paths, mode, withheld });
+  const network = lazy(
+    async (): Promise<NetworkPolicy> =>
+      (await import("./net/policy.js")).createNetworkPolicy({
+        settings,
+        ruled: () => sharedRules("domain").flatMap(({ pattern }) => pattern ?? []),
+        approvals: store.records("host"),
+        isOwnPort: (port) => shell.serves(port),
+      }),
+  );
+  const shell = createShell({ settings, paths, mode, withheld, network });
   const pools = createPools();
   const undo = lazy(async () => (await import("./undo/undo.js")).createUndo(settings, paths));
   const files = createFiles({ home: settings.home, paths, spills, store, secrets, undo });
@@ -66,6 +77,7 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
     spills,
     shell,
     programs: createPrograms(settings),
+    network,
     secrets,
     store,
     pools,

@@ -65,7 +65,7 @@ async function build(
   const dispatcher = createDispatcher({
     host,
     registry,
-    gate: createGate(host),
+    gate: createGate(host, registry),
     memo: createMemo(),
     awaitTools: (turn) => runtime.start(turn.emit),
     annotate: (output, call) => textsOf(annotators, (each) => each.annotate?.(output, call).catch(() => undefined)),
@@ -168,8 +168,8 @@ async function callAlone(
   args: unknown,
   options: CallOptions = {},
 ): Promise<ToolResult> {
-  const { ask = runtime.options.onAsk, signal, emit, tool, skip } = options;
-  const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, signal, emit });
+  const { ask = runtime.options.onAsk, signal, emit, tool, skip, isDirect } = options;
+  const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, signal, emit, isDirect });
   limitCost(turn, runtime.host.settings.agent.max_cost);
   const { cause, trace, lasting, ...result } = await runtime.dispatcher.call(
     { id: turn.id, name, arguments: args },

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf, PERMISSION_MODES, UsageError } from "../core/index.js";
 import { keepHarmless, type Layer, merge, withDefaults } from "./layers.js";
@@ -36,6 +36,17 @@ export async function readSettings(options: Options, origin: Pick<Origin, "schem
   } else if (projectFile) {
     layers = merge(layers, await parseUntrusted(projectFile, layers, agentName, origin));
   }
+
+  const claudeFiles = [
+    join(userHome, ".claude"),
+    ...projectHomes({ cwd, home, userHome }).map((folder) => join(folder, "../.claude")),
+  ]
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) =>
+      ["settings.json", "settings.local.json"].flatMap((name) => readSettingsFile(join(folder, name)) ?? []),
+    );
+  for (const file of claudeFiles)
+    layers = merge(layers, { rules: (await import("./claude-rules.js")).denyRulesOf(file) });
 
   let overrides: Layer = {};
   for (const [name, raw] of [...environmentOverrides(env), ...flagOverrides(options)]) {

@@ -24,6 +24,8 @@ export interface Options {
   /** Rules as `TOOL` or `TOOL:PATTERN`. */
   allow?: string[];
   deny?: string[];
+  /** More `[network] allow`. */
+  allowHosts?: string[];
   /** More `[mcp.servers]`. */
   mcpServers?: Record<string, McpServerOptions>;
   /** Count the project's settings as trusted for this run. */
@@ -37,6 +39,7 @@ export interface McpServerOptions {
   env?: Record<string, string>;
   url?: string;
   headers?: Record<string, string>;
+  sandbox?: boolean;
   enabled?: boolean;
   tools?: string[];
   idempotent?: boolean | string[];
@@ -55,6 +58,7 @@ const VARIABLES: Record<string, (value: string) => object> = {
   LEAN_MODE: (value) => (toBoolean(value) === false ? {} : { agent: { tools: "lean" } }),
   ALLOW_BASH: (enabled) => ({ tools: { bash: { enabled } } }),
   RTK: (rtk) => ({ tools: { bash: { rtk } } }),
+  SANDBOX: (mode) => ({ sandbox: { mode } }),
   STORE: (url) => ({ store: { url } }),
   SQL_DB_PATH: (path) => ({ connections: { sql: { default: { url: `sqlite://${path}` } } } }),
 };
@@ -89,11 +93,12 @@ export function flagOverrides(options: Options): Override[] {
     (options[verdict] ?? []).map((text): Override => [`--${verdict}`, { rules: [parseRule(text, verdict)] }]),
   );
   const servers: Override[] = options.mcpServers ? [["mcpServers", { mcp: { servers: options.mcpServers } }]] : [];
-  return [...values, ...rules, ...servers];
+  const hosts: Override[] = options.allowHosts ? [["--allow-host", { network: { allow: options.allowHosts } }]] : [];
+  return [...values, ...rules, ...hosts, ...servers];
 }
 
 /** `TOOL:PATTERN`, or `TOOL(PATTERN)` as other agents write it. */
-function parseRule(text: string, verdict: Rule["verdict"]): Rule {
+export function parseRule(text: string, verdict: Rule["verdict"]): Rule {
   const [, tool = text, pattern] = /^([^:(]*)\((.*)\)$/s.exec(text) ?? /^([^:]*):(.*)$/s.exec(text) ?? [];
   return { tool, pattern: pattern?.trim(), verdict };
 }

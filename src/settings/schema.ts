@@ -68,6 +68,7 @@ const hook = table(
     tool: text("A tool's name, an alias or a glob, or several with commas between them.", "*"),
     command: text("A shell command. It gets JSON on stdin."),
     timeout: duration("How long it may run.", MINUTE),
+    sandbox: flag("Whether it runs in the sandbox. The default is yes if it may run the project's code."),
   },
   ["on", "command"],
 );
@@ -125,12 +126,23 @@ export const COMMON_SECTIONS = {
   hooks: list(hook),
   sandbox: table({
     mode: harmless(
-      choice(["auto", "require", "off"])("`require` refuses commands where there is no sandbox.", "auto"),
+      choice(["auto", "require", "off"])(
+        "Where there is no sandbox, `auto` asks and `require` refuses commands.",
+        "auto",
+      ),
       (mode) => mode === "require",
     ),
-    network: harmless(flag("Whether sandboxed commands reach the network.", true), isOff),
+    network: harmless<"ask" | boolean>(
+      {
+        enum: ["ask", true, false],
+        description: "`ask` reaches allowed hosts, `true` all, and `false` none.",
+        default: "ask",
+      },
+      (network) => network === false,
+    ),
     writable: texts("More folders that sandboxed commands may write."),
   }),
+  network: table({ allow: texts("Hosts that need no question: `host`, `*.host`, `host:port`, or a socket's path.") }),
   tools: table({
     bash: table({
       enabled: harmless(flag("Whether the `bash_*` tools exist.", true), isOff),

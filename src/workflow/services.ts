@@ -1,7 +1,6 @@
 import { type Call, ToolError } from "../core/index.js";
 import { createExpressionFiles, type ExpressionFiles } from "../host/files/expression-files.js";
 import type { Host } from "../host/host.js";
-import { analyseIn } from "../host/shell/analysis/in-workspace.js";
 import type { Environment } from "../settings/settings.js";
 
 export interface ShellCommand {
@@ -42,21 +41,10 @@ export function createServices(host: Host): Services {
 
 async function runCommand(command: ShellCommand, host: Host, call: Call): Promise<CommandResult> {
   const { text, judged = text, env, cwd, stdin } = command;
-  const { confined } = await authorizeCommand(judged, cwd, host, call);
+  const grant = await call.authorize({ command: { text: judged, cwd } });
   const argv = ["bash", "-c", command.compress ? await host.shell.compress(text) : text];
-  const { code, stdout, stderr, truncated } = await host.shell.capture({ argv, cwd, env, stdin, confined }, call);
+  const { code, stdout, stderr, truncated } = await host.shell.capture({ argv, cwd, env, stdin, grant }, call);
   call.signal.throwIfAborted();
   if (truncated) throw new ToolError("The command printed over 16 MiB. Have it write to a file instead.");
   return { exitCode: code, stdout, stderr };
-}
-
-/** Takes a command through the gate, which asks about one that no sandbox can hold. */
-export async function authorizeCommand(
-  text: string,
-  cwd: string | undefined,
-  host: Host,
-  call: Call,
-): Promise<{ confined: boolean }> {
-  await call.authorize({ command: { text, cwd } });
-  return { confined: !(await analyseIn(host, text, cwd)).unconfined };
 }

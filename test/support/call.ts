@@ -28,7 +28,8 @@ export function bareCall(fields = {}) {
     progress: (update) => updates.push(update),
     emit: turn.emit,
     ask: async () => undefined,
-    authorize: async () => {},
+    authorize: async () => ({}),
+    reach: async () => undefined,
     ...fields,
   };
 }

@@ -50,7 +50,7 @@ export const commandLine = ([command, ...args]) => ({ command, args });
 export function oddServer(tools, more = {}) {
   const listed = (tool) => (typeof tool === "string" ? { name: tool, inputSchema: { type: "object" } } : tool);
   const pages = Array.isArray(tools) ? { "": { tools: tools.map(listed) } } : tools;
-  return { ...commandLine([process.execPath, "odd.cjs", JSON.stringify(pages)]), ...more };
+  return { ...commandLine([process.execPath, "odd.cjs", JSON.stringify(pages)]), sandbox: false, ...more };
 }
 
 /** The text that the user gets for `/mcp INPUT`. */

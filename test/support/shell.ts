@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import { createPaths } from "../../src/host/files/paths.js";
+import { createNetworkPolicy } from "../../src/host/net/policy.js";
 import { createShell } from "../../src/host/shell/shell.js";
 import { bareCall } from "./call.js";
 import { missing } from "./programs.js";
@@ -13,21 +14,25 @@ export async function openShell(
   const settings = await box.settings(options);
   const denied = (kind) => (kind === "read" ? closed : frozen).map((pattern) => ({ pattern, verdict: "deny" }));
   const paths = createPaths(settings, denied);
-  const shell = createShell({ settings, paths, mode, withheld });
+  const approvals = { values: async () => [], set: async () => {} };
+  const policy = createNetworkPolicy({ settings, ruled: () => [], approvals, isOwnPort: (port) => shell.serves(port) });
+  const network = async () => policy;
+  const shell = createShell({ settings, paths, mode, withheld, network });
   onTestFinished(async () => {
     for (const job of await shell.jobs.list()) await shell.jobs.kill(job.id);
     await shell.close();
   });
-  const withOutput = ({ logs, ...result }) => {
+  const withOutput = ({ logs, refusals, ...result }) => {
     const [stdout = "", stderr = ""] = logs.map((log) => String(typeof log === "string" ? readFileSync(log) : log));
-    return { ...result, stdout, stderr };
+    return { ...result, ...(refusals?.length && { refusals }), stdout, stderr };
   };
   return {
     settings,
     paths,
     shell,
-    run: async (command, request = {}, call = bareCall()) => withOutput(await shell.run({ command, ...request }, call)),
-    wait: async (id, timeoutMs) => withOutput(await shell.jobs.wait(id, bareCall(), timeoutMs)),
+    run: async (command, request = {}, call = bareCall({ reach: undefined })) =>
+      withOutput(await shell.run({ command, ...request }, call)),
+    wait: async (id, timeoutMs) => withOutput(await shell.jobs.wait(id, bareCall({ reach: undefined }), timeoutMs)),
   };
 }
 

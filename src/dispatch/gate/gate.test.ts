@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { bareTurn } from "../../../test/support/call.js";
 import { needProgram } from "../../../test/support/programs.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { defineTool } from "../../core/tool.js";
@@ -17,7 +18,7 @@ async function verdictOn({ runtime }, name, args) {
     return "once";
   };
   const { tool } = runtime.registry.resolve(name);
-  return createGate(runtime.host)({ tool, args, ask }).then(
+  return createGate(runtime.host)({ tool, args, ask, turn: bareTurn() }).then(
     () => verdict,
     () => "deny",
   );

@@ -1,30 +1,38 @@
-import { type Clearance, PermissionError, type Rule, type Ruling, type ToolOutput } from "../../core/index.js";
+import type { Access, Clearance, CommandGrant, Rule, Ruling, ToolOutput } from "../../core/index.js";
+import { lazy, PermissionError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { means } from "../registry.js";
+import { HOW_TO_GO_WITHOUT } from "../../host/shell/sandbox/confiner.js";
+import { means, type Registry } from "../registry.js";
 import type { Gate, GateRequest, Next, RunningCall } from "../stage.js";
 import { addRuling } from "../trace.js";
-import { type Case, judge, type Verdict } from "./judge.js";
+import { type Approval, askForApproval } from "./approval.js";
+import { createGrants } from "./grants.js";
+import { type Case, judge } from "./judge.js";
 import { describeSubject, type Footprint, footprintOf, type Subject } from "./subjects.js";
 
 /** The stage: lets the call go on, asks the user first, or refuses it. */
 export async function gate(running: RunningCall, next: Next): Promise<ToolOutput> {
-  const { host, tool, args, ask, notes } = running;
+  const { host, tool, args, turn, ask, notes } = running;
   const onRuling = (ruling: Ruling): void => addRuling(notes.rulings, ruling, host.secrets);
-  running.permit = await running.gate({ tool, args, ask, onRuling });
-  running.call.authorize = running.permit.authorize;
+  running.permit = await running.gate({ tool, args, turn, ask, onRuling });
+  const { authorize, reach, grant } = running.permit;
+  Object.assign(running.call, { authorize, reach, grant });
   return next();
 }
 
-export function createGate(host: Host): Gate {
+export function createGate(host: Host, registry?: Pick<Registry, "find">): Gate {
   const { settings, paths } = host;
   const grants = createGrants(host);
+  const describe = (some: Subject[]): string => some.map((subject) => describeSubject(subject, paths)).join(", ");
 
+  /** Gives whether the user approved it, now or earlier. */
   async function decide(
     request: GateRequest,
     footprint: Footprint,
     clearance: Clearance,
     rules: Rule[],
-  ): Promise<void> {
+  ): Promise<boolean> {
+    const { tool, args } = request;
     const call: Case = {
       mode: host.mode(),
       clearance,
@@ -35,100 +43,96 @@ export function createGate(host: Host): Gate {
     };
     // Grants are looked up only for a call that would ask.
     let verdict = judge(call, paths);
-    if (verdict.verdict === "ask") {
-      verdict = judge({ ...call, isGranted: await grants.lookUp(request.tool.name) }, paths);
+    const wouldAsk = verdict.verdict === "ask";
+    if (wouldAsk) {
+      verdict = judge({ ...call, isGranted: await grants.lookUp(tool.name) }, paths);
       if (verdict.verdict === "allow") verdict.reason = "the user approved it earlier";
     }
-    host.log("verdict", { tool: request.tool.name, subjects: footprint.subjects, ...verdict });
-    if (verdict.verdict === "ask") return askUser(request, verdict, footprint);
-    request.onRuling?.({ allowed: verdict.verdict === "allow", reason: verdict.reason });
+    host.log("verdict", { tool: tool.name, subjects: footprint.subjects, ...verdict });
+    if (verdict.verdict !== "ask") request.onRuling?.({ allowed: verdict.verdict === "allow", reason: verdict.reason });
     if (verdict.verdict === "deny") throw new PermissionError(`${verdict.reason}.`);
+    if (verdict.verdict !== "ask") return wouldAsk;
+
+    const { reason, grantable } = verdict;
+    const preview =
+      (await tool.preview?.(args).catch(() => undefined)) ?? footprint.command ?? describe(footprint.subjects);
+    const scope = grantable && (describe(grantable) || `every call of ${tool.label ?? tool.name}`);
+    const duration = await askForApproval(request, {
+      reason,
+      preview,
+      lasting: scope ? { scope, options: ["session", "always"] } : undefined,
+    });
+    if (duration && grantable) await grants.add(tool.name, grantable, duration);
+    return true;
   }
 
-  async function askUser(
-    { tool, args, ask, onRuling }: GateRequest,
-    { reason, grantable }: Verdict & { verdict: "ask" },
-    { subjects }: Footprint,
-  ): Promise<void> {
-    const name = tool.label ?? tool.name;
-    const describe = (some: Subject[]): string => some.map((subject) => describeSubject(subject, paths)).join(", ");
-    const scope = grantable && (describe(grantable) || `every call of ${name}`);
-    const preview =
-      (await tool.preview?.(args).catch(() => undefined)) ??
-      (await tool.access?.(args))?.command?.text ??
-      describe(subjects);
-    const answer = await ask({
-      question: `Allow ${name}? It asks because ${reason}.`,
-      options: scope ? ["once", "session", "always", "no"] : ["once", "no"],
-      permission: { tool: name, arguments: args, preview: preview || undefined, scope },
-    });
-    if (answer === undefined) {
-      const unanswered = `${reason}, and nobody is there to approve it`;
-      onRuling?.({ allowed: false, reason: unanswered });
-      throw new PermissionError(`${unanswered}.`);
+  /** Decides on a footprint, and gives what its command may have. */
+  async function clear(
+    request: GateRequest,
+    footprint: Footprint,
+    clearance: Clearance,
+    rules: Rule[],
+  ): Promise<CommandGrant> {
+    const { outward, unconfined, noSandbox, settingsFile, onlyPulls, isOffline, command } = footprint;
+    const isApproved = await decide(request, footprint, clearance, rules);
+    if (noSandbox && !unconfined) {
+      const lasting: Approval["lasting"] = { scope: "every command, with no sandbox", options: ["session"] };
+      const reason = "the command may write, and there is no sandbox to hold it";
+      const advice = `${noSandbox} ${HOW_TO_GO_WITHOUT}`;
+      if (await askForApproval(request, { reason, preview: `${command}\n\n${advice}`, lasting, advice }))
+        await host.shell.waiveSandbox();
     }
-    const word = answer.trim().toLowerCase();
-    const allowed = ["once", "session", "always", "yes", "y", "allow"].includes(word);
-    onRuling?.({ allowed, reason, answer });
-    if (word === "session" || word === "always") return grantable && grants.add(tool.name, grantable, word);
-    if (allowed) return;
-    throw new PermissionError(["no", "n", ""].includes(word) ? "the user said no." : `the user said no: ${answer}`);
+    return {
+      isUnconfined: Boolean(unconfined || noSandbox),
+      hasLogins: Boolean(outward),
+      hosts: isApproved ? outward?.hosts : undefined,
+      changesSettings: Boolean(settingsFile || onlyPulls),
+      isOffline,
+    };
   }
 
   return async (request) => {
-    const { tool, args } = request;
+    const { tool, args, turn } = request;
     const rules = settings.rules.filter((rule) => means(rule.tool, tool));
     const clearance = tool.clearanceFor?.(args) ?? tool.clearance;
     const footprint = await footprintOf((await tool.access?.(args)) ?? {}, host);
-    await decide(request, footprint, clearance, rules);
+    // What the user typed or ran has their logins already.
+    const own = turn.isDirect ? { outward: undefined } : {};
+    const typed = turn.isDirect ? { ...footprint, noSandbox: undefined, ...own } : footprint;
+    const grant = await clear(request, typed, clearance, rules);
+    if (turn.isDirect && footprint.noSandbox) grant.isUnconfined = true;
 
     const keyOf = ({ kind, text }: Subject): string => `${kind} ${text}`;
     const cleared = new Set(footprint.subjects.map(keyOf));
+    // The rules on the tool as a whole have had their say.
+    const narrower = rules.filter(({ pattern = "*" }) => pattern !== "*");
+
+    async function authorize(access: Access): Promise<CommandGrant> {
+      const more = { ...(await footprintOf(access, host)), ...own };
+      const subjects = more.subjects.filter((subject) => !cleared.has(keyOf(subject)));
+      const isNew =
+        subjects.length > 0 ||
+        [more.alarm, more.unconfined, more.outward, more.noSandbox, more.settingsFile].some(Boolean);
+      if (!isNew) return { isOffline: more.isOffline, changesSettings: more.onlyPulls };
+      const given = await clear(
+        request,
+        { ...more, subjects },
+        access.command ? "exec" : access.writes ? "write" : "read",
+        narrower,
+      );
+      for (const subject of subjects) cleared.add(keyOf(subject));
+      return given;
+    }
+
+    const reach = lazy(async () =>
+      (await import("./reach.js")).createReach({ host, registry, request, rules, authorize }),
+    );
     return {
       canWrite: (clearance === "write" || clearance === "exec") && !footprint.onlyReads && !tool.annotations?.inert,
       isUnconfined: footprint.unconfined !== undefined && host.mode() !== "danger-full-access",
-      async authorize(access) {
-        const more = await footprintOf(access, host);
-        const subjects = more.subjects.filter((subject) => !cleared.has(keyOf(subject)));
-        if (subjects.length === 0 && !more.alarm && !more.unconfined) return;
-        // The rules on the tool as a whole have had their say.
-        const narrower = rules.filter(({ pattern = "*" }) => pattern !== "*");
-        await decide(
-          request,
-          { ...more, subjects },
-          access.command ? "exec" : access.writes ? "write" : "read",
-          narrower,
-        );
-        for (const subject of subjects) cleared.add(keyOf(subject));
-      },
+      grant,
+      authorize,
+      reach: async (url, purpose) => (await reach())(url, purpose),
     };
-  };
-}
-
-/** Approvals that outlast one call. Each covers exactly the command, path or domain that the user was shown. */
-export interface Grants {
-  lookUp(tool: string): Promise<(subject?: Subject) => boolean>;
-  /** No subjects means the whole tool. */
-  add(tool: string, subjects: Subject[], duration: "session" | "always"): Promise<void>;
-}
-
-function createGrants({ store, settings }: Host): Grants {
-  const stored = store.records<string>("grant");
-  const session = new Set<string>();
-  // A path is granted to every tool alike, so that approving an edit also approves the next write.
-  const keyOf = (tool: string, subject?: Subject): string =>
-    JSON.stringify([subject?.kind === "write" ? "" : tool, subject?.kind, subject?.text]);
-
-  return {
-    async lookUp(tool) {
-      const keys = new Set([...session, ...(await stored.values(settings.cwd))]);
-      return (subject) => keys.has(keyOf(tool, subject));
-    },
-    async add(tool, subjects, duration) {
-      for (const key of subjects.length > 0 ? subjects.map((subject) => keyOf(tool, subject)) : [keyOf(tool)]) {
-        if (duration === "always") await stored.set(settings.cwd, key, key);
-        else session.add(key);
-      }
-    },
   };
 }

@@ -21,7 +21,12 @@ export type Verdict =
 /** The first of these to speak decides. */
 export function judge(call: Case, paths: Paths): Verdict {
   return (
-    readOnlyDenial(call) ?? denyRule(call, paths) ?? alarm(call, paths) ?? askRule(call, paths) ?? byMode(call, paths)
+    readOnlyDenial(call) ??
+    denyRule(call, paths) ??
+    alarm(call, paths) ??
+    askRule(call, paths) ??
+    outward(call, paths) ??
+    byMode(call, paths)
   );
 }
 
@@ -41,6 +46,7 @@ function alarm(call: Case, paths: Paths): Verdict | undefined {
   const leavesSandbox = call.unconfined && call.mode !== "danger-full-access";
   const reasons = [
     call.alarm ?? protectedPath(call, paths) ?? hiddenProgram(call),
+    call.settingsFile && `git would change ${call.settingsFile}, which is protected (the project's settings)`,
     leavesSandbox && `it would run outside the sandbox (${call.unconfined})`,
   ].filter(Boolean);
   return reasons.length > 0 ? { verdict: "ask", reason: reasons.join(", and ") } : undefined;
@@ -66,19 +72,34 @@ function askRule(call: Case, paths: Paths): Verdict | undefined {
   return coversTool(call, "ask") ? askAbout(call, call.subjects, "a rule asks before this tool runs") : undefined;
 }
 
+/** An allow rule on the command gives it the user's logins. Its host is then for the network policy to judge. */
+function outward(call: Case, paths: Paths): Verdict | undefined {
+  if (!call.outward || call.mode === "danger-full-access") return undefined;
+  const { what, hosts, commands } = call.outward;
+  const reason = `it acts as you on ${hosts.join(", ") || "another machine"} (${what})`;
+  if (!commands) return { verdict: "ask", reason };
+  const subjects = commands.map((text): Subject => ({ kind: "command", text }));
+  if (subjects.every((subject) => isAllowed(subject, call, paths))) return undefined;
+  return askAbout(call, [...subjects, ...hosts.map((text): Subject => ({ kind: "domain", text }))], reason);
+}
+
+function isAllowed(subject: Subject, { rules }: Case, paths: Paths): boolean {
+  return rules.some(
+    ({ verdict, pattern = "*" }) => verdict === "allow" && pattern !== "*" && matches(pattern, subject, paths),
+  );
+}
+
 /** Allow rules, then the mode: each subject needs the consent of one of them. */
 function byMode(call: Case, paths: Paths): Verdict {
-  const { mode, clearance, subjects, rules } = call;
+  const { mode, clearance, subjects } = call;
   const allow = (reason = `the mode is ${mode}`): Verdict => ({ verdict: "allow", reason });
   if (clearance === "none") return allow("it needs no permission");
   if (clearance === "read" || call.onlyReads) return allow("it only reads");
   if (mode === "danger-full-access") return allow();
   if (coversTool(call, "allow")) return allow("a rule allows this tool");
 
-  const isAllowed = (subject: Subject): boolean =>
-    rules.some(({ verdict, pattern }) => verdict === "allow" && pattern && matches(pattern, subject, paths));
   const needy = subjects.filter(({ kind, isIncidental }) => kind !== "read" && !isIncidental);
-  const open = needy.filter((subject) => !isAllowed(subject));
+  const open = needy.filter((subject) => !isAllowed(subject, call, paths));
   if (needy[0] && open.length === 0) return allow(`a rule allows ${describeSubject(needy[0], paths)}`);
   if (mode === "ask") return askAbout(call, open, "the mode is ask") ?? allow();
 

@@ -1,10 +1,17 @@
-import type { Access, Rule, SubjectKind, Tool } from "../../core/index.js";
-import { coversDomain, matchesWildcard } from "../../core/index.js";
+import {
+  type Access,
+  coversDomain,
+  matchesWildcard,
+  type Rule,
+  type SubjectKind,
+  type Tool,
+} from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Analysis } from "../../host/shell/analysis/analyse.js";
 import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
 import { means } from "../registry.js";
+import { type Needs, needsOf } from "./needs.js";
 
 /** One thing that a call touches. Rules and grants speak about these one at a time. */
 export interface Subject {
@@ -19,8 +26,9 @@ export interface Subject {
   isOpaque?: boolean;
 }
 
-export interface Footprint {
+export interface Footprint extends Needs {
   subjects: Subject[];
+  command?: string;
   /** Why the call asks in every mode. */
   alarm?: string;
   /** Why the sandbox cannot hold it. */
@@ -48,9 +56,11 @@ export async function footprintOf(access: Access, host: Host): Promise<Footprint
       ...files("write", analysis.redirects),
       ...operands.map((subject) => ({ ...subject, isIncidental: true })),
     ],
+    command: access.command.text,
     alarm: alarmOf(analysis),
     unconfined: access.unconfined ?? analysis.unconfined,
     onlyReads: analysis.readOnly,
+    ...(await needsOf(analysis, host)),
   };
 }
 

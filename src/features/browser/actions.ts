@@ -34,7 +34,7 @@ export async function authorizeUrl(text: string, call: Call): Promise<URL> {
 
 /** Gives the HTTP status, if a page came. */
 export async function visit(session: BrowserSession, page: Page, url: URL, call: Call): Promise<number | undefined> {
-  session.policy.approve(url);
+  await session.policy.approve(url, call);
   // The proxy would refuse it too, but a page that is open would be lost, or a cached one shown.
   await session.policy.admit(url).catch((error) => {
     if (error instanceof ToolError) throw new ToolError(`Blocked: ${error.message}`);

@@ -3,9 +3,9 @@ import { mkdirSync } from "node:fs";
 import type { BrowserContext, BrowserContextOptions, BrowserType } from "playwright-core";
 import { cleanOutput, messageOf, summarise, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { NOWHERE } from "../../host/net/guard-proxy.js";
 import { isLoopback } from "../../host/net/proxy.js";
 import type { Environment } from "../../settings/settings.js";
+import { NOWHERE } from "./policy.js";
 import { containerScript, findChromium } from "./programs.js";
 
 const START_MS = 60_000;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import manifest from "../../../package.json" with { type: "json" };
+import { bareCall } from "../../../test/support/call.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { PLAYWRIGHT } from "./playwright.js";
 import { createPolicy } from "./policy.js";
@@ -30,7 +31,7 @@ test("allow_private_hosts opens one host and port, and never a link-local or met
   expect(await decide("http://localhost:3000/a")).toBe("admitted");
   expect(await decide("https://10.0.0.5")).toBe("admitted");
   expect(await decide("http://localhost:3001")).toBe(
-    'localhost is a loopback address, so it was not contacted. The user can open it with [browser] allow_private_hosts = ["localhost:3001"].',
+    "localhost is a loopback address, so it was not contacted. The user can allow it with --allow-host localhost:3001, or under [network] allow in the settings.",
   );
   for (const url of ["http://10.0.0.5", "http://10.0.0.6", "http://0x7f.1:3000"])
     expect(await decide(url)).toContain("was not contacted");
@@ -63,7 +64,7 @@ ${rule("web_fetch", "*.a.localhost", "deny")}${rule("browser_*", "b.localhost", 
   expect(await decide("http://a.localhost.")).toBe("A rule denies reaching a.localhost.");
   expect(await decide("http://b.localhost")).toBe("A rule denies reaching b.localhost.");
   expect(await decide("http://c.localhost")).toContain("A rule asks");
-  policy.approve(new URL("http://c.localhost"));
+  await policy.approve(new URL("http://c.localhost"), bareCall());
   expect(await decide("http://c.localhost")).toBe("admitted");
 });
 

@@ -41,7 +41,7 @@ async function forbidden() {
         document.body.append("Tried all");
       </script>`,
   };
-  const blocked = `Blocked: 127.0.0.1 is a loopback address, so it was not contacted. The user can open it with [browser] allow_private_hosts = ["${host}"].`;
+  const blocked = `Blocked: 127.0.0.1 is a loopback address, so it was not contacted. The user can allow it with --allow-host ${host.replace("127.0.0.1", "localhost")}, or under [network] allow in the settings.`;
   async function check({ call, text }, origin) {
     const first = await text("browser_navigate", { url: origin });
     const last = await call("browser_wait", { text: "Tried all", seconds: 30 });

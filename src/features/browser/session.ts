@@ -53,8 +53,8 @@ export async function openSession(
   const listing = enlist(settings, { name, tool_count }, profile);
   const scratch = makeScratch(settings);
   const arrivals = join(scratch, "downloads");
-  const policy = createPolicy(host);
-  const proxy = await startProxy(policy, settings.env, note);
+  const policy = createPolicy(host, () => context?.pages().map((page) => page.url()) ?? []);
+  const proxy = await startProxy({ admit: policy.admit, env: settings.env, report: note, hangsUp: true });
   const processes = tether();
   const released = new AbortController();
 

@@ -71,7 +71,7 @@ const debug = (host: Host, sessions: DebugSessions): Tool =>
       const context = { host, sessions, args, call };
       if (action !== "start") return sessions.use(args.session, (found) => ACTIONS[action]({ ...context, ...found }));
       const plan = planOf(args, host);
-      const id = await sessions.start(plan, call.signal);
+      const id = await sessions.start({ ...plan, isUnconfined: call.grant?.isUnconfined }, call.signal);
       return sessions.use(id, (found) => afterStart({ ...context, ...found }, plan));
     },
   });

@@ -1,14 +1,17 @@
-import type { Arguments, Call, Tool } from "../../core/index.js";
 import {
+  type Arguments,
+  type Call,
   cleanOutput,
   defineTool,
   FOLDER_SYNONYMS,
   foldName,
   objectOf,
+  type Tool,
   ToolError,
   toBoolean,
 } from "../../core/index.js";
-import { type LineHit, RipgrepError } from "../../host/files/search.js";
+import { RipgrepError } from "../../host/files/ripgrep.js";
+import type { LineHit } from "../../host/files/search.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 import type { RankedQuery } from "../retrieval/index.js";

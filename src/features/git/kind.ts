@@ -1,6 +1,5 @@
 import { objectOf, ToolError } from "../../core/index.js";
 import { gitIn } from "../../host/git/git.js";
-import type { Evaluate, Field } from "../../workflow/index.js";
 import {
   addedEnv,
   COUNT,
@@ -11,11 +10,12 @@ import {
   compileText,
   compileTexts,
   defineKind,
+  type Evaluate,
+  type Field,
   FLAG,
   TEXT,
   TEXTS,
 } from "../../workflow/index.js";
-import { authorizeCommand } from "../../workflow/services.js";
 import { OPERATIONS, type Operation } from "./operations.js";
 
 export const git = defineKind({
@@ -53,8 +53,8 @@ export const git = defineKind({
       const { call, run } = scope;
       const { host } = run.services;
       const cwd = await host.files.locate(given.workingDir || ".", call);
-      const { confined } = await authorizeCommand(commandLine(["git", ...argv]), cwd, host, call);
-      const stdout = await gitIn(host.shell, { cwd, env: addedEnv(scope), confined }, call)(argv);
+      const grant = await call.authorize({ command: { text: commandLine(["git", ...argv]), cwd } });
+      const stdout = await gitIn(host.shell, { cwd, env: addedEnv(scope), grant }, call)(argv);
       return { success: true, ...(done && { [done]: true }), ...read?.(stdout, request) };
     };
   },

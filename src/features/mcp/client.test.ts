@@ -158,14 +158,14 @@ test("slow and broken servers hold up neither a turn nor the others", async () =
 
   const ws = await withServers({
     slow: { ...SILENT, timeout: "100ms" },
-    absent: { command: "./no-such-program" },
+    absent: { command: "/no/such-program" },
     empty: {},
     ftp: { url: "ftp://127.0.0.1/" },
     off: { ...SILENT, enabled: false },
     good: oddServer(["count"]),
   });
   expect(await ws.ready()).toEqual([
-    "MCP server absent: ./no-such-program was not found. Install it, or give its whole path.",
+    "MCP server absent: /no/such-program was not found. Install it, or give its whole path.",
     "MCP server empty: Give it either a command or a url.",
     "MCP server ftp: Its url must be an http(s) address.",
     "MCP server slow: It is still connecting. Raise its timeout to wait longer.",
@@ -188,7 +188,10 @@ test.each(["SIGTERM", "SIGKILL"])("a stubborn server prints nothing, and is gone
   const stubborn = `process.on("SIGTERM", () => {}); setInterval(() => {}, 1000); ${ODD_SERVER}`;
   const { command, args } = oddServer(["hang"]);
   const wrapped = commandLine(["sh", "-c", '"$@"; true', "sh", command, ...args]);
-  const space = scratch({ "odd.cjs": stubborn, ".mcp.json": JSON.stringify({ mcpServers: { s: wrapped } }) });
+  const space = scratch({
+    "odd.cjs": stubborn,
+    ".mcp.json": JSON.stringify({ mcpServers: { s: { ...wrapped, sandbox: false } } }),
+  });
   const { child, done } = launch(space, ["call", "s.hang", "--trust"]);
   await eventually(() => expect(space.has("hanging")).toBe(true));
   expect(pidsIn(space).map(isRunning)).toEqual([true]);

@@ -22,7 +22,7 @@ export const mcp: Feature = async (context) => {
   }
 
   const servers: McpServer[] = Object.entries(await configuredServers(context)).map(([name, config]) =>
-    createMcpServer(name, config, host.settings, { closing: closing.signal, warn, toolsChanged }),
+    createMcpServer(name, config, host, { closing: closing.signal, warn, toolsChanged }),
   );
 
   const connectAll = lazy(async () => {

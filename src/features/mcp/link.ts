@@ -1,7 +1,8 @@
+import { basename } from "node:path";
 import type { Transport } from "@modelcontextprotocol/client";
-import { ToolError } from "../../core/index.js";
+import { quote, ToolError } from "../../core/index.js";
+import type { Host } from "../../host/host.js";
 import type { Program } from "../../host/processes/companion.js";
-import type { Settings } from "../../settings/settings.js";
 import type { McpServerSettings } from "./settings.js";
 
 /** A program with its whole environment, as `shell.confine` gives it. */
@@ -40,10 +41,28 @@ const INHERITED = [
   /^(NODE_EXTRA_CA_CERTS|SSL_CERT_FILE|SSL_CERT_DIR)$/,
 ];
 
-/** A server of the user's settings. It is the user's own program, so it is not confined. */
-export function targetOf({ command, args, env, url, headers }: McpServerSettings, settings: Settings): McpTarget {
+/** A server of the user's settings. It is confined if a model could have written its code. */
+export async function targetOf(
+  { command, args, env, url, headers, sandbox }: McpServerSettings,
+  host: Host,
+): Promise<McpTarget> {
   if (url && !command) return { url, headers };
   if (url || !command) throw new ToolError("Give it either a command or a url.");
-  const inherited = Object.entries(settings.env).filter(([name]) => INHERITED.some((pattern) => pattern.test(name)));
-  return { argv: [command, ...args], env: { ...Object.fromEntries(inherited), ...env }, cwd: settings.cwd };
+  const { cwd, home } = host.settings;
+  const line = [command, ...args].map(quote).join(" ");
+  const isConfined =
+    sandbox ?? (await (await import("../../host/shell/project-code.js")).findProjectCode(host, line)).isNamed;
+  const inherited = Object.entries(host.settings.env).filter(([name]) =>
+    INHERITED.some((pattern) => pattern.test(name)),
+  );
+  const own = Object.fromEntries(inherited);
+  if (isConfined) {
+    // The sandbox sets some of the user's variables anew, such as the proxy's, and those stay.
+    const { argv, env: all } = await host.shell.confine(["/bin/sh", "-c", `exec ${line}`], { cwd, env });
+    const added = Object.entries(all).filter(([name, value]) => value !== host.settings.env[name] || name in env);
+    return { argv, env: { ...own, ...Object.fromEntries(added) }, cwd };
+  }
+  // npx would take its settings and packages from the working folder.
+  const apart = basename(command) === "npx" && sandbox === undefined ? ["--prefix", home] : [];
+  return { argv: [command, ...apart, ...args], env: { ...own, ...env }, cwd };
 }

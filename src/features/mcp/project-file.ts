@@ -55,9 +55,9 @@ function applyDefaults(text: string, env: Environment): string {
 
 function toServer(name: string, entry: unknown, origin: Origin): Servers {
   // Other keys mean different things to different clients.
-  const { type, command, args, env, url, headers, disabled } = isRecord(entry) ? entry : {};
+  const { type, command, args, env, url, headers, disabled, sandbox } = isRecord(entry) ? entry : {};
   if (type === "sse") throw new Error(`${origin.name}: ${name} uses the old SSE transport, not Streamable HTTP.`);
-  const server = { command, args, env, url, headers, enabled: disabled !== true };
+  const server = { command, args, env, url, headers, sandbox, enabled: disabled !== true };
   const layer = checkLayer({ mcp: { servers: { [name]: server } } }, origin);
   return (withDefaults(origin.schema, layer) as Settings).mcp.servers;
 }

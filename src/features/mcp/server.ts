@@ -1,6 +1,13 @@
-import type { Arguments, Call, ToolOutput } from "../../core/index.js";
-import { createQueue, messageOf, race, ToolError } from "../../core/index.js";
-import type { Settings } from "../../settings/settings.js";
+import {
+  type Arguments,
+  type Call,
+  createQueue,
+  messageOf,
+  race,
+  ToolError,
+  type ToolOutput,
+} from "../../core/index.js";
+import type { Host } from "../../host/host.js";
 import type { McpConnection } from "./connection.js";
 import { targetOf } from "./link.js";
 import type { McpTool } from "./listing.js";
@@ -37,15 +44,15 @@ interface Attempt {
   connection?: McpConnection;
 }
 
-export function createMcpServer(name: string, config: McpServerSettings, settings: Settings, owner: Owner): McpServer {
+export function createMcpServer(name: string, config: McpServerSettings, host: Host, owner: Owner): McpServer {
   const warn = (text: string): void => owner.warn(`MCP server ${name}: ${text}`);
   let current: Attempt | undefined;
   const inTurn = createQueue();
 
   async function open(attempt: Attempt): Promise<void> {
     const { connectMcpServer } = await import("./connection.js");
-    attempt.connection = await connectMcpServer(targetOf(config, settings), {
-      settings,
+    attempt.connection = await connectMcpServer(await targetOf(config, host), {
+      settings: host.settings,
       signal: attempt.stop.signal,
       timeoutMs: Math.max(config.timeout, PATIENCE_MS),
       onToolsChanged: () => refresh(attempt).catch((error) => warn(messageOf(error))),

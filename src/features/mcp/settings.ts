@@ -8,6 +8,7 @@ const mcpServer = table({
   env: strings("Variables for it."),
   url: text("A Streamable HTTP endpoint, in place of a command."),
   headers: strings("Headers for every request."),
+  sandbox: flag("Whether it runs in the sandbox. The default is yes if its code is in the workspace."),
   enabled: flag("Whether the server is used.", true),
   tools: texts("The only tools to take from it; empty is all."),
   idempotent: flagOrTexts("Whether identical calls in a turn run once: true, or the names of such tools."),

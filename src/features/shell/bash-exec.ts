@@ -35,14 +35,13 @@ export const bashExec = (host: Host): Tool =>
       unconfined: unconfined ? "the model asks to run it outside the sandbox" : undefined,
     }),
 
-    async run({ command, timeout_ms: timeoutMs = 0, cwd, background, unconfined }, call) {
+    async run({ command, timeout_ms: timeoutMs = 0, cwd, background }, call) {
       if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf to make one.");
-      // The gate has asked about either reason to leave the sandbox.
-      const leaves = unconfined || !!(await analyseIn(host, command, cwd)).unconfined;
-      const request = { command, cwd, timeoutMs, background, unconfined: leaves };
-      const { status, code, logs, output, jobId, blocked } = await host.shell.run(request, call);
+      const request = { command, cwd, timeoutMs, background, grant: call.grant };
+      const { status, code, logs, output, jobId, blocked, refusals = [] } = await host.shell.run(request, call);
       const details = { status, code, job_id: jobId };
-      if (status === "backgrounded") return { text: JSON.stringify({ status, job_id: jobId }), details };
+      if (status === "backgrounded")
+        return { text: lines(JSON.stringify({ status, job_id: jobId }), ...refusals), details };
 
       const text = lines(
         output,
@@ -50,6 +49,7 @@ export const bashExec = (host: Host): Tool =>
         status === "cancelled" && "stopped before it finished",
         !!code && `exit code ${code}`,
         !!jobId && `What it left running is job ${jobId}; bash_job_kill stops it.`,
+        ...refusals,
         blocked && BLOCKED[blocked],
       );
       return { ok: code === 0, text, logs, details };

@@ -1,8 +1,9 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
+import { confined } from "../../../test/support/network.js";
 import { scratch } from "../../../test/support/scratch.js";
-import { openSandbox, openShell } from "../../../test/support/shell.js";
+import { openShell } from "../../../test/support/shell.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { createSecrets } from "../../host/secrets/secrets.js";
 import { shell as shellFeature } from "./feature.js";
@@ -55,22 +56,19 @@ test("the alias jobs lists as a read, and kills as exec", async () => {
   expect((await ws.call("Jobs", '{"action": "Kill", "id": "1"}')).text).toBe("Stopped job 1.");
 });
 
-test("a blocked write says how to ask, and asking is declared to the gate", async (context) => {
-  const box = scratch();
-  const { tools, exec } = toolsOf(await openSandbox(context, box));
-  expect((await exec("touch ~/f")).text).toContain("unconfined: true");
-  expect(tools.bash_exec.access({ command: "touch ~/f", unconfined: true }).unconfined).toContain(
-    "outside the sandbox",
-  );
-  await exec("touch ~/f", { unconfined: true });
-  expect(box.has("../home/f")).toBe(true);
+test("a blocked write says how to ask, and asking leaves the sandbox", async (context) => {
+  const { bash, has, questions } = await confined(context, { answers: ["once"] });
+  expect(await bash("touch ~/f")).toContain("unconfined: true");
+  await bash("touch ~/f", { unconfined: true });
+  expect([questions.length, has("../home/f")]).toEqual([1, true]);
 });
 
 test("a command that no sandbox can hold runs outside it", async (context) => {
-  const box = scratch({ "../bin/apt-get": "#!/bin/sh\ntouch ~/installed\n" });
-  chmodSync(box.path("../bin/apt-get"), 0o755);
-  await toolsOf(await openSandbox(context, box)).exec("../bin/apt-get install thing");
-  expect(box.has("../home/installed")).toBe(true);
+  const files = { "../bin/apt-get": "#!/bin/sh\ntouch ~/installed\n" };
+  const { bash, has, path } = await confined(context, { files, answers: ["once"] });
+  chmodSync(path("../bin/apt-get"), 0o755);
+  await bash("../bin/apt-get install thing");
+  expect(has("../home/installed")).toBe(true);
 });
 
 test("ALLOW_BASH=false leaves only the tools that run no command of the model's", async () => {

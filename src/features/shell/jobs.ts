@@ -40,8 +40,8 @@ export const bashJobWait = ({ settings, shell }: Host): Tool =>
     comesWith: "bash_exec",
 
     async run({ job_id, timeout_ms }, call) {
-      const { job, logs, blocked } = await shell.jobs.wait(job_id, call, timeout_ms);
-      const text = lines(describeJob(job), blocked && BLOCKED[blocked]);
+      const { job, logs, blocked, refusals = [] } = await shell.jobs.wait(job_id, call, timeout_ms);
+      const text = lines(describeJob(job), ...refusals, blocked && BLOCKED[blocked]);
       return { ok: job.state !== "failed", text, logs, details: { job } };
     },
   });
@@ -67,7 +67,10 @@ export const bashJobKill = ({ settings, shell }: Host): Tool =>
 const ASK_TO_LEAVE = "If the task needs that, run it again with unconfined: true, which asks the user.";
 
 export const BLOCKED = {
-  write: `The sandbox may have blocked a write: only the workspace, the temp folder and package caches are writable, and git's hooks are not. ${ASK_TO_LEAVE}`,
+  write: `The sandbox may have blocked a write: only the workspace, the temp folder and the sandbox's caches are writable, and git's hooks are not. ${ASK_TO_LEAVE}`,
+  closed:
+    "A rule closes that file, so the sandbox hides it from git too. Name the other files, or leave it out with ':!FILE'.",
+  login: `The sandbox hides the user's logins. ${ASK_TO_LEAVE}`,
   network: `The sandbox has no network. ${ASK_TO_LEAVE}`,
 };
 

@@ -73,3 +73,22 @@ test("the project's agent hides the user's, and a link to a private file is not 
   ]);
   expect(faults).toEqual([".handloom/agents/c.md is ignored: it links to a file that is not Markdown."]);
 });
+
+test.each([
+  ["---\nallowed-tools: Read, Grep\n---", ["Read", "Grep"]],
+  ["---\ntools: Read, Bash\nallowedTools: Read\n---", ["Read"]],
+  ["---\ntools:\n---", []],
+  ["<!-- Generated.\nDo not edit. -->\n\n---\ntools: Read\n---", ["Read"]],
+])("the limit in %j holds", async (text, tools) => {
+  expect((await found({ ".claude/agents/a.md": `${text}\nReview.` })).items).toMatchObject([{ tools }]);
+});
+
+test.each(["# Reviewer\n---\ntools: Read\n---", "---\ntool: Read\n---", "---\ntools-allowed: Read\n---"])(
+  "%j, whose limit cannot be read, gives no agent",
+  async (text) => {
+    expect(await found({ ".claude/agents/a.md": text })).toEqual({
+      items: [],
+      faults: [expect.stringContaining("tools")],
+    });
+  },
+);

@@ -7,6 +7,7 @@ import type { Worktree } from "../../host/git/worktree-git.js";
 import type { Host } from "../../host/host.js";
 
 const DEFAULT_STEPS = 50;
+const TOOL_KEYS = ["tools", "allowedtools", "disallowedtools"];
 const FOLDERS = [".handloom/agents", ".claude/agents", ".ka/agents"];
 
 /** The project's agent files, then the user's. */
@@ -32,6 +33,13 @@ function toAgent({ path, fields, body }: PromptFile): AgentDefinition {
   const effort = textOf(fields.thinking ?? fields.effort)?.toLowerCase();
   // As a table, `tools` switches single tools off.
   const switches = isRecord(fields.tools) ? Object.entries(fields.tools) : undefined;
+  const [stray] = Object.keys(fields).filter((key) => /tool/.test(key) && !TOOL_KEYS.includes(key));
+  if (stray) throw new ToolError(`it is not known how "${stray}" limits its tools. Use tools or disallowed-tools.`);
+  if (Object.keys(fields).length === 0 && /^\s*[\w-]*tools\s*:/im.test(body))
+    throw new ToolError("its list of tools is outside the front matter. Start the file with a --- line.");
+  // Where both keys stand, a tool must be in each. A key with no value allows none.
+  const lists = ["tools", "allowedtools"].filter((key) => key in fields && !(key === "tools" && switches));
+  const [first, second] = lists.map((key) => toolNames(fields[key] ?? []));
   const switchedOff = (switches ?? []).flatMap(([name, isOn]) => (toBoolean(isOn) ? [] : name));
   return {
     name: textOf(fields.name) ?? basename(path).replace(/\.md$/i, ""),
@@ -40,7 +48,7 @@ function toAgent({ path, fields, body }: PromptFile): AgentDefinition {
     steps: stepsOf(fields.steps ?? fields.maxsteps ?? fields.maxturns ?? DEFAULT_STEPS),
     model: textOf(fields.model),
     thinking: THINKING_LEVELS.find((level) => level === effort),
-    tools: switches ? undefined : toolNames(fields.tools),
+    tools: first?.filter((name) => !second || second.includes(name)),
     disallowedTools: toolNames([fields.disallowedtools ?? [], switchedOff]),
     isolate: isolationOf(fields.isolate ?? fields.isolation ?? false),
   };

@@ -58,6 +58,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
       // The id stays the parent's, so that one undo takes back the work of both.
       ...parent,
       session: `${parent.id} task ${id}`,
+      mainSession: parent.mainSession ?? parent.session,
       signal: stop.signal,
       emit: (event) => FORWARDED.includes(event.type) && parent.emit({ task: id, ...event }),
     };

@@ -43,8 +43,13 @@ export const httpRequest = ({ settings }: Host): Tool =>
 
     async run({ url, method = "GET", headers = {}, data, timeout = "30s" }, call) {
       const texts = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, textOf(value)]));
+      const hasOwnHeaders = Object.entries(texts).some(([name, value]) => !/^accept$/i.test(name) || value.length > 60);
       const timeoutMs = Math.min(durationArgument(timeout), MAX_TIMEOUT_MS);
-      const response = await request({ url, method, ...payloadOf(data, texts), timeoutMs }, settings, call);
+      const response = await request(
+        { url, method, ...payloadOf(data, texts), hasOwnHeaders, timeoutMs },
+        settings,
+        call,
+      );
       const lines = Object.entries(response.headers).flatMap(([name, value]) =>
         [value].flat().map((each) => `${name}: ${each}`),
       );

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import robotsParser from "robots-parser";
 import { type Call, formatBytes, messageOf, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { guard } from "../../host/net/guard.js";
+import { guardOpened } from "../../host/net/guard.js";
 import { proxyFor } from "../../host/net/proxy.js";
 import { NetworkError, request, type WebResponse } from "../../host/net/request.js";
 import { clientFor } from "../../host/net/service.js";
@@ -88,7 +88,7 @@ const READER = { name: "jina_reader", title: "Jina Reader", baseUrl: "https://r.
 async function jinaMaySee(url: URL, { env, services }: Settings): Promise<boolean> {
   if (url.username || url.password) return false;
   if (services[READER.name]?.base_url) return true;
-  return guard(url, Boolean(proxyFor(url, env))).then(
+  return guardOpened(url, Boolean(proxyFor(url, env))).then(
     () => true,
     () => false,
   );
@@ -119,7 +119,11 @@ function createRobotsCheck(settings: Settings): (url: URL, call: Call) => Promis
     // By the RFC, a missing file allows everything and an unreachable one nothing.
     const unread = (cause: string): ToolError =>
       new ToolError(`${url} could not be read, so nothing was fetched: ${cause}`);
-    const response = await request({ url, timeoutMs: timeout, maxBytes: MAX_BYTES }, settings, call).catch((error) => {
+    const response = await request(
+      { url, isImplied: true, timeoutMs: timeout, maxBytes: MAX_BYTES },
+      settings,
+      call,
+    ).catch((error) => {
       throw error instanceof NetworkError ? unread(error.message) : error;
     });
     if (response.status >= 500) throw unread(`${response.statusLine}.`);

@@ -144,7 +144,7 @@ const toLocalhost = ({ url, headers }) =>
 
 test.each([
   [{ status: 503 }, OPEN, "robots.txt could not be read", ["/robots.txt"]],
-  [{}, "", "allow_private_hosts", []],
+  [{}, "", "--allow-host", []],
   [toLocalhost, DENY, "permission denied: a rule denies reaching localhost.", ["/robots.txt", "/"]],
 ])("Jina never gets what was refused, case %#", async (answer, config, message, paths) => {
   const { page, reader, get } = await withJina(answer, config);

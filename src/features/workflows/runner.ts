@@ -36,8 +36,8 @@ export async function openRunner(context: FeatureContext, definition: Workflow |
   const annotations = { waits: true, inert: workflow.plan.every(onlyEvaluates) };
   const base = { ...workflowTool(definition, services), annotations };
   const nobody = async (): Promise<undefined> => undefined;
-  const permit = await createGate(host)({ tool: base, args: {}, ask: nobody });
-  const turn = context.beginTurn({ session: `runs of ${definition.file}`, title: base.name, emit });
+  const turn = context.beginTurn({ session: `runs of ${definition.file}`, title: base.name, emit, isDirect: true });
+  const permit = await createGate(host)({ tool: base, args: {}, turn, ask: nobody });
   const onlyNotices: Emit = (event) => event.type === "notice" && turn.emit(event);
 
   return {
@@ -65,13 +65,13 @@ export async function openRunner(context: FeatureContext, definition: Workflow |
     },
 
     async runApp(signal, { command, cwd, show }) {
-      await permit.authorize({ command: { text: command, cwd } });
+      const grant = await permit.authorize({ command: { text: command, cwd } });
       const output = host.secrets.stream();
       const defaults = Object.entries(workflow.settings.agentSettings?.env ?? {});
       const env = Object.fromEntries(defaults.filter(([name]) => services.env[name] === undefined));
       const progress: Call["progress"] = ({ text = "" }) => show(output.push(text));
       const { code } = await host.shell.capture(
-        { argv: ["/bin/sh", "-c", command], cwd, env },
+        { argv: ["/bin/sh", "-c", command], cwd, env, grant },
         { signal, turn, progress },
       );
       show(output.flush());
@@ -116,5 +116,5 @@ export async function callOnce(
   const [tool] = catalogTools(catalog, { ...context, warn() {} });
   if (!tool || ("settings" in runnable && runnable.plan.length === 0))
     throw new UsageError(`${runnable.name} only serves web routes. Run it without --input.`);
-  return context.call(tool.name, args, { ...listeners, tool, skip: ["cap"] });
+  return context.call(tool.name, args, { ...listeners, tool, skip: ["cap"], isDirect: true });
 }

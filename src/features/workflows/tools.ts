@@ -1,6 +1,15 @@
-import type { Arguments, Call, ObjectSchema, Tool, ToolOutput, ToolSpec } from "../../core/index.js";
-import { coerce, foldName } from "../../core/index.js";
+import {
+  type Arguments,
+  type Call,
+  coerce,
+  foldName,
+  type ObjectSchema,
+  type Tool,
+  type ToolOutput,
+  type ToolSpec,
+} from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
+import { hostsIn } from "../../host/net/hosts.js";
 import { runComponent } from "../../workflow/engine/component.js";
 import { createRequest } from "../../workflow/engine/request.js";
 import { type RequestKey, requestKeys } from "../../workflow/engine/request-keys.js";
@@ -44,7 +53,7 @@ export function catalogTools(catalog: Catalog, { host, registry, warn }: Feature
     if (name !== tool.name)
       warn(`${definition.file}: the name ${tool.name} is taken, so this ${kind} is the tool ${name}.`);
     taken.add(foldName(name));
-    tools.push({ ...tool, name, definition });
+    tools.push({ ...tool, name, definition, hosts: () => hostsIn(JSON.stringify(sourcesOf(definition))) });
   }
 
   for (const agency of catalog.agencies) add(workflowTool(agency, services), "agency", agency);
@@ -53,6 +62,12 @@ export function catalogTools(catalog: Catalog, { host, registry, warn }: Feature
   }
   for (const held of catalog.components) add(componentTool(held, services), "component", held.component);
   return tools;
+}
+
+function sourcesOf(definition: CatalogTool["definition"]): unknown[] {
+  if ("agents" in definition) return [...definition.agents.values()].map(sourcesOf);
+  const inner = "components" in definition ? [...definition.components.values()].map(sourcesOf) : [];
+  return [definition.manifest, ...[...definition.resources.values()].map(({ field }) => field.value), ...inner];
 }
 
 interface Route {

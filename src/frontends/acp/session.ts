@@ -176,6 +176,7 @@ function optionsOf({ options, permission }: Question): PermissionOption[] {
     { optionId: "once", name: "Allow once", kind: "allow_once" },
     { optionId: "session", name: `Allow ${permission.scope} for this session`, kind: "allow_always" },
     { optionId: "always", name: `Always allow ${permission.scope}`, kind: "allow_always" },
+    { optionId: "everywhere", name: `Allow ${permission.scope} in every project`, kind: "allow_always" },
     { optionId: "no", name: "Deny", kind: "reject_once" },
   ];
   return answers.filter(({ optionId }) => options.includes(optionId));

@@ -4,8 +4,9 @@ import type { RuntimeOptions } from "../../features/feature.js";
 import type { Options, SessionOptions } from "../../settings/overrides.js";
 
 /** What the command line gives. Values are checked with the settings, which also know the other spellings. */
-export interface Flags extends Omit<Options, "addDirs" | "toolSet" | "env">, SessionOptions {
+export interface Flags extends Omit<Options, "addDirs" | "allowHosts" | "toolSet" | "env">, SessionOptions {
   addDir?: string[];
+  allowHost?: string[];
   tools?: ToolSet;
 }
 
@@ -26,6 +27,7 @@ export const gateFlags = (): Option[] => [
   new Option("--permission <mode>", "read-only, ask, workspace-write (default) or danger-full-access"),
   repeatable("--allow <tool[:pattern]>", "a rule that allows; repeatable"),
   repeatable("--deny <tool[:pattern]>", "a rule that denies; repeatable"),
+  repeatable("--allow-host <host[:port]>", "a host that needs no question; repeatable"),
   new Option("--preset <name>", "audit, explain or implement: lean tools with a permission mode"),
   new Option("--tools <set>", "auto (default), full or lean"),
 ];
@@ -38,8 +40,8 @@ export const placeFlags = (): Option[] => [
   new Option("--debug", "log requests, verdicts and stack traces"),
 ];
 
-export function toOptions({ addDir, tools, ...same }: Flags, workflows?: string): RuntimeOptions {
-  return { ...same, addDirs: addDir, toolSet: tools, workflows };
+export function toOptions({ addDir, allowHost, tools, ...same }: Flags, workflows?: string): RuntimeOptions {
+  return { ...same, addDirs: addDir, allowHosts: allowHost, toolSet: tools, workflows };
 }
 
 export function parsePort(text: string): number {

@@ -44,7 +44,14 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
     const emit: Turn["emit"] = (event) =>
       void display.show(event.type === "tool_end" ? { ...event, details: { ...event.details, whole: true } } : event);
     // The user typed it, so whatever the gate would ask them is answered.
-    shellTurn = runtime.beginTurn({ session: session.conversation.id, title: command, signal, emit, ask: () => true });
+    shellTurn = runtime.beginTurn({
+      session: session.conversation.id,
+      title: command,
+      signal,
+      emit,
+      ask: () => true,
+      isDirect: true,
+    });
     const request = { id: shellTurn.id, name: "bash_exec", arguments: { command } };
     const { text } = await runtime.dispatcher.call(request, shellTurn);
     shellTurn = undefined;

@@ -2,7 +2,8 @@ import { parseDocument } from "yaml";
 import { foldName, isRecord, ToolError } from "../../core/index.js";
 
 const MAX_CHARACTERS = 32_000;
-const FRONT_MATTER = /^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
+/** A licence or a linter's mark may stand above it. */
+const FRONT_MATTER = /^(?:<!--(?:(?!-->).)*-->\s*)*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)/s;
 /** A key at the margin, with all the lines up to the next. */
 const ENTRY = /^([\w-]+):[ \t]+(.*(?:\n(?![\w-]+:).*)*)/gm;
 const BARE_DESCRIPTION = /^description:[ \t]+[^\s"'|>]/i;

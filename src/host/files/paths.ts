@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { codeOf, lazy, type Rule, type SubjectKind, ToolError } from "../../core/index.js";
 import { expandTilde, type Settings, tempFolderOf } from "../../settings/settings.js";
+import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
 
 /** More than a system can open. Following links costs the square of this. */
 const MAX_FOLDERS = 2048;
@@ -81,12 +82,12 @@ export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind)
     // A subagent's worktree lies inside the state folder, and is its workspace.
     const worktrees = workspace.filter((root) => root !== state && isWithin(state, root));
     const isState = isUnder([state]) && !worktrees.some((root) => isWithin(root, path));
-    if (isUnder(keys) && !(action === "read" && isPublicKey)) return "private keys or cloud credentials";
+    if (isUnder(keys) && !(action === "read" && isPublicKey)) return "keys or logins";
     if (isState && !(action === "read" && isPublicState)) return "Handloom's own settings and state";
     if (action === "read") return undefined;
     if (isUnder(startUp)) return "start-up files";
     if (GIT_HOOKS.test(path)) return "git's hooks";
-    return PROJECT_SETTINGS.test(path) ? "Handloom's project settings" : undefined;
+    return PROJECT_SETTINGS.test(path) ? "the project's settings" : undefined;
   }
 
   function compile(pattern: string): (path: string) => boolean {
@@ -121,50 +122,3 @@ export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind)
     isClosed: (path) => !!protection(path, "read") || closedPatterns().some((pattern) => matches(pattern, path)),
   };
 }
-
-/** Folders and files under `$HOME` that hold private keys or cloud credentials. Reading or writing them asks. */
-export const CREDENTIALS = [
-  ".ssh",
-  ".gnupg",
-  ".aws",
-  ".azure",
-  ".oci",
-  ".config/gcloud",
-  ".config/doctl",
-  ".kube/config",
-  ".docker/config.json",
-  ".kdeps/config.yaml",
-];
-
-/** What may be read inside `~/.ssh`, so that ssh still works through an agent. */
-export const PUBLIC_SSH_FILE = /^(config|known_hosts.*|.*\.pub)$/;
-
-/** Files under `$HOME` that make a later shell, login or git command run something. Writing them asks. */
-export const START_UP = [
-  ".profile",
-  ".bashrc",
-  ".bash_profile",
-  ".bash_login",
-  ".bash_logout",
-  ".bash_aliases",
-  ".zshrc",
-  ".zshenv",
-  ".zprofile",
-  ".zlogin",
-  ".config/fish",
-  ".config/autostart",
-  ".config/systemd",
-  "Library/LaunchAgents",
-  ".gitconfig",
-  ".config/git",
-];
-
-/** whisper.cpp reads them from inside the sandbox. */
-const SPEECH_MODELS = "models/ggerganov/whisper.cpp";
-
-/** What may be read inside `$HANDLOOM_HOME`. The rest can hold keys, or other projects' sessions. */
-export const PUBLIC_STATE = ["AGENTS.md", "CLAUDE.md", "agents", "skills", SPEECH_MODELS];
-
-/** Ignoring case, since macOS and Windows disks do. */
-const GIT_HOOKS = /\/\.git\/(modules\/.+\/)?hooks(\/|$)/i;
-const PROJECT_SETTINGS = /\/\.handloom(\/config\.toml|\/(extensions|workflows)(\/.*)?)?$/is;

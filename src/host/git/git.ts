@@ -3,7 +3,9 @@
 import { ToolError, tailOf } from "../../core/index.js";
 import type { CaptureCall, CaptureRequest, Shell } from "../shell/types.js";
 
-export interface GitOptions extends Pick<CaptureRequest, "cwd" | "env" | "stdin" | "timeoutMs" | "confined"> {
+const RUNS_HOOKS = /^git (commit|merge)$/;
+
+export interface GitOptions extends Pick<CaptureRequest, "cwd" | "env" | "stdin" | "timeoutMs" | "grant"> {
   /** Settings for this run, as `key=value`. */
   config?: string[];
 }
@@ -17,9 +19,13 @@ export function gitIn(shell: Shell, common: GitOptions = {}, call?: CaptureCall)
   return async (args, options) => {
     const { config = [], ...request } = { ...common, ...options, env: { ...common.env, ...options?.env } };
     const argv = ["git", ...config.flatMap((setting) => ["-c", setting]), ...args];
-    const { code, stdout, stderr, truncated } = await shell.capture({ ...request, argv }, { signal, turn });
-    signal.throwIfAborted();
     const name = `git ${args.find((word) => !word.startsWith("-"))}`;
+    const { grant = RUNS_HOOKS.test(name) ? {} : undefined } = request;
+    const { code, stdout, stderr, truncated } = await shell.capture(
+      { ...request, argv, grant },
+      { signal, turn, reach: call?.reach },
+    );
+    signal.throwIfAborted();
     if (code !== 0)
       throw new ToolError(`${name} failed: ${tailOf((stderr || stdout).trim(), 2000) || `exit code ${code}`}`);
     if (truncated) throw new ToolError(`The output of ${name} is too long. Narrow it with a path or a ref.`);

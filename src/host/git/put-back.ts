@@ -76,7 +76,7 @@ async function mendConfig(
   now: Buffer,
   { settings, shell }: GitHost,
 ): Promise<{ keys: string[]; bytes: Buffer }> {
-  const git = gitIn(shell, { cwd: "/", confined: false, env: { GIT_DIR: undefined } });
+  const git = gitIn(shell, { cwd: "/", grant: { isUnconfined: true }, env: { GIT_DIR: undefined } });
   await mkdir(settings.home, { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(settings.home, "git-config-"));
   const copy = join(folder, "config");

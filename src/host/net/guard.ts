@@ -1,49 +1,47 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
-import { ToolError } from "../../core/index.js";
-import type { Settings } from "../../settings/settings.js";
+import { type HostOpening, ToolError } from "../../core/index.js";
 import { type AddressClass, classOf } from "./address.js";
+import { bareHost, type HostPort, hostPortOf, howToAllow, INNER_NAME } from "./hosts.js";
 import type { HttpRequest } from "./http.js";
-
-/** Names that mean something only inside a network. */
-const INNER_NAME = /^[^.]+\.?$|\.(internal|local|localdomain|lan|corp|home\.arpa)\.?$/;
 
 const LOOPBACK = [
   { address: "127.0.0.1", family: 4 },
   { address: "::1", family: 6 },
 ];
 
-/** What a caller lets through besides public addresses, and what it tells of the rest. */
-export interface Exceptions {
-  opened: AddressClass[];
-  advice(kind: AddressClass): string;
-}
+/** Says whether an address that is not public may be used, given its kind. */
+export type MayUse = (kind: AddressClass) => boolean | Promise<boolean>;
 
-/** Whether the user has opened a URL's host, whatever its address. */
-export function isOpened(url: URL, { allow_private_hosts, allow_hosts }: Settings["tools"]["web"]): boolean {
-  const spellings = [url.hostname, bareHost(url), hostAndPort(url), url.origin];
-  return allow_private_hosts || allow_hosts.some((host) => spellings.includes(host.toLowerCase().replace(/\/$/, "")));
+/** What a host's opening lets its name lead to. Only the settings open a cloud's metadata, or this machine by another name. */
+export function openedBy(opening: HostOpening | undefined, { host }: HostPort): MayUse {
+  if (!opening || opening === "listed") return () => opening === "listed";
+  return (kind) => kind === "private" || kind === "reserved" || (kind === "loopback" && host === "localhost");
 }
 
 /**
- * Refuses a URL unless every address of its host is public. The options that it gives tie a direct connection to the
- * addresses that were judged, so that a name cannot answer differently a moment later.
+ * Refuses a URL unless every address of its host is public or may be used. The options that it gives tie a direct
+ * connection to the addresses that were judged, so that a name cannot answer differently a moment later.
  */
-export async function guard(url: URL, isProxied: boolean, exceptions?: Exceptions): Promise<HttpRequest["connect"]> {
-  function refusal(kind: AddressClass, what: string): ToolError {
-    const advice = exceptions?.advice(kind) ?? webAdvice(url);
-    return new ToolError(`${url.hostname} is a ${kind} ${what}, so it was not contacted. ${advice}`);
-  }
-  const addresses = await resolve(bareHost(url)).catch((error) => {
+export async function guard(
+  url: URL,
+  isProxied: boolean,
+  mayUse: MayUse,
+  advice = (_kind: AddressClass): string => howToAllow(hostPortOf(url)),
+): Promise<HttpRequest["connect"]> {
+  const refusal = (kind: AddressClass, what: string): ToolError =>
+    new ToolError(`${url.hostname} is a ${kind} ${what}, so it was not contacted. ${advice(kind)}`);
+
+  const addresses = await resolve(bareHost(url)).catch(async (error) => {
     // Behind a proxy, it is common that only the proxy can resolve outside names.
     if (!isProxied) throw error;
-    if (INNER_NAME.test(url.hostname)) throw refusal("private", "name");
+    if (INNER_NAME.test(url.hostname) && !(await mayUse("private"))) throw refusal("private", "name");
     return [];
   });
-  const kinds = addresses.map(({ address }) => classOf(address));
-  const closed = kinds.find((kind) => kind !== "public" && !exceptions?.opened.includes(kind));
-  if (closed) throw refusal(closed, "address");
+  for (const kind of new Set(addresses.map(({ address }) => classOf(address)))) {
+    if (kind !== "public" && !(await mayUse(kind))) throw refusal(kind, "address");
+  }
   // No shared agent: a socket that it kept from an unguarded request would skip the lookup.
   return { agent: false, lookup: answerWith(addresses) };
 }
@@ -60,17 +58,6 @@ function answerWith(addresses: LookupAddress[]): LookupFunction {
   };
 }
 
-function webAdvice(url: URL): string {
-  return (
-    "The user can open it under [tools.web] in the settings, " +
-    `with allow_hosts = ["${hostAndPort(url)}"] or allow_private_hosts = true.`
-  );
-}
-
-export function bareHost({ hostname }: URL): string {
-  return hostname.replace(/^\[|\]$/g, "");
-}
-
-export function hostAndPort({ hostname, port, protocol }: URL): string {
-  return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
+export function guardOpened(url: URL, isProxied: boolean, opening?: HostOpening): Promise<HttpRequest["connect"]> {
+  return guard(url, isProxied, openedBy(opening, hostPortOf(url)));
 }

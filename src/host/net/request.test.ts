@@ -5,6 +5,8 @@ import { bareCall } from "../../../test/support/call.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { OPEN, redirect, site } from "../../../test/support/web.js";
 import { classOf } from "./address.js";
+import { hostPortOf } from "./hosts.js";
+import { createNetworkPolicy } from "./policy.js";
 import { NetworkError, request } from "./request.js";
 
 // No name is really resolved, and none is given any address but that of the test's own server.
@@ -20,7 +22,9 @@ async function client(config = "", env = {}) {
   const space = scratch({}, env);
   space.configure(config);
   const settings = await space.settings();
-  return (url, options = {}, call = bareCall()) => request({ url, ...options }, settings, call);
+  const policy = createNetworkPolicy({ settings });
+  const reach = async (url) => (policy.lists(hostPortOf(new URL(url))) ? "listed" : undefined);
+  return (url, options = {}, call = bareCall({ reach })) => request({ url, ...options }, settings, call);
 }
 
 test.each(["127.0.0.1", "localhost", "LOCALHOST.", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "inner.test"])(
@@ -29,7 +33,7 @@ test.each(["127.0.0.1", "localhost", "LOCALHOST.", "2130706433", "0x7f.1", "[::f
     const { origin, requests } = await site();
     lookup.mockResolvedValue(LOOPBACK);
     const get = await client();
-    await expect(get(origin.replace("127.0.0.1", host))).rejects.toThrow(/loopback address.*allow_private_hosts/);
+    await expect(get(origin.replace("127.0.0.1", host))).rejects.toThrow(/loopback address.*--allow-host/);
     expect(requests).toEqual([]);
   },
 );
@@ -54,7 +58,7 @@ test("an open or trusted host does not open the one that it redirects to", async
   const inner = await site();
   const outer = await site(redirect(inner.origin));
   const opened = await client(`[tools.web]\nallow_hosts = ["${outer.host}"]`);
-  await expect(opened(outer.origin)).rejects.toThrow(`allow_hosts = ["${inner.host}"]`);
+  await expect(opened(outer.origin)).rejects.toThrow(`--allow-host localhost:${new URL(inner.origin).port}`);
   await expect((await client())(outer.origin, { isTrusted: true })).rejects.toThrow("loopback address");
   expect([outer.requests.length, inner.requests]).toEqual([2, []]);
 });
@@ -130,7 +134,9 @@ test("the time limit covers a body that never ends and a name that never resolve
   await expect(get(origin, { timeoutMs: 80 })).rejects.toThrow(`${host} timed out after 80 ms.`);
   await expect(get("http://slow.invalid", { timeoutMs: 80 })).rejects.toThrow("timed out");
   const signal = AbortSignal.timeout(50);
-  expect(await get(origin, {}, bareCall({ signal })).catch((error) => error)).toBe(signal.reason);
+  expect(await get(origin, {}, bareCall({ signal, reach: async () => "listed" })).catch((error) => error)).toBe(
+    signal.reason,
+  );
 });
 
 test("with a proxy a name is judged first, and headers cannot name another host", async () => {

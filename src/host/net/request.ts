@@ -1,9 +1,10 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Call } from "../../core/index.js";
 import {
+  type Call,
   codeOf,
   formatDuration,
   HandloomError,
+  type HostOpening,
   messageOf,
   summarise,
   ToolError,
@@ -11,6 +12,7 @@ import {
 } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { forTheWire, type Headers, mergeHeaders, withoutCredentials } from "./headers.js";
+import { hostPortOf, isInner } from "./hosts.js";
 import { sendHttp } from "./http.js";
 import { proxyFor } from "./proxy.js";
 
@@ -24,6 +26,10 @@ export interface WebRequest {
   body?: string | Uint8Array;
   /** The user or a workflow's author chose the URL's origin, so it may be private. Where it redirects to may not. */
   isTrusted?: boolean;
+  /** Its URL follows from one that has passed the gate, as that of robots.txt does. */
+  isImplied?: boolean;
+  /** A model wrote headers, which can carry data as a body does. */
+  hasOwnHeaders?: boolean;
   /** For all redirects and the body together. */
   timeoutMs?: number;
   /** After decompression. The default is `[web.fetch] max_size_bytes`. */
@@ -47,6 +53,8 @@ export interface WebResponse {
   isCut: boolean;
 }
 
+type Hop = WebRequest & { opening?: HostOpening };
+
 /** No answer came. Unlike a refusal of ours, it may be worth another try. */
 export class NetworkError extends ToolError {}
 
@@ -61,9 +69,16 @@ export async function request(first: WebRequest, settings: Settings, call: Call)
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const url = parseUrl(hop.url);
     await call.authorize({ url: url.href });
+    const isRead = /^(GET|HEAD)$/.test(hop.method ?? "") && !hop.body && !first.hasOwnHeaders;
+    const via = redirects > 0 ? first.url : undefined;
+    // A redirect from a host that the user or an author chose was not composed by a model.
+    const isOpen = hop.isTrusted || (settings.tools.web.allow_private_hosts && isInner(hostPortOf(url)));
+    const opening = isOpen
+      ? "listed"
+      : await call.reach(url.href, { by: "tool", isRead, via, isChosen: first.isTrusted || first.isImplied });
     await hop.check?.(url);
     const began = performance.now();
-    const response = await sendInTime(url, hop, spentMs, settings, call);
+    const response = await sendInTime(url, { ...hop, opening }, spentMs, settings, call);
     spentMs += performance.now() - began;
     if (!isFollowed(response, hop)) return response;
     hop = redirected(hop, response);
@@ -95,13 +110,7 @@ function redirected(hop: WebRequest, { url, status, headers: { location = "" } }
 }
 
 /** Its errors name only the host, since the rest of a URL may hold a key. */
-async function sendInTime(
-  url: URL,
-  hop: WebRequest,
-  spentMs: number,
-  settings: Settings,
-  call: Call,
-): Promise<WebResponse> {
+async function sendInTime(url: URL, hop: Hop, spentMs: number, settings: Settings, call: Call): Promise<WebResponse> {
   const { timeoutMs } = hop;
   const stop = new AbortController();
   const timer = timeoutMs ? setTimeout(() => stop.abort(), Math.max(timeoutMs - spentMs, 1)) : undefined;
@@ -120,14 +129,17 @@ async function sendInTime(
   }
 }
 
-async function send(url: URL, hop: WebRequest, settings: Settings, signal: AbortSignal): Promise<WebResponse> {
-  const [{ guard, isOpened }, { readBody }] = await Promise.all([import("./guard.js"), import("./body.js")]);
+async function send(url: URL, hop: Hop, settings: Settings, signal: AbortSignal): Promise<WebResponse> {
+  const [{ guardOpened }, { readBody }] = await Promise.all([import("./guard.js"), import("./body.js")]);
   const { env } = settings;
   const body = hop.body === undefined ? undefined : Buffer.from(hop.body);
   // Node leaves the length out for GET and DELETE, and a server would then read the body as a second request.
   const headers = { ...forTheWire(hop.headers ?? {}), ...(body && { "content-length": `${body.length}` }) };
   const proxy = hop.proxy ?? proxyFor(url, env);
-  const pinned = hop.isTrusted || isOpened(url, settings.tools.web) ? {} : await guard(url, Boolean(proxy));
+  const pinned =
+    hop.opening === "listed" || settings.tools.web.allow_private_hosts
+      ? {}
+      : await guardOpened(url, Boolean(proxy), hop.opening);
 
   const connect = { ...hop.tls, ...pinned };
   const incoming = await sendHttp(url, { method: hop.method, headers, body, env, proxy, signal, connect });

@@ -106,3 +106,7 @@ export function isAlive(pid: number): boolean {
     return codeOf(error) === "EPERM";
   }
 }
+
+export function markedProcesses(): Pick<Process, "pid" | "marks">[] {
+  return listProcesses().filter(({ marks }) => marks.length > 0);
+}

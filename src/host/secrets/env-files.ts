@@ -1,52 +1,97 @@
 import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { parseEnv } from "node:util";
-import type { Environment } from "../../settings/settings.js";
+import { basename, join } from "node:path";
+import { isDeepStrictEqual, parseEnv } from "node:util";
+import type { Environment, Settings } from "../../settings/settings.js";
 import { entriesOf } from "../files/regular.js";
+import { LOGIN_FILE, loginFiles, secretsOfLogin } from "./logins.js";
+import { type Secret, secretsOfVariables } from "./values.js";
 
 const ENV_FILE = /^\.env|\.env$/i;
 const KEY_FILE = /\.(pem|key|p8)$|^id_\w+$/i;
 const MAX_KEY_FILES = 20;
 const SAMPLE = /example|sample|template|\.dist$/i;
 const SKIPPED_FOLDER = /^(\.|(node_modules|vendor|venv|target|dist|build|__pycache__)$)/;
-const MAX_DEPTH = 2;
+/** So many are watched. A workspace with more is searched too, now and then. */
 const MAX_FOLDERS = 100;
+const SEARCH_MS = 5000;
+const SEARCH_EVERY_MS = 60_000;
 const MAX_BYTES = 1_000_000;
 /** File times move in ticks, so a second change within this long of the first may leave them as they were. */
 const TICK_MS = 20;
 
-/** Returns a function that gives what every `.env` or key file holds, or none if no file or folder changed since it last did. */
-export function watchEnvFiles(roots: string[]): () => Environment[] {
-  let stamps: [path: string, stamp: number | undefined][] | undefined;
+export interface SecretFiles {
+  /** What every `.env`, key and login file holds, or nothing if no file or folder changed since it was last asked. */
+  changed(): Secret[];
+  settled(): Promise<void>;
+}
 
-  return () => {
-    if (stamps?.every(([path, stamp]) => stamp === changedAt(path))) return [];
-    const seen: NonNullable<typeof stamps> = [];
-    const files: Environment[] = [];
+export function watchSecretFiles(roots: string[], settings: Settings): SecretFiles {
+  let stamps: [path: string, stamp: number | undefined][] | undefined;
+  let isLarge = false;
+  let deep: string[] = [];
+  let searched: { at: number; first: Promise<void> } | undefined;
+
+  /** The folders nearest the top, and the files of interest in them. */
+  function walk(): { folders: string[]; files: string[] } {
+    const [folders, files] = [[...roots], [] as string[]];
     let keyFiles = 0;
-    const watch = (path: string): void => {
-      const stamp = changedAt(path);
-      seen.push([path, Math.abs(Date.now() - stamp) < TICK_MS ? undefined : stamp]);
-    };
-    const folders = roots.map((path) => ({ path, depth: 0 }));
-    for (const { path, depth } of folders) {
-      watch(path);
-      for (const entry of entriesOf(path)) {
-        if (entry.isDirectory()) {
-          const hasRoom = depth < MAX_DEPTH && folders.length < MAX_FOLDERS;
-          if (hasRoom && !SKIPPED_FOLDER.test(entry.name))
-            folders.push({ path: join(path, entry.name), depth: depth + 1 });
-          continue;
+    for (const folder of folders) {
+      for (const entry of entriesOf(folder)) {
+        const { name } = entry;
+        if (!entry.isDirectory()) {
+          const isKey = KEY_FILE.test(name) && ++keyFiles <= MAX_KEY_FILES;
+          if (isKey || ENV_FILE.test(name) || LOGIN_FILE.test(name)) files.push(join(folder, name));
+        } else if (!SKIPPED_FOLDER.test(name)) {
+          isLarge ||= folders.length >= MAX_FOLDERS;
+          if (folders.length < MAX_FOLDERS) folders.push(join(folder, name));
         }
-        const isKey = KEY_FILE.test(entry.name) && ++keyFiles <= MAX_KEY_FILES;
-        if (SAMPLE.test(entry.name) || !(isKey || ENV_FILE.test(entry.name))) continue;
-        watch(join(path, entry.name));
-        files.push(...(isKey ? keyLinesOf : variablesOf)(attempt(() => readSmall(join(path, entry.name))) ?? ""));
       }
     }
-    stamps = seen;
-    return files;
+    return { folders, files };
+  }
+
+  function search(): void {
+    if (!isLarge || (searched && performance.now() - searched.at < SEARCH_EVERY_MS)) return;
+    const done = findEnvFiles(roots, settings.userHome).then((found) => {
+      if (!isDeepStrictEqual(found, deep)) [deep, stamps] = [found, undefined];
+    });
+    searched = { at: performance.now(), first: searched?.first ?? done };
+  }
+
+  return {
+    changed() {
+      search();
+      if (stamps?.every(([path, stamp]) => stamp === changedAt(path))) return [];
+      const { folders, files } = walk();
+      const logins = loginFiles(settings);
+      const all = [...new Set([...files, ...deep])].filter((path) => !SAMPLE.test(basename(path)));
+      stamps = [...folders, ...all, ...logins].map((path) => {
+        const stamp = changedAt(path);
+        return [path, Math.abs(Date.now() - stamp) < TICK_MS ? undefined : stamp];
+      });
+      search();
+      return [...all, ...logins].flatMap((path) => {
+        const text = changedAt(path) ? (attempt(() => readSmall(path)) ?? "") : "";
+        if (logins.includes(path) || LOGIN_FILE.test(basename(path))) return secretsOfLogin(path, text);
+        return (KEY_FILE.test(basename(path)) ? keyLinesOf : variablesOf)(text).flatMap(secretsOfVariables);
+      });
+    },
+    settled: async () => searched?.first,
   };
+}
+
+/** The globs beat the ignore rules for these files, and ignored folders are still passed over. */
+async function findEnvFiles(roots: string[], userHome: string): Promise<string[]> {
+  const globs = [".env*", "*.env", ".npmrc", "!node_modules", "!.*/"].map((glob) => `--iglob=${glob}`);
+  const found: string[] = [];
+  try {
+    const run = { args: ["--files", "--null", ...globs, "--", ...roots], cwd: "/", userHome, separator: "\0" as const };
+    const { ripgrep } = await import("../files/ripgrep.js");
+    for await (const path of ripgrep({ ...run, signal: AbortSignal.timeout(SEARCH_MS) })) found.push(path);
+  } catch {
+    // What was found by then still counts.
+  }
+  return found.sort();
 }
 
 function readSmall(path: string): string {
@@ -57,13 +102,13 @@ function readSmall(path: string): string {
 
 function variablesOf(text: string): Environment[] {
   // Line by line as well: a value that is commented out, or set again further down, is still a secret.
-  const lines = text.split("\n").map((line) => line.replace(/^[\s#]+/, ""));
-  const parsed = [text, ...lines].map((source) =>
+  const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^[\s#]+/, ""));
+  const parsed = [text.replace(/\r\n?/g, "\n"), ...lines].map((source) =>
     Object.fromEntries(Object.entries(parseEnv(source)).filter(([name]) => /^[\w.-]+$/.test(name))),
   );
   // And as written, since parsers differ on where a `#` or an escaped quote ends a value.
   const written = lines.map((line): Environment => {
-    const [, name, , value] = /^(?:export +)?([\w.-]+) *= *(["']?)(\S+)\2(?:\s+#|\s*$)/.exec(line) ?? [];
+    const [, name, , value] = /^(?:export +)?([\w.-]+)(?: *= *|: +)(["']?)(\S+)\2(?:\s+#|\s*$)/.exec(line) ?? [];
     return name ? { [name]: value } : {};
   });
   return [...parsed, ...written];

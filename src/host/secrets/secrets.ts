@@ -1,10 +1,9 @@
-import { unescape as decodePercent } from "node:querystring";
 import { lazy } from "../../core/index.js";
-import type { Environment, Settings } from "../../settings/settings.js";
-import { watchEnvFiles } from "./env-files.js";
+import type { Settings } from "../../settings/settings.js";
+import { watchSecretFiles } from "./env-files.js";
 import { type Pass, type RedactingStream, scanner } from "./scanner.js";
-import { PRIVATE_KEYS, shapePass } from "./shapes.js";
-import { isSecretName, isSecretValue, normaliseName, valuePass } from "./values.js";
+import { PRIVATE_KEYS, shapePass, urlPass } from "./shapes.js";
+import { isSecretName, normaliseName, type Secret, secretsIn, secretsOfVariables, valuePass } from "./values.js";
 
 export interface Secrets {
   /** Puts `[redacted:NAME]` for each known value and each key of a well-known shape. Doing it twice changes nothing. */
@@ -17,6 +16,8 @@ export interface Secrets {
   names(): string[];
   /** Learns from `.env` files that are new or changed. A value once known stays known. */
   refresh(): void;
+  /** Resolves once the first search of a large workspace for `.env` files has ended. */
+  settled(): Promise<void>;
   /** Learns from settings that a feature has read from a file of its own. */
   learn(more: object): void;
   /** The mask that a file's new text holds in place of a secret of its old text. */
@@ -29,7 +30,8 @@ const MASK = /\[redacted:[^\s[\]]+\]/g;
 export function createSecrets(settings: Settings): Secrets {
   const knowledge = lazy(() => createKnowledge(settings));
   const shapes = lazy(() => shapePass((value) => knowledge().ignored.has(value)));
-  const passes = [() => knowledge().pass(), () => PRIVATE_KEYS, shapes];
+  const urls = lazy(() => urlPass((value) => knowledge().ignored.has(value)));
+  const passes = [() => knowledge().pass(), () => PRIVATE_KEYS, shapes, urls];
 
   function redact(text: string): string {
     return passes.reduce((rest, pass) => rest.replace(pass().pattern, pass().replace), text);
@@ -65,6 +67,7 @@ export function createSecrets(settings: Settings): Secrets {
     stream,
     names: () => [...knowledge().names].sort(),
     refresh: () => knowledge().refresh(),
+    settled: () => knowledge().settled(),
     learn: (more) => knowledge().learn(secretsOfSettings({ ...more, env: settings.env })),
     lostSecret,
   };
@@ -77,12 +80,13 @@ interface Knowledge {
   pass(): Pass;
   learn(secrets: Secret[]): void;
   refresh(): void;
+  settled(): Promise<void>;
 }
 
 function createKnowledge(settings: Settings): Knowledge {
   const ignoredNames = new Set(settings.secrets.ignore.map((name) => name.toUpperCase()));
   // A worktree has no copy of an ignored `.env`.
-  const changedFiles = watchEnvFiles([...settings.origins, ...settings.workspace]);
+  const { changed, settled } = watchSecretFiles([...settings.origins, ...settings.workspace], settings);
   const known = new Map<string, string>();
   const names = new Set<string>();
   const ignored = new Set<string>();
@@ -98,24 +102,15 @@ function createKnowledge(settings: Settings): Knowledge {
     }
   }
 
-  const refresh = (): void => learn(changedFiles().flatMap(secretsOfVariables));
-  learn([...secretsOfSettings(settings), ...changedFiles().flatMap(secretsOfVariables)]);
-  return { names, ignored, learn, refresh, pass: () => (pass ??= valuePass(known)) };
+  const refresh = (): void => learn(changed());
+  learn([...secretsOfSettings(settings), ...changed()]);
+  return { names, ignored, learn, refresh, settled, pass: () => (pass ??= valuePass(known)) };
 }
 
 function countMasks(text: string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const [mask] of text.matchAll(MASK)) counts.set(mask, (counts.get(mask) ?? 0) + 1);
   return counts;
-}
-
-export type Secret = [name: string, value: string];
-
-const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
-const URL_PARAMETER = /[?&;]([\w-]+)=([^\s&;#]+)/g;
-
-function secretsOfVariables(variables: Environment): Secret[] {
-  return Object.entries(variables).flatMap(([name, value = ""]) => secretsIn(name, value, isSecretName(name)));
 }
 
 /** Variables come first, so that a value which a setting took from one keeps the variable's name. */
@@ -132,15 +127,4 @@ function secretsOfSettings({ env, ...settings }: Pick<Settings, "env">): Secret[
     return secretsIn(normaliseName(path.join("_")), value, isSecret);
   }
   return [...secretsOfVariables(env), ...search(settings, [])];
-}
-
-/** A URL's password is a secret under any name. */
-function secretsIn(name: string, text: string, isSecret: boolean): Secret[] {
-  const passwords = [...text.matchAll(URL_PASSWORD)].map(([, password = ""]) => password);
-  const parameters = [...text.matchAll(URL_PARAMETER)].flatMap(([, key = "", value = ""]) =>
-    isSecretName(key) ? [value] : [],
-  );
-  const inUrl = [...passwords, ...parameters].flatMap((value) => [value, decodePercent(value)]);
-  const whole = isSecret ? [text.trim().replace(/^(Bearer|Basic|Token) +/i, "")] : [];
-  return [...whole, ...inUrl].filter(isSecretValue).map((value) => [name, value]);
 }

@@ -88,3 +88,22 @@ export const PRIVATE_KEYS: Pass = {
     return startOfAny(HEADERS, text, from);
   },
 };
+
+const URL_LOGIN = /:\/\/[^\s:/@"'<>]{0,256}:[^\s/"'<>]{1,512}@/g;
+const UNFINISHED_URL = /:(\/(\/[^\s/"'<>]{0,770})?)?$/;
+/** Words, and what a template fills in. */
+const NO_PASSWORD = /^([a-z]+([-_][a-z]+)?|[A-Z_]+|\d{1,5}|[*.x]+|%\(?\w*\)?s)$|^\$[A-Za-z_]+$|\$\(|[{}]|\[redacted:/;
+
+export function urlPass(isIgnored: (value: string) => boolean): Pass {
+  return {
+    pattern: URL_LOGIN,
+    replace: (login) =>
+      login.replace(/(?<=^:\/\/[^:]*:).+(?=@$)/, (password) =>
+        NO_PASSWORD.test(password) || isIgnored(password) ? password : maskOf("URL_PASSWORD"),
+      ),
+    undecidedAt(text, from) {
+      const start = Math.max(from, text.length - 780);
+      return start + (UNFINISHED_URL.exec(text.slice(start))?.index ?? text.length - start);
+    },
+  };
+}

@@ -1,8 +1,12 @@
+import { unescape as decodePercent } from "node:querystring";
+import type { Environment } from "../../settings/settings.js";
 import { anyOf, maskOf, type Pass, startOfAny } from "./scanner.js";
 
 const MIN_LENGTH = 8;
 /** A regular expression cannot hold much more, so a longer value is masked in pieces. */
 const PIECE = /.{8,8192}/gs;
+
+const MAX_ENCODED_BYTES = 256;
 
 const SECRET_NAME =
   /SECRET|TOKEN(?!IZ)|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|ACCESS)KEY|_PWD$|^WOLFRAM_APP_ID$|(^|_)(KEYS?|PASS|PAT|AUTH|AUTHORIZATION|PRIVATE|COOKIE)(_|$)/;
@@ -44,10 +48,17 @@ export function valuePass(known: Map<string, string>): Pass {
     if (maskOf(name).includes(value)) masks.set(maskOf(name), maskOf(name));
     for (const spelling of spellingsOf(value)) if (!masks.has(spelling)) masks.set(spelling, maskOf(name));
   }
+  const plain = [...masks.keys()];
+  const encoded = [...known].flatMap(([value, name]) =>
+    base64Forms(value).map((form) => [form, maskOf(name)] as const),
+  );
+  for (const [form, mask] of encoded) if (!masks.has(form)) masks.set(form, mask);
+  // Base64 is often wrapped, at any place.
+  const wrapped = encoded.map(([form]) => [...form].map((char) => (char === "+" ? "\\+" : char)).join("\\n?"));
   const spellings = [...masks.keys()];
   return {
-    pattern: new RegExp(anyOf(spellings), "g"),
-    replace: (match) => masks.get(match) ?? match,
+    pattern: new RegExp([anyOf(plain), ...wrapped].join("|"), "g"),
+    replace: (match) => masks.get(match) ?? masks.get(match.replaceAll("\n", "")) ?? match,
     undecidedAt: (text, from) => startOfAny(spellings, text, from),
   };
 }
@@ -63,4 +74,35 @@ function spellingsOf(value: string): string[] {
   return [value, json, json.replaceAll("/", "\\/"), url, form, cell, ...telling].flatMap(
     (each) => each.match(PIECE) ?? [],
   );
+}
+
+export type Secret = [name: string, value: string];
+
+const URL_PASSWORD = /:\/\/[^\s:/@]*:([^\s/]+)@/g;
+
+const URL_PARAMETER = /[?&;]([\w-]+)=([^\s&;#]+)/g;
+
+export function secretsOfVariables(variables: Environment): Secret[] {
+  return Object.entries(variables).flatMap(([name, value = ""]) => secretsIn(name, value, isSecretName(name)));
+}
+
+/** A URL's password is a secret under any name. */
+export function secretsIn(name: string, text: string, isSecret: boolean): Secret[] {
+  const passwords = [...text.matchAll(URL_PASSWORD)].map(([, password = ""]) => password);
+  const parameters = [...text.matchAll(URL_PARAMETER)].flatMap(([, key = "", value = ""]) =>
+    isSecretName(key) ? [value] : [],
+  );
+  const inUrl = [...passwords, ...parameters].flatMap((value) => [value, decodePercent(value)]);
+  const whole = isSecret ? [text.trim().replace(/^(Bearer|Basic|Token) +/i, "")] : [];
+  return [...whole, ...inUrl].filter(isSecretValue).map((value) => [name, value]);
+}
+
+/** What a value becomes inside base64, at each of the three places where it can start, less the ends that its neighbours share. */
+function base64Forms(value: string): string[] {
+  const bytes = Buffer.from(value).subarray(0, MAX_ENCODED_BYTES);
+  return [0, 1, 2].flatMap((offset) => {
+    const padded = Buffer.concat([Buffer.alloc(offset), bytes]);
+    const cut = (text: string): string => text.slice(Math.ceil((offset * 4) / 3), Math.floor((padded.length * 4) / 3));
+    return [...new Set([cut(padded.toString("base64")), cut(padded.toString("base64url"))])];
+  });
 }

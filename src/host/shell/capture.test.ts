@@ -42,7 +42,7 @@ test("is confined unless told otherwise", async (context) => {
   const box = scratch();
   const { shell } = await openSandbox(context, box);
   await shell.capture({ argv: sh("touch ~/a") }, bareCall());
-  await shell.capture({ argv: sh("touch ~/b"), confined: false }, bareCall());
+  await shell.capture({ argv: sh("touch ~/b"), grant: { isUnconfined: true } }, bareCall());
   expect([box.has("../home/a"), box.has("../home/b")]).toEqual([false, true]);
 });
 

@@ -22,6 +22,7 @@ export async function capture(
 
   const streams = [collector(maxBytes, call), collector(maxBytes, call)] as const;
   const running = await starter.startPiped(launch, (stream, chunk) => streams[stream]?.add(chunk));
+  const watch = launcher.confiner.questions.watch(running.mark, call, request.grant?.hosts);
   const outcome = await race(running.exited, { timeout: timeoutMs || undefined, cancel: call.signal });
   if (typeof outcome === "string") await running.stop();
   const code = await running.exited;
@@ -31,7 +32,9 @@ export async function capture(
 
   const [out, err] = [streams[0].take(), streams[1].take()];
   const truncated = out.truncated || err.truncated;
-  return { code, stdout: out.text, stderr: err.text, timedOut: outcome === "timeout", truncated };
+  const refusals = [...(await watch.end()), ...(launch.enclosure?.sweep() ?? [])];
+  const stderr = [err.text, ...refusals.map((text) => `[handloom: ${text}]\n`)].join("");
+  return { code, stdout: out.text, stderr, timedOut: outcome === "timeout", truncated };
 }
 
 /** Keeps the start of a stream. What comes after the result was taken is dropped, so that no writer blocks. */

@@ -55,14 +55,17 @@ function startOwner(box, mode, requests) {
   const contents = `
     import { loadSettings } from "../../runtime/features.js";
     import { createPaths } from "../files/paths.js";
+    import { createNetworkPolicy } from "../net/policy.js";
     import { createShell } from "./shell.js";
     import { bareCall } from "../../../test/support/call.js";
     loadSettings().then(async (settings) => {
-      const shell = createShell({ settings, paths: createPaths(settings), mode: () => "${mode}", withheld: [] });
+      const network = async () => createNetworkPolicy({ settings, ruled: () => [], approvals: { values: async () => [] } });
+      const shell = createShell({ settings, paths: createPaths(settings), mode: () => "${mode}", withheld: [], network });
       for (const request of ${JSON.stringify(requests)}) await shell.run(request, bareCall());
     });`;
   const outfile = join(box.root, "owner.cjs");
-  buildSync({ stdin: { contents, resolveDir: import.meta.dirname }, outfile, bundle: true, platform: "node" });
+  const define = { "import.meta.url": JSON.stringify(new URL("../../core/build.ts", import.meta.url)) };
+  buildSync({ stdin: { contents, resolveDir: import.meta.dirname }, outfile, define, bundle: true, platform: "node" });
   const owner = spawn(process.execPath, [outfile], { cwd: box.cwd, env: box.env, stdio: "inherit" });
   onTestFinished(() => void owner.kill());
   return owner;

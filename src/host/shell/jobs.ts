@@ -8,6 +8,7 @@ import { endTree, liveMarks } from "../processes/tree.js";
 import { readLog } from "./excerpts.js";
 import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
+import type { Questions } from "./network/questions.js";
 import type { Job, Jobs } from "./types.js";
 
 const POLL_MS = 200;
@@ -34,7 +35,7 @@ export function readRecord(path: string): JobRecord | undefined {
   return isRecord(record) && record.version === 1 ? (record as unknown as JobRecord) : undefined;
 }
 
-export function createJobs(settings: Settings): Pick<Jobs, "list" | "logs" | "wait" | "kill"> {
+export function createJobs(settings: Settings, questions: Questions): Pick<Jobs, "list" | "logs" | "wait" | "kill"> {
   const folder = jobsFolder(settings);
   const recordOf = (id: number): JobRecord | undefined => readRecord(join(folder, `${id}.json`));
 
@@ -75,14 +76,15 @@ export function createJobs(settings: Settings): Pick<Jobs, "list" | "logs" | "wa
       const files = runFiles(folder, record.mark);
       const deadline = Date.now() + timeoutMs;
       const follower = followLogs(files, call.progress);
+      const watch = questions.watch(record.mark, call);
       let job = describe(id, record);
       while (job.state === "running" && Date.now() < deadline && !call.signal.aborted && !call.detach.aborted) {
         await sleep(POLL_MS);
         job = describe(id, record);
       }
       follower.stop();
-      const blocked = record.confined ? findRefusal(files, job.code, settings.sandbox.network) : undefined;
-      return { job, blocked, logs: await copyLogs(files) };
+      const blocked = record.confined ? findRefusal(files, job.code, settings.sandbox.network !== false) : undefined;
+      return { job, blocked, refusals: await watch.end(), logs: await copyLogs(files) };
     },
 
     async kill(id) {

@@ -1,15 +1,14 @@
 import { statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { lazy, ToolError, type Turn, warning } from "../../core/index.js";
+import { type CommandGrant, ToolError, type Turn } from "../../core/index.js";
 import type { Environment } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
 import { installGitShim, trailerFor } from "../git/trailer.js";
 import type { Program } from "../processes/companion.js";
 import { createPrograms, type Programs } from "../processes/programs.js";
 import { createReaper, type Reaper } from "../processes/reaper.js";
-import { createPolicy } from "./sandbox/policy.js";
-import { findSandbox, type Sandbox } from "./sandbox/sandbox.js";
-import type { CaptureRequest, SandboxStatus, ShellOptions } from "./types.js";
+import { type Confiner, createConfiner, type Enclosure } from "./sandbox/confiner.js";
+import type { CaptureRequest, ShellOptions } from "./types.js";
 
 /** Nobody is there to page, edit or type a password. */
 const UNATTENDED = {
@@ -28,6 +27,8 @@ const UNATTENDED = {
   DEBIAN_FRONTEND: "noninteractive",
 };
 
+const ERRAND: CommandGrant = { isOffline: true };
+
 /** A command, and the ways to start it. */
 export interface Launch {
   argv: string[];
@@ -35,7 +36,8 @@ export interface Launch {
   /** On top of the variables that every command has. An undefined value removes one. */
   env: Environment;
   stdin?: string;
-  confined: boolean;
+  /** Absent if it is not confined. */
+  enclosure?: Enclosure;
   /** As a process of its own, inside a sandbox of its own if it is confined. */
   alone(): Program;
   /** On Linux, for a confined command: its sandbox around a shell that reads commands from stdin. */
@@ -44,24 +46,21 @@ export interface Launch {
 
 /** Decides what a command runs with: its program, its folder, its environment and its sandbox. */
 export interface Launcher {
-  prepare(request: Pick<CaptureRequest, "argv" | "cwd" | "env" | "stdin" | "confined">, turn?: Turn): Promise<Launch>;
+  prepare(request: Pick<CaptureRequest, "argv" | "cwd" | "env" | "stdin" | "grant">, turn?: Turn): Promise<Launch>;
   /** The path of the shell that runs commands. */
   bash: string;
   programs: Programs;
-  sandbox(): Promise<SandboxStatus>;
+  confiner: Confiner;
   reaper: Reaper;
 }
 
-export function createLauncher({ settings, paths, mode, withheld }: ShellOptions): Launcher {
-  const policy = createPolicy(settings, paths);
+export function createLauncher(options: ShellOptions): Launcher {
+  const { settings, paths, withheld } = options;
   const programs = createPrograms(settings);
   const git = programs.findBasic("git");
   const inherited = Object.entries(settings.env).filter(([name]) => !withheld.includes(name));
   const common: Environment = { ...Object.fromEntries(inherited), ...UNATTENDED };
-  const probed = lazy(() => findSandbox(programs.findBasic, settings.sandbox.network));
-  const isWanted = (): boolean => settings.sandbox.mode !== "off" && mode() !== "danger-full-access";
-  const current = async (): Promise<Sandbox> => (isWanted() ? probed() : { kind: "none" });
-  let hasWarned = false;
+  const confiner = createConfiner(options, programs);
 
   /** The folder whose `git` adds the trailer to commits. */
   function shimFolder(): string | undefined {
@@ -80,15 +79,8 @@ export function createLauncher({ settings, paths, mode, withheld }: ShellOptions
     return path;
   }
 
-  function reportMissing(text: string, turn?: Turn): void {
-    if (settings.sandbox.mode === "require") throw new ToolError(`[sandbox] mode = "require" refuses this. ${text}`);
-    if (hasWarned || !turn) return;
-    hasWarned = true;
-    turn.emit(warning(`Commands run unconfined. ${text}`));
-  }
-
   return {
-    async prepare({ argv: [name = "", ...args], cwd: folder = ".", env: added = {}, stdin, confined = true }, turn) {
+    async prepare({ argv: [name = "", ...args], cwd: folder = ".", env: added = {}, stdin, grant = ERRAND }, turn) {
       const cwd = paths.resolve(folder);
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
         throw new ToolError(`${folder} is not a folder. Give a cwd that exists, or none.`);
@@ -98,30 +90,24 @@ export function createLauncher({ settings, paths, mode, withheld }: ShellOptions
       const PATH = [shims, added.PATH ?? common.PATH ?? programs.path()].join(delimiter);
       const env = shims ? { ...added, PATH, HANDLOOM_TRAILER: trailer } : added;
       const command = { argv: [programOf(name, shims), ...args], cwd, env, stdin };
-      const plain = (): Program => ({ argv: command.argv, env: { ...common, PWD: cwd, ...env } });
+      const enclosure = await confiner.enclose(grant, turn);
+      const base = { ...common, ...enclosure?.env };
+      const plain = (): Program => ({ argv: command.argv, env: { ...base, PWD: cwd, ...env } });
+      if (!enclosure) return { ...command, alone: plain };
 
-      const { kind, wrap, warning }: Sandbox = confined ? await current() : { kind: "none" };
-      if (warning) reportMissing(warning, turn);
-      if (!wrap) return { ...command, confined: false, alone: plain };
-      const limits = { cwd, areas: policy.areas(mode() === "read-only"), network: settings.sandbox.network };
       const resident = (isShielded: boolean): Program =>
-        wrap({ argv: ["/bin/sh", "-s"], env: common }, { ...limits, cwd: "/", resident: { isShielded } });
+        enclosure.wrap({ argv: ["/bin/sh", "-s"], env: base }, { cwd: "/", resident: { isShielded } });
       return {
         ...command,
-        confined: true,
-        alone: () => wrap(plain(), limits),
-        ...(kind === "bubblewrap" && { resident }),
+        enclosure,
+        alone: () => enclosure.wrap(plain(), { cwd }),
+        ...(enclosure.canStay && { resident }),
       };
     },
-
     bash: programs.findBasic("bash") ?? "/bin/sh",
     programs,
 
-    async sandbox() {
-      const { kind, warning } = await current();
-      return warning ? { kind, warning } : { kind };
-    },
-
+    confiner,
     reaper: createReaper(programs.path()),
   };
 }

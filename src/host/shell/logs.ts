@@ -11,6 +11,9 @@ const CHUNK_BYTES = 16 * 1024;
 const NEWLINE = 10;
 const REFUSED_WRITE =
   process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
+const CLOSED_TO_GIT = /unsupported file type|can only add regular files/;
+const NO_LOGIN =
+  /could not read Username|terminal prompts disabled|Permission denied \(publickey|agent: Connection refused/;
 const REFUSED_NETWORK = /network is unreachable|could not resolve|name resolution|ENOTFOUND|EAI_AGAIN|ENETUNREACH/i;
 
 /** Reports what is added to a command's logs, a bounded piece at a time. `stop` reports the rest, also after `pause`. */
@@ -63,6 +66,8 @@ export function findRefusal(files: RunFiles, code: number | undefined, network: 
     return readChunk(path, Math.max(size - CHUNK_BYTES, 0), size).toString();
   });
   if (ends.some((text) => REFUSED_WRITE.test(text))) return "write";
+  if (ends.some((text) => CLOSED_TO_GIT.test(text))) return "closed";
+  if (ends.some((text) => NO_LOGIN.test(text))) return "login";
   return !network && ends.some((text) => REFUSED_NETWORK.test(text)) ? "network" : undefined;
 }
 

@@ -14,23 +14,31 @@ export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Pick<Jobs, "lis
 export function openShell(options: ShellOptions): OpenShell {
   const { settings } = options;
   const launcher = createLauncher(options);
+  const { confiner } = launcher;
   const starters = { launcher, starter: createStarter(settings, launcher) };
   const compress = createRtk(settings, starters);
-  const confine: Shell["confine"] = async (argv, place) => (await launcher.prepare({ argv, ...place })).alone();
+  const confine: Shell["confine"] = async (argv, place) =>
+    (await launcher.prepare({ argv, grant: {}, ...place })).alone();
   const anywhere = (name: string): string | undefined => programsIn(foldersOf(settings.env.PATH), name).next().value;
   return {
     run: (request, call) => run({ ...starters, settings, compress }, request, call),
     capture: (request, call) => capture(starters, request, call),
     confine,
-    startCompanion: async (command, place) =>
-      startTethered(await confine(["/bin/sh", "-c", command], place), place.cwd),
-    confinedPrograms: async () => ((await launcher.sandbox()).kind === "none" ? launcher.programs.find : anywhere),
-    compress,
-    sandbox: launcher.sandbox,
-    close() {
-      starters.starter.close();
-      return launcher.reaper.close();
+    async startCompanion(command, place) {
+      const program = await confine(["/bin/sh", "-c", command], place);
+      if (place.isPublished) await confiner.network.publish();
+      return startTethered(program, place.cwd);
     },
-    jobs: createJobs(settings),
+    confinedPrograms: async () => ((await confiner.status()).kind === "none" ? launcher.programs.find : anywhere),
+    compress,
+    sandbox: confiner.status,
+    waiveSandbox: async () => confiner.waive(),
+    serves: confiner.network.serves,
+    async close() {
+      starters.starter.close();
+      await launcher.reaper.close();
+      await confiner.network.close();
+    },
+    jobs: createJobs(settings, confiner.questions),
   };
 }

@@ -31,6 +31,7 @@ test.each([
   ["denies", rewriting(2)],
   ["is an impostor", 'echo "echo wrong"'],
   ["rewrites to another program", '[ "$2" = "git status" ] && echo "rtk $2" || echo "echo wrong"'],
+  ["changes a word", '[ "$2" = "git status" ] && echo "rtk $2" || echo "rtk print raw"'],
   ["is wedged", "sleep 99"],
 ])("the original runs when rtk %s", async (_, script) => {
   expect(await (await withRtk(script)).output("echo raw")).toBe("raw\n");

@@ -19,10 +19,13 @@ export function createRtk(settings: Settings, starters: Starters): (command: str
 
   const rewrite = async (command: string): Promise<string | undefined> => {
     if (isWedged) return undefined;
-    const request = { argv: [rtk, "rewrite", command], timeoutMs: TIMEOUT_MS, confined: false };
+    const request = { argv: [rtk, "rewrite", command], timeoutMs: TIMEOUT_MS, grant: { isUnconfined: true } };
     const answer = await capture(starters, request, { signal: new AbortController().signal }).catch(() => undefined);
     if (answer?.timedOut) isWedged = true;
     const text = answer && CARRIES_REWRITE.includes(answer.code) && !answer.timedOut ? answer.stdout.trim() : "";
+    // A rewrite that drops or changes a word changes the meaning: `python3 -m pytest` is not `pytest`.
+    if (text.replace(INVOKES_RTK, "$1").replace(/ +/g, " ").trim() !== command.replace(/ +/g, " ").trim())
+      return undefined;
     // By its path, so that the rtk that was verified is the one that runs.
     return INVOKES_RTK.test(text) ? text.replace(INVOKES_RTK, (_, before) => before + quote(rtk)) : undefined;
   };

@@ -14,7 +14,8 @@ interface Context extends Starters {
 
 export async function run(context: Context, request: RunRequest, call: RunCall): Promise<RunResult> {
   const { settings, launcher } = context;
-  const { command, cwd, timeoutMs } = request;
+  const { command, cwd, timeoutMs, grant = {} } = request;
+  const { network, questions } = launcher.confiner;
   const folder = jobsFolder(settings);
   const diskFault = findDiskFault(folder);
   if (diskFault) return runUnlogged(context, request, call, diskFault);
@@ -22,30 +23,41 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   // rtk holds output back until the command ends, which a server never does.
   const text = request.background ? command : await context.compress(command);
   const argv = [launcher.bash, "-c", "--", text];
-  const launch = await launcher.prepare({ argv, cwd, confined: !request.unconfined }, call.turn);
+  const launch = await launcher.prepare({ argv, cwd, grant }, call.turn);
   if (call.signal.aborted) return { status: "cancelled", logs: [] };
 
   const startedAt = Date.now();
   const { mark, files, takeLogs, ...running } = await context.starter.startLogged(launch);
 
-  function becomeJob(): number {
-    const id = addJob(settings, { version: 1, command, mark, startedAt, confined: launch.confined });
+  const { enclosure } = launch;
+  const watch = questions.watch(mark, call, grant.hosts);
+
+  async function becomeJob(): Promise<number> {
+    const id = addJob(settings, { version: 1, command, mark, startedAt, confined: !!enclosure });
     launcher.reaper.release(mark);
     running.letGo();
+    if (enclosure) await network.publish(mark);
     return id;
   }
 
   const follower = followLogs(files, call.progress);
-  const outcome = await race(running.exited, {
-    cancelled: call.signal,
-    "timed out": timeoutMs || undefined,
-    detached: request.background ? AbortSignal.abort() : call.detach,
-    slow: settings.tools.bash.background_after_ms || undefined,
-  });
+  const deadline = timeoutMs ? startedAt + timeoutMs : undefined;
+  const waitUpTo = (slow?: number) =>
+    race(running.exited, {
+      cancelled: call.signal,
+      "timed out": deadline && Math.max(deadline - Date.now(), 1),
+      detached: request.background ? AbortSignal.abort() : call.detach,
+      slow,
+    });
+  const patience = settings.tools.bash.background_after_ms || undefined;
+  let outcome = await waitUpTo(patience);
+  // The time that the user takes to answer does not make a command slow.
+  while (outcome === "slow" && watch.isPending()) outcome = await watch.settled().then(() => waitUpTo(patience));
+  const refused = async (): Promise<string[]> => [...(await watch.end()), ...(enclosure?.sweep() ?? [])];
   if (outcome === "detached" || outcome === "slow") {
     follower.stop();
-    if (timeoutMs) launcher.reaper.limit(mark, startedAt + timeoutMs - Date.now(), files);
-    return { status: "backgrounded", logs: [], jobId: becomeJob() };
+    if (deadline) launcher.reaper.limit(mark, deadline - Date.now(), files);
+    return { status: "backgrounded", logs: [], jobId: await becomeJob(), refusals: await refused() };
   }
 
   if (typeof outcome === "string") await running.stop();
@@ -55,14 +67,16 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   follower.stop();
   const ending: Pick<RunResult, "status" | "code"> =
     typeof outcome === "string" ? { status: outcome } : { status: "exited", code: outcome };
-  const blocked = launch.confined ? findRefusal(files, ending.code, settings.sandbox.network) : undefined;
+  const blocked = enclosure && findRefusal(files, ending.code, !enclosure.isOffline);
+  const refusals = await refused();
   // A log that could not grow has cut the command's output off, and nothing else would say so.
   const lateFault = findDiskFault(folder);
-  if (!isOver && !lateFault) return { ...ending, blocked, jobId: becomeJob(), logs: await copyLogs(files) };
+  if (!isOver && !lateFault)
+    return { ...ending, blocked, refusals, jobId: await becomeJob(), logs: await copyLogs(files) };
 
   if (!isOver) await running.stop();
   const output = lateFault && `Some output may be missing. ${lateFault}`;
-  return { ...ending, blocked, output, logs: takeLogs() };
+  return { ...ending, blocked, refusals, output, logs: takeLogs() };
 }
 
 const MAX_BYTES = 1024 * 1024;
@@ -70,13 +84,13 @@ const MAX_BYTES = 1024 * 1024;
 /** With no room for logs the output stays in memory, so that a command can still free the disk. */
 async function runUnlogged(
   starters: Starters,
-  { command, cwd, timeoutMs, background, unconfined }: RunRequest,
+  { command, cwd, timeoutMs, background, grant = {} }: RunRequest,
   call: RunCall,
   diskFault: string,
 ): Promise<RunResult> {
   if (background) throw new ToolError(`A job needs room for its output. ${diskFault}`);
   const argv = [starters.launcher.bash, "-c", "--", command];
-  const request = { argv, cwd, timeoutMs, confined: !unconfined, maxBytes: MAX_BYTES };
+  const request = { argv, cwd, timeoutMs, grant, maxBytes: MAX_BYTES };
   const { code, stdout, stderr, timedOut, truncated } = await capture(starters, request, call);
   // Half of a secret would escape its mask, so a line that was cut goes.
   const wholeLines = (text: string): string => (truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);

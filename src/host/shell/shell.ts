@@ -21,6 +21,8 @@ export function createShell(options: ShellOptions): Shell {
     },
     compress: async (command) => (await opened()).compress(command),
     sandbox: async () => (await opened()).sandbox(),
+    waiveSandbox: async () => (await opened()).waiveSandbox(),
+    serves: async (port) => (await opened()).serves(port),
     async close() {
       await (await opened.made)?.close();
       // What is there now is a job's, or was left by a killed process. In a read-only home it has to stay.

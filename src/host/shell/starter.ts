@@ -79,6 +79,8 @@ export function createStarter(settings: Settings, { programs, reaper }: Launcher
     const resident = await startResident({ ...program, ...place, programs: tools });
     if (resident) return { ...resident, ...place, key };
     removeFiles(place);
+    // Something that it was to hide may have gone in the meantime.
+    if (sandbox(isShielded).argv.join("\0") !== key) return takeSandbox(sandbox, isLogged);
     if (!program.argv.includes("--seccomp")) throw new ToolError("The sandbox did not start. Run: handloom doctor");
     const unshielded = await takeSandbox(() => sandbox(false), isLogged);
     isShielded = false;

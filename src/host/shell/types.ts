@@ -1,8 +1,10 @@
-import type { Call, OutputLog, PermissionMode } from "../../core/index.js";
+import type { Call, CommandGrant, OutputLog, PermissionMode } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import type { Paths } from "../files/paths.js";
+import type { NetworkPolicy } from "../net/policy.js";
 import type { Companion, Program } from "../processes/companion.js";
 import type { Programs } from "../processes/programs.js";
+import type { SandboxStatus } from "./sandbox/sandbox.js";
 
 export interface ShellOptions {
   settings: Settings;
@@ -11,12 +13,7 @@ export interface ShellOptions {
   mode(): PermissionMode;
   /** Variables that no command inherits. */
   withheld: string[];
-}
-
-export interface SandboxStatus {
-  kind: "bubblewrap" | "sandbox-exec" | "none";
-  /** A sandbox is wanted and there is none: why, and how to get one. */
-  warning?: string;
+  network(): Promise<NetworkPolicy>;
 }
 
 export interface RunRequest {
@@ -24,11 +21,10 @@ export interface RunRequest {
   cwd?: string;
   timeoutMs?: number;
   background?: boolean;
-  /** The gate has approved running it outside the sandbox. */
-  unconfined?: boolean;
+  grant?: CommandGrant;
 }
 
-export type RunCall = Pick<Call, "turn" | "signal" | "detach" | "progress">;
+export type RunCall = Pick<Call, "turn" | "signal" | "detach" | "progress" | "reach">;
 
 export interface RunResult {
   /** How the wait ended. After `backgrounded` the command goes on. */
@@ -41,7 +37,9 @@ export interface RunResult {
   /** The command's own job, or that of the processes that it left behind. */
   jobId?: number;
   /** What the output suggests that the sandbox refused. */
-  blocked?: "write" | "network";
+  blocked?: "write" | "network" | "closed" | "login";
+  /** A sentence for each connection or new file that was refused, whatever the output says. */
+  refusals?: string[];
 }
 
 export interface CaptureRequest {
@@ -53,15 +51,16 @@ export interface CaptureRequest {
   timeoutMs?: number;
   /** How much is kept of each stream. The default is 16 MiB. */
   maxBytes?: number;
-  /** False for the user's own programs, such as hooks. */
-  confined?: boolean;
+  /** Without one it is Handloom's own errand, which needs no network and runs none of the project's code. */
+  grant?: CommandGrant;
 }
 
-export type CaptureCall = Pick<Call, "signal"> & Partial<Pick<Call, "progress" | "turn">>;
+export type CaptureCall = Pick<Call, "signal"> & Partial<Pick<Call, "progress" | "turn" | "reach">>;
 
 export interface Captured {
   code: number;
   stdout: string;
+  /** With a line for each thing that the sandbox refused. */
   stderr: string;
   timedOut: boolean;
   truncated: boolean;
@@ -97,6 +96,10 @@ export interface Shell {
   jobs: Jobs;
   /** What would confine a command now. */
   sandbox(): Promise<SandboxStatus>;
+  /** The user has let every command of this session run with no sandbox. */
+  waiveSandbox(): Promise<void>;
+  /** Whether a command serves this port, which is then open on this machine too. */
+  serves(port: number): Promise<boolean>;
   /** Ends every command but the jobs, and prunes those. */
   close(): Promise<void>;
 }
@@ -104,7 +107,9 @@ export interface Shell {
 export interface CompanionPlace {
   cwd: string;
   env?: Environment;
-  confined?: boolean;
+  grant?: CommandGrant;
+  /** The servers that it starts are open to the user. */
+  isPublished?: boolean;
 }
 
 /** The jobs of this working folder, whichever process started them. */
@@ -116,7 +121,11 @@ export interface Jobs {
   logs(id: number, redact: (text: string) => string): Promise<{ stdout: string; stderr: string } | undefined>;
   countRunning(): Promise<number>;
   /** Gives the output so far when the job ends, the time is up, or the call is cancelled or detached. */
-  wait(id: number, call: RunCall, timeoutMs?: number): Promise<Pick<RunResult, "logs" | "blocked"> & { job: Job }>;
+  wait(
+    id: number,
+    call: RunCall,
+    timeoutMs?: number,
+  ): Promise<Pick<RunResult, "logs" | "blocked" | "refusals"> & { job: Job }>;
   /** Gives the job as it was found. */
   kill(id: number): Promise<Job>;
 }

@@ -21,7 +21,7 @@ export interface Store {
   workflowSessions: WorkflowSessions;
   memory(project: string): Memory;
   kv(agent: string): Kv;
-  records<Value>(kind: "ledger" | "plan" | "grant" | "preference" | "reminder" | "session"): Records<Value>;
+  records<Value>(kind: "ledger" | "plan" | "grant" | "host" | "preference" | "reminder" | "session"): Records<Value>;
   close(): Promise<void>;
 }
 

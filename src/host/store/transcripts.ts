@@ -15,6 +15,10 @@ export interface TranscriptLine {
 export interface Transcripts {
   /** From the start of the newest `turns` traced turns, or everything if there are no more than those. */
   read(session: string, turns: number): Promise<{ lines: TranscriptLine[]; hasEarlier: boolean }>;
+  /** The messages that hold a text, given in lower case, each with the reply before it. */
+  mentioning(session: string, text: string): Promise<Message[]>;
+  /** The time of its first message. */
+  startedAt(session: string): Promise<number | undefined>;
   newestTurn(session: string): Promise<TurnTrace | undefined>;
   /** The sessions of its subagents, each with the call that started it. */
   children(session: string): Promise<{ id: string; call: string }[]>;
@@ -37,6 +41,11 @@ const LINES = `SELECT line.created_at AS at, json_remove(line.body, '$.images', 
     AND (line.epoch <= 1 OR isSummary OR line.created_at != opening.created_at OR line.trace IS NOT NULL)
   ORDER BY line.id`;
 
+const MENTIONS = `WITH hits AS (SELECT id FROM messages WHERE session = ?1 AND instr(lower(body), ?2))
+  SELECT json_remove(body, '$.images', '$.replay') AS body FROM messages WHERE id IN (SELECT id FROM hits UNION
+    SELECT (SELECT id FROM messages WHERE session = ?1 AND id < hits.id AND body ->> 'role' = 'assistant' ORDER BY id DESC LIMIT 1) FROM hits)
+  ORDER BY id`;
+
 export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
   return {
     async read(session, turns) {
@@ -53,6 +62,14 @@ export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
       }));
       return { lines, hasEarlier };
     },
+    async mentioning(session, text) {
+      return (await open()).all<{ body: string }>(MENTIONS, session, text).map(({ body }) => JSON.parse(body));
+    },
+    startedAt: async (session) =>
+      (await open()).get<{ at: number }>(
+        "SELECT created_at AS at FROM messages WHERE session = ? ORDER BY id LIMIT 1",
+        session,
+      )?.at,
     async newestTurn(session) {
       const row = (await open()).get<{ trace: string }>(TURNS, session, 1);
       return row && JSON.parse(row.trace);

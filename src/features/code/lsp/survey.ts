@@ -18,7 +18,7 @@ export interface DiskChange {
 export async function takeSurvey({ search, settings }: Host, signal: AbortSignal): Promise<FileTimes> {
   const survey: FileTimes = new Map();
   for (const root of settings.workspace) {
-    for await (const path of search.files({ path: root }, { signal, authorize: async () => {} })) {
+    for await (const path of search.files({ path: root }, { signal, authorize: async () => ({}) })) {
       // Not the time of modification, which `mv` and `cp -p` carry over.
       const changedAt = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
       if (changedAt !== undefined && survey.set(path, changedAt).size >= MAX_FILES) return survey;

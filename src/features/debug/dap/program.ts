@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import { quote } from "../../../core/index.js";
+import { type CommandGrant, quote } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { dial } from "../../../host/net/ports.js";
 import type { Companion } from "../../../host/processes/companion.js";
@@ -16,14 +16,15 @@ export interface AdapterProgram extends Omit<Companion, "child"> {
 
 interface Start {
   command: string;
-  confined: boolean;
+  grant: CommandGrant;
+  isAttached: boolean;
   /** Gets what it prints outside the protocol. */
   print(text: string): void;
 }
 
-export async function startProgram({ command, confined, print }: Start, host: Host): Promise<AdapterProgram> {
+export async function startProgram({ command, grant, isAttached, print }: Start, host: Host): Promise<AdapterProgram> {
   // Outside the sandbox it must not load code from the workspace, as `python3 -m` would.
-  const place = { cwd: confined ? host.settings.cwd : "/", confined };
+  const place = { cwd: isAttached ? "/" : host.settings.cwd, grant, isPublished: true };
   const scratch = await mkdtemp(join(tempFolderOf(host.settings.env), "dap-"));
   const tidy = (): Promise<void> => rm(scratch, { recursive: true, force: true });
   const socket = command.includes("{socket}") ? join(scratch, "socket") : undefined;

@@ -29,6 +29,8 @@ export interface DebugPlan {
   target: DebugTarget;
   breakpoints: Breakpoint[];
   stopOnEntry: boolean;
+  /** The user let it run with no sandbox. */
+  isUnconfined?: boolean;
 }
 
 class AdapterMissing extends ToolError {}
@@ -52,7 +54,10 @@ async function startWith(adapter: Adapter, plan: DebugPlan, host: Host, signal: 
   const isAttached = "pid" in target;
   const title = isAttached ? `process ${target.pid}` : host.paths.show(target.program);
   const output = createOutput(host.secrets.redact);
-  const program = await startProgram({ command, confined: !isAttached, print: output.add }, host);
+  const program = await startProgram(
+    { command, grant: { isUnconfined: isAttached || plan.isUnconfined }, isAttached, print: output.add },
+    host,
+  );
   let session: DebugSession | undefined;
   let capabilities: Dap.Capabilities | undefined;
   try {

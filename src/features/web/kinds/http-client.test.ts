@@ -66,7 +66,7 @@ test.each(["httpClient", "scraper"])("%s reaches the author's private host, but 
   const { origin, requests } = await site();
   const env = { BASE: origin };
   await (await load({ [kind]: { url: "{{ env('BASE') }}/own" } }, { env }))();
-  await expect((await load({ [kind]: { url: "{{ url }}" } }))({ url: origin })).rejects.toThrow("allow_private_hosts");
+  await expect((await load({ [kind]: { url: "{{ url }}" } }))({ url: origin })).rejects.toThrow("--allow-host");
   expect(requests.map(({ url }) => url)).toEqual(["/own"]);
 });
 

@@ -75,9 +75,9 @@ function compileMcpCall({ name, mcp = {} }: ChatToolSpec, field: Field): ChatToo
     }
     const { shell, settings } = scope.run.services.host;
     const { text, judged = text, env } = await command(scope);
-    await scope.call.authorize({ command: { text: judged } });
+    const grant = await scope.call.authorize({ command: { text: judged } });
     const { cwd } = settings;
-    return { ...(await shell.confine(["bash", "-c", text], { cwd, env: { ...env, ...ownEnv(scope) } })), cwd };
+    return { ...(await shell.confine(["bash", "-c", text], { cwd, grant, env: { ...env, ...ownEnv(scope) } })), cwd };
   }
 
   return async (args, scope) => {

@@ -1,7 +1,7 @@
 import { messageOf, type Notice, plural, VERSION } from "../../../core/index.js";
 import { findChromium } from "../../../features/browser/index.js";
 import { installCommand } from "../../../features/media/index.js";
-import { ripgrepPath } from "../../../host/files/search.js";
+import { ripgrepPath } from "../../../host/files/ripgrep.js";
 import type { Host } from "../../../host/host.js";
 import { listModels } from "../../../models/choices.js";
 import { type Flags, toOptions } from "../flags.js";
@@ -38,8 +38,10 @@ const CHECKS: Record<string, (host: Host, warnings: Notice[]) => Promise<Finding
     const set = [backend, model].filter(Boolean).join("/") || "none, so the first of these is used";
     return ["ok", [`set: ${set}`, ...choices.map((each) => `${each.backend}/${each.model} (${each.note})`)].join("\n")];
   },
-  async sandbox({ shell, settings }) {
+  async sandbox({ shell, settings, programs }) {
     const { kind, warning } = await shell.sandbox();
+    if (kind === "bubblewrap" && settings.sandbox.network === "ask" && !programs.findBasic("nsenter"))
+      return ["note", "Commands have no network, since nsenter is missing. Install util-linux."];
     if (kind !== "none") return ["ok", kind];
     return [settings.sandbox.mode === "require" ? "fail" : "note", warning ?? "switched off"];
   },

@@ -58,7 +58,7 @@ function lastWord(text: string): string {
 /** Shortest first, which is the order among equally good matches. */
 async function listFiles({ search, paths, log }: Host): Promise<string[]> {
   const files: string[] = [];
-  const call = { signal: AbortSignal.timeout(LISTING_MS), authorize: async () => {} };
+  const call = { signal: AbortSignal.timeout(LISTING_MS), authorize: async () => ({}) };
   try {
     for await (const file of search.files({}, call)) if (files.push(paths.show(file)) === MAX_FILES) break;
   } catch (error) {

@@ -14,6 +14,7 @@ const PERMISSION_LABELS: Record<string, string> = {
   once: "Yes, once",
   session: "Yes, for this session",
   always: "Yes, always in this project",
+  everywhere: "Yes, always in every project",
   no: "No",
 };
 

@@ -1,10 +1,13 @@
 import { type Invocation, programOf } from "./call.js";
 import { filesOf } from "./files.js";
-import { splitGit } from "./git.js";
+import { type Checkout, checkoutOf, splitGit } from "./git.js";
 import { hardstopOfCall, hardstopOfWrite, unconfinedOf } from "./hazards.js";
+import { type Outward, outwardOf } from "./outward.js";
 import { onlyReads } from "./read-only.js";
 import { walk } from "./walk.js";
-import { type Arg, literal, spell } from "./words.js";
+import { type Arg, literal, names, spell } from "./words.js";
+
+const FILE_PROGRAMS = names("touch mkdir rmdir cp mv rm ln chmod tee truncate yes");
 
 /** One simple command, wherever in the script it stands. */
 export interface Part {
@@ -17,6 +20,10 @@ export interface Part {
   readOnly: boolean;
   /** False when what will run is not known before the run. */
   exact: boolean;
+  /** It only reads, or works on files with one of the system's own programs. */
+  isOffline: boolean;
+  outward?: Outward;
+  checkout?: Checkout;
 }
 
 export interface Analysis {
@@ -25,6 +32,7 @@ export interface Analysis {
   parts: Part[];
   /** True only when the command is certain to change nothing. */
   readOnly: boolean;
+  isOffline: boolean;
   /** Absolute paths that the command visibly reads. Links are not followed, and globs stay globs. */
   reads: string[];
   writes: string[];
@@ -48,6 +56,7 @@ export function analyse(command: string, where: { cwd: string; home: string }): 
     understood,
     parts,
     readOnly: understood && parts.every((part) => part.readOnly),
+    isOffline: understood && !command.includes("/dev/tcp") && parts.every((part) => part.isOffline),
     reads,
     writes,
     redirects: unique(redirected.writes),
@@ -56,10 +65,27 @@ export function analyse(command: string, where: { cwd: string; home: string }): 
   };
 }
 
+/** A wrong yes costs the command its network, and nothing else. */
+function staysOffline(call: Invocation): boolean {
+  return (
+    (call.exact && call.prefix.length === 0 && FILE_PROGRAMS.includes(call.argv[0]?.text ?? "")) ||
+    onlyReads({ ...call, hasEffects: call.prefix.length > 0 })
+  );
+}
+
 function toPart(call: Invocation): Part {
   const text = spell([...call.prefix, ...call.argv]);
   const forms = unique([text, ...call.spellings.flatMap(variants).map(spell).filter(Boolean)]);
-  return { text, argv: call.argv.map((arg) => arg.text), forms, readOnly: onlyReads(call), exact: call.exact };
+  return {
+    text,
+    argv: call.argv.map((arg) => arg.text),
+    forms,
+    readOnly: onlyReads(call),
+    exact: call.exact,
+    isOffline: staysOffline(call),
+    outward: outwardOf(call),
+    checkout: checkoutOf(call),
+  };
 }
 
 function variants(argv: Arg[]): Arg[][] {

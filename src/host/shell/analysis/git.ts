@@ -1,4 +1,6 @@
-import { mentions, parseCommandArguments } from "./options.js";
+import { resolve } from "node:path";
+import type { Invocation } from "./call.js";
+import { mentions, parseCommandArguments, valuesOf } from "./options.js";
 import { type Arg, names } from "./words.js";
 
 const READERS = names(`status log diff show blame annotate shortlog whatchanged describe rev-parse rev-list ls-files
@@ -53,4 +55,41 @@ function onlyGets(args: Arg[]): boolean {
   if (!options.every(({ name }) => CONFIG_READS.includes(name) || CONFIG_SCOPES.includes(name))) return false;
   const isOneKey = operands.length === 1 && /^\w+\./.test(operands[0]?.text ?? "");
   return isOneKey || options.some(({ name }) => CONFIG_READS.includes(name));
+}
+
+export function gitCommandOf({ argv, cwd }: Invocation): { verb: string; args: Arg[]; cwd: string } {
+  const parsed = splitGit(argv.slice(1));
+  const [verb, ...args] = parsed.operands;
+  return {
+    verb: verb?.text ?? "",
+    args,
+    cwd: resolve(cwd, ...valuesOf(parsed, "-C").map(({ value, text }) => value ?? text)),
+  };
+}
+
+/** A git command that rewrites the working tree, with the ranges whose changes it would bring. */
+export interface Checkout {
+  cwd: string;
+  ranges: string[];
+}
+
+export function checkoutOf(call: Invocation): Checkout | undefined {
+  if (call.program !== "git") return undefined;
+  const { verb, args, cwd } = gitCommandOf(call);
+  const parsed = parseCommandArguments(args, "-b -B -c -C -m -X --source --onto");
+  const named = [...parsed.operands, ...valuesOf(parsed, "--source --onto")].map(({ text }) =>
+    text === "-" ? "@{-1}" : text,
+  );
+  // A branch may be known only from its remote.
+  const revisions = named.flatMap((name) => [name, `origin/${name}`]);
+  if (verb === "pull")
+    return { cwd, ranges: named.length > 0 ? [`HEAD...${named.slice(0, 2).join("/")}`] : ["HEAD...@{upstream}"] };
+  if (/^(checkout|switch|restore)$/.test(verb)) return { cwd, ranges: revisions };
+  if (verb === "reset" && mentions(args, "--hard --merge --keep"))
+    return { cwd, ranges: named.length > 0 ? named : ["HEAD"] };
+  if (/^(merge|rebase)$/.test(verb)) return { cwd, ranges: named.map((name) => `HEAD...${name}`) };
+  if (/^(cherry-pick|revert)$/.test(verb))
+    return { cwd, ranges: named.map((name) => (name.includes("..") ? name : `${name}^!`)) };
+  if (verb !== "stash" || /^(list|show|drop|clear)$/.test(named[0] ?? "")) return undefined;
+  return { cwd, ranges: [/^(pop|apply)$/.test(named[0] ?? "") ? `${named[1] ?? "stash"}^!` : "HEAD"] };
 }

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { type Invocation, programOf } from "./call.js";
 import { pathsOf } from "./files.js";
 import { mentions, parseCommandArguments } from "./options.js";
+import { pushesImage } from "./outward.js";
 import { codeOf } from "./scripts.js";
 import { type Arg, names } from "./words.js";
 
@@ -48,7 +49,9 @@ export function hardstopOfWrite(path: string): string | undefined {
 }
 
 /** Why a sandbox cannot hold a call, as a phrase. */
-export function unconfinedOf({ program, argv, spellings }: Invocation): string | undefined {
+export function unconfinedOf(call: Invocation): string | undefined {
+  const { program, argv, spellings } = call;
+  if (pushesImage(call)) return "publishing an image as you";
   if (spellings.some((each) => ELEVATORS.includes(programOf(each)))) return "running as another user";
   const args = argv.slice(1);
   const [verb] = parseCommandArguments(args, "-o -t -c").operands;

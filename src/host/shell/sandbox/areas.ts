@@ -9,13 +9,19 @@ export interface Area {
   path: string;
   access: Access;
   isFolder: boolean;
+  /** What stands in its place. Only for bubblewrap. */
+  source?: string;
 }
 
 /** Whatever no area covers can be read and not written. An area comes after those that contain it. */
 export interface Confinement {
   cwd: string;
   areas: Area[];
-  network: boolean;
+  /** This machine's, none, or the commands' private one. */
+  network: boolean | NetworkEntry;
+  /** Where a command may use Unix sockets. Only for sandbox-exec. */
+  sockets?: string[];
+  diesWithParent?: boolean;
   /** The program becomes the first process. A shield puts it out of reach of those that it starts. Only for bubblewrap. */
   resident?: { isShielded: boolean };
 }
@@ -52,4 +58,13 @@ export function arrange(paths: Record<Kind, string[]>): Area[] {
 function foldersBetween(outer: string, path: string): string[] {
   const parent = dirname(path);
   return parent.length <= outer.length ? [] : [...foldersBetween(outer, parent), parent];
+}
+
+/** What a sandbox needs to be part of the commands' private network. */
+export interface NetworkEntry {
+  proxyPort: number;
+  /** On Linux: the words to put before the sandbox's program. */
+  prefix: string[];
+  /** On macOS, where loopback is the machine's own: its services that are not open. */
+  closedPorts: number[];
 }

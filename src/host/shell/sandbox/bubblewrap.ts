@@ -20,6 +20,7 @@ export function bubblewrap(bwrap: string, { argv, env }: Program, limits: Confin
     resident ? ["--as-pid-1", "--info-fd", `${INFO_FD}`] : [],
     resident?.isShielded ? SHIELD_OPTIONS : [],
     network ? [] : ["--unshare-net"],
+    limits.diesWithParent ? ["--die-with-parent"] : [],
     ["--cap-drop", "ALL"],
     process.getuid?.() === 0 ? FILE_CAPABILITIES.flatMap((name) => ["--cap-add", name]) : [],
     ...rest.map(mount),
@@ -28,12 +29,13 @@ export function bubblewrap(bwrap: string, { argv, env }: Program, limits: Confin
     ["--chdir", cwd],
   ];
   const outside = Object.entries(env).filter(([name]) => !loaderNames.includes(name));
-  return { argv: [bwrap, ...options.flat(), "--", ...argv], env: Object.fromEntries(outside) };
+  const prefix = typeof network === "object" ? network.prefix : [];
+  return { argv: [...prefix, bwrap, ...options.flat(), "--", ...argv], env: Object.fromEntries(outside) };
 }
 
-function mount({ path, access, isFolder }: Area): string[] {
-  if (access === "write") return ["--bind-try", path, path];
-  if (access === "read") return ["--ro-bind-try", path, path];
+function mount({ path, access, isFolder, source = path }: Area): string[] {
+  if (access === "write") return ["--bind-try", source, path];
+  if (access === "read") return ["--ro-bind-try", source, path];
   // A device cannot be opened on such a mount, so a hidden file fails to read and is never taken for an empty one.
   return isFolder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
 }

@@ -1,37 +1,59 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
-import { lazy } from "../../../core/index.js";
+import { type CommandGrant, lazy } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
-import type { Paths } from "../../files/paths.js";
-import { CREDENTIALS, isWithin, PUBLIC_SSH_FILE, PUBLIC_STATE, realPath, START_UP } from "../../files/paths.js";
+import { isWithin, type Paths, realPath } from "../../files/paths.js";
+import {
+  CREDENTIALS,
+  GIT_LOGINS,
+  LOGINS,
+  PROJECT_FILES,
+  PUBLIC_SSH_FILE,
+  PUBLIC_STATE,
+  START_UP,
+} from "../../files/protected.js";
 import { entriesOf } from "../../files/regular.js";
 import { locateRepository } from "../../git/locate.js";
 import { SHIMS } from "../../git/trailer.js";
 import { type Area, arrange } from "./areas.js";
-import { controlSockets, gitData, packageCaches, under, writableFolders } from "./places.js";
+import { cacheRoot } from "./caches.js";
+import { gitData, under, writableFolders } from "./places.js";
+import { controlSockets, openSockets, serviceSockets } from "./sockets.js";
 
 /** What a confined command may touch, on any system. */
 export interface SandboxPolicy {
-  /** As the disk is now. A language server runs in `read-only` too, and may then write only caches. */
-  areas(isReadOnly?: boolean): Area[];
+  /** As the disk is now. */
+  areas(leeway: Leeway): Area[];
+  /** The protected paths that a command could create. */
+  absent(): string[];
+}
+
+export interface Leeway extends Pick<CommandGrant, "hasLogins" | "changesSettings"> {
+  /** A language server runs in `read-only` too, and may then write only caches. */
+  isReadOnly?: boolean;
+  /** The user's own command keeps their logins and this machine's services, though not their keys. */
+  isDirect?: boolean;
 }
 
 export function createPolicy(settings: Settings, paths: Paths): SandboxPolicy {
-  const { workspace, userHome } = settings;
+  const { workspace, userHome, env } = settings;
   const [state, ssh] = [realPath(settings.home), realPath(join(userHome, ".ssh"))];
-  const caches = packageCaches(settings);
   // Resolved once, so that no command can widen them with a link or a `.git` file.
   const writable = writableFolders(settings);
+  const isWritable = (path: string): boolean => writable.some((root) => isWithin(root, path));
   const [credentials, startUp] = [under(userHome, CREDENTIALS), under(userHome, START_UP)];
-  const [publicState, sockets] = [under(state, PUBLIC_STATE), controlSockets(settings)];
+  const [publicState, control] = [under(state, PUBLIC_STATE), controlSockets(settings)];
+  const agent = env.SSH_AUTH_SOCK ? [realPath(env.SSH_AUTH_SOCK)] : [];
+  const projectFiles = workspace.flatMap((root) => under(root, PROJECT_FILES));
+  const creatable = [...projectFiles, ...startUp.filter(isWritable)];
 
-  /** Only what exists can be an area, and a confined command could not make a cache in a read-only folder. */
+  /** Only what exists can be an area. */
   const makeFolders = lazy(() => {
     // Where a command could make the state itself, and put settings there, it must exist first.
-    if (writable.some((root) => isWithin(root, state))) mkdirSync(state, { recursive: true, mode: 0o700 });
-    else ensureFolder(state, 0o700);
-    return caches.map((cache) => ensureFolder(cache));
+    if (isWritable(state)) mkdirSync(state, { recursive: true, mode: 0o700 });
+    ensureFolder(cacheRoot(settings), 0o700);
+    return true;
   });
 
   function publicFiles(): string[] {
@@ -40,11 +62,25 @@ export function createPolicy(settings: Settings, paths: Paths): SandboxPolicy {
     return [...files.filter((path) => !paths.isClosed(realPath(path))), ...existing([join(state, SHIMS)])];
   }
 
-  function areas(isReadOnly = false): Area[] {
+  function closed({ hasLogins, isDirect }: Leeway): string[] {
+    const services = isDirect || settings.sandbox.network === true ? [] : serviceSockets(settings);
+    const opened = [
+      ...(isDirect ? under(userHome, LOGINS) : []),
+      ...(hasLogins ? under(userHome, [".ssh", ...GIT_LOGINS]) : []),
+      ...(isDirect || hasLogins ? agent : []),
+      ...openSockets(settings),
+    ];
+    const sockets = existing([...agent, ...services]).map(realPath);
+    return [...[...credentials, ...sockets].filter((path) => !opened.includes(path)), ...control];
+  }
+
+  function areas(leeway: Leeway): Area[] {
     makeFolders();
-    const project = workspace.flatMap((root) => [join(root, ".handloom"), ...gitGuarded(root)]);
-    const secrets = [state, ...credentials, ...findCovered(paths.closedPatterns(), workspace, paths)];
-    const frozen = isReadOnly
+    const settingsFiles = leeway.changesSettings
+      ? []
+      : [...workspace.map((root) => join(root, ".handloom")), ...projectFiles];
+    const secrets = [state, ...findCovered(paths.closedPatterns(), workspace, paths)];
+    const frozen = leeway.isReadOnly
       ? [...workspace, ...workspace.flatMap(gitData)]
       : findCovered(paths.frozenPatterns(), workspace, paths);
     // Git must be able to check these out, and the file tools may write them too.
@@ -54,13 +90,13 @@ export function createPolicy(settings: Settings, paths: Paths): SandboxPolicy {
     return arrange({
       // A link was not there when the path was resolved.
       writable: existing([...writable, ...prompts]).filter((path) => realPath(path) === path),
-      guarded: existing([...project, ...frozen, ...startUp]).map(realPath),
+      guarded: existing([...settingsFiles, ...workspace.flatMap(gitGuarded), ...frozen, ...startUp]).map(realPath),
       shown: publicFiles(),
-      hidden: existing([...secrets, ...sockets]).map(realPath),
+      hidden: existing([...secrets, ...closed(leeway)]).map(realPath),
     });
   }
 
-  return { areas };
+  return { areas, absent: () => creatable.filter((path) => !existsSync(path)) };
 }
 
 function existing(paths: string[]): string[] {

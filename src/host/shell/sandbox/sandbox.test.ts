@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { chmodSync, chownSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { bareCall } from "../../../../test/support/call.js";
 import { scratch } from "../../../../test/support/scratch.js";
 import { serve } from "../../../../test/support/server.js";
 import { openSandbox, openShell } from "../../../../test/support/shell.js";
@@ -19,7 +18,7 @@ test("writes reach the workspace, the temp folder and the folders named, and not
   const box = scratch({ "../home/extra/f": "", "../added/f": "" });
   box.configure('[sandbox]\nwritable = ["~/extra", "~/absent"]\n');
   const { run } = await openSandbox(context, box, { addDirs: ["../added"] });
-  const fine = ["touch f", "touch $TMPDIR/f", "touch ~/extra/g", "touch ../added/g", "touch ~/.npm/f"];
+  const fine = ["touch f", "touch $TMPDIR/f", "touch ~/extra/g", "touch ../added/g", "mkdir -p $XDG_CACHE_HOME/f"];
   const refused = ["touch ~/f", "touch ../f", "ln -s ~ link && touch link/f", "touch ~/.cache/f"];
   expect(await allowed(run, [...fine, ...refused])).toEqual(fine);
   expect(await run("touch ~/f; echo on")).toMatchObject({ code: 0, blocked: "write" });
@@ -29,7 +28,7 @@ test("full access, unconfined and mode off each lift it", async (context) => {
   const box = scratch();
   let mode = "workspace-write";
   const { run, shell } = await openSandbox(context, box, { mode: () => mode });
-  await run("touch ~/a", { unconfined: true });
+  await run("touch ~/a", { grant: { isUnconfined: true } });
   await run("touch ~/b");
   mode = "danger-full-access";
   await run("touch ~/c");
@@ -96,7 +95,7 @@ test("withheld variables are not passed on, and Handloom's process is out of sig
   const box = scratch({}, { LAB_KEY: "dummy", OTHER: "kept" });
   const { run } = await openSandbox(context, box, { withheld: ["LAB_KEY"] });
   expect((await run('echo "$LAB_KEY|$OTHER"')).stdout).toBe("|kept\n");
-  expect((await run("echo $LAB_KEY", { unconfined: true })).stdout).toBe("\n");
+  expect((await run("echo $LAB_KEY", { grant: { isUnconfined: true } })).stdout).toBe("\n");
   expect((await run(`cat /proc/${process.pid}/environ`)).stdout).toBe("");
 });
 
@@ -107,8 +106,9 @@ test.runIf(process.getuid() === 0)("root keeps only its say over files", async (
   expect((await run("touch f && grep CapEff /proc/self/status")).stdout).toBe("CapEff:\t000000000000000b\n");
 });
 
-test("a control socket is masked, and another socket is not", async (context) => {
+test("with the network open a control socket is still masked, and another socket is not", async (context) => {
   const box = scratch();
+  box.configure("[sandbox]\nnetwork = true\n");
   box.env.DOCKER_HOST = `unix://${box.tmp}/engine.sock`;
   for (const name of ["engine.sock", "app.sock"]) {
     const server = createServer((socket) => socket.end());
@@ -120,11 +120,12 @@ test("a control socket is masked, and another socket is not", async (context) =>
   expect(await allowed(run, [connect("engine.sock"), connect("app.sock")])).toEqual([connect("app.sock")]);
 });
 
-test.runIf(process.platform === "linux")("the network is on unless it is switched off", async (context) => {
+test.runIf(process.platform === "linux")("network = false closes a host that is allowed", async (context) => {
   const box = scratch();
+  box.configure('[network]\nallow = ["localhost"]\n');
   const command = `node -e 'fetch("${await serve((_, response) => response.end())}").then(() => process.exit())'`;
   expect((await (await openSandbox(context, box)).run(command)).code).toBe(0);
-  box.configure("[sandbox]\nnetwork = false\n");
+  box.configure('[network]\nallow = ["localhost"]\n[sandbox]\nnetwork = false\n');
   expect((await (await openSandbox(context, box)).run(command)).code).toBe(1);
 });
 
@@ -163,14 +164,14 @@ test("a sandbox program in the workspace is never run", async (context) => {
   expect(box.has("ran")).toBe(false);
 });
 
-test("with no working sandbox, commands run after one warning, unless one is required", async () => {
+test("with no working sandbox, a command runs only once that is waived, and never if one is required", async () => {
   const box = scratch();
   withSandboxProgram(box, "../bin", "echo not permitted >&2; exit 1");
-  const { run } = await openShell(box);
-  const call = bareCall();
-  expect([(await run("true", {}, call)).code, (await run("true", {}, call)).code]).toEqual([0, 0]);
-  const text = expect.stringMatching(/^Commands run unconfined.*not permitted/);
-  expect(call.turn.events).toEqual([{ type: "notice", level: "warning", text }]);
+  delete box.env.HANDLOOM_SANDBOX;
+  const { run, shell } = await openShell(box);
+  await expect(run("touch f")).rejects.toThrow(/^permission denied.*not permitted/);
+  await shell.waiveSandbox();
+  expect((await run("true")).code).toBe(0);
 
   box.configure('[sandbox]\nmode = "require"\n');
   await expect((await openShell(box)).run("touch f")).rejects.toThrow('mode = "require" refuses');

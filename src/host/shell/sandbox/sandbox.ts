@@ -2,10 +2,8 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { messageOf, summarise } from "../../../core/index.js";
 import type { Program } from "../../processes/companion.js";
-import type { SandboxStatus } from "../types.js";
 import type { Confinement } from "./areas.js";
 import { bubblewrap } from "./bubblewrap.js";
-import { seatbelt } from "./seatbelt.js";
 
 const PROBE_TIMEOUT_MS = 10_000;
 
@@ -16,15 +14,15 @@ export interface Sandbox extends SandboxStatus {
 const LINUX = {
   kind: "bubblewrap",
   program: "bwrap",
-  wrap: bubblewrap,
-  ifMissing: "Install bubblewrap, for example with: sudo apt install bubblewrap",
-  ifBroken: "Allow it to make user namespaces, in AppArmor or in the container's settings.",
+  load: async () => bubblewrap,
+  ifMissing: "Install bubblewrap, for example with: sudo apt install bubblewrap.",
+  ifBroken: "Allow bubblewrap to make user namespaces, in AppArmor or in the container's settings.",
 } as const;
 
 const MACOS = {
   kind: "sandbox-exec",
   program: "sandbox-exec",
-  wrap: seatbelt,
+  load: async () => (await import("./seatbelt.js")).seatbelt,
   ifMissing: "It is part of macOS, in /usr/bin.",
   ifBroken: "Start Handloom outside any other sandbox.",
 } as const;
@@ -35,7 +33,8 @@ export async function findSandbox(find: (name: string) => string | undefined, ne
   const path = find(system.program);
   if (!path) return { kind: "none", warning: `There is no sandbox: ${system.program} is missing. ${system.ifMissing}` };
 
-  const wrap = (program: Program, limits: Confinement): Program => system.wrap(path, program, limits);
+  const confine = await system.load();
+  const wrap = (program: Program, limits: Confinement): Program => confine(path, program, limits);
   const trial = wrap({ argv: ["/bin/sh", "-c", "echo confined"], env: {} }, { cwd: "/", areas: [], network });
   const fault = await promisify(execFile)(path, trial.argv.slice(1), { env: {}, timeout: PROBE_TIMEOUT_MS }).then(
     ({ stdout }) => (stdout === "confined\n" ? undefined : "it did not run a test command"),
@@ -43,4 +42,11 @@ export async function findSandbox(find: (name: string) => string | undefined, ne
   );
   if (!fault) return { kind: system.kind, wrap };
   return { kind: "none", warning: `There is no sandbox: ${path} does not work (${fault}). ${system.ifBroken}` };
+}
+
+export interface SandboxStatus {
+  kind: "bubblewrap" | "sandbox-exec" | "none";
+  /** A sandbox is wanted and there is none: why, and how to get one. */
+  warning?: string;
+  isWaived?: boolean;
 }

@@ -1,0 +1,62 @@
+import { expect, test } from "vitest";
+import { workspace } from "../../../test/support/toolbox.js";
+
+const VALUE = "Qx71notRealVb02";
+
+test.each([
+  ["../home/.npmrc", `//registry.invalid/:_authToken=${VALUE}\r\nalways-auth=true`],
+  ["../home/.npmrc", `//registry.invalid/:_password="${VALUE}"`],
+  ["../home/.netrc", `machine a.invalid\n\tlogin me\n\tpassword ${VALUE}`],
+  ["../home/.pypirc", `[pypi]\nusername = __token__\npassword: ${VALUE}`],
+  ["../home/.config/pip/pip.conf", `[global]\nindex-url = https://me:${VALUE}@a.invalid/simple`],
+  ["../home/.cargo/credentials.toml", `[registry]\ntoken = "${VALUE}"`],
+  ["../home/.m2/settings.xml", `<server><id>a</id><password>${VALUE}</password></server>`],
+  ["../home/.pgpass", `db.invalid:5432:*:me:${VALUE}`],
+  ["../home/.config/gh/hosts.yml", `github.com:\n    oauth_token: ${VALUE}`],
+  ["web/.npmrc", `_auth=${VALUE}`],
+  ["a/b/c/d/e/.env.local", `API_TOKEN=${VALUE}`],
+  [".env", `PORT=1\rAPI_TOKEN=${VALUE}\rHOST=a\r`],
+  [".env", `PORT: 1\nAPI_TOKEN: "${VALUE}"`],
+])("a value in %s is masked wherever it shows", async (path, content) => {
+  const { text } = await workspace({ files: { [path]: content, copy: `<${VALUE}> true` } });
+  expect(await text("bash_exec", { command: "cat copy" })).toMatch(/^<\[redacted:\w+\]> true$/);
+});
+
+test("a plain password is masked beside its key, and not in other text", async () => {
+  const { text } = await workspace({ files: { "../home/.netrc": "machine a login me password summer\n" } });
+  expect(await text("bash_exec", { command: "cat ~/.netrc; echo summer" })).toBe(
+    "machine a login me [redacted:NETRC]\nsummer\n",
+  );
+});
+
+test("an ignored .env is found among many folders", async () => {
+  const others = Object.fromEntries(Array.from({ length: 150 }, (_, index) => [`packages/${index}/a`, ""]));
+  const { text } = await workspace({
+    files: { ...others, ".gitignore": ".env", "packages/99/apps/web/.env": `API_TOKEN=${VALUE}` },
+  });
+  expect(await text("bash_exec", { command: "cut -d= -f2 packages/99/apps/web/.env" })).toBe("[redacted:API_TOKEN]\n");
+});
+
+test("base64 hides no value, wherever it starts and wraps", async () => {
+  const { runtime } = await workspace({ env: { API_TOKEN: `${VALUE}???>>>` } });
+  for (let before = 0; before < 60; before++) {
+    const bytes = Buffer.from(`${"x".repeat(before)}${VALUE}???>>>\n`);
+    for (const form of [bytes.toString("base64").replace(/.{76}/g, "$&\n"), bytes.toString("base64url")])
+      expect(runtime.host.secrets.redact(form)).toContain("[redacted:API_TOKEN]");
+  }
+});
+
+test.each([
+  ["https://me:s3cr3t@a.invalid/r.git", "https://me:[redacted:URL_PASSWORD]@a.invalid/r.git"],
+  ["redis://:p@ss-W0rd@cache:6379", "redis://:[redacted:URL_PASSWORD]@cache:6379"],
+  ...["postgres://user:password@db", "mysql://a:${DB_PASS}@db", "ftp://%s:%s@host", "http://a:3000/@vite/client"].map(
+    (url) => [url, url],
+  ),
+])("%s shows as %s, however it is cut", async (url, shown) => {
+  const { secrets } = (await workspace()).runtime.host;
+  const stream = secrets.stream();
+  expect([secrets.redact(secrets.redact(url)), [...url].map(stream.push).join("") + stream.flush()]).toEqual([
+    shown,
+    shown,
+  ]);
+});

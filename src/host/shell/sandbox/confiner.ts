@@ -1,0 +1,130 @@
+// Puts a command's sandbox together: its areas, its network, and the variables that point its programs at both.
+
+import { existsSync, renameSync } from "node:fs";
+import {
+  type CommandGrant,
+  lazy,
+  messageOf,
+  PermissionError,
+  ToolError,
+  type Turn,
+  warning,
+} from "../../../core/index.js";
+import type { Environment } from "../../../settings/settings.js";
+import type { Paths } from "../../files/paths.js";
+import type { Program } from "../../processes/companion.js";
+import type { Programs } from "../../processes/programs.js";
+import { proxyVariables, sshSettings } from "../network/environment.js";
+import { createPrivateNetwork, type PrivateNetwork } from "../network/network.js";
+import { createQuestions, type Questions } from "../network/questions.js";
+import type { ShellOptions } from "../types.js";
+import type { Confinement } from "./areas.js";
+import { cacheMounts, cacheVariables, linkInstalled } from "./caches.js";
+import { createPolicy } from "./policy.js";
+import { findSandbox, type Sandbox, type SandboxStatus } from "./sandbox.js";
+import { socketPlaces } from "./sockets.js";
+
+export const HOW_TO_GO_WITHOUT = 'To run commands without one, set [sandbox] mode = "off".';
+
+export interface Enclosure {
+  /** The areas are read from the disk each time. */
+  wrap(program: Program, place: Pick<Confinement, "cwd" | "resident">): Program;
+  env: Environment;
+  canStay: boolean;
+  isOffline: boolean;
+  /** Moves aside the protected paths that the command has created, and gives a sentence for each. */
+  sweep(): string[];
+}
+
+export interface Confiner {
+  /** Undefined where the command runs with no sandbox. Rejects if it may not. */
+  enclose(grant: CommandGrant, turn?: Turn): Promise<Enclosure | undefined>;
+  status(): Promise<SandboxStatus>;
+  waive(): void;
+  network: PrivateNetwork;
+  questions: Questions;
+}
+
+export function createConfiner({ settings, paths, mode, network: rules }: ShellOptions, programs: Programs): Confiner {
+  const policy = createPolicy(settings, paths);
+  const questions = createQuestions(settings, rules);
+  const network = createPrivateNetwork(settings, programs, questions, rules);
+  const probed = lazy(() => findSandbox(programs.findBasic, settings.sandbox.network === true));
+  const isWanted = (): boolean => settings.sandbox.mode !== "off" && mode() !== "danger-full-access";
+  const current = async (): Promise<Sandbox> => (isWanted() ? probed() : { kind: "none" });
+  const caches = cacheVariables(settings);
+  // On a full disk there are no such files, and a command must still be able to free it.
+  const linked = lazy(() => attempt(() => linkInstalled(settings)) ?? true);
+  const ssh = lazy(() => attempt(() => sshSettings(settings.home, programs.findBasic("bash") ?? "bash")));
+  let [isWaived, hasWarned] = [false, false];
+
+  async function networkFor({ isOffline }: CommandGrant, turn?: Turn): Promise<Confinement["network"]> {
+    if (settings.sandbox.network !== "ask") return settings.sandbox.network;
+    if (turn?.isDirect) return true;
+    // Making the network takes a moment, and staying in it lets one sandbox serve every command.
+    if (isOffline) return network.current() ?? false;
+    return network.enter().catch((error) => {
+      if (!hasWarned) turn?.emit(warning(messageOf(error)));
+      hasWarned ||= turn !== undefined;
+      return false;
+    });
+  }
+
+  function refuseWithout(fault: string, { isOffline }: CommandGrant): void {
+    if (settings.sandbox.mode === "require") throw new ToolError(`[sandbox] mode = "require" refuses this. ${fault}`);
+    if (!isOffline && !isWaived)
+      throw new PermissionError(`this may run the project's code. ${fault} ${HOW_TO_GO_WITHOUT}`);
+  }
+
+  return {
+    async enclose(grant, turn) {
+      if (grant.isUnconfined) return undefined;
+      const { kind, wrap, warning: fault } = await current();
+      if (fault) refuseWithout(fault, grant);
+      if (!wrap) return undefined;
+
+      if (!grant.isOffline) linked();
+      const way = await networkFor(grant, turn);
+      const { command = "", mounts = [] } = (typeof way === "object" && ssh()) || {};
+      const leeway = { ...grant, isDirect: turn?.isDirect, isReadOnly: mode() === "read-only" };
+      const sockets = kind === "sandbox-exec" ? socketPlaces(settings, grant.hasLogins) : [];
+      const absent = grant.changesSettings ? [] : policy.absent();
+      return {
+        wrap: (program, place) =>
+          wrap(program, {
+            ...place,
+            areas: [...policy.areas(leeway), ...mounts, ...(attempt(() => cacheMounts(settings)) ?? [])],
+            network: way,
+            sockets,
+          }),
+        env: { ...caches, ...(typeof way === "object" && proxyVariables(way.proxyPort, settings.env, command)) },
+        canStay: kind === "bubblewrap",
+        isOffline: !way,
+        sweep: () => absent.filter((path) => existsSync(path)).map((path) => moveAside(path, paths)),
+      };
+    },
+    async status() {
+      const { kind, warning } = await current();
+      return warning ? { kind, warning, isWaived } : { kind };
+    },
+    waive() {
+      isWaived = true;
+    },
+    network,
+    questions,
+  };
+}
+
+function moveAside(path: string, paths: Paths): string {
+  const aside = existsSync(`${path}.refused`) ? `${path}.refused-${Date.now()}` : `${path}.refused`;
+  renameSync(path, aside);
+  return `permission denied: a command may not create ${paths.show(path)}, so it is now ${paths.show(aside)}. write_file asks the user.`;
+}
+
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
