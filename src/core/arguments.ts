@@ -1,6 +1,7 @@
 import { refuseDeepNesting } from "./bounds.js";
 import { millisecondsOf } from "./duration.js";
 import { ToolError } from "./errors.js";
+import { quoteLongIntegers } from "./json.js";
 import type { Arguments } from "./message.js";
 import { isRecord, tryJson } from "./schema.js";
 
@@ -15,14 +16,6 @@ export async function parseArguments(raw: unknown): Promise<Arguments> {
   }
   if (Array.isArray(raw) && raw.length <= 1) return parseArguments(raw[0]);
   throw notAnObject();
-}
-
-/** As a number, a long id would lose its last digits. */
-function quoteLongIntegers(text: string): string {
-  if (!/\d{16}/.test(text)) return text;
-  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-  );
 }
 
 async function mend(text: string): Promise<unknown> {

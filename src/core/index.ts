@@ -8,6 +8,7 @@ export * from "./duration.js";
 export * from "./errors.js";
 export * from "./event.js";
 export * from "./feature.js";
+export * from "./json.js";
 export * from "./matching.js";
 export * from "./message.js";
 export * from "./model.js";

@@ -1,3 +1,5 @@
+import { fromJson, integerOf, toJson } from "./json.js";
+
 /** The part of JSON Schema that coercion reads. Validation understands all of it. */
 export interface Schema {
   type?: string | readonly string[];
@@ -38,12 +40,13 @@ export function coerce(schema: Schema, value: unknown): unknown {
   if (schema.enum && typeof value === "string" && !schema.enum.includes(value)) {
     return schema.enum.find((choice) => foldName(String(choice)) === foldName(value)) ?? value;
   }
-  const parsed = (): unknown => (typeof value === "string" ? (tryJson(value) ?? value) : value);
+  const parsed = (): unknown => (typeof value === "string" ? (fromJson(value) ?? value) : value);
   switch (schema.type) {
     case "string":
-      return typeof value === "string" || value === null ? value : JSON.stringify(value, null, 2);
+      return typeof value === "string" || value === null ? value : toJson(value, 2);
     case "number":
     case "integer":
+      if (typeof value === "string" && /^-?\d{16,20}$/.test(value)) return integerOf(value);
       return typeof value === "string" && value.trim() && Number.isFinite(Number(value)) ? Number(value) : value;
     case "boolean":
       return toBoolean(value) ?? value;

@@ -18,6 +18,8 @@ export interface Vocabulary<Context> {
   variables: Record<string, (context: Context) => unknown>;
   /** These beat the builtins. A dotted name such as `item.index` is called as `item.index()`. */
   functions?: Record<string, ExprFunction<Context>>;
+  /** The function that is called with a name that is not known. Without one, such a name is a fault. */
+  lookUp?: string;
 }
 
 export interface Expression<Context> {
@@ -145,6 +147,11 @@ class Compiler<Context> {
       return ({ context }) => Object.fromEntries(Object.entries(variables).map(([name, get]) => [name, get(context)]));
     }
     if (node.name.startsWith("#")) return this.fail(`${node.name} has no meaning outside a predicate.`, node);
+    if (this.vocabulary.lookUp) {
+      // In place, so that whoever reads the tree sees what the name means.
+      const args: Node[] = [{ type: "literal", value: node.name, at: node.at }];
+      return this.call(Object.assign(node as Node, { type: "call", name: this.vocabulary.lookUp, args } as const));
+    }
     const hint = didYouMean(node.name, [...this.locals, ...Object.keys(variables)]);
     return this.fail(`Unknown name ${node.name}.${hint}`, node);
   }

@@ -1,8 +1,9 @@
+import { integerOf, LongInt } from "../core/index.js";
 import type { Budget } from "./budget.js";
 import { ValueError } from "./errors.js";
 import { matches } from "./pattern.js";
 import { Duration, Time } from "./time.js";
-import { asBoolean, compare, isEqual, isMap, typeOf } from "./values.js";
+import { asBoolean, bigIntOf, compare, isEqual, isMap, isNumeric, keyOf, typeOf } from "./values.js";
 
 /** Gives undefined for types that it does not take. */
 type Operator = (a: unknown, b: unknown, budget: Budget) => unknown;
@@ -70,7 +71,7 @@ function range(from: number, to: number, budget: Budget): number[] | undefined {
 
 function isIn(needle: unknown, haystack: unknown, budget: Budget): boolean | undefined {
   if (haystack === null) return false;
-  if (isMap(haystack)) return typeof needle === "string" ? Object.hasOwn(haystack, needle) : undefined;
+  if (isMap(haystack)) return keyOf(needle) === undefined ? undefined : Object.hasOwn(haystack, String(needle));
   if (!Array.isArray(haystack)) return undefined;
   budget.spendOnWhole([needle, haystack]);
   return haystack.some((item) => isEqual(item, needle));
@@ -97,8 +98,31 @@ const OPERATORS: Record<string, Operator> = {
   matches: onTexts(matches),
 };
 
+const ON_INTEGERS: Record<string, (a: bigint, b: bigint) => bigint> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "%": (a, b) => a % b,
+};
+const LARGEST_EXACT = 2n ** 64n;
+
+/** Arithmetic on whole numbers that a double could get wrong. It is exact up to 64 bits. */
+function exactly(operator: string, a: unknown, b: unknown): unknown {
+  if (!isNumeric(a) || !isNumeric(b) || (Math.abs(Number(a)) < 2 ** 26 && Math.abs(Number(b)) < 2 ** 26)) return;
+  const [left, right] = [bigIntOf(a), bigIntOf(b)];
+  const result = left !== undefined && right ? ON_INTEGERS[operator]?.(left, right) : undefined;
+  if (right === 0n && "+-".includes(operator)) return a;
+  return result !== undefined && result <= LARGEST_EXACT && result >= -LARGEST_EXACT ? integerOf(result) : undefined;
+}
+
+/** What is left of arithmetic on long integers is done on doubles. */
+function asOperands(operator: string, a: unknown, b: unknown): [unknown, unknown] {
+  const isArithmetic = (a instanceof LongInt || b instanceof LongInt) && /^[-+*/%]+$/.test(operator);
+  return isArithmetic && isNumeric(a) && isNumeric(b) ? [Number(a), Number(b)] : [a, b];
+}
+
 export function applyBinary(operator: string, a: unknown, b: unknown, budget: Budget): unknown {
-  const result = OPERATORS[operator]?.(a, b, budget);
+  const result = exactly(operator, a, b) ?? OPERATORS[operator]?.(...asOperands(operator, a, b), budget);
   if (result !== undefined) return result;
   throw new ValueError(
     `${operator} does not take ${typeOf(a)} and ${typeOf(b)}. Convert with int(), float() or string().`,
@@ -107,7 +131,8 @@ export function applyBinary(operator: string, a: unknown, b: unknown, budget: Bu
 
 export function applyUnary(operator: string, value: unknown): unknown {
   if (operator === "!") return !asBoolean(value);
-  const result = multiply(value, operator === "-" ? -1 : 1);
+  const sign = operator === "-" ? -1 : 1;
+  const result = exactly("*", value, sign) ?? multiply(value, sign);
   if (result === undefined) throw new ValueError(`${operator} does not take ${typeOf(value)}.`);
   return result;
 }

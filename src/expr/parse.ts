@@ -143,7 +143,7 @@ class Parser {
     if (type === "symbol" || type === "end") return this.fail("a value");
     this.position++;
     if (type === "string") return { type: "literal", value: text, at };
-    if (type === "number") return { type: "literal", value: Number(text.replaceAll("_", "")), at };
+    if (type === "number") return numberNode(text.replaceAll("_", ""), at);
     const value = CONSTANTS.get(text);
     if (value !== undefined) return { type: "literal", value, at };
     return this.sees("(") ? { type: "call", name: text, args: this.arguments(), at } : { type: "name", name: text, at };
@@ -251,4 +251,10 @@ class Parser {
 
 function binary(operator: string, left: Node, right: Node, at: number): Node {
   return { type: "binary", operator, left, right, at };
+}
+
+/** A literal holds no object, so an integer that a double would round is made from its digits. */
+function numberNode(text: string, at: number): Node {
+  if (!/^\d+$/.test(text) || Number.isSafeInteger(Number(text))) return { type: "literal", value: Number(text), at };
+  return { type: "call", name: "int", args: [{ type: "literal", value: text, at }], at };
 }

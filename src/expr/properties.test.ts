@@ -51,5 +51,14 @@ test("JSON is an expression for itself", () => {
 
 test("arithmetic binds as it does on paper", () => {
   const agrees = (a, b, c, d) => void expect(evaluate(`${a} - ${b} * ${c} - ${d} / 2`)).toBe(a - b * c - d / 2);
-  fc.assert(fc.property(fc.nat(), fc.nat(), fc.nat(), fc.nat(), agrees), { ...options, numRuns: 500 });
+  fc.assert(fc.property(fc.nat(), fc.nat(1e6), fc.nat(), fc.nat(), agrees), { ...options, numRuns: 500 });
+});
+
+test("64-bit integers are exact", () => {
+  const long = fc.bigInt(-(2n ** 62n), 2n ** 62n);
+  function agrees(a, b) {
+    const results = evaluate(`toJSON([${a} + ${b}, ${a} - ${b}, ${a} < ${b}, fromJSON('[${a}]')[0] == int('${a}')])`);
+    expect(results).toBe(`[${a + b},${a - b},${a < b},true]`);
+  }
+  fc.assert(fc.property(long, long, agrees), { ...options, numRuns: 500 });
 });

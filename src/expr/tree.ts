@@ -20,9 +20,16 @@ export type NodeOf<Type extends Node["type"]> = Extract<Node, { type: Type }>;
 /** A node and everything under it, in no set order. */
 export function nodesOf(root: Node): Node[] {
   const nodes = [root];
-  for (const node of nodes) {
-    const fields: unknown[] = Object.values(node).flat(2);
-    for (const field of fields) if (typeof field === "object" && field !== null) nodes.push(field as Node);
-  }
+  for (const node of nodes) for (const child of childrenOf(node)) nodes.push(child);
   return nodes;
+}
+
+export function childrenOf(node: Node): Node[] {
+  const fields: unknown[] = Object.values(node).flat(2);
+  return fields.filter((field): field is Node => typeof field === "object" && field !== null);
+}
+
+/** The text of a string literal. */
+export function literalOf(node: Node | undefined): string | undefined {
+  return node?.type === "literal" && typeof node.value === "string" ? node.value : undefined;
 }

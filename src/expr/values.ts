@@ -1,3 +1,4 @@
+import { LongInt, toJson } from "../core/index.js";
 import { ValueError } from "./errors.js";
 import { Duration, Time, Zone } from "./time.js";
 
@@ -14,6 +15,7 @@ export function typeOf(value: unknown): string {
   if (typeof value === "boolean") return "bool";
   if (typeof value === "string") return "string";
   if (Array.isArray(value)) return "array";
+  if (value instanceof LongInt) return "int";
   if (value instanceof Time) return "time.Time";
   if (value instanceof Duration) return "time.Duration";
   if (value instanceof Zone) return "time.Location";
@@ -25,8 +27,21 @@ export function memberOf(target: unknown, key: unknown): unknown {
   if (Array.isArray(target) || typeof target === "string") {
     return Number.isInteger(key) ? (target.at(key as number) ?? null) : null;
   }
-  const isKey = typeof key === "string" || typeof key === "number";
-  return isKey && isMap(target) && Object.hasOwn(target, key) ? (target[key] ?? null) : null;
+  const name = keyOf(key);
+  return name !== undefined && isMap(target) && Object.hasOwn(target, name) ? (target[name] ?? null) : null;
+}
+
+/** A map's keys are text, so a number or a flag, as `groupBy` may have had, stands for its text. */
+export function keyOf(value: unknown): string | undefined {
+  if (typeof value === "string") return value;
+  return typeof value === "number" || typeof value === "boolean" || value instanceof LongInt
+    ? String(value)
+    : undefined;
+}
+
+/** Undefined for what is not exactly a whole number. */
+export function bigIntOf(value: unknown): bigint | undefined {
+  return value instanceof LongInt || Number.isSafeInteger(value) ? BigInt(String(value)) : undefined;
 }
 
 export function isEqual(a: unknown, b: unknown): boolean {
@@ -38,6 +53,8 @@ export function isEqual(a: unknown, b: unknown): boolean {
       keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && isEqual(a[key], b[key]))
     );
   }
+  // SQL and a URL give such an id as text.
+  if (a instanceof LongInt || b instanceof LongInt) return keyOf(a) === keyOf(b);
   const areTimes = (a instanceof Time && b instanceof Time) || (a instanceof Duration && b instanceof Duration);
   return areTimes && a.ms === b.ms;
 }
@@ -45,9 +62,17 @@ export function isEqual(a: unknown, b: unknown): boolean {
 /** Negative when `a` comes first. */
 export function compare(a: unknown, b: unknown): number {
   if (typeof a === "number" && typeof b === "number") return a === b ? 0 : a - b;
+  if (isNumeric(a) && isNumeric(b)) {
+    const [left, right] = [bigIntOf(a) ?? Number(a), bigIntOf(b) ?? Number(b)];
+    return Number(left > right) - Number(left < right);
+  }
   if (typeof a === "string" && typeof b === "string") return Number(a > b) - Number(a < b);
   if ((a instanceof Time && b instanceof Time) || (a instanceof Duration && b instanceof Duration)) return a.ms - b.ms;
   throw new ValueError(`Cannot compare ${typeOf(a)} with ${typeOf(b)}. Convert one with int(), float() or string().`);
+}
+
+export function isNumeric(value: unknown): value is number | LongInt {
+  return typeof value === "number" || value instanceof LongInt;
 }
 
 export function asBoolean(value: unknown): boolean {
@@ -57,5 +82,5 @@ export function asBoolean(value: unknown): boolean {
 
 /** A value as it stands in text: nil is empty, arrays and maps are JSON. */
 export function textOf(value: unknown): string {
-  return Array.isArray(value) || isMap(value) ? JSON.stringify(value) : String(value ?? "");
+  return Array.isArray(value) || isMap(value) ? toJson(value) : String(value ?? "");
 }

@@ -3,6 +3,7 @@ import type { Upload } from "../host/net/server-body.js";
 import type { Settings } from "../settings/settings.js";
 import type { Fault, Field, Findings } from "./format/field.js";
 import type { ComponentSpec, Metadata, ValidationsSpec, WorkflowSettings } from "./format/schemas.js";
+import type { Journal, StoreName } from "./journal.js";
 import type { Services } from "./services.js";
 
 /** Compiled work. It may return a promise. */
@@ -27,11 +28,15 @@ interface Definition extends Metadata {
   manifest: unknown;
 }
 
+/** For each resource, the keys of its output that expressions read, and whether one does more than pass the value on. */
+export type OutputReads = Map<string, Map<string, "read" | "compared">>;
+
 export interface Component extends Definition, Pick<ComponentSpec, "setup" | "teardown"> {
   inputs: NonNullable<NonNullable<ComponentSpec["interface"]>["inputs"]>;
   resources: Resource[];
   /** What a call runs, in order. */
   plan: Resource[];
+  outputReads: OutputReads;
   /** Its `.env` file. */
   env: Record<string, string | undefined>;
 }
@@ -43,6 +48,7 @@ export interface Workflow extends Definition {
   components: Map<string, Component>;
   /** The target and all that it requires, each after its own requirements. Empty if it only serves web routes. */
   plan: Resource[];
+  outputReads: OutputReads;
 }
 
 export interface Agency extends Definition {
@@ -75,6 +81,16 @@ export interface Run {
   session: WorkflowSession;
   memory: Map<string, unknown>;
   outputs: Map<string, unknown>;
+  journal?: Journal;
+}
+
+/** A step that is on its way. */
+export interface Frame {
+  /** Such as `send[3]`. */
+  key: string;
+  outer?: Frame;
+  written?: Map<string, [StoreName, string]>;
+  handled?: string;
 }
 
 /** What one piece of work sees. It is copied, never changed, so work that runs at the same time is not disturbed. */
@@ -95,7 +111,14 @@ export interface Scope {
   component?: { definition: Component; inputs: Record<string, unknown> };
   /** The folder of the Python environment whose programs come first on PATH. */
   venv?: string;
-  error?: { message: string; type: string };
+  error?: { message: string; type: string; statusCode?: unknown };
+  frame?: Frame;
+  /** What an item has set, while others run beside it. */
+  own?: Map<string, unknown>;
+  /** Whether the resource's `onError` would take this failure. */
+  catches?(error: unknown): boolean;
+  /** Waits with the action's clock stopped. */
+  untimed?<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export interface WorkflowRequest {

@@ -8,6 +8,7 @@ import {
   defineKind,
   FLAG,
   type Kind,
+  NO_EFFECT,
   TEXT,
   TEXTS,
 } from "../../workflow/index.js";
@@ -32,7 +33,9 @@ export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
     description: "Finds symbols, definitions, references and diagnostics, as the code tools do.",
     schema: objectOf(["operation"], {
       ...{ operation: TEXT, path: TEXT, query: TEXT, symbol: TEXT, language: TEXT, languageId: TEXT },
-      ...{ pattern: TEXT, include: TEXTS, exclude: TEXTS, limit: COUNT, context: COUNT, recursive: FLAG },
+      ...{ pattern: TEXT, include: TEXTS, exclude: TEXTS, limit: COUNT },
+      context: { ...COUNT, description: `${NO_EFFECT}each result is one line.` },
+      recursive: { ...FLAG, description: `${NO_EFFECT}a folder is always searched to its full depth.` },
       ...{ topic: TEXT, extensions: TEXTS, graphDBPath: TEXT },
     }),
     compile(spec, field) {

@@ -10,6 +10,12 @@ const SNIPPET_LENGTH = 200;
 const USUAL_EDITS = 2;
 const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
+interface Matches {
+  results: object[];
+  /** What the index left out. */
+  skipped?: string[];
+}
+
 export const searchLocal = defineKind({
   key: "searchLocal",
   description: "Finds files by a glob, and by text that they hold in any letter case. With index, ranks them by words.",
@@ -34,28 +40,33 @@ export const searchLocal = defineKind({
       const path = folder(scope) || ".";
       const edits = fuzzy ? maxDistance(scope) || USUAL_EDITS : 0;
       const request = { query: query(scope), path, glob: glob(scope), limit: limit(scope) || NO_LIMIT, edits };
-      const results = await (index || fuzzy ? rank : match)(request, host, scope.call);
-      const found = { results, count: results.length, path };
+      const { results, skipped } = await (index || fuzzy ? rank : match)(request, host, scope.call);
+      const found = { results, count: results.length, path, ...(skipped?.[0] && { skipped }) };
       return { ...found, json: JSON.stringify(found) };
     };
   },
 });
 
-async function match({ query, path, glob, limit }: RankedQuery, host: Host, call: Call): Promise<object[]> {
+async function match({ query, path, glob, limit }: RankedQuery, host: Host, call: Call): Promise<Matches> {
   const results: object[] = [];
   for await (const { file, text } of find(query, { path, glob }, host, call)) {
     if (results.push(describe(file, text, host)) === limit) break;
   }
-  return results;
+  return { results };
 }
 
 /** With no query, it only brings the index up to date. */
-async function rank(request: RankedQuery, host: Host, call: Call): Promise<object[]> {
+async function rank(request: RankedQuery, host: Host, call: Call): Promise<Matches> {
   const { searchRanked } = await import("../retrieval/index.js");
   const { hits, files, skipped } = await searchRanked({ ...request, perFile: true }, host, call);
-  for (const line of describeSkipped(skipped)) call.emit(info(line));
-  if (!request.query) return [{ indexedFiles: files, totalDocs: files }];
-  return hits.map(({ name, text, score, matches }) => ({ ...describe(name, text, host), score, matchCount: matches }));
+  const notes = describeSkipped(skipped);
+  for (const line of notes) call.emit(info(line));
+  const found = hits.map(({ name, text, score, matches }) => ({
+    ...describe(name, text, host),
+    score,
+    matchCount: matches,
+  }));
+  return { results: request.query ? found : [{ indexedFiles: files, totalDocs: files }], skipped: notes };
 }
 
 function describe(file: string, text: string, { paths, secrets }: Host): object {

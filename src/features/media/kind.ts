@@ -1,6 +1,6 @@
 import { foldName, objectOf, ToolError } from "../../core/index.js";
 import type { Evaluate, Field } from "../../workflow/index.js";
-import { compileFields, compileText, compileUrl, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
+import { compileFields, compileText, compileUrl, defineKind, NO_EFFECT, TEXT, TEXTS } from "../../workflow/index.js";
 import { TRANSCRIBERS } from "./settings.js";
 
 const FORMATS = ["text", "json", "verbose_json", "srt", "vtt"] as const;
@@ -18,7 +18,7 @@ export const transcribe = defineKind({
     prompt: TEXT,
     responseFormat: TEXT,
     temperature: { type: "number" },
-    timestampGranularities: TEXTS,
+    timestampGranularities: { ...TEXTS, description: `${NO_EFFECT}use responseFormat srt or vtt for times.` },
   }),
 
   compile({ temperature }, field) {

@@ -1,4 +1,5 @@
-import { isRecord, objectOf, tryJson } from "../../core/index.js";
+import { fromJson, objectOf } from "../../core/index.js";
+import { isMap } from "../../expr/values.js";
 import { markValues, type Value } from "../../workflow/code/marks.js";
 import { bindPython } from "../../workflow/code/python.js";
 import { pythonOf, withPackages } from "../../workflow/engine/venv.js";
@@ -12,6 +13,7 @@ import {
   defineKind,
   execute,
   mustRun,
+  NO_EFFECT,
   TEXT,
   TEXT_MAP,
   TEXTS,
@@ -41,7 +43,7 @@ const python = defineKind({
     script: TEXT,
     scriptFile: TEXT,
     args: TEXTS,
-    venvName: { type: "string", description: "Not needed: each list of packages has its own environment." },
+    venvName: { type: "string", description: `${NO_EFFECT}each list of packages has its own environment.` },
   }),
   timeout: { ms: 60_000, variable: "PYTHON_TIMEOUT" },
   prepare: withPackages,
@@ -58,8 +60,8 @@ const python = defineKind({
       const source = script ? "-" : await scope.run.services.host.files.locate(file(scope), scope.call);
       const text = commandLine([await pythonOf(scope), source, ...args.map((arg) => arg(scope))]);
       const { stdout } = await mustRun("Python", { text, stdin, env: { ...addedEnv(scope), PYTHONUTF8: "1" } }, scope);
-      const parsed = tryJson(stdout);
-      return isRecord(parsed) ? parsed : stdout;
+      const parsed = fromJson(stdout);
+      return isMap(parsed) ? parsed : stdout;
     };
   },
 });

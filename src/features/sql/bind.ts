@@ -1,4 +1,4 @@
-import { plural, ToolError } from "../../core/index.js";
+import { LongInt, plural, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import type { Cell, SqlEngine, Statement } from "./connection.js";
 import { outline, SLOT, type SqlToken, statementsOf, tokenise } from "./tokens.js";
@@ -81,6 +81,8 @@ function markValue(value: unknown, before: string, mark: (value: unknown) => str
 /** The type that PostgreSQL gives the same value as a literal. Left to itself, it would compare two numbers as text. */
 function castFor(value: unknown): string {
   if (typeof value === "boolean") return "::boolean";
+  if (value instanceof LongInt)
+    return BigInt.asIntN(64, BigInt(value.digits)) === BigInt(value.digits) ? "::bigint" : "::numeric";
   if (typeof value !== "number") return "";
   if (!Number.isSafeInteger(value)) return "::numeric";
   return Math.abs(value) < 2 ** 31 ? "::integer" : "::bigint";

@@ -190,12 +190,10 @@ test("PostgreSQL takes numbers as numbers, and outlives a connection that the se
   expect(await run({ a: 1.25, b: 1 })).toEqual({ less: false, twice: "2.50" });
 });
 
-test("a server that refuses the connection gives an error as the output, and an unknown name fails", async (context) => {
+test("a server that refuses the connection fails the resource, as an unknown name does", async (context) => {
   const { url, run } = await notes(context, "postgres");
   const absent = await load(url.replace(/test\d+$/, "absent"), { query: "SELECT 1" });
-  expect(await absent.run()).toEqual({
-    error: 'Cannot connect to main: database "absent" does not exist. Check its URL and its server.',
-  });
+  await expect(absent.run()).rejects.toThrow('Cannot connect to main: database "absent" does not exist.');
   const idle = await load(url.replace(/test\d+$/, "absent"), { queries: [{ query: "SELECT 1", paramsBatch: [] }] });
   expect(await idle.run()).toEqual([[]]);
   await expect(run({ connectionName: "mian", query: "SELECT 1" })).rejects.toThrow(/mian.*main/);
@@ -239,12 +237,15 @@ test("SQLite runs triggers and named parameters, and keeps a database in memory 
   expect([await run(), await run()]).toEqual([{ n: 10 }, { n: 30 }]);
 });
 
-test("warns of rows that it leaves out unasked", async () => {
+test("rows are left out only where maxRows asks for it", async () => {
   const query = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT n FROM c";
-  const call = bareCall();
-  const { run } = await load("sqlite://new.db", { query });
-  expect((await run({}, { call })).data.length).toBe(1000);
-  expect(call.turn.events).toMatchObject([{ text: "q was cut after 1000 rows. Select less, or set maxRows." }]);
+  await expect((await load("sqlite://new.db", { query })).run()).rejects.toThrow("more than the 1000 rows that fit");
+  expect((await (await load("sqlite://new.db", { query, maxRows: 1500 })).run()).data.length).toBe(1500);
+});
+
+test.each([0, 1, 2])("the format rows is a list of %i", async (count) => {
+  const query = `SELECT value AS n FROM json_each('[7, 7]') LIMIT ${count}`;
+  expect(await (await load("sqlite://new.db", { query, format: "rows" })).run()).toEqual(Array(count).fill({ n: 7 }));
 });
 
 test("validation names a missing query", async () => {

@@ -1,10 +1,20 @@
 import { existsSync } from "node:fs";
-import { objectOf, plural, ToolError, warning } from "../../core/index.js";
+import { messageOf, objectOf, plural, ToolError } from "../../core/index.js";
 import { unknown } from "../../workflow/format/graph.js";
 import type { Scope } from "../../workflow/index.js";
-import { compileDuration, compileText, DURATION, defineKind, FLAG, INTEGER, TEXT } from "../../workflow/index.js";
+import {
+  ActionError,
+  compileDuration,
+  compileText,
+  DURATION,
+  defineKind,
+  FLAG,
+  INTEGER,
+  NO_EFFECT,
+  TEXT,
+} from "../../workflow/index.js";
 import type { Cell, Database, SqlConnection, SqlResult, Statement } from "./connection.js";
-import { ConnectError, parseDatabase } from "./connection.js";
+import { parseDatabase } from "./connection.js";
 import { type BoundQuery, compileQuery } from "./query.js";
 import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
 
@@ -22,11 +32,11 @@ export const sql = defineKind({
     ...QUERY,
     queries: { type: "array", items: objectOf(["query"], { name: TEXT, ...QUERY, paramsBatch: {} }) },
     transaction: FLAG,
-    format: { ...TEXT, description: "json or csv give text. Anything else gives data." },
+    format: { ...TEXT, description: "rows is always a list of rows. json and csv give text." },
     maxRows: { ...INTEGER, minimum: 0 },
     pool: objectOf([], {
       maxConnections: { ...INTEGER, minimum: 0 },
-      minConnections: INTEGER,
+      minConnections: { ...INTEGER, description: `${NO_EFFECT}connections open as they are needed.` },
       maxIdleTime: DURATION,
       connectionTimeout: DURATION,
     }),
@@ -35,6 +45,10 @@ export const sql = defineKind({
   compile(spec, field) {
     if (!spec.connectionName) field.report("error", "sql needs a connectionName. Name one of your connections.");
     if (!spec.query === !spec.queries) field.report("fatal", "sql needs either query or queries. Give one of them.");
+    if (spec.queries && spec.format)
+      field.at("format").report("warning", "format has no effect on queries, each of which gives its rows.");
+    else if (spec.format && !/^(rows|json|csv|table)$|\{\{/i.test(spec.format))
+      field.at("format").report("warning", `format has no effect as ${spec.format}. Use rows, json or csv.`);
     const name = compileText(field.at("connectionName"));
     const format = compileText(field.at("format"));
     const idleMs = compileDuration(field.at("pool", "maxIdleTime"));
@@ -67,10 +81,7 @@ export const sql = defineKind({
 
       const pool = { size: spec.pool?.maxConnections, idleMs: idleMs(scope), connectMs: connectMs(scope) };
       return withConnection(host, { database, readOnly, signal: call.signal, pool }, runAll).catch((error) => {
-        if (!(error instanceof ConnectError)) throw error;
-        // The format makes this an output, which workflows test for.
-        call.emit(warning(error.message));
-        return { error: error.message };
+        throw call.signal.aborted || error instanceof CutError ? error : new ActionError(messageOf(error));
       });
     };
   },
@@ -92,13 +103,17 @@ function onlyReadsFile({ file }: Database, queries: BoundQuery[]): boolean {
   return isReady && statements.every(({ text }) => /^select\b/i.test(text));
 }
 
-/** Warns of a cut that the author did not ask for. */
-function limited(connection: SqlConnection, maxRows: number | undefined, { id, call, run }: Scope): Runner {
+class CutError extends ToolError {}
+
+/** Refuses a cut that the author did not ask for. */
+function limited(connection: SqlConnection, maxRows: number | undefined, { run }: Scope): Runner {
   return async (statement) => {
-    const result = await connection.run(statement, maxRows || defaultMaxRows(run.services.env));
+    const limit = maxRows || defaultMaxRows(run.services.env);
+    const result = await connection.run(statement, limit);
     const kept = result.rows.length;
     if (result.isCut && kept !== maxRows) {
-      call.emit(warning(`${id} was cut after ${plural(kept, "row")}. Select less, or set maxRows.`));
+      const more = kept === limit ? "set maxRows" : "page with LIMIT";
+      throw new CutError(`The query has more than the ${plural(kept, "row")} that fit. Select less, or ${more}.`);
     }
     return result;
   };
@@ -117,6 +132,7 @@ function formatResult(result: SqlResult, format: string): unknown {
   if (result.columns.length === 0) return { ...changesOf(result), success: true };
   const data = recordsOf(result);
   const columns = [...new Set(result.columns)].sort();
+  if (format.toLowerCase() === "rows") return data;
   if (format.toLowerCase() === "json") return JSON.stringify(data);
   if (format.toLowerCase() !== "csv") return data.length === 1 ? data[0] : { rowsAffected: data.length, data, columns };
   const lines = [columns, ...data.map((record) => columns.map((column) => record[column] ?? null))];

@@ -79,7 +79,7 @@ export interface GraphView {
 }
 
 export interface RunView {
-  state: "running" | "done" | "failed" | "cancelled";
+  state: "running" | "waiting" | "done" | "failed" | "cancelled";
   /** Those that have started. */
   resources: ResourceView[];
   question?: { number: number; text: string; preview?: string; scope?: string; options: string[] };

@@ -1,7 +1,7 @@
 // How a run's result, or its failure, looks to a client.
 
 import type { ServerResponse } from "node:http";
-import { isRecord, PermissionError, StoreError, tryJson } from "../../core/index.js";
+import { fromJson, isRecord, PermissionError, StoreError, toJson } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import { type HttpContext, Refusal, requestId, splitTarget } from "../../host/net/server.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
@@ -34,7 +34,7 @@ export function answerResult(c: HttpContext, outer: WorkflowResult, secrets: Sec
   const type = String(outgoing.getHeader("content-type") ?? "application/json");
   if (JSON_TYPE.test(type)) {
     const meta = { requestID: requestId(c), timestamp: new Date().toISOString() };
-    return respond(status, "application/json", JSON.stringify({ success, data: parsed(data), meta }));
+    return respond(status, "application/json", toJson({ success, data: parsed(data), meta }));
   }
   if (!outgoing.hasHeader("content-security-policy")) outgoing.setHeader("content-security-policy", NO_SCRIPTS);
   return respond(status, type, textOf(data));
@@ -44,7 +44,7 @@ export function answerProblem(c: HttpContext, { status, ...problem }: Problem, s
   const { rawPath: path } = splitTarget(c.env.incoming);
   const meta = { requestID: requestId(c), timestamp: new Date().toISOString(), path, method: c.req.method };
   secrets.refresh();
-  return respond(status, "application/json", JSON.stringify(secrets.redactDeep({ success: false, ...problem, meta })));
+  return respond(status, "application/json", toJson(secrets.redactDeep({ success: false, ...problem, meta })));
 }
 
 function respond(status: number, type: string, body: string): Response {
@@ -75,7 +75,7 @@ function unwrap(outer: WorkflowResult): WorkflowResult {
 }
 
 function parsed(data: unknown): unknown {
-  return typeof data === "string" && /^\s*[[{]/.test(data) ? (tryJson(data) ?? data) : data;
+  return typeof data === "string" && /^\s*[[{]/.test(data) ? (fromJson(data) ?? data) : data;
 }
 
 function checked(status: number): number {

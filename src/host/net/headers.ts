@@ -1,4 +1,4 @@
-import { isRecord, ToolError } from "../../core/index.js";
+import { isRecord, ToolError, toJson } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 
 export type Headers = Record<string, string>;
@@ -38,7 +38,7 @@ export function payloadOf(data: unknown, given?: Headers): { headers?: Headers; 
   const headers = mergeHeaders({ "content-type": isPlain ? "text/plain; charset=utf-8" : "application/json" }, given);
   if (typeof data === "string") return { headers, body: data };
   const isForm = isRecord(data) && headers["content-type"]?.toLowerCase().startsWith(FORM);
-  return { headers, body: isForm ? formOf(data) : JSON.stringify(data) };
+  return { headers, body: isForm ? formOf(data) : toJson(data) };
 }
 
 export async function multipartOf(

@@ -1,6 +1,6 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isRecord, messageOf, refuseDeepNesting, tryJson } from "../../core/index.js";
+import { fromJson, isRecord, messageOf, refuseDeepNesting } from "../../core/index.js";
 import { type HttpContext, Refusal } from "./server.js";
 
 export interface Upload {
@@ -38,7 +38,7 @@ export function firstValues<Value>(entries: Iterable<[string, Value]>): Record<s
 
 /** JSON is tried under any type, since `curl -d` calls it a form. */
 function parseFields(text: string, type: string): Record<string, unknown> {
-  const json = tryJson(text);
+  const json = fromJson(text);
   try {
     refuseDeepNesting(json);
   } catch (error) {

@@ -1,5 +1,5 @@
 // Source code is parsed with a mark in the place of each value, so that no value has a say in how it is read.
-import { summarise, ToolError, tryJson } from "../../core/index.js";
+import { fromJson, summarise, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import type { Scope } from "../definitions.js";
 import type { Template } from "../engine/template.js";
@@ -25,7 +25,7 @@ export function markValues({ pieces }: Template, scope: Scope, values: Value[]):
     const data = piece.evaluate(scope);
     const text = textOf(data);
     if (piece.raw) return withoutMarks(text);
-    return `\uFDD0${values.push({ text, data: piece.json ? tryJson(text) : data }) - 1}\uFDD1`;
+    return `\uFDD0${values.push({ text, data: piece.json ? fromJson(text) : data }) - 1}\uFDD1`;
   });
   return marked.join("");
 }

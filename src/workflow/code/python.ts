@@ -1,4 +1,5 @@
 // Values go into Python source as literals in which every sign is an escape, so none can end a string or make a call.
+import { LongInt } from "../../core/index.js";
 import { isMap } from "../../expr/values.js";
 import { hasMark, MARK, onlyNumbers, type Value, valueAt, wholeCode } from "./marks.js";
 
@@ -67,6 +68,7 @@ function literalOf(data: unknown): string {
   if (data === null || data === undefined) return "None";
   if (typeof data === "boolean") return data ? "True" : "False";
   if (typeof data === "number") return Number.isFinite(data) ? String(data) : `float("${data}")`;
+  if (data instanceof LongInt) return data.digits;
   if (Array.isArray(data)) return `[${data.map(literalOf).join(", ")}]`;
   if (!isMap(data)) return `"${escaped(String(data))}"`;
   const entries = Object.entries(data).map(([key, inner]) => `${literalOf(key)}: ${literalOf(inner)}`);

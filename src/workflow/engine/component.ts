@@ -1,9 +1,11 @@
 import { coerce, PermissionError, summarise, ToolError, warning } from "../../core/index.js";
 import { memberOf, textOf } from "../../expr/values.js";
 import type { Component, Scope } from "../definitions.js";
+import { Parked } from "./errors.js";
 import { withProgress } from "./progress.js";
 import { deeper, type RunOptions, resultOf, startScope, type WorkflowResult } from "./run.js";
 import { addedEnv } from "./scope.js";
+import { remember, step } from "./steps.js";
 import { withPackages } from "./venv.js";
 
 const TEARDOWN_MS = 30_000;
@@ -27,7 +29,7 @@ export async function callComponent(
 ): Promise<unknown> {
   const inputs = resolveInputs(definition, given);
   for (const [key, value] of Object.entries(inputs)) {
-    for (const owner of [definition.name, caller.id]) caller.run.memory.set(`${owner}.${key}`, textOf(value));
+    for (const owner of [definition.name, caller.id]) remember(caller, "memory", `${owner}.${key}`, textOf(value));
   }
   const outputs = new Map<string, unknown>();
   const inner: Scope = { ...caller, depth: deeper(caller), outputs, component: { definition, inputs } };
@@ -37,7 +39,7 @@ export async function callComponent(
     let last: unknown = { status: "component_no_resources" };
     for (const { id, body } of definition.plan) {
       scope.call.signal.throwIfAborted();
-      const work = async (): Promise<unknown> => (await body(scope)) ?? null;
+      const work = (): Promise<unknown> => step(scope, id, async (inner) => (await body(inner)) ?? null);
       // Inside a resource, the component is part of that resource's progress.
       outputs.set(id, await (caller.id ? work() : withProgress(id, caller, work)));
       last = outputs.get(id) ?? last;
@@ -62,7 +64,7 @@ function resolveInputs(component: Component, given: Record<string, unknown>): Re
 async function withOwnPackages({ name, setup }: Component, scope: Scope): Promise<Scope> {
   if (!setup?.pythonPackages?.length) return scope;
   return withPackages(scope).catch((error: Error) => {
-    if (error instanceof PermissionError || scope.call.signal.aborted) throw error;
+    if (error instanceof PermissionError || error instanceof Parked || scope.call.signal.aborted) throw error;
     scope.call.emit(warning(`The packages of ${name} are not installed. ${error.message}`));
     return scope;
   });

@@ -1,4 +1,4 @@
-import { ToolError } from "../../core/index.js";
+import { messageOf, ToolError } from "../../core/index.js";
 
 export interface Violation {
   field: string;
@@ -30,3 +30,36 @@ export class WorkflowError extends ToolError {
 }
 
 export class TimeoutError extends ToolError {}
+
+/** A person said no to an `approval`. */
+export class RejectedError extends ToolError {}
+
+/** An action could not do its work. A workflow that tests the output for one of the `signs` gets that output instead. */
+export class ActionError extends ToolError {
+  readonly output: Record<string, unknown>;
+  readonly signs: string[];
+  readonly retryAfterMs?: number;
+
+  constructor(message: string, more: { output?: object; signs?: string[]; retryAfterMs?: number } = {}) {
+    super(message);
+    this.output = { ...more.output, error: message };
+    this.signs = ["error", ...(more.signs ?? [])];
+    this.retryAfterMs = more.retryAfterMs;
+  }
+}
+
+/** The work cannot go on in this process, as when it waits for a person. It is no failure: the run is resumed later. */
+export class Parked extends ToolError {}
+
+const places = new WeakMap<object, string>();
+
+/** Notes the item or the pass that an error came from. Of those that lie in each other, the outermost counts. */
+export function noteFailedAt(error: unknown, place: string): unknown {
+  if (error instanceof Error) places.set(error, place);
+  return error;
+}
+
+export function describeFailure(id: string, error: unknown): string {
+  const place = error instanceof Error && places.get(error);
+  return `Resource ${id} failed${place ? ` at ${place}` : ""}: ${messageOf(error)}`;
+}

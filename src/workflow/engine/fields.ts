@@ -4,7 +4,7 @@ import { millisecondsOf } from "../../core/index.js";
 import { ExprError } from "../../expr/errors.js";
 import { isMap, textOf } from "../../expr/values.js";
 import type { Field } from "../format/field.js";
-import { compileExpression, compileTemplate, type Evaluate, render, tryExpression } from "./template.js";
+import { compileExpression, compileTemplate, type Evaluate, IN_BLOCKS, render, tryExpression } from "./template.js";
 
 const MEDIA_TYPE = /^[a-z][\w-]*\/(\d|[a-z][\w.+-]*(;|$))/i;
 /** `24/7`, `2025/11/12` and `9 - 17` would compile, as would a file's name that starts like a variable. */
@@ -80,7 +80,7 @@ export function compileCondition(field: Field): Evaluate<boolean> {
   const source = textOf(field.value).trim();
   const inside = source.startsWith("{{") && source.endsWith("}}") ? source.slice(2, -2) : source;
   // Not as a template: text around a block would make any condition true.
-  const { evaluate } = compileExpression(inside.trim(), field);
+  const { evaluate } = compileExpression(inside.trim(), field, inside === source ? undefined : IN_BLOCKS);
   return (scope) => Boolean(evaluate(scope));
 }
 

@@ -1,8 +1,10 @@
 // Where `get`, `input` and `info` look for a name.
+
 import { memberOf } from "../../expr/values.js";
 import type { Scope } from "../definitions.js";
 import { fieldOf, headerOf, paramOf, uploadOf, uploadsOf } from "./request.js";
 import { outputOf } from "./scope.js";
+import { idempotencyKeyOf, recall } from "./steps.js";
 
 type Reader = (scope: Scope) => unknown;
 type Source = (scope: Scope, name: string) => unknown;
@@ -38,6 +40,8 @@ export const INFO: Record<string, Reader> = {
   IP: ({ run }) => run.request?.ip,
   ID: ({ run }) => run.request?.id,
   request_id: ({ run }) => run.request?.id,
+  run_id: ({ run }) => run.journal?.id,
+  idempotency_key: idempotencyKeyOf,
   name: ({ run }) => run.workflow?.name,
   version: ({ run }) => run.workflow?.version,
   description: ({ run }) => run.workflow?.description,
@@ -76,7 +80,7 @@ export function infoOf(scope: Scope, name: string): unknown {
 }
 
 function itemState(scope: Scope, name: string): unknown {
-  return scope.item && (readFrom(ITEM, scope, name) ?? scope.item.values.get(name));
+  return scope.item && (readFrom(ITEM, scope, name) ?? recall(scope, "item", name));
 }
 
 function componentInput({ component }: Scope, name: string): unknown {
@@ -100,7 +104,7 @@ function localFile({ run }: Scope, name: string): unknown {
 export const SOURCES = new Map<string, Source>([
   ["item", itemState],
   ["loop", (scope, name) => readFrom(LOOP, scope, name) ?? scope.loop?.values.get(name)],
-  ["memory", ({ run }, name) => run.memory.get(name)],
+  ["memory", (scope, name) => recall(scope, "memory", name)],
   ["session", ({ run }, name) => run.session.values.get(name)],
   ["output", outputOf],
   ["param", paramOf],
@@ -122,17 +126,19 @@ export function inputOf(scope: Scope, name: string): unknown {
 
 /** The first value that a name has. A `fallback` beats the metadata, so that `get('name', 'World')` greets the world. */
 export function lookUp(scope: Scope, name: string, fallback?: unknown): unknown {
-  const { memory, session } = scope.run;
+  const { session } = scope.run;
   const [head = "", ...rest] = name.split(".");
   if (rest.length > 0 && Object.hasOwn(NAMESPACES, head)) {
-    return memory.get(name) ?? walk(readFrom(NAMESPACES, scope, head), rest) ?? fallback ?? infoOf(scope, name);
+    return (
+      recall(scope, "memory", name) ?? walk(readFrom(NAMESPACES, scope, head), rest) ?? fallback ?? infoOf(scope, name)
+    );
   }
   return (
     itemState(scope, name) ??
     (head === "loop" ? readFrom(LOOP, scope, rest.join(".")) : scope.loop?.values.get(name)) ??
     // A component's own `set('text', …)` may replace an input, but two calls at once must not swap theirs.
     (rest.length > 0 ? componentInput(scope, name) : undefined) ??
-    memory.get(name) ??
+    recall(scope, "memory", name) ??
     session.values.get(name) ??
     outputOf(scope, name) ??
     inputOf(scope, name) ??

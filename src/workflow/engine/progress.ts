@@ -1,10 +1,11 @@
 import { messageOf } from "../../core/index.js";
 import type { Scope } from "../definitions.js";
+import { Parked } from "./errors.js";
 
 /** The `details` of a workflow's progress events. */
 export type ResourceProgress = {
   resource: string;
-  status: "running" | "done" | "skipped" | "failed" | "cancelled";
+  status: "running" | "waiting" | "done" | "skipped" | "failed" | "cancelled";
   /** The agent that holds the resource, unless that is the workflow that was called. */
   agent?: string;
   error?: string;
@@ -23,7 +24,8 @@ export async function withProgress(resource: string, scope: Scope, work: () => P
     tell(output === undefined ? "skipped" : "done");
     return output;
   } catch (error) {
-    if (call.signal.aborted) tell("cancelled");
+    if (error instanceof Parked) tell("waiting");
+    else if (call.signal.aborted) tell("cancelled");
     else tell("failed", { error: messageOf(error) });
     throw error;
   }

@@ -1,27 +1,86 @@
 import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
-import { MAX_WAIT } from "../../core/index.js";
+import { MAX_WAIT, ToolError } from "../../core/index.js";
 import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
-import { compileCondition, compileDuration, compileList, compileValue } from "./fields.js";
+import { noteFailedAt, Parked } from "./errors.js";
+import { compileCondition, compileCount, compileDuration, compileList, compileValue } from "./fields.js";
+import { keyWithin, step } from "./steps.js";
 import type { Evaluate } from "./template.js";
 
 const DEFAULT_PASSES = 1000;
 const PASSES_BETWEEN_YIELDS = 64;
+const MAX_CONCURRENCY = 1000;
 
-/** Runs the action once for each item, in order. The output is the results that are not nil. */
-export function withItems(action: Action, field: Field): Action {
-  if (field.items().length === 0) return action;
-  const entries = compileList(field, compileEntry);
-  return async (scope) => {
-    const all = entries(scope).flat();
+type Repeat = (action: Action) => Action;
+
+/** Runs the action for each item of a resource. The output is the results that are not nil, in the items' order. */
+export function withItems(resource: Field): Repeat {
+  if (resource.items("items").length === 0) return (action) => action;
+  const { expressions, itemSources } = resource.findings;
+  const known = expressions.length;
+  const entries = compileList(resource.at("items"), compileEntry);
+  itemSources.push(...expressions.slice(known));
+  const concurrency = compileCount(resource.at("concurrency"));
+
+  return (action) => async (outer) => {
+    const list = (scope: Scope): unknown[] => entries(scope).flat();
+    // The list may come from a file or the clock, and must not change under a run that is resumed.
+    const all = (await (outer.run.journal?.durable ? step(outer, "items", list) : list(outer))) as unknown[];
+    const lanes = concurrency(outer) || 1;
+    if (lanes > MAX_CONCURRENCY) throw new ToolError(`concurrency cannot be over ${MAX_CONCURRENCY}. Lower it.`);
     const values = new Map<string, unknown>();
     const results: unknown[] = [];
-    for (const index of all.keys()) {
-      await beginPass(index, scope);
-      results.push(await action({ ...scope, item: { index, all, values } }));
+    const work: Action = lanes > 1 ? (scope) => action({ ...scope, own: new Map(scope.own) }) : action;
+
+    async function runItem(index: number): Promise<void> {
+      try {
+        results[index] = await step({ ...outer, item: { index, all, values } }, `[${index}]`, work, all[index]);
+      } catch (error) {
+        throw noteFailedAt(error, `item ${index + 1} of ${all.length}`);
+      }
     }
+    const { finished, open } = byProgress(all, outer);
+    await inLanes(finished, 1, runItem, outer);
+    await inLanes(open, lanes, runItem, outer);
     return results.filter((result) => result !== null && result !== undefined);
   };
+}
+
+/** The items that an earlier try finished, in the order that it did, and the others. */
+function byProgress(all: unknown[], scope: Scope): { finished: number[]; open: number[] } {
+  const durable = scope.run.journal?.durable;
+  const ranks = all.map((_, index) => durable?.rankOf(keyWithin(scope, `[${index}]`)) ?? -1);
+  const indexes = [...all.keys()];
+  const rankOf = (index: number): number => ranks[index] as number;
+  return {
+    finished: indexes.filter((index) => rankOf(index) >= 0).sort((a, b) => rankOf(a) - rankOf(b)),
+    open: indexes.filter((index) => rankOf(index) < 0),
+  };
+}
+
+/** After a failure no more start, but those on their way end by themselves. One that waits for a person holds its lane. */
+async function inLanes(
+  indexes: number[],
+  lanes: number,
+  run: (index: number) => Promise<void>,
+  scope: Scope,
+): Promise<void> {
+  const queue = indexes.entries();
+  const failures: unknown[] = [];
+  let parked: Parked | undefined;
+  async function lane(): Promise<void> {
+    for (const [count, index] of queue) {
+      await beginPass(count, scope);
+      if (failures.length > 0) return;
+      await run(index);
+    }
+  }
+  function note(error: unknown): void {
+    if (error instanceof Parked) parked = error;
+    else failures.push(error);
+  }
+  await Promise.all(Array.from({ length: Math.min(lanes, indexes.length) }, () => lane().catch(note)));
+  if (failures.length > 0 || parked) throw failures[0] ?? parked;
 }
 
 /** The items that one entry stands for. An expression's array is spread, and its missing value is no item. */
@@ -36,26 +95,38 @@ function compileEntry(field: Field): Evaluate<unknown[]> {
 }
 
 /** The output is the one pass's result, or else the array of results. */
-export function withLoop(action: Action, field: Field): Action {
-  if (field.value === null) return action;
+export function withLoop(field: Field): Repeat {
+  if (field.value === null) return (action) => action;
   const holds = field.has("while") ? compileCondition(field.at("while")) : () => true;
   const every = compileDuration(field.at("every"));
   const times = field.items("at").map(checkTime);
   if (times.length > 0 && field.at("every").value)
     field.report("fatal", "A loop has every or at, not both. Remove one.");
-  const passes = Math.min(Number(field.at("maxIterations").value) || DEFAULT_PASSES, times.length || Infinity);
+  const passes = Math.min(Number(field.at("maxIterations").value) || Infinity, times.length || Infinity);
 
-  return async (outer) => {
+  async function isDue(index: number, scope: Scope): Promise<boolean> {
+    if (!holds(scope)) return false;
+    if (index === DEFAULT_PASSES && passes === Infinity)
+      throw new ToolError(`The loop was not finished after ${DEFAULT_PASSES} passes. Set maxIterations to allow more.`);
+    const time = times[index];
+    if (time) await waitUntil(instantOf(time), scope);
+    else if (index > 0) await waitUntil(Date.now() + (every(scope) ?? 0), scope);
+    return true;
+  }
+
+  return (action) => async (outer) => {
     const results: unknown[] = [];
     const values = new Map<string, unknown>();
     for (let index = 0; index < passes; index++) {
       const scope = { ...outer, loop: { index, results, values } };
       await beginPass(index, scope);
-      if (!holds(scope)) break;
-      const time = times[index];
-      if (time) await waitUntil(instantOf(time), scope);
-      else if (index > 0) await waitUntil(Date.now() + (every(scope) ?? 0), scope);
-      results.push(await action(scope));
+      const hasBegun = scope.run.journal?.durable?.hasBegun(keyWithin(scope, `(${index})`));
+      if (!hasBegun && !(await isDue(index, scope))) break;
+      try {
+        results.push(await step(scope, `(${index})`, action));
+      } catch (error) {
+        throw noteFailedAt(error, `pass ${index + 1}`);
+      }
     }
     return results.length === 1 ? results[0] : results;
   };

@@ -1,4 +1,4 @@
-import { type Node, nodesOf } from "../../expr/tree.js";
+import { literalOf, type Node, nodesOf } from "../../expr/tree.js";
 import type { Resource, Workflow } from "../definitions.js";
 import { STRING_FORMATS } from "../format/schemas.js";
 import { FILE_INPUT, FILE_NAME, INFO, ITEM, SOURCES } from "./lookup.js";
@@ -47,14 +47,10 @@ export function requestKeys(workflow: Workflow): RequestKey[] {
   return [...keys.values()];
 }
 
-function isBuiltIn(name: string, { field }: Resource): boolean {
+export function isBuiltIn(name: string, { field }: Resource): boolean {
   if (Object.hasOwn(ITEM, name)) return field.has("items");
   const isMetadata = Object.hasOwn({ ...INFO, ...FILE_INPUT }, name) && !EVERYDAY_NAMES.includes(name);
   return isMetadata || name.includes(".") || FILE_NAME.test(name);
-}
-
-function literalOf(node: Node | undefined): string | undefined {
-  return node?.type === "literal" && typeof node.value === "string" ? node.value : undefined;
 }
 
 function pathOf(node: Node): string {

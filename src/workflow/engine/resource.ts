@@ -1,27 +1,31 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration, messageOf, PermissionError } from "../../core/index.js";
-import { timeoutIn } from "../../settings/settings.js";
+import { nearest, ToolError } from "../../core/index.js";
+import { isMap } from "../../expr/values.js";
 import type { Action, Resource, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
-import type { OnErrorSpec, ValidationsSpec } from "../format/schemas.js";
+import { RESOURCE, type ValidationsSpec } from "../format/schemas.js";
 import type { Kind } from "../kinds/kind.js";
 import { apiResponse } from "../kinds/responses.js";
-import { TimeoutError } from "./errors.js";
-import { compileCondition, compileDuration, compileList, compileStatement, compileValue } from "./fields.js";
+import { compileAction } from "./action.js";
+import { compileStatement } from "./fields.js";
+import { withFailureAsData, withOnError } from "./on-error.js";
 import { withItems, withLoop } from "./repeat.js";
+import { step } from "./steps.js";
 import { compileValidations } from "./validations.js";
 
 /** Compiles a resource that fits its schema. */
 export function compileResource(field: Field, kinds: Kind[]): Resource {
   const spec = field.value as { actionId: string; requires?: string[]; validations?: ValidationsSpec };
   const { actionId: id, requires = [], validations } = spec;
-  const admits = validations && compileValidations(validations, field.at("validations"));
-  const body = withLoop(withItems(compilePass(field, kinds), field.at("items")), field.at("loop"));
-  const guarded = withOnError(body, field.at("onError"));
+  const gate = validations && compileValidations(validations, field);
+  const pass = compilePass(field, kinds);
+  const [items, loop] = [withItems(field), withLoop(field.at("loop"))];
+  const body = loop(items(pass));
+  const guarded = withOnError(pass, field.at("onError"));
+  const whole = loop(items((scope) => (gate?.skipsItem(scope) ? undefined : guarded(scope))));
 
   async function run(outer: Scope): Promise<unknown> {
     const scope = { ...outer, id, allowed: validations };
-    return admits && !admits(scope) ? undefined : ((await guarded(scope)) ?? null);
+    return gate && !gate.admits(scope) ? undefined : ((await whole(scope)) ?? null);
   }
   const actions = kinds.map(({ key }) => key).filter((key) => field.has(key));
   return { id, requires, actions, validations, field, ...field.findings, run, body: (scope) => body({ ...scope, id }) };
@@ -29,31 +33,39 @@ export function compileResource(field: Field, kinds: Kind[]): Resource {
 
 /** `before`, the action, `after` and the response: what `items` and `loop` repeat. */
 function compilePass(field: Field, kinds: Kind[]): Action {
-  const before = field.items("before").map((step) => compileStep(step, kinds));
-  const after = field.items("after").map((step) => compileStep(step, kinds));
-  const actions = kinds.filter((kind) => kind !== apiResponse);
-  const main = compileOneOf(actions, field);
+  const [before = [], after = []] = ["before", "after"].map((key) =>
+    field.items(key).map((each, index) => compileStep(each, `${key}.${index}`, kinds)),
+  );
   const response = compileOneOf([apiResponse], field);
-  if (!main && !response && before.length + after.length === 0 && !field.has("validations")) {
-    field.report("error", "This resource does nothing. Give it an action, an apiResponse, before or after.");
-  }
+  const actions = kinds.filter((kind) => kind !== apiResponse);
+  let main = compileOneOf(actions, field) ?? compileUnknown(field, [...Object.keys(RESOURCE), apiResponse.key]);
+  if (!main && !response && before.length + after.length === 0 && !field.has("validations"))
+    main = failing(field, "This resource does nothing. Give it an action, an apiResponse, before or after.");
+  main &&= withFailureAsData(main);
+  // Beside other actions it is a step of its own, so that a resumed run need not repeat it.
+  if (main && [...field.items("before"), ...field.items("after")].some(({ value }) => isMap(value)))
+    main = asStep("action", main);
 
   return async (scope) => {
     // A response that stands alone takes the action's place, before `after`, except while iterating.
     const action = main ?? (scope.item || scope.loop ? undefined : response);
-    for (const step of before) await step(scope);
+    for (const each of before) await each(scope);
     const output = action ? await action(scope) : { status: "expressions_executed" };
     const later = main ? { ...scope, outputs: new Map(scope.outputs).set(scope.id, output) } : scope;
-    for (const step of after) await step(later);
+    for (const each of after) await each(later);
     return response && response !== action ? response(later) : output;
   };
 }
 
-function compileStep(field: Field, kinds: Kind[]): Action {
+function asStep(name: string, action: Action): Action {
+  return (scope) => step(scope, name, action);
+}
+
+function compileStep(field: Field, name: string, kinds: Kind[]): Action {
   if (typeof field.value === "string") return compileStatement(field);
-  const action = compileOneOf(kinds, field);
-  if (!action) field.report("error", "This step does nothing. Write an expression, or one action such as exec.");
-  return action ?? (() => null);
+  const action = compileOneOf(kinds, field) ?? compileUnknown(field, []);
+  if (!action) return failing(field, "This step does nothing. Write an expression, or one action such as exec.");
+  return asStep(name, (scope) => action({ ...scope, catches: undefined }));
 }
 
 function compileOneOf(kinds: Kind[], field: Field): Action | undefined {
@@ -63,65 +75,21 @@ function compileOneOf(kinds: Kind[], field: Field): Action | undefined {
     const fault = `${kind.key} and ${second.key} are two actions. Move one to before, after or another resource.`;
     field.at(second.key).report("fatal", fault);
   }
+  field.findings.kinds.push(kind);
   return compileAction(kind, field.at(kind.key));
 }
 
-/** A kind's action under its time limit: its own `timeout`, else the kind's variable, else the kind's default. */
-function compileAction(kind: Kind, field: Field): Action {
-  const action = kind.compile(field.value, field);
-  if (!field.has("timeout") && !kind.timeout) return action;
-  const written = compileDuration(field.at("timeout"));
-
-  return async (outer) => {
-    const scope = (await kind.prepare?.(outer)) ?? outer;
-    const name = kind.timeout?.variable;
-    const ms = written(scope) ?? (name ? timeoutIn(scope.run.services.env, name) : undefined) ?? kind.timeout?.ms;
-    if (!ms) return action(scope);
-
-    const limit = new AbortController();
-    const message = `${kind.key} timed out after ${formatDuration(ms)}. Raise its timeout if it needs longer.`;
-    const timer = setTimeout(() => limit.abort(new TimeoutError(message)), ms);
-    const signal = AbortSignal.any([scope.call.signal, limit.signal]);
-    try {
-      return await action({ ...scope, call: { ...scope.call, signal } });
-    } finally {
-      clearTimeout(timer);
-      // However the action took the abort, with an error of its own or with a partial result, this is what happened.
-      signal.throwIfAborted();
-    }
-  };
+/** Where there is no action, a map under an unknown key was meant to be it. Going on without it would look like success. */
+function compileUnknown(field: Field, known: string[]): Action | undefined {
+  const isMeant = (key: string): boolean =>
+    [...known, "metadata"].includes(key) || !!nearest(key, ["validations", "onError"]);
+  const found = field.entries().find(([key, { value }]) => isMap(value) && !isMeant(key));
+  return found && failing(found[1], `There is no kind ${found[0]}, so this step cannot be done.`);
 }
 
-/** A cancellation and a denial are the user's word, so they are never handled. */
-function withOnError(body: Action, field: Field): Action {
-  if (field.value === null) return body;
-  const { action, maxRetries, fallback } = field.value as OnErrorSpec;
-  const attempts = action === "retry" ? maxRetries || 1 : 1;
-  const delay = compileDuration(field.at("retryDelay"));
-  const conditions = field.items("when").map(compileCondition);
-  const runStatements = compileList(field.at("expr"), compileStatement);
-  const spare = compileValue(field.at("fallback"));
-
-  return async (scope) => {
-    const { signal } = scope.call;
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await body(scope);
-      } catch (thrown) {
-        if (signal.aborted || thrown instanceof PermissionError) throw thrown;
-        const error = {
-          message: messageOf(thrown),
-          type: thrown instanceof TimeoutError ? "timeout" : "execution_error",
-        };
-        const failed = { ...scope, error };
-        if (conditions.length > 0 && !conditions.some((holds) => holds(failed))) throw thrown;
-        if (attempt >= attempts) {
-          runStatements(failed);
-          if (action !== "continue") throw thrown;
-          return fallback === undefined ? { _error: { message: error.message, handled: true } } : spare(failed);
-        }
-      }
-      await sleep(delay(scope) ?? 0, undefined, { signal });
-    }
+function failing(field: Field, message: string): Action {
+  field.report("error", message);
+  return () => {
+    throw new ToolError(message);
   };
 }

@@ -1,7 +1,7 @@
-import { coerce } from "../../core/index.js";
+import { coerce, LongInt } from "../../core/index.js";
 import { Budget } from "../../expr/budget.js";
 import { matches } from "../../expr/pattern.js";
-import { isEqual, isMap, textOf } from "../../expr/values.js";
+import { isEqual, isMap, isNumeric, textOf } from "../../expr/values.js";
 import type { ValidationRule, ValidationsSpec } from "../format/schemas.js";
 import type { Violation } from "./errors.js";
 
@@ -9,8 +9,8 @@ const isText = (value: unknown, pattern: RegExp): boolean => typeof value === "s
 
 const TYPES: Record<NonNullable<ValidationRule["type"]>, (value: unknown) => boolean> = {
   string: (value) => typeof value === "string",
-  integer: Number.isInteger,
-  number: (value) => typeof value === "number",
+  integer: (value) => Number.isInteger(value) || value instanceof LongInt,
+  number: isNumeric,
   boolean: (value) => typeof value === "boolean",
   array: Array.isArray,
   object: isMap,
@@ -70,7 +70,7 @@ function findBreach(rule: FieldRule, value: unknown): string | undefined {
   if (rule.type && !TYPES[rule.type](value)) return `be of type ${rule.type}`;
   if (rule.enum && !rule.enum.some((choice) => isEqual(choice, value)))
     return `be one of ${rule.enum.map(textOf).join(", ")}`;
-  if (typeof value === "number") return outside(value, rule.minimum, rule.maximum);
+  if (isNumeric(value)) return outside(Number(value), rule.minimum, rule.maximum);
   if (Array.isArray(value)) return outside(value.length, rule.minItems, rule.maxItems, "items");
   if (typeof value !== "string") return undefined;
   if (rule.pattern && !matches(value, rule.pattern, new Budget())) return `match ${rule.pattern}`;

@@ -1,15 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { type Call, messageOf, PermissionError, ToolError } from "../../core/index.js";
+import { type Call, PermissionError, ToolError } from "../../core/index.js";
 import { isMap } from "../../expr/values.js";
 import type { Resource, Run, Scope, Workflow } from "../definitions.js";
 import { AUTHORED } from "../kinds/responses.js";
-import { WorkflowError } from "./errors.js";
+import { describeFailure, Parked, WorkflowError } from "./errors.js";
 import { withProgress } from "./progress.js";
+import { step } from "./steps.js";
 
 const MAX_DEPTH = 32;
 
-export interface RunOptions extends Pick<Run, "services" | "workflow" | "agency" | "request"> {
+export interface RunOptions
+  extends Pick<Run, "services" | "workflow" | "agency" | "request" | "journal">,
+    Pick<Scope, "frame" | "untimed"> {
   call: Call;
   /** Without one, session values last for this run. */
   session?: Run["session"];
@@ -36,9 +39,9 @@ export async function runWorkflow(workflow: Workflow, options: RunOptions): Prom
   throw new WorkflowError(`The target resource ${target.id} produced no output. ${cause}.`, target.id);
 }
 
-export function startScope({ call, depth = 0, session, ...given }: RunOptions): Scope {
+export function startScope({ call, depth = 0, session, frame, untimed, ...given }: RunOptions): Scope {
   const fresh = { session: session ?? { id: randomUUID(), values: new Map() }, memory: new Map(), outputs: new Map() };
-  return { run: { ...given, ...fresh }, call, depth, id: "" };
+  return { run: { ...given, ...fresh }, call, depth, frame, untimed, id: "" };
 }
 
 export function resultOf(output: unknown): WorkflowResult {
@@ -70,23 +73,34 @@ async function runPlan(plan: Resource[], outer: Scope): Promise<void> {
   setMaxListeners(0, signal);
   const scope = { ...outer, call: { ...outer.call, signal } };
 
-  const ends = new Map<string, Promise<void>>();
-  async function runWhenReady(resource: Resource): Promise<void> {
-    for (const id of resource.requires) await ends.get(id);
-    if (!signal.aborted) await runResource(resource, scope).catch((error) => stop.abort(error));
+  /** Whether each resource came to its end. One that waits holds up only those that require it. */
+  const ends = new Map<string, Promise<boolean>>();
+  let parked: Parked | undefined;
+  async function runWhenReady(resource: Resource): Promise<boolean> {
+    for (const id of resource.requires) if ((await ends.get(id)) === false) return false;
+    if (signal.aborted) return false;
+    try {
+      await runResource(resource, scope);
+      return true;
+    } catch (error) {
+      if (error instanceof Parked) parked = error;
+      else stop.abort(error);
+      return false;
+    }
   }
   for (const resource of plan) ends.set(resource.id, runWhenReady(resource));
   await Promise.all(ends.values());
   outer.call.signal.removeEventListener("abort", cancel);
   signal.throwIfAborted();
+  if (parked) throw parked;
 }
 
 async function runResource({ id, run }: Resource, scope: Scope): Promise<void> {
   try {
-    const output = await withProgress(id, scope, () => run(scope));
+    const output = await withProgress(id, scope, () => step(scope, id, run));
     if (output !== undefined) scope.run.outputs.set(id, output);
   } catch (error) {
-    if (error instanceof WorkflowError || error instanceof PermissionError) throw error;
-    throw new WorkflowError(`Resource ${id} failed: ${messageOf(error)}`, id);
+    if (error instanceof WorkflowError || error instanceof PermissionError || error instanceof Parked) throw error;
+    throw new WorkflowError(describeFailure(id, error), id);
   }
 }

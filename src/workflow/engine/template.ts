@@ -33,6 +33,8 @@ export interface Template {
 const LOOKUP = /^(?!(?:true|false|nil)$)[a-z_]\w*(?:\.\w+)*$/i;
 const HALF_CLOSED = /\{\{ *[\w.]+ *[(}]/;
 const MAX_ENDS_TRIED = 8;
+/** Between braces, any name that `get` finds will do. */
+export const IN_BLOCKS: typeof VOCABULARY = { ...VOCABULARY, lookUp: "get" };
 
 export function compileTemplate(field: Field): Template {
   const parts = cut(textOf(field.value));
@@ -82,14 +84,14 @@ function attempt<Result>(work: () => Result): Result | ExprError {
 }
 
 function compileBlock(source: string, field: Field): Block {
-  return LOOKUP.test(source) ? compileLookup(source, field) : compileExpression(source, field);
+  return LOOKUP.test(source) ? compileLookup(source, field) : compileExpression(source, field, IN_BLOCKS);
 }
 
 /** `{{ q }}` and `{{ step.field }}` need no `get`, and give "" for what is missing. */
 function compileLookup(source: string, field: Field): Block {
   const [head = "", ...keys] = source.split(".");
   const variable = Object.hasOwn(VOCABULARY.variables, head) ? VOCABULARY.variables[head] : undefined;
-  const tree = parse(variable ? head + keys.map((key) => `["${key}"]`).join("") : `get("${head}")`);
+  const tree = parse((variable ? head : `get("${head}")`) + keys.map((key) => `["${key}"]`).join(""));
   field.findings.expressions.push(tree);
   const evaluate: Evaluate = (scope) => {
     // `{{ input }}` is a tool call's text, where there is one.
@@ -99,8 +101,8 @@ function compileLookup(source: string, field: Field): Block {
   return { evaluate, raw: false, tree };
 }
 
-export function tryExpression(source: string, field: Field): Block | ExprError {
-  const expression = attempt(() => compile(source, VOCABULARY));
+export function tryExpression(source: string, field: Field, vocabulary = VOCABULARY): Block | ExprError {
+  const expression = attempt(() => compile(source, vocabulary));
   if (expression instanceof ExprError) return expression;
   const { tree, run } = expression;
   field.findings.expressions.push(tree);
@@ -108,8 +110,8 @@ export function tryExpression(source: string, field: Field): Block | ExprError {
 }
 
 /** One that does not compile is reported now, and fails if a run reaches it. */
-export function compileExpression(source: string, field: Field): Block {
-  const block = tryExpression(source, field);
+export function compileExpression(source: string, field: Field, vocabulary = VOCABULARY): Block {
+  const block = tryExpression(source, field, vocabulary);
   if (!(block instanceof ExprError)) return block;
   field.report("error", block.message);
   const evaluate = (): never => {

@@ -1,6 +1,7 @@
 import { messageOf } from "../../core/index.js";
 import { Budget } from "../../expr/budget.js";
 import { matches } from "../../expr/pattern.js";
+import { literalOf, type Node, nodesOf } from "../../expr/tree.js";
 import type { Scope, WorkflowRequest } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import type { ValidationsSpec } from "../format/schemas.js";
@@ -11,22 +12,38 @@ import { fieldOf, headerOf, matchesRoute } from "./request.js";
 import { findViolations, rulesOf } from "./rules.js";
 import type { Evaluate } from "./template.js";
 
-/** The result says whether the resource runs or is skipped. It throws if the request is refused. */
-export function compileValidations(spec: ValidationsSpec, field: Field): Evaluate<boolean> {
-  const conditions = (key: string): { holds: Evaluate<boolean>; text: string }[] =>
-    field.items(key).map((item) => ({ holds: compileCondition(item), text: String(item.value) }));
+export interface Validations {
+  /** Whether the resource runs or is skipped. It throws if the request is refused. */
+  admits: Evaluate<boolean>;
+  skipsItem: Evaluate<boolean>;
+}
+
+export function compileValidations(spec: ValidationsSpec, resource: Field): Validations {
+  const field = resource.at("validations");
+  const hasItems = resource.items("items").length > 0;
+  const conditions = (key: string): { holds: Evaluate<boolean>; text: string; isOfItem: boolean }[] =>
+    field.items(key).map((item) => {
+      const { expressions } = item.findings;
+      const [start, holds] = [expressions.length, compileCondition(item)];
+      return { holds, text: String(item.value), isOfItem: hasItems && expressions.slice(start).some(readsItem) };
+    });
   const [skips, checks, customs] = [conditions("skip"), conditions("check"), conditions("expr")];
   const errorMessage = compileText(field.at("error", "message"));
   const status = spec.error?.code ?? 400;
   checkPatterns(spec, field);
 
-  return (scope) => {
-    if (skips.some(({ holds }) => holds(scope)) || !accepts(spec, scope.run.request)) return false;
+  function admits(scope: Scope): boolean {
+    if (skips.some(({ holds, isOfItem }) => !isOfItem && holds(scope))) return false;
+    if (!accepts(spec, scope.run.request)) return false;
     const failed = checks.find(({ holds }) => !holds(scope));
-    if (failed && !spec.error) throw new WorkflowError(`A check of ${scope.id} failed: ${failed.text}`, scope.id);
     if (failed) {
-      const message = errorMessage(scope) || `A check of ${scope.id} failed.`;
-      throw new WorkflowError(message, scope.id, { status, code: "PREFLIGHT_FAILED", message });
+      const written = errorMessage(scope);
+      const failure = {
+        status,
+        code: "PREFLIGHT_FAILED",
+        message: written || `A check of ${scope.id} failed.`,
+      } as const;
+      throw new WorkflowError(written || `A check of ${scope.id} failed: ${failed.text}`, scope.id, failure);
     }
     const violations = findViolations(spec, (name) => valuesOf(scope, name));
     refuse("Input validation failed", violations, scope);
@@ -34,7 +51,16 @@ export function compileValidations(spec: ValidationsSpec, field: Field): Evaluat
     const breaches = unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold` }));
     refuse("Custom validation failed", breaches, scope);
     return true;
-  };
+  }
+  return { admits, skipsItem: (scope) => hasItems && skips.some(({ holds }) => holds(scope)) };
+}
+
+function readsItem(tree: Node): boolean {
+  return nodesOf(tree).some((node) => {
+    if (node.type !== "call") return node.type === "name" && node.name === "item";
+    const [name, source] = node.args.map(literalOf);
+    return node.name === "item" || source === "item" || /^(item|current|prev|next|index)$/.test(name ?? "");
+  });
 }
 
 /** Both the query's and the body's, since `get('n')` prefers one and `input.n` the other. Else what `get` finds next. */

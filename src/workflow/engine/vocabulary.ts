@@ -1,13 +1,16 @@
 // The variables and functions that a workflow's expressions have, the same in every field.
-import { tryJson } from "../../core/index.js";
+
+import { fromJson, toJson } from "../../core/index.js";
 import type { Args, ExprFunction } from "../../expr/args.js";
 import type { Vocabulary } from "../../expr/compile.js";
 import { ValueError } from "../../expr/errors.js";
 import { memberOf, textOf } from "../../expr/values.js";
 import type { Scope } from "../definitions.js";
+import type { StoreName } from "../journal.js";
 import { FILE_INPUT, INFO, ITEM, infoOf, inputOf, LOOP, lookUp, NAMESPACES, SOURCES, walk } from "./lookup.js";
 import { uploadsOf } from "./request.js";
 import { addedEnv, outputOf } from "./scope.js";
+import { remember, storeOf } from "./steps.js";
 
 type Functions = Record<string, ExprFunction<Scope>>;
 
@@ -31,12 +34,10 @@ function input(args: Args, scope: Scope): unknown {
   return isSource ? get(args, scope) : (inputOf(scope, name) ?? second);
 }
 
-function set(args: Args, { run, item, loop }: Scope): boolean {
-  const name = args.text(2, "memory");
-  const stores = { memory: run.memory, session: run.session.values, item: item?.values, loop: loop?.values };
-  const store = memberOf(stores, name);
-  if (!(store instanceof Map)) throw new ValueError(`There is no store ${name} here. Use memory or session.`);
-  store.set(args.text(0), args.whole(1));
+function set(args: Args, scope: Scope): boolean {
+  const store = args.text(2, "memory");
+  if (!storeOf(scope, store)) throw new ValueError(`There is no store ${store} here. Use memory or session.`);
+  remember(scope, store as StoreName, args.text(0), args.whole(1));
   return true;
 }
 
@@ -69,7 +70,7 @@ function where(args: Args): unknown[] {
 }
 
 function fromJSON(args: Args): unknown {
-  const value = typeof args.any(0) === "string" ? tryJson(args.text(0)) : args.any(0);
+  const value = typeof args.any(0) === "string" ? fromJson(args.text(0)) : args.any(0);
   args.budget.spendOnWhole(value);
   return value;
 }
@@ -110,8 +111,8 @@ const functions: Functions = {
   session: (_, { run }) => Object.fromEntries(run.session.values),
   default: (args) => (args.any(0) === null || args.any(0) === "" ? args.any(1) : args.any(0)),
   safe: (args) => walk(args.any(0), args.text(1).split(".")),
-  json: (args) => JSON.stringify(args.whole(0)),
-  debug: (args) => JSON.stringify(args.whole(0), null, 2),
+  json: (args) => toJson(args.whole(0)),
+  debug: (args) => toJson(args.whole(0), 2),
   urlencode: (args) => new URLSearchParams({ "": textOf(args.whole(0)) }).toString().slice(1),
   ternary: (args) => args.any(args.any(0) === true ? 1 : 2),
   // It only marks a block: see template.ts.

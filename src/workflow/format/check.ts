@@ -1,11 +1,32 @@
 import type { TLocalizedValidationError } from "typebox/error";
 import { Check, Errors, type XStatic } from "typebox/schema";
 import { Settings } from "typebox/system";
-import { didYouMean, isRecord, type Schema } from "../../core/index.js";
-import { memberOf, typeOf } from "../../expr/values.js";
+import { foldName, isRecord, nearest, type Schema } from "../../core/index.js";
+import { isNumeric, memberOf, typeOf } from "../../expr/values.js";
 import type { Field } from "./field.js";
+import { NO_EFFECT } from "./schemas.js";
 
 const MAX_FAULTS = 200;
+
+/** What other tools call a key, and the keys that they may mean here. */
+const OTHER_WORDS: [RegExp, string[]][] = [
+  [/^(body|json|payload|data|text|content)$/, ["data", "response", "body", "content", "prompt"]],
+  [/^(max)?(attempts|retries|tries)$/, ["maxAttempts", "maxRetries"]],
+  [/^(delay|wait|interval|backoff)$/, ["backoff", "retryDelay", "every"]],
+  [/^(needs|dependson|dependencies)$/, ["requires"]],
+  [/^(foreach|each|withitems)$/, ["items"]],
+  [/^(parallel|parallelism|maxconcurrency)$/, ["concurrency"]],
+  [/^(args|arguments|params|inputs?|parameters)$/, ["with", "params", "args"]],
+  [/^(cwd|dir|directory|workdir)$/, ["workingDir"]],
+  [/^(cmd|run|script|code)$/, ["command", "script"]],
+  [/^(connection|database|db|auth)$/, ["connectionName"]],
+  [/^(sql|statement)$/, ["query"]],
+  [/^(schema|outputschema)$/, ["jsonSchema"]],
+  [/^(status|code)$/, ["statusCode"]],
+  [/^(https?|request|fetch)$/, ["httpClient"]],
+  [/^(llm|prompt)$/, ["chat"]],
+  [/^(shell|bash|sh|command|cmd|run)$/, ["exec"]],
+];
 
 /** The field's value if it fits the schema. Otherwise each misfit is reported at its line. */
 export function check<const Shape extends object>(schema: Shape, field: Field): XStatic<Shape> | undefined {
@@ -28,18 +49,27 @@ function tidy(schema: Schema, field: Field): void {
   for (const [key, child] of children) {
     const inner = typeof key === "number" ? items : (memberOf(properties, key) ?? additionalProperties);
     if (inner === undefined && properties && typeof key === "string") {
-      child.report(
-        "warning",
-        `Unknown key ${key} is ignored.${didYouMean(key, Object.keys(properties)) || " Remove it."}`,
-      );
+      child.report("warning", `Unknown key ${key} is ignored.${adviceFor(key, Object.keys(properties))}`);
     }
     if (!isRecord(inner)) continue;
-    const isScalar = typeof child.value === "number" || typeof child.value === "boolean";
+    const { description } = inner;
+    if (typeof description === "string" && description.startsWith(NO_EFFECT) && child.value)
+      child.report("warning", `${field.path.at(-1)}.${key} has no effect: ${description.slice(NO_EFFECT.length)}`);
+    const isScalar = isNumeric(child.value) || typeof child.value === "boolean";
     if (child.value === null && typeof key === "string") Reflect.deleteProperty(holder, key);
     else if (isScalar && inner.type === "string")
       Reflect.set(holder, key, child.source.spellingOf(child.path) ?? String(child.value));
     else tidy(inner, child);
   }
+}
+
+function adviceFor(key: string, known: string[]): string {
+  const folded = foldName(key);
+  const meant =
+    OTHER_WORDS.flatMap(([words, names]) => (words.test(folded) ? names : [])).find((name) => known.includes(name)) ??
+    nearest(key, known) ??
+    known.find((name) => folded.length > 4 && foldName(name).endsWith(folded));
+  return meant ? ` Did you mean ${meant}?` : " Remove it.";
 }
 
 function allErrors(schema: object, value: unknown): TLocalizedValidationError[] {

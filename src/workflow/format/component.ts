@@ -9,6 +9,7 @@ import { type Field, refuse } from "./field.js";
 import { inOrder } from "./graph.js";
 import type { Loader } from "./loader.js";
 import { ARCHIVE_ENDINGS, findManifest, manifestIn, pathsIn, readDefinition, watchFaults } from "./loader.js";
+import { findOutputReads } from "./output-reads.js";
 import { loadResources } from "./resources.js";
 import { COMPONENT } from "./schemas.js";
 import { readText } from "./yaml.js";
@@ -51,7 +52,8 @@ async function readComponent(path: string, loader: Loader): Promise<Component | 
   const { name, description, version } = spec.metadata;
   const { setup, teardown } = spec;
   const inputs = spec.interface?.inputs ?? [];
-  return { name, description, version, file, manifest: spec, inputs, setup, teardown, resources, plan, env };
+  const parts = { inputs, setup, teardown, resources, plan, env, outputReads: findOutputReads(plan) };
+  return { name, description, version, file, manifest: spec, ...parts };
 }
 
 function warnOfIgnored(resource: Field): void {

@@ -40,7 +40,7 @@ export class Field {
     readonly source: YamlSource,
     readonly path: Path = [],
     /** Shared with every field below this one. */
-    readonly findings: Findings = { expressions: [], references: [] },
+    readonly findings: Findings = { expressions: [], references: [], kinds: [], itemSources: [] },
   ) {}
 
   /** The field under a key, or under several keys in turn. */
@@ -76,6 +76,10 @@ export class Field {
 /** What compiling a resource found in it. */
 export interface Findings {
   expressions: Node[];
+  /** The expressions that give its items. */
+  itemSources: Node[];
+  /** Those of its action and its steps. */
+  kinds: { key: string; timeout?: object }[];
   /** Names that can be checked only once everything is loaded. */
   references: { to: "component" | "agent"; field: Field }[];
 }

@@ -1,5 +1,4 @@
 import { didYouMean, ToolError } from "../../core/index.js";
-import { type Node, nodesOf } from "../../expr/tree.js";
 import type { Resource } from "../definitions.js";
 
 /** The roots and all that they require, each after its requirements. `onCycle` gets each cycle's members. */
@@ -42,23 +41,6 @@ export function checkGraph(roots: Resource[], resources: Map<string, Resource>):
       if (!resources.has(id)) field.at("requires", index).report("fatal", unknown("resource", id, resources));
     }
   }
-}
-
-/** Reports the reads of an output that the reader does not wait for. They give nil, or depend on which is faster. */
-export function checkReads(readers: Resource[], resources: Map<string, Resource>): void {
-  for (const reader of readers) {
-    for (const id of new Set(reader.expressions.flatMap(nodesOf).flatMap(outputReadBy))) {
-      if (!resources.has(id) || reader.requires.includes(id)) continue;
-      if (inOrder([reader], resources).some((resource) => resource.id === id)) continue;
-      reader.field.report("warning", `${reader.id} reads ${id} but does not wait for it. Add ${id} to its requires.`);
-    }
-  }
-}
-
-function outputReadBy(node: Node): string[] {
-  if (node.type !== "call" || (node.name !== "get" && node.name !== "output")) return [];
-  const [name, second] = node.args;
-  return name?.type === "literal" && !second ? [String(name.value)] : [];
 }
 
 export function unknown(noun: string, name: string, known: Map<string, unknown>): string {

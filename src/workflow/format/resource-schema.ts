@@ -1,6 +1,6 @@
 import { objectOf } from "../../core/index.js";
 import type { Kind } from "../kinds/kind.js";
-import { AGENCY, COMPONENT, DURATION, LOOP, ON_ERROR, TEXT, TEXTS, VALIDATIONS, WORKFLOW } from "./schemas.js";
+import { AGENCY, COMPONENT, DURATION, RESOURCE, WORKFLOW } from "./schemas.js";
 
 /** The schemas of a resource and its parts, given the kinds that there are. */
 export function resourceSchemas(kinds: Kind[]): { actions: object; steps: object; resource: object } {
@@ -16,22 +16,7 @@ export function resourceSchemas(kinds: Kind[]): { actions: object; steps: object
     items: { type: ["string", "object"], description: "An expression, or one action.", properties: actions },
   };
 
-  const resource = objectOf(["actionId"], {
-    apiVersion: TEXT,
-    kind: TEXT,
-    actionId: { type: "string", minLength: 1 },
-    name: TEXT,
-    description: TEXT,
-    category: TEXT,
-    requires: TEXTS,
-    validations: VALIDATIONS,
-    items: { type: "array" },
-    loop: LOOP,
-    before: steps,
-    after: steps,
-    onError: ON_ERROR,
-    ...actions,
-  });
+  const resource = objectOf(["actionId"], { ...RESOURCE, before: steps, after: steps, ...actions });
 
   return { actions, steps, resource };
 }

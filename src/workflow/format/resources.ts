@@ -33,5 +33,5 @@ function isResourceFile(file: string): boolean {
 
 function placeholder(id: string, field: Field): Resource {
   const nothing = async (): Promise<null> => null;
-  return { id, field, requires: [], actions: [], expressions: [], references: [], run: nothing, body: nothing };
+  return { id, field, requires: [], actions: [], ...field.apart().findings, run: nothing, body: nothing };
 }

@@ -14,6 +14,8 @@ export const DURATION = {
   type: "string",
   description: "Such as 500ms, 30s or 1h30m. A bare number is seconds.",
 } as const;
+/** How the description of a key starts that loads and changes nothing. `validate` points such a key out. */
+export const NO_EFFECT = "No effect: ";
 const NUMBER = { type: "number" } as const;
 const ID = { type: "string", minLength: 1 } as const;
 
@@ -38,7 +40,7 @@ const RULE = objectOf([], {
   message: TEXT,
 });
 
-export const VALIDATIONS = objectOf([], {
+const VALIDATIONS = objectOf([], {
   params: TEXTS,
   headers: TEXTS,
   skip: TEXTS,
@@ -53,14 +55,14 @@ export const VALIDATIONS = objectOf([], {
   expr: TEXTS,
 });
 
-export const LOOP = objectOf([], {
+const LOOP = objectOf([], {
   while: TEXT,
   maxIterations: { type: "integer", minimum: 0 },
   every: DURATION,
   at: TEXTS,
 });
 
-export const ON_ERROR = objectOf([], {
+const ON_ERROR = objectOf([], {
   action: { enum: ["fail", "retry", "continue"] },
   maxRetries: { type: "integer", minimum: 0 },
   retryDelay: DURATION,
@@ -68,6 +70,22 @@ export const ON_ERROR = objectOf([], {
   expr: TEXTS,
   when: TEXTS,
 });
+
+/** A resource's keys, but for its steps and its action. */
+export const RESOURCE = {
+  apiVersion: TEXT,
+  kind: TEXT,
+  actionId: ID,
+  name: TEXT,
+  description: TEXT,
+  category: TEXT,
+  requires: TEXTS,
+  validations: VALIDATIONS,
+  items: { type: "array" },
+  concurrency: { ...COUNT, minimum: 1, description: "How many items run at once." },
+  loop: LOOP,
+  onError: ON_ERROR,
+} as const;
 
 const LIMITS = {
   trustedProxies: TEXTS,
@@ -104,7 +122,11 @@ const SETTINGS = objectOf([], {
   webServer: objectOf([], { hostIp: TEXT, portNum: INTEGER, routes: { type: "array", items: WEB_ROUTE }, ...LIMITS }),
   session: {
     type: "object",
-    properties: { type: { enum: ["sqlite", "memory"] }, path: TEXT, ttl: DURATION },
+    properties: {
+      type: { enum: ["sqlite", "memory"] },
+      path: { ...TEXT, description: `${NO_EFFECT}sessions are kept in Handloom's store.` },
+      ttl: DURATION,
+    },
     additionalProperties: true,
   },
   input: objectOf([], {

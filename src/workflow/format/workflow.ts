@@ -1,13 +1,17 @@
 import { dirname } from "node:path";
 import type { Resource, Workflow } from "../definitions.js";
+import { adviseOn } from "./advice.js";
 import { check } from "./check.js";
 import { loadComponentsFor } from "./component.js";
 import { configFor } from "./config.js";
 import type { Field } from "./field.js";
-import { checkGraph, checkReads, checkReferences, inOrder, unknown } from "./graph.js";
+import { checkGraph, checkReferences, inOrder, unknown } from "./graph.js";
 import { findManifest, type Loader, readDefinition, watchFaults } from "./loader.js";
+import { findOutputReads } from "./output-reads.js";
 import { loadResources } from "./resources.js";
 import { WORKFLOW } from "./schemas.js";
+
+const AGENT_SETTINGS = Object.keys(WORKFLOW.properties.settings.properties.agentSettings.properties);
 
 export async function loadWorkflow(path: string, loader: Loader): Promise<Workflow | undefined> {
   const file = await findManifest(path, "workflow", loader);
@@ -32,8 +36,21 @@ export async function loadWorkflow(path: string, loader: Loader): Promise<Workfl
 
   const { name, description, version } = spec.metadata;
   const [settings, config, plan] = [spec.settings ?? {}, configFor(name, loader), inOrder(target, resources)];
-  checkReads(plan, resources);
-  return { name, description, version, file, manifest: spec, settings, config, resources, components, plan };
+  adviseOn(plan, resources);
+  const outputReads = findOutputReads(plan);
+  return {
+    name,
+    description,
+    version,
+    file,
+    manifest: spec,
+    settings,
+    config,
+    resources,
+    components,
+    plan,
+    outputReads,
+  };
 }
 
 /** The target, or none: a workflow that only serves web routes needs none. */
@@ -54,6 +71,9 @@ function warnOfUnbuilt(manifest: Field): void {
   };
   warn(manifest.at("tests"), "Handloom does not run a workflow's tests. Call it with `handloom run --input` instead.");
   warn(manifest.at("settings", "certFile"), "Handloom does not serve TLS. Put a proxy in front of it.");
+  const agent = manifest.at("settings", "agentSettings");
+  const idle = agent.entries().flatMap(([key]) => (AGENT_SETTINGS.includes(key) ? [] : key));
+  if (idle.length > 0) warn(agent, `These have no effect, since Handloom builds no image: ${idle.join(", ")}.`);
   const bot = manifest.at("settings", "input", "bot");
   if (bot.at("executionType").value !== "stateless")
     warn(bot, "Handloom has no polling bots. Use executionType: stateless.");

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
-import { formatBytes, HandloomError, messageOf } from "../../core/index.js";
+import { formatBytes, HandloomError, integerOf, messageOf } from "../../core/index.js";
 import { Budget } from "../../expr/budget.js";
 import { type Fault, Field, type Path, refuse } from "./field.js";
 
@@ -39,6 +39,13 @@ export function parseYaml(text: string, file: string, faults: Fault[]): Field | 
   const slips = findSlips(document);
   for (const [offset, message] of slips) refuse(file, message, { faults }, lineAt(offset));
   if (slips.length > 0) return undefined;
+
+  visit(document, {
+    Scalar(role, node) {
+      const isLong = typeof node.value === "number" && /^-?\d{16,}$/.test(node.source ?? "");
+      if (isLong) node.value = role === "key" ? node.source : integerOf(node.source as string);
+    },
+  });
 
   try {
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });

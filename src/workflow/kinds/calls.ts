@@ -3,9 +3,10 @@ import { textOf } from "../../expr/values.js";
 import { compileCommand, execute } from "../code/command.js";
 import type { Action } from "../definitions.js";
 import { callComponent } from "../engine/component.js";
+import { ActionError } from "../engine/errors.js";
 import { compileData, compileText, compileValue } from "../engine/fields.js";
 import { createRequest } from "../engine/request.js";
-import { deeper, runWorkflow } from "../engine/run.js";
+import { deeper, resultOf, runWorkflow } from "../engine/run.js";
 import type { Field } from "../format/field.js";
 import { named } from "../format/graph.js";
 import { TEXT } from "../format/schemas.js";
@@ -20,12 +21,19 @@ export const agent = defineKind({
     const params = compileValue(field.at("params"));
 
     return async (scope) => {
-      const { run, call } = scope;
+      const { run, call, frame, untimed } = scope;
       if (!run.agency)
         throw new ToolError(`The agent ${name} can be called only inside an agency. Run the agency instead.`);
       const workflow = named("agent", name, run.agency.agents);
       const request = createRequest({ body: { ...(params(scope) as object) } });
-      const { data, success } = await runWorkflow(workflow, { ...run, request, call, depth: deeper(scope) });
+      const { data, success } = await runWorkflow(workflow, {
+        ...run,
+        request,
+        call,
+        frame,
+        untimed,
+        depth: deeper(scope),
+      });
       if (!success) throw new ToolError(`The agent ${name} reported a failure: ${textOf(data)}`);
       return data;
     };
@@ -41,14 +49,18 @@ export const component = defineKind({
     if (!builtIn) field.findings.references.push({ to: "component", field: field.at("name") });
     const inputs = compileData(field.at("with"));
 
-    return (scope) => {
+    return async (scope) => {
       const components = scope.run.workflow?.components;
       if (builtIn && !components?.has(name)) return builtIn(scope);
       const definition = named("component", name, components);
       if (version && version !== definition.version) {
         throw new ToolError(`Component ${name} has version ${definition.version}, not ${version}. Change one of them.`);
       }
-      return callComponent(definition, { ...(inputs(scope) as object) }, scope);
+      const output = await callComponent(definition, { ...(inputs(scope) as object) }, scope);
+      const { data, success } = resultOf(output);
+      if (success) return output;
+      const message = `The component ${name} reported a failure: ${textOf(data)}`;
+      throw new ActionError(message, { output: output as object, signs: ["success"] });
     };
   },
 });

@@ -11,6 +11,10 @@ export interface Kind<Spec = unknown> {
   schema: ObjectSchema & { additionalProperties?: boolean };
   /** The limit for an action that states none. `variable` is named without `HANDLOOM_`. */
   timeout?: { ms: number; variable?: string };
+  /** It only evaluates its fields, so it needs no clock. */
+  isInstant?: boolean;
+  /** It gives `timeout` a meaning of its own. */
+  keepsTime?: boolean;
   /** Slow work that is done once, such as installing packages, and so is outside the time limit. */
   prepare?(scope: Scope): Promise<Scope>;
   /** Called at load, with the same value twice: typed, and as a field to compile and to report faults at. */

@@ -18,6 +18,7 @@ export const apiResponse = defineKind({
     model: TEXT,
     backend: TEXT,
   }),
+  isInstant: true,
   compile(spec, field) {
     const success = spec.success === undefined ? () => true : compileValue(field.at("success"));
     const response = compileValue(field.at("response"));

@@ -14,12 +14,12 @@ async function load(out, { files, ...options } = {}) {
   return Object.assign(async (body) => (await run(body)).data, { box });
 }
 
-test("httpClient sends typed data, and a failing status is an output", async () => {
-  const { origin, requests } = await site({ status: 404, json: { a: 1 } });
+test("httpClient sends typed data", async () => {
+  const { origin, requests } = await site({ status: 201, json: { a: 1 } });
   const run = await load({ httpClient: { method: "post", url: `${origin}/{{ n }}`, data: { n: "get('n') + 1" } } });
   expect(await run({ n: 1 })).toEqual({
-    statusCode: 404,
-    status: "404 Not Found",
+    statusCode: 201,
+    status: "201 Created",
     headers: expect.objectContaining({ "Content-Type": "application/json" }),
     body: '{"a":1}',
     data: { a: 1 },
@@ -93,16 +93,17 @@ test("a connection's proxy and an account's login are used, and an unknown name 
 });
 
 test.each([
-  [{ retry: { maxAttempts: 5, backoff: "1ms" } }, { statusCode: 200 }, 4],
-  [{ retry: { maxAttempts: 5, backoff: "1h", maxBackoff: "1ms", retryOn: [503] } }, { statusCode: 429 }, 3],
-  [{}, { error: expect.stringContaining("socket hang up") }, 1],
+  [{ retry: { maxAttempts: 5, backoff: "1ms" } }, "200 OK", 4],
+  [{ retry: { maxAttempts: 5, backoff: "1h", maxBackoff: "1ms", retryOn: [503] } }, "answered 429", 3],
+  [{}, "socket hang up", 1],
 ])("retries with %j", async (more, output, count) => {
   const statuses = [0, 503, 429, 200];
   const { origin, requests } = await site((_, res) => {
     const status = statuses.shift();
     return status ? { status } : void res.destroy();
   });
-  expect(await (await load({ httpClient: { url: origin, ...more } }))()).toMatchObject(output);
+  const run = await load({ httpClient: { url: origin, ...more } });
+  expect(await run().then(({ status }) => status, String)).toContain(output);
   expect(requests).toHaveLength(count);
 });
 
@@ -112,7 +113,7 @@ test.each([
 ])("a cache of %s keeps only successes", async (ttl, expected) => {
   const { origin, paths } = await site(({ url }) => ({ status: url === "/bad" ? 500 : 200 }));
   const run = await load({ httpClient: { url: `${origin}/{{ v }}`, cache: { ttl } } });
-  for (const v of ["bad", "bad", "a", "a", "b"]) await run({ v });
+  for (const v of ["bad", "bad", "a", "a", "b"]) await run({ v }).catch(() => {});
   expect(paths()).toEqual(expected);
 });
 
@@ -147,7 +148,7 @@ test("tls names the authority to trust and the certificate to show", async (cont
   const send = async (more) => (await load({ httpClient: { url, ...more } }, setting))();
   expect(await send({ tls })).toMatchObject({ data: true });
   expect(await send({ tls: { insecureSkipVerify: true } })).toMatchObject({ data: false });
-  expect(await send({})).toEqual({ error: expect.stringContaining("self-signed") });
+  await expect(send({})).rejects.toThrow("self-signed");
 });
 
 test("scraper gives the source, or what a selector matches", async () => {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { formatBytes, objectOf, ToolError, tryJson } from "../../../core/index.js";
+import { formatBytes, fromJson, objectOf, ToolError } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
 import { mergeHeaders, payloadOf } from "../../../host/net/headers.js";
-import { NetworkError, request, type WebRequest, type WebResponse } from "../../../host/net/request.js";
+import { NetworkError, type WebRequest, type WebResponse } from "../../../host/net/request.js";
 import { variable } from "../../../settings/settings.js";
 import type { Field, Scope } from "../../../workflow/index.js";
 import {
@@ -14,15 +14,17 @@ import {
   defineKind,
   FLAG,
   INTEGER,
+  idempotencyKeyOf,
+  LONGEST_RETRY_AFTER,
   TEXT,
   TEXT_MAP,
 } from "../../../workflow/index.js";
+import { attemptRequest, type HttpOutcome, retryAfterOf, unlessFailed } from "./failure.js";
 import { compileBody, compileConnection, compileHeaders, compileTls } from "./http-request.js";
 
 const CACHE_BYTES = 16_000_000;
 
-type Outcome = WebResponse | NetworkError;
-type Send = (outgoing: WebRequest, scope: Scope) => Promise<Outcome>;
+type Send = (outgoing: WebRequest, scope: Scope) => Promise<HttpOutcome>;
 
 export const httpClient = defineKind({
   key: "httpClient",
@@ -57,21 +59,24 @@ export const httpClient = defineKind({
 
     return async (scope) => {
       const { headers: shared, proxy } = connection(scope);
-      const headers = mergeHeaders(shared, ownHeaders(scope));
+      const verb = method(scope).trim().toUpperCase() || "GET";
+      // These are the methods that do harm when a resumed run repeats them.
+      const needsKey = scope.run.journal?.durable && (verb === "POST" || verb === "PATCH");
+      const once = needsKey ? { "idempotency-key": idempotencyKeyOf(scope) } : undefined;
+      const headers = mergeHeaders(once, shared, ownHeaders(scope));
       const type = headers["content-type"] ?? "application/json";
       const data = body(scope, type.toLowerCase());
       const outgoing = {
         ...target(scope),
         ...payloadOf(data, data === null ? headers : { ...headers, "content-type": type }),
-        method: method(scope).trim().toUpperCase() || "GET",
+        method: verb,
         maxBytes: Number(variable(scope.run.services.env, "HTTP_MAX_RESPONSE_BYTES")) || undefined,
         tls: await tls(scope),
         followRedirects,
         proxy,
       };
       const outcome = await send(outgoing, scope);
-      // The format makes a server that cannot be reached an output, not a failure.
-      return outcome instanceof NetworkError ? { error: outcome.message } : outputOf(outcome);
+      return unlessFailed(outcome, outputOf, ["statusCode", "status"], scope);
     };
   },
 });
@@ -79,17 +84,19 @@ export const httpClient = defineKind({
 function withRetries({ maxAttempts = 1, retryOn }: { maxAttempts?: number; retryOn?: number[] }, field: Field): Send {
   const backoff = compileDuration(field.at("backoff"));
   const maxBackoff = compileDuration(field.at("maxBackoff"));
+  if (maxAttempts < 2 && field.value !== null)
+    field.report("warning", "retry has no effect with one attempt. Set its maxAttempts to 2 or more.");
   const isPassing = (status: number): boolean => retryOn?.includes(status) ?? (status === 429 || status >= 500);
 
   return async (outgoing, scope) => {
     for (let attempt = 1; ; attempt++) {
-      const outcome = await request(outgoing, scope.run.services.host.settings, scope.call).catch((error) => {
-        if (error instanceof NetworkError) return error;
-        throw error;
-      });
+      const outcome = await attemptRequest(outgoing, scope);
       if (attempt >= maxAttempts || !(outcome instanceof NetworkError || isPassing(outcome.status))) return outcome;
+      const asked = (outcome instanceof NetworkError ? 0 : retryAfterOf(outcome)) ?? 0;
+      if (asked > LONGEST_RETRY_AFTER) return outcome;
       const waitMs = Math.min((backoff(scope) ?? 1000) * attempt, maxBackoff(scope) ?? Infinity);
-      await sleep(waitMs, undefined, { signal: scope.call.signal });
+      const wait = (): Promise<void> => sleep(Math.max(waitMs, asked), undefined, { signal: scope.call.signal });
+      await (asked > 0 && scope.untimed ? scope.untimed(wait) : wait());
     }
   };
 }
@@ -101,7 +108,8 @@ function withCache(send: Send, field: Field): Send {
   const responses = new LRUCache<string, WebResponse>({ maxSize: CACHE_BYTES });
 
   return async (outgoing, scope) => {
-    const key = name(scope) || JSON.stringify([outgoing.method, outgoing.url, outgoing.headers, outgoing.body]);
+    const { "idempotency-key": _, ...headers } = outgoing.headers ?? {};
+    const key = name(scope) || JSON.stringify([outgoing.method, outgoing.url, headers, outgoing.body]);
     const known = responses.get(key);
     if (known) return known;
     const outcome = await send(outgoing, scope);
@@ -118,7 +126,7 @@ async function outputOf(response: WebResponse): Promise<object> {
     throw new ToolError(`The response is larger than ${limit}. HANDLOOM_HTTP_MAX_RESPONSE_BYTES raises the limit.`);
   }
   const body = (await import("../content.js")).bodyText(response);
-  const data = tryJson(body);
+  const data = fromJson(body);
   // Workflows read headers under the names that Go gives them, such as `Content-Type`.
   const headers = Object.entries(response.headers).map(([name, value]) => [
     name.replace(/(^|-)\w/g, (first) => first.toUpperCase()),

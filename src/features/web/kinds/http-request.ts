@@ -1,4 +1,4 @@
-import { ToolError, tryJson } from "../../../core/index.js";
+import { ToolError, toJson, tryJson } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
 import { FORM, type Headers, mergeHeaders } from "../../../host/net/headers.js";
 import type { WebRequest } from "../../../host/net/request.js";
@@ -72,7 +72,7 @@ const inForm: Escape = (value, block) =>
 const inJson: Escape = (value, block, before) => {
   const isInString = before.replace(/\\./gs, "").split('"').length % 2 === 0;
   if (isInString) return JSON.stringify(textOf(value)).slice(1, -1);
-  return isCallOf(block.tree, "json", "toJSON") ? textOf(value) : JSON.stringify(value ?? null);
+  return isCallOf(block.tree, "json", "toJSON") ? textOf(value) : toJson(value);
 };
 
 /** A line break, which would start another header, is refused when the request is sent. */

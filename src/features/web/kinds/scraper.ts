@@ -1,6 +1,7 @@
 import { formatBytes, objectOf, ToolError } from "../../../core/index.js";
-import { request } from "../../../host/net/request.js";
+import type { WebResponse } from "../../../host/net/request.js";
 import { compileText, compileUrl, defineKind, TEXT } from "../../../workflow/index.js";
+import { attemptRequest, unlessFailed } from "./failure.js";
 
 export const scraper = defineKind({
   key: "scraper",
@@ -16,19 +17,23 @@ export const scraper = defineKind({
       const { call, run } = scope;
       const { url, isTrusted } = target(scope);
       const selector = chosen(scope).trim();
-      const response = await request({ url, isTrusted }, run.services.host.settings, call);
-      if (response.isCut)
-        throw new ToolError(
-          `The page is larger than ${formatBytes(response.body.length)}. Raise [web.fetch] max_size_bytes.`,
-        );
 
-      const { documentText } = await import("../attachment.js");
-      const document = await documentText(response, run.services.host, call.signal);
-      const html = (await import("../content.js")).bodyText(response);
-      const { select } = await import("../html.js");
-      const content = document ?? (selector ? await select({ html, selector }, run.services.host, call.signal) : html);
-      const output = { content, url, status: response.status };
-      return { ...output, json: JSON.stringify(output) };
+      async function outputOf(response: WebResponse): Promise<object> {
+        if (response.isCut)
+          throw new ToolError(
+            `The page is larger than ${formatBytes(response.body.length)}. Raise [web.fetch] max_size_bytes.`,
+          );
+
+        const { documentText } = await import("../attachment.js");
+        const document = await documentText(response, run.services.host, call.signal);
+        const html = (await import("../content.js")).bodyText(response);
+        const { select } = await import("../html.js");
+        const content =
+          document ?? (selector ? await select({ html, selector }, run.services.host, call.signal) : html);
+        const output = { content, url, status: response.status };
+        return { ...output, json: JSON.stringify(output) };
+      }
+      return unlessFailed(await attemptRequest({ url, isTrusted }, scope), outputOf, ["status"], scope);
     };
   },
 });

@@ -34,14 +34,10 @@ test("sends the scenario, the history and the prompt in order", async () => {
 
 test.each([
   ['{"a": 1, "b": 2}', { a: 1 }],
-  ['Sure:\n```json\n{"b": 2}\n```', { b: 2 }],
+  ['Sure:\n```json\n{"a": 2}\n```', { a: 2 }],
   ['For {q}:\n```json\n{"a": "```"}\n```\nUse {a}.', { a: "```" }],
   ['Here: {"a": "```{x}```"}', { a: "```{x}```" }],
   ["{'a': 1,}", { a: 1 }],
-  ...["no", "Fill in {name}.", '{"a": {"b": 1}, "cut'].map((raw) => [
-    raw,
-    { error: "The reply is not a JSON object.", content: raw, raw },
-  ]),
 ])("reads %j as JSON", async (reply, expected) => {
   const { output, model } = await chatting({ prompt: "x", jsonResponse: true, jsonResponseKeys: ["a"] }, [reply]);
   expect(await output()).toEqual(expected);
@@ -130,9 +126,35 @@ test("kdeps' llm settings choose the backend, and its other failures stay failur
   };
   const { output, model } = await chatting({ prompt: "x" }, [], { files });
   expect(await output()).toMatchObject({ message: { content: "mine" }, model: "m" });
-  expect(await output()).toEqual({ error: expect.stringMatching(/wants a valid key/) });
+  await expect(output()).rejects.toThrow("wants a valid key");
   expect(model.requests).toEqual([]);
 
   const strict = await chatting({ prompt: "x", jsonResponse: true }, [], { files });
   expect(await strict.call("w")).toEqual({ ok: false, text: expect.stringMatching(/wants a valid key/) });
+});
+
+test.each([
+  ["no", "is not a JSON object"],
+  ["Fill in {name}.", "is not a JSON object"],
+  ['{"a": {"b": 1}, "cut', "is not a JSON object"],
+  ['{"b": 2}', "has none of the keys a"],
+  [{ text: '{"a": 1}', finish: "length" }, "was cut off"],
+])("the reply %j is not the JSON that was asked for", async (reply, told) => {
+  const { output } = await chatting({ prompt: "x", jsonResponse: true, jsonResponseKeys: ["a"] }, [reply]);
+  await expect(output()).rejects.toThrow(told);
+});
+
+test("half an answer fails, unless maxTokens asked for it, and then it says so", async () => {
+  const script = [{ text: "Once upon", finish: "length" }];
+  await expect((await chatting({ prompt: "x" }, script)).output()).rejects.toThrow("was cut off");
+  expect(await (await chatting({ prompt: "x", maxTokens: 2 }, script)).output()).toMatchObject({ truncated: true });
+});
+
+test("a reply that misses the schema is asked for again, and the third miss fails", async () => {
+  const jsonSchema = { type: "object", required: ["team"], properties: { team: { enum: ["sales", "tech"] } } };
+  const { output, model } = await chatting({ prompt: "x", jsonSchema }, ['{"team": "hr"}', '{"team": "tech"}']);
+  expect(await output()).toEqual({ team: "tech" });
+  expect(model.requests[1].messages.at(-1).content).toContain("team must be one of sales, tech");
+  await expect(output()).rejects.toThrow("does not fit the schema: it is not JSON");
+  expect(model.requests).toHaveLength(5);
 });

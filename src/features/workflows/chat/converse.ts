@@ -1,9 +1,9 @@
 import { openConversation } from "../../../agent/conversation.js";
 import { runLoop } from "../../../agent/loop.js";
 import type { Loop } from "../../../agent/state.js";
-import type { Dispatcher, Emit, ModelRequest, Tool, Turn } from "../../../core/index.js";
+import type { Dispatcher, Emit, Message, ModelRequest, Tool, Turn } from "../../../core/index.js";
 import { PermissionError, ToolError } from "../../../core/index.js";
-import type { Scope } from "../../../workflow/index.js";
+import { Parked, type Scope } from "../../../workflow/index.js";
 import type { ModelAnswer, WantedModel, WorkflowModels } from "../models.js";
 import type { ChatTool } from "./tools.js";
 
@@ -19,12 +19,15 @@ export interface ChatRequest extends Omit<ModelRequest, "tools" | "thinking" | "
   maxRounds: number;
 }
 
-/** Runs the agent's loop with the file's own tools, and gives the last reply. A denial ends the chat. */
-export async function converse(
+/**
+ * Gives a function that runs the agent's loop with the file's own tools, and gives the last reply. It starts with the
+ * chat's messages, and goes on with any that it is given. A denial ends the chat.
+ */
+export function converse(
   chat: ChatRequest,
   scope: Scope,
   { dispatcher, models }: ChatParts,
-): Promise<ModelAnswer> {
+): (next?: Message) => Promise<ModelAnswer> {
   const { wanted, tools, maxRounds, messages, system, ...options } = chat;
   const { call } = scope;
   const denial = new AbortController();
@@ -47,10 +50,10 @@ export async function converse(
   };
 
   const own = dispatcher.withTools(tools.map((tool) => bind(tool, scope, denial)));
-  const loop: Loop = {
+  const conversation = openConversation(call.id);
+  const loop: Omit<Loop, "conversation"> = {
     turn,
     model,
-    conversation: await openConversation(call.id),
     dispatcher: own,
     preamble: async () => ({ system, tools: await own.advertised(turn) }),
     log: scope.run.services.host.log,
@@ -58,11 +61,15 @@ export async function converse(
     maxRounds: 0,
     keepsHistory: true,
   };
-  const stop = await runLoop(loop, [...messages]);
-  if (stop === "budget") throw new ToolError("The turn has spent its budget. Raise max_cost.");
-  if (stop === "repeated_calls")
-    throw new ToolError("The model kept making the same call. Reword the prompt, or try a larger model.");
-  return answers.at(-1) as ModelAnswer;
+
+  return async (next) => {
+    answers.length = 0;
+    const stop = await runLoop({ ...loop, conversation: await conversation }, next ? [next] : [...messages]);
+    if (stop === "budget") throw new ToolError("The turn has spent its budget. Raise max_cost.");
+    if (stop === "repeated_calls")
+      throw new ToolError("The model kept making the same call. Reword the prompt, or try a larger model.");
+    return answers.at(-1) as ModelAnswer;
+  };
 }
 
 /** The workflow's own call has passed the gate, and goes on judging whatever its resources touch. */
@@ -73,7 +80,7 @@ function bind({ run, ...spec }: ChatTool, scope: Scope, denial: AbortController)
     annotations: { waits: true },
     run: (args, { signal }) =>
       run(args, { ...scope, call: { ...scope.call, signal } }).catch((error) => {
-        if (error instanceof PermissionError) denial.abort(error);
+        if (error instanceof PermissionError || error instanceof Parked) denial.abort(error);
         throw error;
       }),
   };

@@ -59,7 +59,8 @@ function toMessage({ role, text, images }: Entry): Message {
   return { role: "user", text, ...(images?.length ? { images } : {}) };
 }
 
-function jsonOrder({ jsonResponse, jsonResponseKeys: keys = [] }: ChatSpec): string {
+function jsonOrder({ jsonResponse, jsonResponseKeys: keys = [], jsonSchema }: ChatSpec): string {
+  if (jsonSchema) return `Answer with JSON that fits this schema, and nothing else.\n${JSON.stringify(jsonSchema)}`;
   if (!jsonResponse) return "";
   return `Answer with one JSON object and nothing else.${keys.length > 0 ? ` Its keys: ${keys.join(", ")}.` : ""}`;
 }

@@ -1,6 +1,6 @@
 import type { XStatic } from "typebox/schema";
 import { objectOf } from "../../../core/index.js";
-import { FLAG, INTEGER, TEXT, TEXT_MAP, TEXTS } from "../../../workflow/index.js";
+import { FLAG, INTEGER, NO_EFFECT, TEXT, TEXT_MAP, TEXTS } from "../../../workflow/index.js";
 
 const PARAMETER = objectOf([], {
   type: TEXT,
@@ -29,13 +29,17 @@ export const CHAT = objectOf([], {
   files: { ...TEXTS, description: "Paths of images." },
   jsonResponse: FLAG,
   jsonResponseKeys: TEXTS,
+  jsonSchema: {
+    type: "object",
+    description: "A JSON Schema that the reply must fit. On a miss, the model is asked again.",
+  },
   tools: { type: "array", items: TOOL },
   componentTools: TEXTS,
   maxToolRounds: { type: "integer", minimum: 1 },
   temperature: { type: "number" },
   maxTokens: INTEGER,
-  contextLength: { ...INTEGER, description: "Not needed: the model's own is used." },
-  streaming: { ...FLAG, description: "Not needed: the output is always the whole reply." },
+  contextLength: { ...INTEGER, description: `${NO_EFFECT}the model's own is used.` },
+  streaming: { ...FLAG, description: `${NO_EFFECT}the output is always the whole reply.` },
 });
 
 export type ChatSpec = XStatic<typeof CHAT>;

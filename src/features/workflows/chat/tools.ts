@@ -1,7 +1,16 @@
-import { type Arguments, didYouMean, type ObjectSchema, ToolError, type ToolSpec } from "../../../core/index.js";
+import { createHash } from "node:crypto";
+import {
+  type Arguments,
+  didYouMean,
+  type ObjectSchema,
+  ToolError,
+  type ToolSpec,
+  toJson,
+} from "../../../core/index.js";
 import { memberOf, textOf } from "../../../expr/values.js";
 import { callComponent } from "../../../workflow/engine/component.js";
 import { deeper, resultOf } from "../../../workflow/engine/run.js";
+import { remember, step } from "../../../workflow/engine/steps.js";
 import { compileCommand, compileTextMap, type Field, named, type Scope } from "../../../workflow/index.js";
 import type { McpTarget } from "../../mcp/index.js";
 import { componentSpec, toolNameOf } from "../tools.js";
@@ -16,7 +25,18 @@ export function compileTools(field: Field): (scope: Scope) => ChatTool[] {
   const declared = field.items("tools").map(compileTool);
   const components = field.items("componentTools");
   field.findings.references.push(...components.map((name) => ({ to: "component" as const, field: name })));
-  return (scope) => [...declared, ...components.map(({ value }) => componentTool(String(value), scope))];
+  return (scope) => [...declared, ...components.map(({ value }) => componentTool(String(value), scope))].map(asStep);
+}
+
+/** A resumed chat asks its model anew, so a call is known by its arguments. */
+function asStep(tool: ChatTool): ChatTool {
+  return {
+    ...tool,
+    async run(args, scope) {
+      const name = `${tool.name}:${createHash("sha256").update(toJson(args)).digest("hex").slice(0, 16)}`;
+      return String(await step(scope, name, (inner) => tool.run(args, inner), args));
+    },
+  };
 }
 
 function compileTool(field: Field): ChatTool {
@@ -42,12 +62,13 @@ function parametersOf({ parameters = {} }: ChatToolSpec): ObjectSchema {
 
 async function runResource(spec: ChatToolSpec, args: Arguments, scope: Scope): Promise<string> {
   const { name, script = "", parameters = {} } = spec;
-  const { workflow, memory } = scope.run;
+  const { workflow } = scope.run;
   const own = scope.component?.definition.resources.find(({ id }) => id === script);
   const resource = own ?? named("resource", script, workflow?.resources);
   // Only what is declared, or the model could set any value that the workflow relies on. An earlier call's are cleared.
   for (const [key, { default: fallback }] of Object.entries(parameters)) {
-    for (const slot of [key, `tool_${name}_${key}`]) memory.set(slot, memberOf(args, key) ?? fallback ?? null);
+    for (const slot of [key, `tool_${name}_${key}`])
+      remember(scope, "memory", slot, memberOf(args, key) ?? fallback ?? null);
   }
   return textOf(resultOf(await resource.body({ ...scope, depth: deeper(scope) })).data);
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type Arguments, isRecord, messageOf, refuseDeepNesting, tryJson, UsageError } from "../../../core/index.js";
+import { type Arguments, fromJson, isRecord, messageOf, refuseDeepNesting, UsageError } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
 import { callOnce, chooseRunnable, loadWorkflows, openRunner, type Runner } from "../../../features/workflows/index.js";
 import { decodeText } from "../../../host/files/encoding.js";
@@ -72,7 +72,7 @@ function finish({ ok, text }: { ok: boolean; text: string }): number {
 }
 
 function parseInput(text: string): Arguments {
-  const args = tryJson(text.trim());
+  const args = fromJson(text.trim());
   refuseDeepNesting(args);
   if (isRecord(args)) return args;
   throw new UsageError(`--input is not a JSON object. Write one such as --input '{"input": "hello"}'.`);
@@ -139,6 +139,6 @@ async function readInputFile({ paths }: Host, name: string): Promise<string> {
 }
 
 function objectIn(text: string): Record<string, unknown> | undefined {
-  const value = tryJson(text);
+  const value = fromJson(text);
   return isRecord(value) ? value : undefined;
 }
