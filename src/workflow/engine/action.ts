@@ -58,6 +58,7 @@ function questionsOf(call: Call, untimed: NonNullable<Scope["untimed"]>): Partia
   return {
     ask: (...given) => untimed(() => call.ask(...given)),
     authorize: (...given) => untimed(() => call.authorize(...given)),
+    reach: (...given) => untimed(() => call.reach(...given)),
   };
 }
 
