@@ -1,16 +1,28 @@
 // The two stages nearest to the tool.
 
 import { isRecord, race, type Tool, ToolError, type ToolOutput } from "../core/index.js";
+import { consentOf } from "../host/undo/consent.js";
 import { type Next, type RunningCall, stopReason } from "./stage.js";
 
 /** How long a stopped tool gets to hand in its partial output. */
 const GRACE_MS = 4000;
 
-/** Has undo record what a call that can write changes. */
-export async function checkpoint({ host, tool, turn, permit, notes }: RunningCall, next: Next): Promise<ToolOutput> {
+/** Has undo record what a call that can write changes, and guard what it has no copy of. */
+export async function checkpoint(running: RunningCall, next: Next): Promise<ToolOutput> {
+  const { host, tool, turn, call, permit, notes } = running;
   if (!permit?.canWrite || tool.annotations?.unwatched) return next();
-  return (await host.undo()).watch(turn, next, (files) => {
-    for (const file of files) notes.changed.push(host.secrets.redact(file));
+  const undo = await host.undo();
+  async function guarded(): Promise<ToolOutput> {
+    if (undo.guarded.size === 0 || permit?.isUnconfined) return next();
+    return (await import("./guarded.js")).runGuarded([...undo.guarded], running, next);
+  }
+  return undo.watch(turn, guarded, {
+    signal: call.signal,
+    consent: consentOf(host, call),
+    jobOf: ({ details }) => (typeof details?.job_id === "number" ? details.job_id : undefined),
+    onChanged(files) {
+      for (const file of files) notes.changed.push(host.secrets.redact(file));
+    },
   });
 }
 

@@ -63,9 +63,12 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
         isOwnPort: (port) => shell.serves(port),
       }),
   );
-  const shell = createShell({ settings, paths, mode, withheld, network });
+  const guarded = new Set<string>();
+  const shell = createShell({ settings, paths, mode, withheld, network, guarded });
   const pools = createPools();
-  const undo = lazy(async () => (await import("./undo/undo.js")).createUndo(settings, paths));
+  const undo = lazy(async () =>
+    (await import("./undo/undo.js")).createUndo(settings, paths, { guarded, jobs: shell.jobs.list }),
+  );
   const files = createFiles({ home: settings.home, paths, spills, store, secrets, undo });
   return {
     settings,

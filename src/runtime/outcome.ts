@@ -11,8 +11,7 @@ export function reportOutcome(host: Host): TurnHandlers & { see(event: AgentEven
     },
     async afterTurn(turn, end) {
       Object.assign(end, { session: turn.session, denied });
-      const turns = (await (await host.undo.made)?.list()) ?? [];
-      end.changed = turns.find((each) => each.turn === turn.id)?.files ?? [];
+      end.changed = (await (await host.undo.made)?.pathsOf(turn.id)) ?? [];
     },
   };
 }

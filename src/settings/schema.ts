@@ -159,6 +159,9 @@ export const COMMON_SECTIONS = {
     auto_commit: flag("Whether the agent's own changes are committed after each turn.", false),
     trailer: harmless(flag("Whether the agent's commits get a co-author trailer.", true)),
   }),
+  undo: table({
+    max_copy_mb: count("How much of a workspace undo copies. Commands cannot change the rest without asking.", 2000),
+  }),
   secrets: table({ ignore: texts("Names whose values are never masked.") }),
   identity,
   web,

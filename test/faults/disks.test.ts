@@ -72,7 +72,9 @@ test.for(Object.keys(HOMES))("a %s home is named as the cause, and loses nothing
   expect(await call("bash_exec", { command: "true", background: true })).toEqual(failed(words));
   expect(await handloom("-p", "second", "--debug", ...flags)).toEqual(failed(words));
   expect(await call("read_file", { file_path: "a.txt" })).toEqual(succeeded(expect.stringContaining("old")));
-  expect(await call("bash_exec", { command: "rm -f none; ls; echo oops >&2; exit 3" })).toEqual(
+  const command = { command: "rm -f none; ls; echo oops >&2; exit 3" };
+  expect(await call("bash_exec", command)).toEqual(failed(`^permission denied: undo cannot cover.*${words.source}`));
+  expect(await handloom("call", "bash_exec", JSON.stringify(command), "--permission", "danger-full-access")).toEqual(
     failed(/^a\.txt\noops\nexit code 3\n.*Undo does not cover this call/),
   );
 
@@ -90,7 +92,7 @@ test.for(Object.keys(HOMES))("a process that starts in a new, %s home recovers w
   const { words, begin, end } = HOMES[kind];
   const disk = await onSmallDisk(context, "home");
   await begin(disk);
-  const { call } = disk.startToolbox();
+  const { agree: call } = disk.startToolbox();
   expect(await call("kv_set", { key: "k", value: "v" })).toEqual(failed(words));
   expect(await call("bash_exec", { command: "echo runs" })).toEqual(succeeded("runs"));
   expect(await call("bash_exec", { command: "yes whole | head -c 2M" })).toEqual(
@@ -107,7 +109,7 @@ test.for(Object.keys(HOMES))("a process that starts in a new, %s home recovers w
 test("when a command fills the home's disk, that is said, a job can be killed, and a command frees it", async (context) => {
   const disk = await onSmallDisk(context, "home");
   await disk.sh(`mkdir ~/big ~/.handloom; printf '[sandbox]\nwritable = ["~/big"]' > ~/.handloom/config.toml`);
-  const { call } = disk.startToolbox();
+  const { call, agree } = disk.startToolbox();
   await call("bash_exec", { command: "sleep 600", background: true });
   const filled = await call("bash_exec", { command: "echo before; cat /dev/zero > ~/big/file; echo after" });
   expect(filled.text).toMatch(/^before\n(.*\n)*Some output may be missing\. The disk that holds \S+ is full/);
@@ -116,7 +118,7 @@ test("when a command fills the home's disk, that is said, a job can be killed, a
   expect(await call("write_file", { file_path: "a.txt", content: "new" })).toEqual(failed(HOMES.full.words));
   expect(await call("bash_job_kill", { job_id: 1 })).toEqual(succeeded());
   expect(await call("bash_job_list")).toEqual(succeeded(expect.stringContaining("job 1: failed")));
-  expect(await call("bash_exec", { command: "rm ~/big/file && echo freed" })).toEqual(succeeded("freed"));
+  expect(await agree("bash_exec", { command: "rm ~/big/file && echo freed" })).toEqual(succeeded("freed"));
   expect(await call("write_file", { file_path: "a.txt", content: "new" })).toEqual(succeeded());
 });
 
@@ -126,7 +128,7 @@ test("in a full workspace a write changes nothing, and undo waits for room", asy
   const { call } = disk.startToolbox();
   const full = failed(/^Nothing was written: the disk that holds \S+ is full\. Free some space, then try again\.$/);
   const look = () => sh("ls -A; cksum *.txt");
-  await sh("echo filler > .gitignore; echo old | tee a.txt linked.txt; ln linked.txt twin.txt");
+  await sh("echo old | tee a.txt linked.txt; ln linked.txt twin.txt");
   await sh("(echo old; seq 50000) > long.txt");
   for (const file_path of ["a.txt", "linked.txt", "long.txt"]) await call("read_file", { file_path });
   await call("edit_file", { file_path: "long.txt", old_string: "50000", new_string: "end" });
@@ -140,12 +142,12 @@ test("in a full workspace a write changes nothing, and undo waits for room", asy
   expect(model.results()).toEqual([full.text]);
   expect(await handloom("undo")).toEqual(failed(/no space left on device.*Fix that and undo again/));
   // Now there is room for the first file of a patch, and for the draft of a file that is then written in place.
-  expect(await call("bash_exec", { command: "truncate -s -100K filler" })).toEqual(succeeded());
+  await sh("truncate -s -100K filler");
   expect(await call("apply_patch", { patch: patchOf(["a.txt", "long.txt"], "old", "new") })).toEqual(full);
   expect(await call("write_file", { file_path: "linked.txt", content: "new\n".repeat(20_000) })).toEqual(full);
   expect(await look()).toBe(before);
 
-  expect(await call("bash_exec", { command: "rm filler" })).toEqual(succeeded());
+  await sh("rm filler");
   expect(await handloom("undo")).toEqual(succeeded('Undid "edit_file".\nRestored: long.txt'));
   expect(await call("write_file", { file_path: "linked.txt", content: "newer" })).toEqual(succeeded());
   expect(await sh("tail -n 1 long.txt; cat twin.txt")).toBe("50000\nnewer");

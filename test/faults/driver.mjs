@@ -3,12 +3,19 @@ import { readdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { createToolbox } from "../../dist/index.js";
 
-const opening = createToolbox();
+let answer;
+const opening = createToolbox({ onAsk: () => answer });
 
 const requests = {
   async call(toolbox, name, args, options) {
     const { ok, text } = await toolbox.call(name, args, options);
     return { ok, text };
+  },
+  async agree(toolbox, name, args) {
+    answer = true;
+    const result = await requests.call(toolbox, name, args);
+    answer = undefined;
+    return result;
   },
   cancel(toolbox, name, args) {
     const stop = new AbortController();

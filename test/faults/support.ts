@@ -46,6 +46,8 @@ export function startToolbox({ cwd, env }, prefix = []) {
   return {
     child,
     call: (name, args) => request("call", name, args),
+    /** Answers yes to every question. */
+    agree: (name, args) => request("agree", name, args),
     /** Cancels the call as soon as it prints something. */
     cancel: (name, args) => request("cancel", name, args),
     measure: () => request("measure"),

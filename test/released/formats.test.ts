@@ -8,20 +8,22 @@ import { cli } from "../support/cli.js";
 import { scratch } from "../support/scratch.js";
 import { calling, scriptedModel } from "../support/scripted-model.js";
 import { serve } from "../support/server.js";
+import { deadPid } from "../support/undo.js";
 
 const DUMPED_AT = 1798215380000;
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
-function releasedHome() {
+function releasedHome(archive = "undo-1.sql") {
   const space = scratch({ "a.txt": "two\n" });
   const home = `${space.home}/.handloom`;
   const keep = (name, content) => space.put({ [`${home}/${name}`]: content });
   for (const [file, dump] of [
     ["handloom.db", "store-1.sql"],
-    ["undo/archive.db", "undo-1.sql"],
+    ["undo/archive.db", archive],
   ]) {
     const sql = readFileSync(new URL(dump, import.meta.url), "utf8")
       .replaceAll("'/project", `'${space.cwd}`)
+      .replace(",9546,", `,${deadPid},`)
       // Times move up to now, or the rows would expire.
       .replace(/\b1[78]\d{11}\b/g, (time) => String(Number(time) - DUMPED_AT + Date.now()));
     keep(file, "");
@@ -69,6 +71,18 @@ test("a turn is undone", async () => {
   const { space } = releasedHome();
   expect((await cli(space, ["undo"])).stdout).toBe('Undid "Paint it".\nRestored: a.txt\n');
   expect(space.read("a.txt")).toBe("one\n");
+  await cli(space, ["redo"]);
+  expect(space.read("a.txt")).toBe("two\n");
+});
+
+test("so is one of the archive's second format, after a command that was killed", async () => {
+  const { space } = releasedHome("undo-2.sql");
+  space.put({ "c.txt": "new\n" });
+  expect((await cli(space, ["undo"])).stdout).toContain("Not covered: whatever the turn's last call changed");
+  expect((await cli(space, ["undo"])).stdout).toBe(
+    'Undid "bash_exec".\nRestored: a.txt, d, d/b.txt, link\nRemoved: c.txt\n',
+  );
+  expect(space.sh("cat link d/b.txt")).toBe("one\ngone\n");
 });
 
 test("a job and a task are read", async () => {

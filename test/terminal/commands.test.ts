@@ -8,7 +8,7 @@ import { terminal } from "./tmux.js";
 test("/help lists every command, the features' too, and a slip gets a suggestion", async (context) => {
   const term = await terminal(context);
   await term.run("/help", "Ctrl+Z");
-  const own = "help model tools permission thinking undo diff jobs compact context cost clear resume exit memory";
+  const own = "help model tools permission thinking undo redo diff jobs compact context cost clear resume exit memory";
   expect(term.text().match(/(?<=^ {2}\/)\w+(?= {2})/gm)).toEqual(expect.arrayContaining(own.split(" ")));
   await term.run("/modle", "There is no /modle. Did you mean /model?");
   await term.run("/thinking hard", "Use one of auto, off, low, medium, high, xhigh, max.");
@@ -44,14 +44,25 @@ test("/tools is remembered, and the environment wins", async (context) => {
   await term.run("/tools", "The set is lean");
 });
 
-test("/diff shows the last turn's changes, and /undo takes them back", async (context) => {
+test("/diff shows the last turn's changes, /undo lists them and asks, and /redo brings them back", async (context) => {
   const script = [calling("bash", { command: "echo new > a.txt; printf 'a\\0' > b.bin" })];
   const term = await terminal(context, { script, files: { "a.txt": "old\n" } });
   await term.run("/diff", "No turn has changed a file.");
   await term.run("change it", "done");
   await term.run("/diff", "a.txt +1 -1\n  1 - old\n  1 + new\n\n  b.bin (binary)");
-  await term.run("/undo", "a.txt");
-  expect([term.space.read("a.txt"), term.space.has("b.bin")]).toEqual(["old\n", false]);
+  async function answer(command, choice, outcome) {
+    term.enter(command);
+    await term.sees(/Go on and \w+ it\?\n+› 1\. /);
+    term.enter(choice);
+    await term.sees(outcome);
+    return [term.space.read("a.txt"), term.space.has("b.bin")];
+  }
+  expect(await answer("/undo", "2", /Restore: a\.txt\n +Remove: b\.bin.*Nothing was changed/s)).toEqual([
+    "new\n",
+    true,
+  ]);
+  expect(await answer("/undo", "1", 'Undid "change it"')).toEqual(["old\n", false]);
+  expect(await answer("/redo", "1", 'Redid "change it"')).toEqual(["new\n", true]);
 });
 
 test("the footer and /cost give the cost, also after a resume", async (context) => {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { bareTurn } from "../../../test/support/call.js";
+import { workspace } from "../../../test/support/toolbox.js";
 import { undoSpace } from "../../../test/support/undo.js";
 import { createPaths } from "../../host/files/paths.js";
 import { createShell } from "../../host/shell/shell.js";
@@ -19,7 +20,7 @@ async function project(files = { a: "a\n", b: "b\n", c: "c\n", ".gitignore": "*.
       mode: () => "danger-full-access",
       withheld: [],
     });
-    const undo = async () => ({ changes: () => space.undo.changes() });
+    const undo = async () => ({ changes: () => space.undo.changes(), watch: (_turn, run) => run() });
     const turn = bareTurn({ title: "Fix it\n\nand be quick", model: { backend: "openai", name: "scripted" } });
     await gitFeature({ host: { settings, shell, undo } }).afterTurn(turn, { stop_reason: "done" });
     await shell.close();
@@ -99,6 +100,16 @@ test("says nothing when it is off, or when the agent has committed already", asy
   await p.run("echo agent >> a; git commit -qam own");
   expect(await p.commit()).toBeUndefined();
   expect(p.sh("git log --format=%s")).toBe("own\nfirst\n");
+});
+
+test("undo takes back the turn with its commit", async () => {
+  const ws = await workspace({ files: { a: "a\n" }, config: "[git]\nauto_commit = true" });
+  ws.gitInit();
+  ws.sh("git add a; git commit -qm first");
+  await ws.call("bash_exec", { command: "echo agent > a" });
+  expect(ws.sh("git rev-list --count HEAD")).toBe("2\n");
+  await ws.call("undo");
+  expect(ws.sh("git log --format=%s; git status --porcelain; cat a")).toBe("first\na\n");
 });
 
 test("says why not during a merge, or with no repository", async () => {

@@ -54,6 +54,8 @@ export const bashJobKill = ({ settings, shell }: Host): Tool =>
     synonyms: { job_id: ["id", "job"] },
     claims: { jobs: ({ action }) => String(action).toLowerCase() === "kill" },
     clearance: "exec",
+    // The job's own changes are recorded, and it must be possible to stop the one that has filled the disk.
+    annotations: { unwatched: true },
     available: settings.tools.bash.enabled,
     advertised: shell.jobs.any,
     comesWith: "bash_exec",

@@ -1,15 +1,30 @@
 import { defineTool, summarise, type Tool } from "../../core/index.js";
+import { locateRepository } from "../../host/git/locate.js";
 import type { Host } from "../../host/host.js";
-import { describeUndo } from "../../host/undo/describe.js";
+import type { UndoReport } from "../../host/undo/describe.js";
+import type { UndoOptions } from "../../host/undo/undo.js";
 import type { Feature } from "../feature.js";
 
-/** Takes back the newest turn's changes for the user, and leaves word for the model. */
-export async function undoForUser(host: Host): Promise<{ ok: boolean; text: string }> {
-  const report = await (await host.undo()).undo();
-  const text = describeUndo(report);
+type Action = UndoReport["action"];
+
+async function move(host: Host, action: Action, options?: UndoOptions): Promise<{ turn?: string; text: string }> {
+  const report = await (await host.undo())[action](options);
+  if (!report) return { text: `Nothing to ${action}. Each working folder has its own turns.` };
+  const { describeUndo } = await import("../../host/undo/describe.js");
+  return { turn: report.turn, text: describeUndo(report, options?.dryRun) };
+}
+
+/** Takes back a turn's changes for the user, or brings them back, and leaves word for the model. */
+export async function undoForUser(
+  host: Host,
+  action: Action = "undo",
+  options: UndoOptions = {},
+): Promise<{ turn?: string; text: string }> {
+  const outcome = await move(host, action, options);
   // The turn is undone by now. After an error the user would try again, and lose the one before it too.
-  if (report) await leaveWord(host, text).catch((error) => host.log("undo left no word", { error }));
-  return { ok: report !== undefined, text };
+  if (outcome.turn && !options.dryRun)
+    await leaveWord(host, outcome.text).catch((error) => host.log("undo left no word", { error }));
+  return outcome;
 }
 
 async function leaveWord({ store, settings }: Host, text: string): Promise<void> {
@@ -20,35 +35,53 @@ async function leaveWord({ store, settings }: Host, text: string): Promise<void>
   await reminders.set(settings.cwd, "undo", `${earlier}\n${text}`);
 }
 
-export const undo: Feature = ({ host }) => ({
-  tools: [snapshots(host)],
-  async remind(_turn, { prompt, isFresh }) {
-    if (prompt === undefined) return undefined;
-    const reminders = host.store.records<string>("reminder");
-    const text = await reminders.get(host.settings.cwd, "undo");
-    if (text) await reminders.delete(host.settings.cwd, "undo");
-    // A new session never saw the changes.
-    return isFresh ? undefined : text;
-  },
-});
+/** By then the request has gone, and the model is thinking. */
+const PREPARE_AFTER_MS = 100;
+
+export const undo: Feature = ({ host }) => {
+  let timer: NodeJS.Timeout | undefined;
+
+  /** Outside a repository the folder may be all of a user's home, which is not copied before there is a need. */
+  async function prepare(): Promise<void> {
+    if (host.mode() !== "read-only" && locateRepository(host.settings.cwd)) (await host.undo()).prepare();
+  }
+
+  return {
+    tools: [snapshots(host)],
+    async remind(_turn, { prompt, isFresh }) {
+      clearTimeout(timer);
+      if (prompt === undefined) return undefined;
+      timer = setTimeout(() => prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
+      const reminders = host.store.records<string>("reminder");
+      const text = await reminders.get(host.settings.cwd, "undo");
+      if (text) await reminders.delete(host.settings.cwd, "undo");
+      // A new session never saw the changes.
+      return isFresh ? undefined : text;
+    },
+    afterTurn: async () => (await host.undo.made)?.settle(),
+    close: () => clearTimeout(timer),
+  };
+};
 
 const MAX_TURNS = 20;
 
-const snapshots = ({ undo }: Host): Tool =>
+const snapshots = (host: Host): Tool =>
   defineTool({
     name: "snapshots",
-    description: "List the turns that changed files, or undo (revert) the newest one, shell changes included.",
-    parameters: { type: "object", properties: { action: { type: "string", enum: ["list", "undo"] } } },
+    description:
+      "List the turns that changed files, or undo (revert) or redo the newest one, shell and git changes included.",
+    parameters: { type: "object", properties: { action: { type: "string", enum: ["list", "undo", "redo"] } } },
     variants: { undo: () => ({ action: "undo" }) },
     clearance: "write",
-    clearanceFor: ({ action }) => (action === "undo" ? "write" : "read"),
+    clearanceFor: ({ action }) => (action === "undo" || action === "redo" ? "write" : "read"),
     annotations: { unwatched: true, mainAgentOnly: true },
 
     async run({ action }) {
-      if (action === "undo") return describeUndo(await (await undo()).undo());
-      const turns = (await (await undo()).list()).slice(0, MAX_TURNS);
+      if (action === "undo" || action === "redo") return (await move(host, action)).text;
+      const turns = await (await host.undo()).list(MAX_TURNS);
       const lines = turns.map(
-        ({ title, at, files }) => `${new Date(at).toISOString()} ${title}: ${summarise(files.join(", "), 300)}`,
+        ({ title, at, files, git }) =>
+          `${new Date(at).toISOString()} ${title}: ${summarise([...files, ...git.map((name) => `git ${name}`)].join(", "), 300)}`,
       );
       return lines.join("\n") || "No turn has changed a file.";
     },

@@ -88,7 +88,15 @@ export function buildProgram(): Command {
     [port(), ...allFlags()],
     () => import("./commands/dashboard.js"),
   );
-  add("undo", "take back the last turn's changes", placeFlags(), () => import("./commands/undo.js"));
+  const undoFlags = () => [
+    new Option("--dry-run", "only say what it would do"),
+    new Option("--force", "also for the files that have changed since"),
+    ...placeFlags(),
+  ];
+  add("undo", "take back the last turn's changes", undoFlags(), async () => ({
+    run: (await import("./commands/undo.js")).undo,
+  }));
+  add("redo", "take back the last undo", undoFlags(), async () => ({ run: (await import("./commands/undo.js")).redo }));
   add(
     "trust",
     "print this project's settings, extensions and workflows, and trust them",

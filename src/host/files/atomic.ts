@@ -33,7 +33,11 @@ export async function writeAtomically(
   }
 }
 
-function draftBeside(path: string, ending: "copy" | "tmp"): string {
+export function isDraft(name: string): boolean {
+  return name.startsWith(".handloom-") && DRAFT.test(name);
+}
+
+export function draftBeside(path: string, ending: "copy" | "tmp" = "tmp"): string {
   return join(dirname(path), `.handloom-${process.pid}-${randomBytes(6).toString("hex")}.${ending}`);
 }
 

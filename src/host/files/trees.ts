@@ -1,10 +1,11 @@
-// Changes that take folders too. The gate judges every path below one, and undo records every file.
+// Changes that take folders too. The gate judges every path below one, and undo records them.
 
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { chmod, cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { type Call, ToolError } from "../../core/index.js";
 import type { Host } from "../host.js";
+import { consentOf } from "../undo/consent.js";
 import { isWithin } from "./paths.js";
 import { notFound } from "./regular.js";
 
@@ -15,14 +16,10 @@ export interface TreeChange {
   dryRun?: boolean;
 }
 
-export async function makeFolder(
-  path: string,
-  mode: string | undefined,
-  { host, call, dryRun }: TreeChange,
-): Promise<void> {
-  const folder = host.paths.resolve(path);
-  await call.authorize({ writes: [folder] });
-  if (!dryRun) await mkdir(folder, { recursive: true, mode });
+export async function makeFolder(path: string, mode: string | undefined, change: TreeChange): Promise<void> {
+  const folder = change.host.paths.resolve(path);
+  await change.call.authorize({ writes: [folder] });
+  await carryOut([folder], change, () => mkdir(folder, { recursive: true, mode }));
 }
 
 export async function setMode(path: string, mode: string, change: TreeChange): Promise<void> {
@@ -45,9 +42,9 @@ export async function copyTree(source: string, path: string, change: TreeChange)
   const to = host.paths.resolve(path);
   const names = treeOf(from);
   await call.authorize({ reads: names.map((name) => join(from, name)) });
-  await call.authorize({ writes: names.map((name) => join(to, name)) });
-  const files = names.filter((name) => !isFolder(join(from, name))).map((name) => join(to, name));
-  await carryOut(files, change, () => cp(from, to, { recursive: true, verbatimSymlinks: true }));
+  const writes = names.map((name) => join(to, name));
+  await call.authorize({ writes });
+  await carryOut(writes, change, () => cp(from, to, { recursive: true, verbatimSymlinks: true }));
 }
 
 /** A copy and a removal, which works across disks. The gate passes both before either starts. */
@@ -67,13 +64,16 @@ async function planRemoval(name: string, change: TreeChange): Promise<(() => Pro
     throw new ToolError(`${name} holds the workspace or the home folder. Name something inside it.`);
   const all = treeOf(root).map((inner) => join(root, inner));
   await change.call.authorize({ writes: stats.isSymbolicLink() ? [root, dirname(root)] : all });
-  const files = all.filter((path) => !isFolder(path));
-  return () => carryOut(files, change, () => rm(root, { recursive: true }));
+  return () => carryOut(all, change, () => rm(root, { recursive: true }));
 }
 
-async function carryOut(files: string[], { host, call, dryRun }: TreeChange, work: () => Promise<void>): Promise<void> {
+async function carryOut(
+  files: string[],
+  { host, call, dryRun }: TreeChange,
+  work: () => Promise<unknown>,
+): Promise<void> {
   call.signal.throwIfAborted();
-  if (!dryRun) await (await host.undo()).track(call.turn, files, work);
+  if (!dryRun) await (await host.undo()).track(call.turn, files, work, { consent: consentOf(host, call) });
 }
 
 function isFolder(path: string): boolean {

@@ -150,8 +150,8 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
       ({ path, before, after, mode }) => !isSame(before, after) || (before && mode !== statSync(path).mode),
     );
     call.signal.throwIfAborted();
-    const planned = new Map(steps.map(({ path, after }) => [path, after]));
-    await (await undo()).track(call.turn, allowed, () => applyAll(changed, paths), planned);
+    const plan = new Map(steps.map(({ path, after }) => [path, after]));
+    await (await undo()).track(call.turn, allowed, () => applyAll(changed, paths), { plan });
     for (const { path, after, seen } of steps) {
       if (after && seen) await ledger.noteWritten(call.turn.session, path, after, seen);
     }

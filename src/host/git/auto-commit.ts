@@ -6,7 +6,7 @@ import type { Host } from "../host.js";
 import type { Shell } from "../shell/types.js";
 import { nameSome } from "../undo/coverage.js";
 import { readPlainFile, statsAt } from "../undo/state.js";
-import type { FileChange } from "../undo/undo.js";
+import type { FileChange } from "../undo/turns.js";
 import { type Git, gitIn } from "./git.js";
 import { locateRepository } from "./locate.js";
 import { trailerFor } from "./trailer.js";
@@ -24,8 +24,10 @@ const MAX_NAMED = 10;
 
 /** Commits the files that only the agent changed in a turn, and tells the user. */
 export async function commitTurn({ undo, settings, shell }: Host, turn: Turn): Promise<void> {
-  const changes = await (await undo()).changes(turn.id);
-  const outcome = changes.length > 0 && (await commitChanges(changes, settings, shell, turn));
+  const { changes, watch } = await undo();
+  const files = (await changes(turn.id)).filter(({ isLarge }) => !isLarge);
+  // The commit is part of the turn, so that undo takes it back too.
+  const outcome = files.length > 0 && (await watch(turn, () => commitChanges(files, settings, shell, turn)));
   if (outcome) turn.emit(info(outcome));
 }
 

@@ -13,6 +13,8 @@ export interface ShellOptions {
   mode(): PermissionMode;
   /** Variables that no command inherits. */
   withheld: string[];
+  /** What undo has no copy of, and so no command may change. */
+  guarded?: Set<string>;
   network(): Promise<NetworkPolicy>;
 }
 

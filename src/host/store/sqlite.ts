@@ -100,11 +100,14 @@ function close(connection: DatabaseSyncInstance): void {
   connection.close();
 }
 
+const columnNames = new WeakMap<StatementSyncInstance, string[]>();
+
 /** The driver takes twice as long to build the objects itself. */
 function rowsOf<Row>(statement: StatementSyncInstance, parameters: Parameter[]): Row[] {
   statement.setReturnArrays(true);
   const rows: unknown[][] = statement.all(...parameters);
-  const names = statement.columns().map(({ name }) => name);
+  const names = columnNames.get(statement) ?? statement.columns().map(({ name }) => name);
+  columnNames.set(statement, names);
   return rows.map((values) => {
     const row: Record<string, unknown> = {};
     for (const [index, name] of names.entries()) row[name] = values[index];

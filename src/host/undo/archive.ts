@@ -1,7 +1,12 @@
+import { renameSync } from "node:fs";
 import { join } from "node:path";
-import type { Turn } from "../../core/index.js";
+import { messageOf, type Turn } from "../../core/index.js";
+import { entriesMatching } from "../files/regular.js";
 import { openSqlite, type Sqlite } from "../store/sqlite.js";
-import { type Change, hashOf } from "./state.js";
+import type { Contents } from "./contents.js";
+import type { UndoScope } from "./coverage.js";
+import { fromRaw, raw } from "./names.js";
+import { type Change, lstat } from "./state.js";
 
 /** Entry N takes an archive from version N to N + 1. A released entry never changes: add a new one. */
 const MIGRATIONS = [
@@ -50,6 +55,46 @@ const MIGRATIONS = [
   -- What a file tool is about to write, so that undo can take it back after a kill.
   ALTER TABLE calls ADD COLUMN intents TEXT;
   `,
+  `
+  -- The bytes of a list are the hashes of its chunks.
+  ALTER TABLE contents ADD COLUMN is_list INTEGER NOT NULL DEFAULT 0;
+
+  -- A turn takes the next position in its workspace when it changes something, is undone or is redone.
+  ALTER TABLE turns ADD COLUMN position INTEGER NOT NULL DEFAULT 0;
+  UPDATE turns SET position = id;
+  CREATE INDEX turns_by_position ON turns (workspace, position);
+  -- done, undone, or halfway between them.
+  ALTER TABLE turns ADD COLUMN state TEXT NOT NULL DEFAULT 'done';
+  ALTER TABLE changes ADD COLUMN repository TEXT;
+  ALTER TABLE changes ADD COLUMN is_late INTEGER NOT NULL DEFAULT 0;
+
+  ALTER TABLE calls ADD COLUMN kind TEXT NOT NULL DEFAULT 'write';
+  ALTER TABLE calls ADD COLUMN seen INTEGER NOT NULL DEFAULT 0;
+  UPDATE calls SET seen = at;
+  ALTER TABLE calls ADD COLUMN roots TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE calls ADD COLUMN job INTEGER;
+
+  -- Each workspace as of its last checkpoint, which all processes share. See tree.ts.
+  DROP TABLE folders;
+  DROP TABLE trees;
+  CREATE TABLE trees (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    workspace TEXT NOT NULL UNIQUE,
+    at INTEGER NOT NULL,
+    bytes INTEGER NOT NULL DEFAULT 0,
+    entries INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE TABLE listings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    tree INTEGER NOT NULL REFERENCES trees ON DELETE CASCADE,
+    folder TEXT NOT NULL,
+    is_whole INTEGER NOT NULL,
+    entries TEXT NOT NULL
+  );
+  CREATE INDEX listings_by_folder ON listings (tree, folder);
+  -- The folders of git's data whose objects a workspace's tree and turns may refer to.
+  CREATE TABLE repositories (workspace TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (workspace, path));
+  `,
 ];
 
 export const DAY_MS = 86_400_000;
@@ -59,40 +104,110 @@ export interface StoredTurn {
   turn: string;
   title: string;
   at: number;
+  state: "done" | "halfway" | "undone";
 }
+
+export interface UndoArchive {
+  db: Sqlite;
+  contents: Contents;
+  scope: UndoScope;
+}
+
+const archiveFile = (home: string): string => join(home, "undo", "archive.db");
 
 export function openArchive(home: string): Promise<Sqlite> {
-  return openSqlite(join(home, "undo", "archive.db"), MIGRATIONS);
+  return openSqlite(archiveFile(home), MIGRATIONS);
 }
 
-/** Adds to a turn's record, and begins one if need be. `gaps` say what undo does not cover. */
+/** Tells the archive from one that has taken its place. */
+export function identityOf(home: string): number | undefined {
+  return lstat(archiveFile(home))?.ino;
+}
+
+export function isDamage(error: unknown): boolean {
+  return error instanceof SyntaxError || /is malformed|malformed database|is not a database/.test(messageOf(error));
+}
+
+/** Reads the whole file, and throws if it is damaged. */
+export function checkArchive({ db }: UndoArchive): void {
+  const verdict = db.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check;
+  if (verdict !== "ok") throw new Error(`The archive is malformed: ${verdict}`);
+}
+
+/** Moves a damaged archive out of the way, unless another process has. Gives a sentence for the user. */
+export function setAside(home: string, identity: number | undefined): string {
+  if (identityOf(home) === identity) renameSync(join(home, "undo"), join(home, `undo-damaged-${Date.now()}`));
+  return `Undo's archive was damaged, so earlier turns cannot be undone. It is kept in ${setAsideIn(home).at(-1)}.`;
+}
+
+export function setAsideIn(home: string): string[] {
+  return entriesMatching(home, /^undo-damaged-\d+$/);
+}
+
+const NEXT_POSITION = "(SELECT coalesce(max(position), 0) + 1 FROM turns WHERE workspace = ?1)";
+
+/**
+ * Adds to a turn's record, and begins one if need be. `gaps` say what undo does not cover. What is found only
+ * `afterwards`, as a job's changes are, leaves the turn in its place.
+ */
 export function record(
   db: Sqlite,
   workspace: string,
   turn: Pick<Turn, "id" | "title">,
-  { changes = [], gaps, at = Date.now() }: { changes?: Change[]; gaps: string[]; at?: number },
+  { changes = [], gaps = [], afterwards = false }: { changes?: Change[]; gaps?: string[]; afterwards?: boolean },
 ): void {
+  // A turn that goes on after it was undone starts a new record, and the old one can still be redone.
+  const part = "UPDATE turns SET turn = turn || '/' || position WHERE workspace = ? AND turn = ? AND state != 'done'";
+  db.run(part, workspace, turn.id);
   const { id } = db.get(
-    `INSERT INTO turns (workspace, turn, title, at) VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET at = max(at, excluded.at) RETURNING id`,
-    ...[workspace, turn.id, turn.title, at],
+    `INSERT INTO turns (workspace, turn, title, at, position) VALUES (?1, ?2, ?3, ?4, ${NEXT_POSITION})
+     ON CONFLICT DO UPDATE SET at = excluded.at, position = iif(?5, position, excluded.position) RETURNING id`,
+    ...[workspace, turn.id, turn.title, Date.now(), Number(afterwards)],
   ) as StoredTurn;
-  for (const { path, before, after } of changes) {
-    const states = [JSON.stringify(before), JSON.stringify(after)];
-    db.run("INSERT INTO changes (turn, path, before, after) VALUES (?, ?, ?, ?)", id, path, ...states);
-  }
+  for (const change of changes) addChange(db, id, change);
   for (const text of gaps) db.run("INSERT OR IGNORE INTO gaps VALUES (?, ?)", id, text);
 }
 
+function addChange(db: Sqlite, turn: number, { path, before, after, repository, isLate }: Change): void {
+  db.run(
+    "INSERT INTO changes (turn, path, before, after, repository, is_late) VALUES (?, ?, ?, ?, ?, ?)",
+    ...[turn, raw(path), JSON.stringify(before), JSON.stringify(after), raw(repository ?? ""), Number(!!isLate)],
+  );
+}
+
+/** Puts these changes in the place of all that a turn has for their paths. */
+export function amend(db: Sqlite, turn: StoredTurn, changes: Change[]): void {
+  for (const change of changes) {
+    db.run("DELETE FROM changes WHERE turn = ? AND path = ?", turn.id, raw(change.path));
+    addChange(db, turn.id, change);
+  }
+}
+
+export function markTurn(db: Sqlite, workspace: string, turn: StoredTurn, state: StoredTurn["state"]): void {
+  db.run(`UPDATE turns SET state = ?2, position = ${NEXT_POSITION} WHERE id = ?3`, workspace, state, turn.id);
+}
+
+export const IS_EMPTY = `NOT EXISTS (SELECT 1 FROM changes WHERE turn = turns.id)
+  AND NOT EXISTS (SELECT 1 FROM gaps WHERE turn = turns.id)`;
+
 /** Newest first. */
 export function turnsOf(db: Sqlite, workspace: string): StoredTurn[] {
-  return db.all("SELECT id, turn, title, at FROM turns WHERE workspace = ? ORDER BY at DESC, id DESC", workspace);
+  return db.all(
+    `SELECT id, turn, title, at, state FROM turns WHERE workspace = ? AND NOT (${IS_EMPTY}) ORDER BY position DESC`,
+    workspace,
+  );
 }
 
 export function changesOf(db: Sqlite, turn: StoredTurn): Change[] {
-  return db
-    .all<Record<keyof Change, string>>("SELECT path, before, after FROM changes WHERE turn = ? ORDER BY id", turn.id)
-    .map(({ path, before, after }) => ({ path, before: JSON.parse(before), after: JSON.parse(after) }));
+  type Path = string | Uint8Array;
+  type Row = { path: Path; before: string; after: string; repository: Path | null; is_late: number };
+  return db.all<Row>("SELECT * FROM changes WHERE turn = ? ORDER BY id", turn.id).map((row) => ({
+    path: fromRaw(row.path),
+    before: JSON.parse(row.before),
+    after: JSON.parse(row.after),
+    repository: fromRaw(row.repository ?? "") || undefined,
+    isLate: row.is_late === 1,
+  }));
 }
 
 export function gapsOf(db: Sqlite, turn: StoredTurn): string[] {
@@ -101,19 +216,12 @@ export function gapsOf(db: Sqlite, turn: StoredTurn): string[] {
     .map((row) => row.text);
 }
 
-export function forget(db: Sqlite, turn: StoredTurn): void {
-  db.run("DELETE FROM turns WHERE id = ? AND turn = ?", turn.id, turn.turn);
+export function addRepository(db: Sqlite, workspace: string, path: string): void {
+  db.run("INSERT OR IGNORE INTO repositories VALUES (?, ?)", workspace, raw(path));
 }
 
-/** Undefined when the copy is missing or damaged. */
-export function contentOf(db: Sqlite, hash: string): Buffer | undefined {
-  const row = db.get<{ bytes: Uint8Array | null }>("SELECT bytes FROM contents WHERE hash = ?", hash);
-  const bytes = row && Buffer.from(row.bytes ?? []);
-  return bytes && hashOf(bytes) === hash ? bytes : undefined;
-}
-
-/** Gives the hash back. */
-export function storeContent(db: Sqlite, hash: string, bytes: Buffer): string {
-  db.run("INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))", hash, bytes);
-  return hash;
+/** Of one workspace, or of all. */
+export function repositoriesOf(db: Sqlite, workspace: string | null): string[] {
+  const query = "SELECT DISTINCT path FROM repositories WHERE workspace = coalesce(?, workspace)";
+  return db.all<{ path: string | Uint8Array }>(query, workspace).map(({ path }) => fromRaw(path));
 }

@@ -1,134 +1,171 @@
-import { randomUUID } from "node:crypto";
-import { formatBytes, lazy } from "../../core/index.js";
-import type { Sqlite } from "../store/sqlite.js";
-import { storeContent } from "./archive.js";
-import type { UndoLimits } from "./coverage.js";
-import { scanTree } from "./scan.js";
-import { ABSENT, type Change, type FileState, hashOf, stateOf, statsAt, unsaved } from "./state.js";
-import { compareTrees, type Tree } from "./tree.js";
+// Whenever a command begins or ends, in any process, whatever changed since the last such moment is filed under one of
+// the commands in progress, or dropped if there was none. So each change is recorded once, however calls overlap.
+import { createQueue, type Turn } from "../../core/index.js";
+import type { Job } from "../shell/types.js";
+import { withLocks } from "../store/lock.js";
+import { record, type UndoArchive } from "./archive.js";
+import {
+  type CallRow,
+  callsIn,
+  intentsOf,
+  isAttended,
+  mayChangeAnything,
+  register,
+  release,
+  turnOf,
+  unregister,
+} from "./calls.js";
+import { describeUnsaved, markMovedIn } from "./coverage.js";
+import { withGitValues } from "./git/record.js";
+import { createScanner, type Scanner } from "./scan.js";
+import { type Change, groupBy, isFileError, statsAt } from "./state.js";
 
-export interface Checkpoint {
-  /** Since the checkpoint before. Empty unless a command was running. */
-  changes: Change[];
-  /** The folders that were left out, now or when the running command began. */
-  unlisted: string[];
-  /** When the checkpoint before was taken. */
-  since: number;
+export interface CheckpointRequest {
+  /** The id of the call that this is for. Without one, the checkpoint holds off pruning by a row of its own. */
+  call?: string;
+  /** Looks at every file, and asks after every job. */
+  isThorough?: boolean;
+  isIdle?: boolean;
+  /** The changes are nobody's, as undo's own are. */
+  isDisowned?: boolean;
+  /** Runs in the transaction that stores it. */
+  alongside?(): void;
 }
 
-/** Copies files into the archive. Only for use while a call is registered there, which holds off pruning. */
-export interface Checkpoints {
-  ofTree(isRunning: boolean): Promise<Checkpoint>;
-  ofPath(path: string): FileState;
-  /** Stores the copies and the tree, in one transaction with whatever refers to them. */
-  store(alongside?: () => void): void;
+export type Checkpoint = (request: CheckpointRequest) => Promise<void>;
+
+export interface Checkpoints extends Pick<Scanner, "uncopied" | "repositories" | "busy" | "close"> {
+  /** No other checkpoint of this workspace is taken, in any process, while `work` runs. */
+  exclusively<T>(work: (checkpoint: Checkpoint) => Promise<T>): Promise<T>;
+  /** Whether a job, or a killed command, is over and not yet filed. */
+  hasEndedCalls(): Promise<boolean>;
+  /** Whether a command has run since every file was looked at. */
+  isUnaudited(): boolean;
+  /** How long to wait before looking at every file again, so that it takes little of the time. */
+  auditDueIn(): number;
 }
 
-export interface CheckpointScope {
-  /** The working folder, under which turns are filed. */
-  workspace: string;
+export interface CheckpointParts extends UndoArchive {
   roots: string[];
-  limits: UndoLimits;
-  isPrivate(path: string): boolean;
+  /** Stops a checkpoint halfway. */
+  signal: AbortSignal;
+  jobs(): Promise<Job[]>;
+  /** Hears of what was filed under a call, and of the gaps in it. */
+  onFiled(call: CallRow, changes: Change[], gaps: string[]): void;
 }
 
-const BATCH_BYTES = 8e6;
-/** The stored tree only saves the next process some reading, so it may lag behind a run of quick commands. */
-const STORE_TREE_EVERY_MS = 1000;
+/** How often a running command's row says so, and how much longer than that the command may have lived. */
+export const HEARTBEAT_MS = 1000;
+const GRACE_MS = 3 * HEARTBEAT_MS;
+export const JOBS_POLL_MS = 2000;
+const AUDIT_DUTY = 20;
+const CLOCK_TICK_MS = 20;
 
-export function createCheckpoints(db: Sqlite, scope: CheckpointScope): Checkpoints {
-  const { workspace, limits } = scope;
-  const pending = new Map<string, Buffer>();
-  let pendingBytes = 0;
-  let tree: Tree = new Map();
-  let stored = tree;
-  let storedAt = 0;
-  let edition: string | undefined;
-  let takenAt = 0;
-  let unlisted: string[] = [];
+export function createCheckpoints(parts: CheckpointParts): Checkpoints {
+  const { db, contents, scope, signal } = parts;
+  const { workspace } = scope;
+  const scanner = createScanner(db, contents, scope);
+  const inTurn = createQueue();
+  /** The first command of each turn since the last audit. */
+  let unaudited: CallRow[] = [];
+  let [auditDueAt, polledAt] = [0, -Infinity];
 
-  function save(bytes: Buffer): string {
-    const hash = hashOf(bytes);
-    pending.set(hash, bytes);
-    pendingBytes += bytes.length;
-    return hash;
-  }
-
-  function storeContents(): void {
-    for (const [hash, bytes] of pending) storeContent(db, hash, bytes);
-  }
-
-  function write(...steps: ((() => void) | undefined)[]): void {
-    try {
-      db.transaction(() => {
-        for (const step of steps) step?.();
-      });
-    } catch (error) {
-      // The tree in memory now refers to copies that were never stored.
-      edition = undefined;
-      throw error;
-    } finally {
-      pending.clear();
-      pendingBytes = 0;
+  /** When each of these calls that has ended did so, at the latest. */
+  async function endsOf(calls: CallRow[], isThorough?: boolean): Promise<Map<CallRow, number>> {
+    const killed = calls.filter((call) => call.kind === "command" && !isAttended(call));
+    const ends = new Map(killed.map((call) => [call, call.seen + GRACE_MS]));
+    const jobCalls = calls.filter(({ kind }) => kind === "job");
+    if (jobCalls.length === 0 || (!isThorough && performance.now() - polledAt < JOBS_POLL_MS)) return ends;
+    polledAt = performance.now();
+    const jobs = await parts.jobs();
+    for (const call of jobCalls) {
+      const job = jobs.find(({ id }) => id === call.job);
+      if (job?.state === "running") db.run("UPDATE calls SET seen = ? WHERE id = ?", Date.now(), call.id);
+      else ends.set(call, Math.max(call.seen, call.at + (job?.elapsedMs ?? 0)) + GRACE_MS);
     }
+    return ends;
   }
 
-  function relieve(): void {
-    if (pendingBytes > BATCH_BYTES) write(storeContents);
-  }
+  async function take(request: CheckpointRequest): Promise<void> {
+    const { isThorough = false, isIdle = false, isDisowned } = request;
+    const calls = isDisowned ? [] : callsIn(db, workspace).filter(mayChangeAnything);
+    const ends = await endsOf(calls, isThorough || isIdle);
+    const commands = calls.filter(({ kind }) => kind === "command");
+    const own = commands.filter((call) => call.pid === process.pid && !ends.has(call));
+    const owner =
+      own.find(({ id }) => id === request.call) ??
+      [own, commands, calls.filter((call) => !ends.has(call)), calls].find(({ length }) => length > 0)?.at(-1);
+    const roots = [...new Set([parts.roots, ...calls.map((call): string[] => JSON.parse(call.roots))].flat())];
 
-  /** Pruning starts a new edition, since it may have dropped copies that only a tree in memory refers to. */
-  function loadTree(): void {
-    const current = db.get<{ edition: string }>(
-      "INSERT INTO trees VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at RETURNING edition",
-      ...[workspace, randomUUID(), Date.now()],
+    const began = performance.now();
+    const wantsChanges = !!owner || (isThorough && unaudited.length > 0);
+    const moment = { isOwned: !!owner, isBetweenCalls: own.length === 0, isIdle };
+    const scanned = await scanner.scan({ roots, isFull: isThorough, wantsChanges, signal, ...moment });
+
+    // A file tool records its own files.
+    const writes = scanned.changes.length > 0 ? callsIn(db, workspace).filter(({ kind }) => kind === "write") : [];
+    const named = new Set(writes.flatMap(intentsOf).map(({ path }) => path));
+    const found = groupBy(scanned.changes, (change) =>
+      named.has(change.path) ? undefined : (scanned.unannounced.has(change) && commandBehind(change)) || owner,
     );
-    if (current?.edition === edition) return;
-    type Row = { path: string; summary: string; entries: Uint8Array };
-    // As bytes, the entries stay out of the garbage collector's way. Few are ever parsed.
-    const query = "SELECT path, summary, CAST(entries AS BLOB) AS entries FROM folders WHERE workspace = ?";
-    tree = new Map();
-    for (const { path, summary, entries } of db.all<Row>(query, workspace)) {
-      tree.set(path, { ...JSON.parse(summary), entries: lazy(() => JSON.parse(Buffer.from(entries).toString())) });
-    }
-    stored = tree;
-    edition = current?.edition;
+    const filed = [...found].map(([call, all]) => {
+      const marked = markMovedIn(markLate(all, ends.get(call)), call.at);
+      const changes = withGitValues(marked, { contents, tree: scanner.tree, roots });
+      return { call, changes, gaps: describeUnsaved(changes, scope.show) };
+    });
+    scanned.commit(() => {
+      for (const { call, changes, gaps } of filed) {
+        const afterwards = call.kind === "job" || call !== owner || ends.has(call);
+        const saved = changes.filter(({ before }) => before.kind !== "unsaved");
+        if (changes.length > 0) record(db, workspace, turnOf(call), { changes: saved, gaps, afterwards });
+      }
+      for (const { id } of ends.keys()) unregister(db, id);
+      request.alongside?.();
+    });
+
+    if (scanned.wasFull) [unaudited, auditDueAt] = [[], began + (performance.now() - began) * AUDIT_DUTY];
+    else if (owner && unaudited.at(-1)?.turn !== owner.turn) unaudited.push(owner);
+    for (const { call, changes, gaps } of filed) parts.onFiled(call, changes, gaps);
   }
 
-  function storeTree(): void {
-    if (tree === stored || Math.abs(Date.now() - storedAt) < STORE_TREE_EVERY_MS) return;
-    for (const [path, folder] of tree) {
-      if (folder === stored.get(path)) continue;
-      const { entries, ...summary } = folder;
-      const columns = [JSON.stringify(summary), JSON.stringify(entries())];
-      db.run("INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?)", workspace, path, ...columns);
-    }
-    for (const path of stored.keys()) {
-      if (!tree.has(path)) db.run("DELETE FROM folders WHERE workspace = ? AND path = ?", workspace, path);
-    }
-    [stored, storedAt] = [tree, Date.now()];
+  /** No event said when such a change came, so its time has to. */
+  function commandBehind({ after }: Change): CallRow | undefined {
+    return unaudited.findLast(({ at }) => "ctime" in after && at - CLOCK_TICK_MS <= after.ctime);
   }
 
   return {
-    async ofTree(isRunning) {
-      if (!isRunning) loadTree();
-      const [old, since, startedAt] = [tree, takenAt, Date.now()];
-      const scanned = await scanTree({ ...scope, old, isRunning, save, relieve });
-      tree = scanned.tree;
-      takenAt = startedAt;
-      unlisted = [...new Set([...(isRunning ? unlisted : []), ...scanned.unlisted])];
-      return { changes: isRunning ? compareTrees(old, tree) : [], unlisted, since };
+    exclusively(work) {
+      async function checkpoint(request: CheckpointRequest): Promise<void> {
+        if (request.call) return take(request);
+        const id = register(db, workspace, NO_TURN, "scan");
+        await take({ ...request, alongside: () => unregister(db, id) }).finally(() => release(id));
+      }
+      const locks = { home: scope.settings.home, kind: "tree", keys: [workspace], signal } satisfies Parameters<
+        typeof withLocks
+      >[0];
+      return inTurn(() => withLocks(locks, () => work(checkpoint)));
     },
-
-    ofPath(path) {
-      const stats = statsAt(path);
-      if (!stats) return ABSENT;
-      if (stats.size > limits.namedFileBytes)
-        return unsaved(stats, `larger than ${formatBytes(limits.namedFileBytes)}`);
-      relieve();
-      return stateOf(path, stats, save);
-    },
-
-    store: (alongside) => write(storeContents, storeTree, alongside),
+    hasEndedCalls: async () => (await endsOf(callsIn(db, workspace), true)).size > 0,
+    isUnaudited: () => unaudited.length > 0,
+    auditDueIn: () => Math.max(auditDueAt - performance.now(), 0),
+    uncopied: scanner.uncopied,
+    repositories: scanner.repositories,
+    busy: scanner.busy,
+    close: scanner.close,
   };
+}
+
+const NO_TURN: Pick<Turn, "id" | "title"> = { id: "", title: "" };
+
+/** A removal has no time of its own, and to take one back harms nothing. */
+function markLate(changes: Change[], end: number | undefined): Change[] {
+  if (end === undefined) return changes;
+  return changes.map((change) => {
+    try {
+      return { ...change, isLate: (statsAt(change.path)?.ctimeMs ?? 0) > end };
+    } catch (error) {
+      if (isFileError(error)) return change;
+      throw error;
+    }
+  });
 }

@@ -1,35 +1,20 @@
+import { randomBytes } from "node:crypto";
+import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { bareTurn } from "../../../test/support/call.js";
-import { undoSpace } from "../../../test/support/undo.js";
+import { report, undoSpace } from "../../../test/support/undo.js";
 
 const filesOf = async (undo) => (await undo.list())[0]?.files;
-const warningsOf = (turn) => turn.events.map((event) => event.text);
+const guardedIn = (j) => [...j.undo.guarded].map((path) => path.slice(j.cwd.length + 1)).sort();
 
-test("follows ignore rules at every level, enters nested repositories and leaves git's data", async () => {
-  const j = await undoSpace({
-    ".gitignore": "\uFEFF*.log\r\nbuild/\r\n",
-    "sub/.gitignore": "!keep.log",
-    "inner/f": "",
-  });
+test("covers ignored files and nested repositories", async () => {
+  const j = await undoSpace({ ".gitignore": ".env\ndata/", ".env": "secret", "data/x": "x", "inner/f": "f" });
   j.gitInit();
-  j.sh("git -C inner init -q; mkdir -p .git/info; echo local > .git/info/exclude");
-  await j.run("mkdir build; touch a.log A.LOG2 local build/x sub/keep.log sub/b.log inner/c.log; git add .gitignore");
-  expect(await filesOf(j.undo)).toEqual(["A.LOG2", "inner/c.log", "sub/keep.log"]);
-  const gitData = () => j.sh("find .git -type f -exec cksum {} +");
-  const before = gitData();
-  await j.undo.undo();
-  expect(gitData()).toBe(before);
-});
-
-test("a subfolder inherits the repository's rules, unless they ignore it whole", async () => {
-  const j = await undoSpace({ ".gitignore": "*.log\nscratch", "sub/f": "", "scratch/f": "" });
-  j.gitInit();
-  for (const name of ["sub", "scratch"]) {
-    const undo = j.open({ cwd: j.path(name), workspace: [j.path(name)] });
-    await undo.watch(bareTurn(), async () => j.sh(`touch ${name}/a ${name}/a.log`));
-    expect(await filesOf(undo)).toEqual(name === "sub" ? ["a"] : ["a", "a.log"]);
-  }
+  j.sh("git add .gitignore; git -C inner init -q");
+  await j.run("git clean -ffdx");
+  expect(await j.undo.undo()).toMatchObject({ restored: ["inner/.git", ".env", "data", "data/x", "inner", "inner/f"] });
+  expect(j.sh("cat .env data/x inner/f; git -C inner rev-parse --git-dir")).toBe("secretxf.git\n");
 });
 
 test("covers added folders, but neither Handloom's state nor private keys", async () => {
@@ -39,63 +24,116 @@ test("covers added folders, but neither Handloom's state nor private keys", asyn
   expect(await filesOf(undo)).toEqual([`${j.home}/note`]);
 });
 
-test("files that stop being ignored are not deleted, and newly ignored ones are still restored", async () => {
-  const j = await undoSpace({ ".gitignore": ".env\ndata/", ".env": "secret", "data/x": "x", "src/a": "a", b: "b" });
-  await j.run("printf 'src\\nb\\n' > .gitignore; echo 2 > src/a; rm b");
-  expect(await j.undo.undo()).toMatchObject({ restored: [".gitignore", "b", "src/a"], removed: [] });
-  expect([j.read(".env"), j.read("data/x"), j.read("src/a")]).toEqual(["secret", "x", "a"]);
+test("covers names and link targets that are not UTF-8", async () => {
+  const j = await undoSpace();
+  const look = () => j.sh("find . -printf '%p %l %s\\n' | LC_ALL=C sort | od -An -c");
+  j.sh(
+    "mkdir $'d\\xff'; echo 1 > $'d\\xff/caf\\xe9'; echo 1 > $'d\\xff/é'; ln -s $'\\xfe' link; echo 1 > $'\\xef\\xbf\\xbd'",
+  );
+  const before = look();
+  await j.run("echo 22 > $'d\\xff/caf\\xe9'; touch $'new\\x80'");
+  await j.run("rm -r *");
+  await j.open().undo();
+  expect(await j.undo.undo()).toMatchObject(report({ restored: ["d\uFFFD/caf\uFFFD"], removed: ["new\uFFFD"] }));
+  expect(look()).toBe(before);
 });
 
-test("new ignore rules count from the next call", async () => {
-  const j = await undoSpace({ "out/a": "a" });
-  await j.run("echo out > .gitignore");
-  await j.run("touch b; echo 2 > out/a");
-  expect(await filesOf(j.undo)).toEqual(["b"]);
+test("versions of a large file share what they have in common", async () => {
+  const lines = Array.from({ length: 20_000 }, () => randomBytes(25).toString("hex"));
+  const j = await undoSpace({ big: lines.join("\n") });
+  const versions = [];
+  for (let round = 0; round < 40; round++) {
+    versions.push(lines.join("\n"));
+    lines[round * 499] = `a line of another length ${round}`;
+    const write = async () => j.put({ big: lines.join("\n") });
+    await (round % 2 ? j.undo.watch(bareTurn(), write) : j.undo.track(bareTurn(), [j.path("big")], write));
+  }
+  for (const version of versions.toReversed().slice(0, 3)) {
+    await j.undo.undo();
+    expect(j.read("big") === version).toBe(true);
+  }
+  await j.undo.close();
+  expect(statSync(`${j.settings.home}/undo/archive.db`).size).toBeLessThan(3e6);
 });
 
-test("a file moved in from an ignored place is not deleted, though a renamed one is moved back", async () => {
-  const j = await undoSpace({ ".gitignore": ".env", ".env": "secret", a: "a" });
+test.each([
+  ["node_modules", { "node_modules/a/b": "" }],
+  ["env", { "env/pyvenv.cfg": "", "env/bin/python": "" }],
+  ["out", { "out/CACHEDIR.TAG": "", "out/a": "" }],
+  ["target", { "target/a": "", "pom.xml": "" }],
+])("%s is not copied, and is named when a turn removes it", async (folder, files) => {
+  const j = await undoSpace(files);
+  await j.run(`touch ${folder}/lib; mkdir __pycache__; touch __pycache__/a.pyc`);
+  expect(await j.undo.list()).toEqual([]);
+  await j.run(`rm -r ${folder}`);
+  expect(await j.undo.undo()).toMatchObject(report({ regenerable: [folder] }));
+  expect(j.has(folder)).toBe(false);
+});
+
+test.each([
+  ["sources beside an environment", { "app/pyvenv.cfg": "", "app/main.py": "1" }, "true"],
+  ["a target with no project", { "target/main.py": "1" }, "true"],
+  ["what git tracks", { "node_modules/main.py": "1" }, "git add -f node_modules"],
+])("%s are no build", async (_, files, prepare) => {
+  const j = await undoSpace(files);
+  j.gitInit();
+  j.sh(prepare);
+  await j.run("for each in *; do touch $each/CACHEDIR.TAG; done");
+  await j.run("rm -r *");
+  await j.undo.undo();
+  expect(j.sh("cat */main.py")).toBe("1");
+});
+
+test("a file moved in from outside is not deleted, though a renamed or replaced one comes back", async () => {
+  const j = await undoSpace({ "../only": "secret", "../other": "new", a: "a", c: "c" });
   await sleep(60);
-  await j.run("mv .env notes; mv a b; echo more >> b");
+  await j.run("mv ../only notes; mv a b; echo more >> b; mv ../other c");
   expect(await j.undo.undo()).toMatchObject({
-    restored: ["a"],
+    restored: ["a", "c"],
     removed: ["b"],
     notCovered: ["notes (moved here from a place that has no copy)"],
   });
-  expect(j.read("notes")).toBe("secret");
+  expect(j.sh("cat notes c")).toBe("secretc");
 });
 
-test("a file that is too large is named once as it changes, and again by undo", async () => {
-  const j = await undoSpace({ big: "0123456789", idle: "0123456789", grows: "0" }, { fileBytes: 5 });
+const SMALL_BUDGET = { treeBytes: 20, largeBytes: 10 };
+
+test("a file that fits no budget is guarded, said once, and named by undo if it changes all the same", async () => {
+  const j = await undoSpace({ big: "0".repeat(30), small: "0" }, SMALL_BUDGET);
   const turn = bareTurn();
-  await j.run("echo x >> big; echo 0123456789 | tee grows new", turn);
-  await j.run("echo x >> big", turn);
-  expect(warningsOf(turn)).toEqual(["Undo does not cover big (larger than 5 bytes)."]);
-  const expected = { restored: ["grows"], removed: ["new"], notCovered: ["big (larger than 5 bytes)"] };
-  expect(await j.undo.undo()).toMatchObject(expected);
-  expect(j.read("big")).toBe("0123456789x\nx\n");
+  await j.run("true", turn);
+  expect(guardedIn(j)).toEqual(["big"]);
+  await j.run("echo x >> big; seq 99 | tee small new", turn);
+  await j.run("true", turn);
+  expect(guardedIn(j)).toEqual(["big", "small"]);
+  expect(turn.events[0].text).toBe("Undo has no copy of big (too large, or not readable), so a change asks first.");
+  const notCovered = ["big (too large to copy)", "new, small (too large to copy, so it was kept)"];
+  expect(await j.undo.undo()).toMatchObject({ restored: [], notCovered });
+  expect(j.read("new")).toContain("99");
 });
 
-test("past the size bound, files are named rather than copied", async () => {
-  const j = await undoSpace({ a: "12345", "d/b": "12345" }, { treeBytes: 8 });
-  await j.run("rm a d/b");
-  const notCovered = ["d/b (the workspace is too large to copy whole)"];
-  expect(await j.undo.undo()).toMatchObject({ restored: ["a"], notCovered });
+test("a file tool asks before it changes such a file", async () => {
+  const j = await undoSpace({ big: "0".repeat(30) }, SMALL_BUDGET);
+  const remove = (answer) =>
+    j.undo.track(bareTurn(), [j.path("big")], async () => j.sh("rm big"), { consent: async () => answer });
+  await expect(remove(false)).rejects.toThrow("big is too large to copy");
+  await remove(true);
+  expect((await j.undo.undo()).notCovered).toEqual(["big (too large to copy)"]);
 });
 
-test("past the bound on files, the deepest folders are left out and said to be", async () => {
-  const j = await undoSpace({ a: "", "d/b": "", "d/e/c": "old" }, { treeEntries: 4 });
-  const turn = bareTurn();
-  await j.run("rm a d/b", turn);
-  const gap = "what is in d/e (too many files, or not readable)";
-  expect(warningsOf(turn)).toEqual([`Undo does not cover ${gap}.`]);
-  expect(await j.undo.undo()).toMatchObject({ restored: ["a", "d/b"], removed: [], notCovered: [gap] });
+test("past the bound on files, the deepest folders are guarded, and admitted if they go", async () => {
+  const j = await undoSpace({ a: "", "d/b": "", "d/e/c": "old" }, { treeEntries: 5 });
+  await j.run("rm -r a d");
+  expect(guardedIn(j)).toEqual(["d/e"]);
+  const notCovered = ["d/e (too many files to copy)"];
+  expect(await j.undo.undo()).toMatchObject({ restored: ["a", "d", "d/b", "d/e"], notCovered });
 });
 
-test("a folder that was left out and then deleted is admitted", async () => {
-  const j = await undoSpace({ a: "", "d/b": "", "d/e/c": "old" }, { treeEntries: 4 });
-  await j.run("rm -r d");
-  expect((await j.undo.undo()).notCovered).toEqual(["what is in d/e (too many files, or not readable)"]);
+test("a folder stands for more files than a sandbox can guard", async () => {
+  const crowd = Array.from({ length: 300 }, (_, index) => [`data/${index}`, "0".repeat(30)]);
+  const j = await undoSpace({ ...Object.fromEntries(crowd), "src/big": "0".repeat(30) }, SMALL_BUDGET);
+  await j.run("true");
+  expect(guardedIn(j)).toEqual(["data", "src/big"]);
 });
 
 test("a pipe does not hang a checkpoint", async () => {

@@ -47,3 +47,26 @@ test("another process's pruning costs neither an idle undo nor a running call it
   await j.undo.undo();
   expect([j.read("a"), j.read("b")]).toEqual(["a", "b"]);
 });
+
+test("objects that git has dropped are kept for as long as a turn may need them", async () => {
+  const j = await undoSpace({ a: "a" });
+  j.gitInit();
+  j.sh("git add a; git commit -qm one; git checkout -qb wip; git commit -qm two --allow-empty; git checkout -q main");
+  const commit = j.sh("git rev-parse wip").trim();
+  const isKept = () => j.sh(`find ~/.handloom/undo/git -name ${commit.slice(2)}`) !== "";
+  const kept = [];
+  await j.write("b", "old");
+  for (const [days, command] of [
+    [20, "git branch -D wip; git reflog expire --expire=now --all; git gc -q --prune=now"],
+    [20, "echo 1 > b"],
+    [20, "echo 2 > b"],
+  ]) {
+    skipDays(days);
+    await j.run(command);
+    kept.push(isKept());
+  }
+  expect(kept).toEqual([true, true, false]);
+  await j.run("rm -rf .git a");
+  await j.undo.undo();
+  expect(j.sh("git status --porcelain a; git log --format=%s")).toBe("one\n");
+});

@@ -1,153 +1,144 @@
-import { randomUUID } from "node:crypto";
+// Begins and ends the record of each call. A command takes a checkpoint on either side; a file tool names its files.
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Turn, warning } from "../../core/index.js";
-import type { Sqlite } from "../store/sqlite.js";
-import type { Intent } from "./abandoned.js";
+import { ToolError, type Turn } from "../../core/index.js";
 import { record } from "./archive.js";
-import { type CheckpointScope, createCheckpoints } from "./checkpoints.js";
-import { describeUnlisted, describeUnsaved, markMovedIn } from "./coverage.js";
-import { type Change, type FileState, hashOf, isSame } from "./state.js";
+import {
+  callsIn,
+  closeAbandonedWrites,
+  type Intent,
+  mayChangeAnything,
+  register,
+  release,
+  unregister,
+} from "./calls.js";
+import { type CheckpointParts, type Checkpoints, HEARTBEAT_MS } from "./checkpoints.js";
+import { hashOf } from "./contents.js";
+import { describeUnsaved, fitsAlone, nameSome } from "./coverage.js";
+import { type Pace, paceOf } from "./pace.js";
+import { pruneArchive } from "./prune.js";
+import { type FileState, isSame, outlineOf, statsAt, TOO_LARGE, unsaved } from "./state.js";
 
-/** A call in progress: a command, which may change any file, or a file tool, which names its files. */
+/** Asks the user whether to go on without a copy. */
+export type Consent = (question: string) => Promise<boolean>;
+
+export interface WriteOptions {
+  /** The bytes that each path is about to get, by which a killed write is told from later work. Undefined is no file. */
+  plan?: Map<string, Buffer | undefined>;
+  consent?: Consent;
+}
+
 export interface RecordedCall {
   id: string;
-  turn: Turn;
-  isCommand: boolean;
-  /** The files that have been filed under it, as they are shown. */
-  changed: Set<string>;
+  /** `job` is the one that the command has become, or left behind. */
+  end(job?: number): Promise<void>;
 }
 
-/** The bytes that each path is about to get. Undefined means no file. */
-export type PlannedWrites = Map<string, Buffer | undefined>;
-
-/**
- * Whenever a call begins or ends, whatever changed since the last such moment is filed under one of the calls in
- * progress, or dropped if there was none. So each change is recorded once, however calls overlap.
- * Its functions must run one at a time.
- */
 export interface Recorder {
-  begin(turn: Turn, files?: string[], plan?: PlannedWrites): Promise<RecordedCall>;
-  end(call: RecordedCall): Promise<void>;
-  /** Runs `work` so that no call in progress takes its changes for its own. */
-  aside<T>(work: () => Promise<T>): Promise<T>;
+  beginCommand(turn: Turn): Promise<RecordedCall>;
+  beginWrite(turn: Turn, files: string[], options: WriteOptions): Promise<RecordedCall>;
 }
 
-export function createRecorder(db: Sqlite, scope: CheckpointScope, show: (path: string) => string): Recorder {
-  const checkpoints = createCheckpoints(db, scope);
-  const open = new Set<RecordedCall>();
-  /** The paths that file tools are changing, each as last seen. */
-  const named = new Map<string, { state: FileState; calls: RecordedCall[] }>();
-  const said = new Set<string>();
-  let unlisted: string[] = [];
+export function createRecorder(parts: CheckpointParts, checkpoints: Checkpoints): Recorder {
+  const { db, contents, scope } = parts;
+  const { workspace } = scope;
+  let prunedFor: string | undefined;
 
-  const newestCommand = (): RecordedCall | undefined => [...open].findLast((call) => call.isCommand);
-
-  /** What changed, by the call that it is filed under. Changes that no file tool named go to `command`. */
-  async function gather(command: RecordedCall | undefined): Promise<Map<RecordedCall, Change[]>> {
-    const found = new Map<RecordedCall, Change[]>();
-    if (command) {
-      const checkpoint = await checkpoints.ofTree(open.has(command));
-      const changes = markMovedIn(checkpoint.changes, checkpoint.since).filter(({ path }) => !named.has(path));
-      unlisted = checkpoint.unlisted;
-      if (changes.length > 0) found.set(command, changes);
+  /** The row holds off pruning until `prepare` has said what kind of call it is. */
+  async function begin(turn: Turn, prepare: (id: string) => Promise<RecordedCall["end"]>): Promise<RecordedCall> {
+    if (prunedFor !== turn.id) {
+      prunedFor = turn.id;
+      await closeAbandonedWrites(db, contents);
+      pruneArchive(parts);
     }
-    for (const [path, seen] of named) {
-      const change = { path, before: seen.state, after: checkpoints.ofPath(path) };
-      const call = seen.calls[0];
-      seen.state = change.after;
-      if (call && !isSame(change.before, change.after)) found.set(call, [...(found.get(call) ?? []), change]);
-    }
-    return found;
-  }
-
-  function file(found: Map<RecordedCall, Change[]>): void {
-    for (const [{ turn, isCommand, changed }, all] of found) {
-      for (const { path, before, after } of all)
-        if (before.kind !== "folder" && after.kind !== "folder") changed.add(show(path));
-      const changes = all.filter(({ before }) => before.kind !== "unsaved");
-      const gaps = [...describeUnsaved(all, show), ...describeUnlisted(isCommand ? unlisted : [], show)];
-      record(db, scope.workspace, turn, { changes, gaps });
-      for (const gap of describeUnsaved(all, show)) sayOnce(turn, gap, gap);
-    }
-  }
-
-  function sayOnce(turn: Turn, topic: string, gap: string): void {
-    if (!said.has(topic)) turn.emit(warning(`Undo does not cover ${gap}.`));
-    said.add(topic);
-  }
-
-  function name(call: RecordedCall, path: string): void {
-    const seen = named.get(path) ?? { state: checkpoints.ofPath(path), calls: [] };
-    named.set(path, { ...seen, calls: [...seen.calls, call] });
-    if (!existsSync(dirname(path))) name(call, dirname(path));
-  }
-
-  function announce(call: RecordedCall, plan: PlannedWrites): void {
-    const own = [...named].filter(([, { calls }]) => calls.includes(call));
-    const intents = own.map(([path, { state }]): Intent => {
-      const bytes = plan.get(path);
-      return { path, before: state, hash: bytes && hashOf(bytes) };
+    const id = register(db, workspace, turn, "scan");
+    const end = await prepare(id).catch((error) => {
+      release(id);
+      throw error;
     });
-    db.run("UPDATE calls SET intents = ? WHERE id = ?", JSON.stringify(intents), call.id);
+    // If the end fails the row stays, and a later checkpoint files the changes, as after a kill.
+    return { id, end: (job) => end(job).finally(() => release(id)) };
   }
 
-  function release(call: RecordedCall): void {
-    open.delete(call);
-    for (const [path, seen] of named) {
-      seen.calls = seen.calls.filter((other) => other !== call);
-      if (seen.calls.length === 0) named.delete(path);
+  const checkpoint = (call: string, alongside?: () => void): Promise<void> =>
+    checkpoints.exclusively((take) => take({ call, alongside }));
+
+  /** Around a file tool's write, so that no command is taken to have made it. */
+  async function checkpointIfShared(call: string): Promise<void> {
+    if (callsIn(db, workspace).some(mayChangeAnything)) await checkpoint(call);
+  }
+
+  async function stateAt(path: string, pace: Pace): Promise<FileState> {
+    await pace();
+    const stats = statsAt(path);
+    if (!stats?.isFile()) return outlineOf(path, stats);
+    return fitsAlone(scope, stats.size) ? contents.saveFile(path, stats, pace) : unsaved(stats, TOO_LARGE);
+  }
+
+  function beat(id: string): void {
+    try {
+      db.run("UPDATE calls SET seen = ? WHERE id = ?", Date.now(), id);
+    } catch {
+      // The checkpoint after the command reports what is wrong with the archive.
     }
-  }
-
-  function unregister(call: RecordedCall): void {
-    db.run("DELETE FROM calls WHERE id = ?", call.id);
   }
 
   return {
-    async begin(turn, files, plan) {
-      const call = { id: randomUUID(), turn, isCommand: !files, changed: new Set<string>() };
-      const row = [call.id, process.pid, scope.workspace, turn.id, turn.title, Date.now()];
-      db.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, NULL)", ...row);
-      try {
-        const found = await gather(newestCommand() ?? (call.isCommand ? call : undefined));
-        checkpoints.store(() => file(found));
-        for (const path of files ?? []) name(call, path);
-        if (files) checkpoints.store(plan && (() => announce(call, plan)));
-      } catch (error) {
-        release(call);
-        unregister(call);
-        throw error;
-      }
-      open.add(call);
-      if (call.isCommand) for (const gap of describeUnlisted(unlisted, show)) sayOnce(turn, "unlisted", gap);
-      return call;
-    },
+    beginCommand: (turn) =>
+      begin(turn, async (id) => {
+        const start = "UPDATE calls SET kind = 'command', at = ?1, seen = ?1, roots = ?2 WHERE id = ?3";
+        await checkpoint(id, () => db.run(start, Date.now(), JSON.stringify(parts.roots), id));
+        const heartbeat = setInterval(beat, HEARTBEAT_MS, id).unref();
+        function end(job?: number): void {
+          if (job === undefined) unregister(db, id);
+          else db.run("UPDATE calls SET kind = 'job', job = ?, seen = ? WHERE id = ?", job, Date.now(), id);
+          // The turn takes its place in the history now, though a job or an audit may add its first change much later.
+          record(db, workspace, turn, { afterwards: true });
+        }
+        return (job) => checkpoint(id, () => end(job)).finally(() => clearInterval(heartbeat));
+      }),
 
-    async end(call) {
-      try {
-        const found = await gather(call.isCommand ? call : newestCommand());
-        checkpoints.store(() => {
-          file(found);
-          unregister(call);
-        });
-      } catch (error) {
-        record(db, scope.workspace, call.turn, { gaps: ["what one call changed (its checkpoint failed)"] });
-        unregister(call);
-        throw error;
-      } finally {
-        release(call);
-      }
-    },
+    beginWrite: (turn, files, { plan, consent }) =>
+      begin(turn, async (id) => {
+        await checkpointIfShared(id);
+        const pace = paceOf();
+        const intents: Intent[] = [];
+        for (const path of withMissingFolders(files)) {
+          const bytes = plan?.get(path);
+          const before = await stateAt(path, pace);
+          intents.push({ path, before, hash: bytes && hashOf(bytes), isOpen: plan ? undefined : true });
+        }
+        const large = intents.filter(({ before }) => before.kind === "unsaved" && before.why === TOO_LARGE);
+        const names = nameSome(
+          large.map(({ path }) => scope.show(path)),
+          5,
+        );
+        if (large.length > 0 && !(await consent?.(`${names} is too large for undo to copy. Change it all the same?`)))
+          throw new ToolError(`${names} is too large to copy, and the user has not agreed to go without.`);
+        const start = "UPDATE calls SET kind = 'write', intents = ? WHERE id = ?";
+        contents.commit(() => db.run(start, JSON.stringify(intents), id));
 
-    async aside(work) {
-      const found = await gather(newestCommand());
-      checkpoints.store(() => file(found));
-      try {
-        return await work();
-      } finally {
-        await gather(newestCommand());
-      }
-    },
+        return async () => {
+          const all = [];
+          for (const { path, before } of intents) all.push({ path, before, after: await stateAt(path, pace) });
+          const changed = all.filter(({ before, after }) => !isSame(before, after));
+          const changes = changed.filter(({ before }) => before.kind !== "unsaved");
+          await checkpointIfShared(id);
+          for (const { path } of changed) checkpoints.busy.forget(path);
+          contents.commit(() => {
+            if (changed.length > 0)
+              record(db, workspace, turn, { changes, gaps: describeUnsaved(changed, scope.show) });
+            unregister(db, id);
+          });
+        };
+      }),
   };
+}
+
+/** A write makes the folders above its file. */
+function withMissingFolders(files: string[]): Set<string> {
+  const paths = new Set(files);
+  // A set's loop also visits what is added during it.
+  for (const path of paths) if (!paths.has(dirname(path)) && !existsSync(dirname(path))) paths.add(dirname(path));
+  return paths;
 }

@@ -1,91 +1,141 @@
-import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
+// Puts paths back. It can be killed at any point and run again.
+import {
+  chmodSync,
+  closeSync,
+  fchmodSync,
+  fchownSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
 import { codeOf, messageOf } from "../../core/index.js";
-import { writeAtomically } from "../files/atomic.js";
-import type { Change, FileState } from "./state.js";
-import { ABSENT, hashOf, hasRealParent, isSame, stateOf, statsAt, unsaved } from "./state.js";
+import { draftBeside, writeAtomically } from "../files/atomic.js";
+import { type Contents, isAs } from "./contents.js";
+import { copyWhole, keptAt, tryLink } from "./git/vault.js";
+import { raw } from "./names.js";
+import { type Pace, paceOf } from "./pace.js";
+import { type Change, type FileState, isRealFolder, lstat, type SavedFile, statsAt } from "./state.js";
 
-/** A path's whole story in one turn. It is `mixed` when someone else changed the path between two calls. */
-export interface NetChange extends Change {
-  mixed: boolean;
+/** What a path is to become. */
+export interface Step {
+  path: string;
+  target: FileState;
+  /** What is there now. If that changes, the step is dropped. */
+  stats: Stats | undefined;
+  /** It is as it should be already. */
+  isDone?: boolean;
+  repository?: string;
 }
 
-export interface RestoreOutcome {
-  restored: string[];
-  removed: string[];
-  leftAlone: string[];
-  failures: string[];
+/** The step from `after` back to `before`. Undefined if someone has changed the path since. */
+export type Judge = (change: Change) => Step | undefined;
+
+const OPEN = 0o700;
+
+export function stepAt(path: string, target: FileState): Step {
+  return { path, target, stats: statsAt(path) };
 }
 
-/** One change for each path that ended up different, parents before children. */
-export function netChanges(changes: Change[]): NetChange[] {
-  const byPath = new Map<string, NetChange>();
-  for (const { path, before, after } of changes) {
-    const earlier = byPath.get(path);
-    const mixed = !!earlier && (earlier.mixed || !isSame(earlier.after, before));
-    byPath.set(path, { path, before: earlier?.before ?? before, after, mixed });
-  }
-  const net = [...byPath.values()].filter(({ before, after, mixed }) => mixed || !isSame(before, after));
-  return net.sort((a, b) => (a.path < b.path ? -1 : 1));
-}
-
-/** Puts back every path that is still as the turn left it. After a failure it can be run again. */
-export async function restore(changes: NetChange[], read: (hash: string) => Buffer): Promise<RestoreOutcome> {
-  const leftAlone = new Set<string>();
-  const failures = new Map<string, string>();
-  const isGoing = ({ path }: Change): boolean => !leftAlone.has(path) && !failures.has(path);
-
-  async function pass(order: NetChange[], step: (change: NetChange) => boolean | Promise<boolean>): Promise<void> {
-    for (const change of order.filter(isGoing)) {
-      try {
-        if (!(await step(change))) leftAlone.add(change.path);
-      } catch (error) {
-        failures.set(change.path, messageOf(error));
-      }
+/** With `isHalfway`, it knows what a restore that was killed can leave. */
+export function createJudge(home: string, isHalfway: boolean): Judge {
+  const statsOf = createStatter();
+  return ({ path, before: target, after, isLate, repository }) => {
+    try {
+      const stats = statsOf(path);
+      const step = { path, target, stats, repository };
+      if (target.kind === "unsaved") return undefined;
+      if (target.kind === "object")
+        return { ...step, isDone: !!stats && stats.size === lstat(keptAt(home, repository ?? "", path))?.size };
+      if (isAs(path, stats, target)) return { ...step, isDone: true };
+      if (!isLate && isAs(path, stats, after)) return step;
+      const isOpened = after.kind === "folder" && isAs(path, stats, { ...after, mode: after.mode | OPEN });
+      const isOnItsWay = stats ? stats.isDirectory() && target.kind === "folder" : true;
+      return (isOpened && !isLate) || (isHalfway && isOnItsWay) ? step : undefined;
+    } catch {
+      return undefined;
     }
-  }
-
-  await pass(changes, isOurs);
-  await pass(changes.toReversed(), clear);
-  await pass(changes, (change) => rebuild(change, read));
-  // Last, or a read-only folder could not be filled.
-  await pass(changes.toReversed(), restoreFolderMode);
-
-  const done = changes.filter(isGoing);
-  return {
-    restored: done.filter(({ before }) => before.kind !== "absent").map(({ path }) => path),
-    removed: done.filter(({ before }) => before.kind === "absent").map(({ path }) => path),
-    leftAlone: [...leftAlone].sort(),
-    failures: [...failures.values()],
   };
 }
 
-function isOurs({ path, before, after, mixed }: NetChange): boolean {
-  if (mixed) return false;
-  const now = stateNow(path, before, after);
-  if (!isSame(now, after) && !isSame(now, before)) return false;
-  // A folder that the turn made read-only must let go of its files.
-  if (now.kind === "folder" && (now.mode & 0o700) !== 0o700) chmodSync(path, now.mode | 0o700);
-  return true;
+/** `statsAt` for paths in order, which asks about each folder once. */
+function createStatter(): (path: string) => Stats | undefined {
+  let last = { folder: "", isReal: false };
+  return (path) => {
+    const folder = dirname(path);
+    if (folder !== last.folder) last = { folder, isReal: isRealFolder(folder) };
+    return last.isReal ? lstat(path) : undefined;
+  };
 }
 
-/** A file is read only if it could be the expected one, since it may since have grown to any size. */
-function stateNow(path: string, ...expected: FileState[]): FileState {
-  const stats = statsAt(path);
-  if (!stats) return ABSENT;
-  const isCandidate = expected.some((state) => state.kind === "file" && state.size === stats.size);
-  return stats.isFile() && !isCandidate ? unsaved(stats, "not read") : stateOf(path, stats, hashOf);
+/** A folder that the turn closed must let go of its files. Its mode is set last. */
+export function openFolders(changes: Change[]): void {
+  for (const { path, after } of changes) {
+    if (after.kind !== "folder" || (after.mode & OPEN) === OPEN) continue;
+    if (isAs(path, statsAt(path), after)) chmodSync(raw(path), after.mode | OPEN);
+  }
+}
+
+export interface RestoreOutcome {
+  leftAlone: Set<string>;
+  failures: string[];
+}
+
+export async function restore(all: Step[], home: string, contents: Contents): Promise<RestoreOutcome> {
+  const steps = all.filter(({ isDone }) => !isDone).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const leftAlone = new Set<string>();
+  const failures = new Map<string, string>();
+  const pace: Pace = paceOf();
+
+  async function pass(order: Step[], work: (step: Step) => boolean | Promise<boolean>): Promise<void> {
+    let checked: string | undefined;
+    for (const step of order) {
+      const { path } = step;
+      if (leftAlone.has(path) || failures.has(path)) continue;
+      try {
+        // Nothing is ever written through a link that has taken a folder's place.
+        if (checked !== dirname(path)) checked = isRealFolder(dirname(path)) ? dirname(path) : undefined;
+        const isDone = !!checked && work(step);
+        if (!(isDone instanceof Promise ? await isDone : isDone)) leftAlone.add(path);
+      } catch (error) {
+        failures.set(path, messageOf(error));
+      }
+      const pause = pace();
+      if (pause) checked = await pause.then(() => undefined);
+    }
+  }
+
+  await pass(steps.filter(({ stats }) => stats).reverse(), clear);
+  await pass(
+    steps.filter(({ target }) => target.kind !== "absent"),
+    (step) => rebuild(step, home, contents),
+  );
+  // Last, or a read-only folder could not be filled.
+  await pass(steps.filter(({ target }) => target.kind === "folder").reverse(), setFolderMode);
+  return { leftAlone, failures: [...failures.values()] };
+}
+
+/** Whether a path is as it was when it was judged. Taking away one of a file's links changes only its `ctime`. */
+function isUntouched({ path, stats }: Step): boolean {
+  const now = lstat(path);
+  if (!now || !stats || stats.isDirectory()) return now?.ino === stats?.ino;
+  return now.ino === stats.ino && now.size === stats.size && now.mtimeMs === stats.mtimeMs;
 }
 
 /** Removes what is in the way. A folder that holds someone else's files stays. */
-function clear({ path, before }: Change): boolean {
-  const stats = statsAt(path);
-  if (!stats || (stats.isDirectory() && before.kind === "folder")) return true;
-  // Writing to a hard link that the turn put here would change the other file too.
-  const isOwnFile = stats.isFile() && before.kind === "file" && (stats.nlink === 1 || stats.ino === before.ino);
-  if (isOwnFile) return true;
+function clear(step: Step): boolean {
+  const { path, target, stats } = step;
+  if (stats?.isDirectory() ? target.kind === "folder" : stats?.isFile() && target.kind === "file") return true;
+  if (!isUntouched(step)) return false;
   try {
-    if (stats.isDirectory()) rmdirSync(path);
-    else unlinkSync(path);
+    (stats?.isDirectory() ? rmdirSync : unlinkSync)(raw(path));
+    step.stats = undefined;
     return true;
   } catch (error) {
     if (codeOf(error) === "ENOTEMPTY") return false;
@@ -93,22 +143,49 @@ function clear({ path, before }: Change): boolean {
   }
 }
 
-async function rebuild({ path, before }: Change, read: (hash: string) => Buffer): Promise<boolean> {
-  if (before.kind === "absent") return true;
-  if (!hasRealParent(path)) return false;
-  if (before.kind === "folder") mkdirSync(path, { recursive: true, mode: 0o700 });
-  if (before.kind === "link") symlinkSync(before.target, path);
-  if (before.kind === "file") {
-    // A file with hard links is written in place, and would keep the mode that it has.
-    if (lstatSync(path, { throwIfNoEntry: false })?.isFile()) chmodSync(path, before.mode);
-    await writeAtomically(path, read(before.hash), before.mode);
+function rebuild(step: Step, home: string, contents: Contents): boolean | Promise<boolean> {
+  const { path, target, stats, repository = "" } = step;
+  if (target.kind === "file") return writeFile(step, target, contents);
+  if (!isUntouched(step)) return false;
+  if (target.kind === "folder" && !stats) mkdirSync(raw(path), target.mode | OPEN);
+  if (target.kind === "link") symlinkSync(raw(target.target), raw(path));
+  if (target.kind !== "object") return true;
+  const kept = keptAt(home, repository, path);
+  return tryLink(kept, path) || copyWhole(kept, path).then(() => true);
+}
+
+/** It is not synced, as git's own checkout is not: the archive still has the bytes. */
+function writeFile(step: Step, target: SavedFile, contents: Contents): boolean | Promise<boolean> {
+  const { path, stats } = step;
+  // A file keeps its own hard links. One that the turn put here is another file's, which must not be written.
+  if (stats && stats.nlink > 1 && stats.ino === target.ino && raw(path) === path)
+    return writeLinked(step, target, contents);
+  const draft = raw(draftBeside(path));
+  const file = openSync(draft, "wx", 0o600);
+  let isPlaced = false;
+  try {
+    for (const block of contents.blocksOf(target.hash)) writeFileSync(file, block);
+    if (stats && process.getuid?.() === 0) fchownSync(file, stats.uid, stats.gid);
+    fchmodSync(file, target.mode);
+    if (!isUntouched(step)) return false;
+    renameSync(draft, raw(path));
+    isPlaced = true;
+    return true;
+  } finally {
+    closeSync(file);
+    if (!isPlaced) rmSync(draft, { force: true });
   }
+}
+
+async function writeLinked({ path }: Step, target: SavedFile, contents: Contents): Promise<boolean> {
+  chmodSync(path, target.mode | 0o200);
+  await writeAtomically(path, Buffer.concat([...contents.blocksOf(target.hash)]));
+  chmodSync(path, target.mode);
   return true;
 }
 
-function restoreFolderMode({ path, before }: Change): boolean {
-  if (before.kind !== "folder") return true;
-  if (!statsAt(path)?.isDirectory()) return false;
-  chmodSync(path, before.mode);
+function setFolderMode({ path, target }: Step): boolean {
+  if (target.kind !== "folder" || !lstat(path)?.isDirectory()) return false;
+  chmodSync(raw(path), target.mode);
   return true;
 }

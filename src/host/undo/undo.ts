@@ -1,141 +1,222 @@
-import { createQueue, messageOf, ToolError, type Turn, warning } from "../../core/index.js";
+import { join } from "node:path";
+import {
+  info,
+  lazy,
+  messageOf,
+  PermissionError,
+  race,
+  ToolError,
+  type Turn,
+  unlessAborted,
+  warning,
+} from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
-import type { Paths } from "../files/paths.js";
-import type { Sqlite } from "../store/sqlite.js";
-import { closeAbandonedCalls } from "./abandoned.js";
-import { changesOf, openArchive } from "./archive.js";
-import { LIMITS } from "./coverage.js";
+import { isWithin, type Paths, realPath } from "../files/paths.js";
+import { CREDENTIALS } from "../files/protected.js";
+import { createPrograms } from "../processes/programs.js";
+import { gitData } from "../shell/sandbox/places.js";
+import type { Job } from "../shell/types.js";
+import { checkArchive, identityOf, setAsideIn } from "./archive.js";
+import type { CallRow } from "./calls.js";
+import { connect } from "./connection.js";
+import { limitsOf, nameSome, type UndoLimits, type UndoScope } from "./coverage.js";
 import type { UndoReport } from "./describe.js";
+import { createGuard } from "./guard.js";
+import { raw } from "./names.js";
 import { pruneArchive } from "./prune.js";
-import { createRecorder, type PlannedWrites, type RecordedCall, type Recorder } from "./recorder.js";
-import { netChanges } from "./restore.js";
-import { changingTurns, requireContent, undoTurn } from "./take-back.js";
+import type { Consent, RecordedCall, WriteOptions } from "./recorder.js";
+import type { Change } from "./state.js";
+import type { MoveOptions } from "./take-back.js";
+import type { FileChange, TurnSummary } from "./turns.js";
+import { createUpkeep, type Upkeep } from "./upkeep.js";
 
-/** A regular file, by its resolved path. A side is missing where there was no such file. */
-export interface FileChange {
-  path: string;
-  before?: Buffer;
-  after?: Buffer;
-  wasExecutable?: true;
-  /** Someone else changed it too, between two calls of the turn. */
-  mixed?: true;
+export interface WatchOptions<T> {
+  /** Ends the wait for a checkpoint. */
+  signal?: AbortSignal;
+  /** Asked if the checkpoint fails. Without it the command is the user's own, and runs with a warning. */
+  consent?: Consent;
+  /** The job that goes on after the call. */
+  jobOf?(result: T): number | undefined;
+  onChanged?(files: string[]): void;
+}
+
+export interface UndoOptions extends MoveOptions {
+  /** A turn's id. By default, the turn that was last done, or for a redo undone. */
+  turn?: string;
 }
 
 /** Records what each turn changes on disk, and takes it back. */
-export interface Undo {
-  /**
-   * For a file tool that is about to change these resolved paths. If they cannot be saved, `write` does not run.
-   * With a plan, even a write that is killed halfway can be taken back.
-   */
-  track<T>(turn: Turn, files: string[], write: () => Promise<T>, plan?: PlannedWrites): Promise<T>;
-  /** For a process that may change anything in the workspace. If the checkpoint fails, it runs with a warning. */
-  watch<T>(turn: Turn, run: () => Promise<T>, onChanged?: (files: string[]) => void): Promise<T>;
-  /** Takes back the newest turn that changed something. */
-  undo(): Promise<UndoReport | undefined>;
+export interface Undo extends Pick<Upkeep, "prepare" | "settle"> {
+  /** For a file tool that is about to change these resolved paths. If they cannot be saved, `write` does not run. */
+  track<T>(turn: Turn, files: string[], write: () => Promise<T>, options?: WriteOptions): Promise<T>;
+  /** For a process that may change anything in the workspace. */
+  watch<T>(turn: Turn, run: () => Promise<T>, options?: WatchOptions<T>): Promise<T>;
+  /** What commands must not change, since there is no copy of it. It is up to date while `watch` runs one. */
+  guarded: Set<string>;
+  /** The user has agreed that commands may change these. */
+  unguard(paths: string[]): void;
+  undo(options?: UndoOptions): Promise<UndoReport | undefined>;
+  redo(options?: UndoOptions): Promise<UndoReport | undefined>;
   /** The turns that can be taken back, newest first. */
-  list(): Promise<{ turn: string; title: string; at: number; files: string[] }[]>;
-  /** The files that a turn changed; by default the newest turn. */
+  list(most?: number): Promise<TurnSummary[]>;
+  /** The paths that a turn has changed so far, as they are shown. It waits for no checkpoint. */
+  pathsOf(turnId: string): Promise<string[]>;
+  /** The files that a turn changed; by default the turn that `undo` would take back. */
   changes(turnId?: string): Promise<FileChange[]>;
+  /** Sets the archive aside if it is damaged, and gives the folders of all that have been. */
+  check(): Promise<string[]>;
   /** Also runs by itself before each turn's first change. */
   prune(): Promise<void>;
   close(): Promise<void>;
 }
 
-export function createUndo(settings: Settings, paths: Paths, limits = LIMITS): Undo {
-  const { cwd: workspace, workspace: roots } = settings;
-  const isPrivate = (path: string): boolean => !!paths.protection(path, "read");
-  let opened: { db: Sqlite; recorder: Recorder } | undefined;
-  const inTurn = createQueue();
-  let prunedFor: string | undefined;
+export interface UndoParts {
+  limits?: UndoLimits;
+  jobs?(): Promise<Job[]>;
+  /** The set that the sandbox reads. */
+  guarded?: Set<string>;
+}
 
-  /** Runs `work` after all earlier work has ended. */
-  function use<T>(work: (db: Sqlite, recorder: Recorder) => T | Promise<T>): Promise<T> {
-    return inTurn(async () => {
-      if (!opened) {
-        const db = await openArchive(settings.home);
-        opened = { db, recorder: createRecorder(db, { workspace, roots, limits, isPrivate }, paths.show) };
-      }
-      return work(opened.db, opened.recorder);
-    });
+const SLOW_MS = 2000;
+/** How long its checkpoint may hold up a cancelled call. */
+const CANCEL_GRACE_MS = 200;
+
+export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = {}): Undo {
+  const { limits = limitsOf(settings), jobs = async () => [], guarded = new Set<string>() } = parts;
+  const roots = rootsOf(settings);
+  const scope = scopeOf(settings, paths, roots, limits);
+  const guard = createGuard(guarded, roots);
+  const connection = connect({ scope, roots, jobs, onFiled });
+  const { use } = connection;
+  const upkeep = createUpkeep(connection);
+  const turns = lazy(() => import("./turns.js"));
+  /** The running commands, each with the files that it has changed. */
+  const commands = new Map<string, { turn: Turn; changed: Set<string> }>();
+  const said = new Set<string>();
+
+  function onFiled(call: CallRow, changes: Change[], gaps: string[]): void {
+    const command = commands.get(call.id);
+    for (const change of changes) {
+      const { path, before, after } = change;
+      if (before.kind === "absent" && after.kind === "unsaved") guard.lift(path.replace(/\/$/, ""), call.turn);
+      if (isOfAFile(change)) command?.changed.add(scope.show(path));
+    }
+    if (command) for (const gap of gaps) warnOnce(command.turn)(`Undo does not cover ${gap}.`);
   }
 
-  function begin(turn: Turn, files?: string[], plan?: PlannedWrites): Promise<RecordedCall> {
-    return use((db, recorder) => {
-      const isNewTurn = prunedFor !== turn.id;
-      prunedFor = turn.id;
-      if (isNewTurn) {
-        closeAbandonedCalls(db);
-        pruneArchive(db, limits);
-      }
-      return recorder.begin(turn, files, plan);
-    });
-  }
+  const warnOnce = (turn: Turn) => (text: string) => {
+    if (!said.has(text)) turn.emit(warning(text));
+    said.add(text);
+  };
 
-  async function during<T>(call: RecordedCall, work: () => Promise<T>): Promise<T> {
+  async function begin(turn: Turn, { signal, consent }: WatchOptions<never>): Promise<RecordedCall | undefined> {
+    const beginning = use(async ({ recorder, checkpoints }) => {
+      const call = await recorder.beginCommand(turn);
+      guard.raise(turn.id, checkpoints.uncopied);
+      const names = nameSome([...guarded].sort().map(scope.show), 5);
+      if (names) warnOnce(turn)(`Undo has no copy of ${names} (too large, or not readable), so a change asks first.`);
+      return call;
+    }, warnOnce(turn));
+    const slow = setTimeout(() => turn.emit(info("Copying the workspace's files for undo…")), SLOW_MS);
     try {
-      return await work();
-    } finally {
-      await use((_, recorder) => recorder.end(call)).catch((error) => warnOfFailure(call.turn, error));
+      return await (signal ? unlessAborted(beginning, signal) : beginning).finally(() => clearTimeout(slow));
+    } catch (error) {
+      if (signal?.aborted) {
+        // The checkpoint goes on, for the next command.
+        beginning.then((call) => use(() => call.end())).catch(() => {});
+        throw error;
+      }
+      const why = messageOf(error);
+      if (consent && !(await consent(`Undo cannot cover this call: ${why} Run it all the same?`)))
+        throw new PermissionError(`undo cannot cover this call, and the user has not agreed to go without. ${why}`);
+      turn.emit(warning(`Undo does not cover this call: ${why}`));
+      return undefined;
     }
   }
 
+  async function end(turn: Turn, call: RecordedCall, job?: number, signal?: AbortSignal): Promise<void> {
+    const ending = use(() => call.end(job)).catch((error) =>
+      turn.emit(warning(`Undo may not cover this call: ${messageOf(error)}`)),
+    );
+    if ((await race(ending, { stopped: signal })) === "stopped") await race(ending, { late: CANCEL_GRACE_MS });
+    if (job !== undefined) upkeep.followJobs();
+  }
+
+  const move = (action: UndoReport["action"], options: UndoOptions = {}): Promise<UndoReport | undefined> =>
+    upkeep.settled(async (archive) => (await turns()).moveNewest(archive, action, options), !options.dryRun);
+
   return {
-    async track(turn, files, write, plan) {
-      const call = await begin(turn, files, plan).catch((error) => {
-        throw new ToolError(`Nothing was written, because no copy could be saved for undo: ${messageOf(error)}`);
-      });
-      return during(call, write);
+    async track(turn, files, write, options = {}) {
+      const call = await use(({ recorder }) => recorder.beginWrite(turn, files, options), warnOnce(turn)).catch(
+        (error) => {
+          throw new ToolError(`Nothing was written, because no copy could be saved for undo: ${messageOf(error)}`);
+        },
+      );
+      try {
+        return await write();
+      } finally {
+        await end(turn, call);
+      }
     },
 
-    async watch(turn, run, onChanged) {
-      // A full disk must not block the command that would free it.
-      const call = await begin(turn).catch((error) => warnOfFailure(turn, error));
-      return call ? during(call, run).finally(() => onChanged?.([...call.changed])) : run();
+    async watch(turn, run, options = {}) {
+      const call = await begin(turn, options);
+      if (!call) return run();
+      const changed = new Set<string>();
+      commands.set(call.id, { turn, changed });
+      let job: number | undefined;
+      try {
+        const result = await run();
+        job = options.jobOf?.(result);
+        return result;
+      } finally {
+        await end(turn, call, job, options.signal);
+        commands.delete(call.id);
+        options.onChanged?.([...changed]);
+      }
     },
 
-    undo: () =>
-      use((db, recorder) =>
-        recorder.aside(async () => {
-          const [turn] = changingTurns(db, workspace);
-          return turn && undoTurn(db, turn, paths.show);
-        }),
-      ),
-
-    list: () =>
-      use((db) =>
-        [...changingTurns(db, workspace)].map((stored) => {
-          const files = netChanges(changesOf(db, stored)).map(({ path }) => paths.show(path));
-          return { turn: stored.turn, title: stored.title, at: stored.at, files };
-        }),
-      ),
-
-    changes: (turnId) => use((db) => fileChanges(db, workspace, turnId)),
-    prune: () => use((db) => pruneArchive(db, limits)),
-
-    async close() {
-      await inTurn(() => {});
-      opened?.db.close();
-      opened = undefined;
+    guarded,
+    unguard(some) {
+      for (const path of some) guard.lift(path);
     },
+    prepare: upkeep.prepare,
+    settle: upkeep.settle,
+    undo: (options) => move("undo", options),
+    redo: (options) => move("redo", options),
+    list: (most) => upkeep.settled(async (archive) => (await turns()).listTurns(archive, most)),
+    pathsOf: (turnId) => use(async (archive) => (await turns()).listTurns(archive, 1, turnId)[0]?.files ?? []),
+    changes: (turnId) => upkeep.settled(async (archive) => (await turns()).fileChanges(archive, turnId)),
+
+    async check() {
+      if (identityOf(settings.home) !== undefined) await use(checkArchive, () => {});
+      return setAsideIn(settings.home);
+    },
+
+    prune: () => use(pruneArchive),
+    close: () => upkeep.close().then(connection.close),
   };
 }
 
-function fileChanges(db: Sqlite, workspace: string, turnId?: string): FileChange[] {
-  for (const turn of changingTurns(db, workspace)) {
-    if (turnId !== undefined && turn.turn !== turnId) continue;
-    return netChanges(changesOf(db, turn))
-      .filter(({ before, after }) => after.kind !== "unsaved" && (before.kind === "file" || after.kind === "file"))
-      .map(({ path, before, after, mixed }) => ({
-        path,
-        before: before.kind === "file" ? requireContent(db, before.hash) : undefined,
-        after: after.kind === "file" ? requireContent(db, after.hash) : undefined,
-        wasExecutable: (before.kind === "file" && (before.mode & 0o100) !== 0) || undefined,
-        mixed: mixed || undefined,
-      }));
-  }
-  return [];
+function isOfAFile({ path, before, after, repository }: Change): boolean {
+  return !repository && !path.endsWith("/") && before.kind !== "folder" && after.kind !== "folder";
 }
 
-function warnOfFailure(turn: Turn, error: unknown): undefined {
-  turn.emit(warning(`Undo does not cover this call: ${messageOf(error)}`));
+/** The workspace, and its git data where that lies outside it. */
+function rootsOf({ workspace }: Settings): string[] {
+  const all = [...new Set([...workspace, ...workspace.flatMap(gitData)])];
+  return all.filter((root) => !all.some((other) => other !== root && isWithin(other, root)));
+}
+
+function scopeOf(settings: Settings, paths: Paths, roots: string[], limits: UndoLimits): UndoScope {
+  const secret = [settings.home, ...CREDENTIALS.map((name) => join(settings.userHome, name))].map(realPath);
+  const inReach = secret.filter((path) => roots.some((root) => root !== path && isWithin(root, path)));
+  return {
+    settings,
+    workspace: settings.cwd,
+    limits,
+    isPrivate: (path) => inReach.includes(path),
+    show: (path) => paths.show(raw(path).toString()),
+    git: lazy(() => createPrograms(settings).findBasic("git")),
+  };
 }

@@ -32,6 +32,12 @@ const CHECKS: Record<string, (host: Host, warnings: Notice[]) => Promise<Finding
     await store.kv(settings.agentName).sweep();
     return ["ok", `${settings.home}\nmemory, KV and workflow sessions: ${store.sharedAt}`];
   },
+  async undo(host) {
+    const damaged = await (await host.undo()).check();
+    if (damaged.length === 0) return ["ok", "the archive is sound"];
+    const where = damaged.join(", ");
+    return ["note", `a damaged archive was set aside, so older turns cannot be undone. You may delete ${where}`];
+  },
   async models({ settings }) {
     const choices = (await listModels(settings, stopSignal())).slice(0, MAX_MODELS_SHOWN);
     const { backend, model } = settings.agent;

@@ -3,10 +3,15 @@ import { type Flags, toOptions } from "../flags.js";
 import { withRuntime } from "../lifetime.js";
 import { print } from "../output.js";
 
-export function run(flags: Flags): Promise<number> {
-  return withRuntime(toOptions(flags), async ({ host }) => {
-    const { ok, text } = await undoForUser(host);
-    print(text);
-    return ok ? 0 : 1;
-  });
-}
+type UndoFlags = Flags & { force?: boolean; dryRun?: boolean };
+
+const runAs =
+  (action: "undo" | "redo") =>
+  ({ force, dryRun, ...flags }: UndoFlags): Promise<number> =>
+    withRuntime(toOptions(flags), async ({ host }) => {
+      const { turn, text } = await undoForUser(host, action, { force, dryRun });
+      print(text);
+      return turn ? 0 : 1;
+    });
+
+export const [undo, redo] = [runAs("undo"), runAs("redo")];

@@ -4,7 +4,7 @@ import { clean, oneLine, table } from "../text.js";
 import type { SlashCommand } from "../types.js";
 import { model, permission, thinking, tools } from "./choices.js";
 import { clear, compact, context, cost, exit, resume } from "./session.js";
-import { diff, jobs, undo } from "./work.js";
+import { diff, jobs, redo, undo } from "./work.js";
 
 const KEYS: [string, string][] = [
   ["Enter", "Send; during a turn, steer its next round"],
@@ -30,7 +30,23 @@ const help: SlashCommand = {
   },
 };
 
-const OWN = [help, model, tools, permission, thinking, undo, diff, jobs, compact, context, cost, clear, resume, exit];
+const OWN = [
+  help,
+  model,
+  tools,
+  permission,
+  thinking,
+  undo,
+  redo,
+  diff,
+  jobs,
+  compact,
+  context,
+  cost,
+  clear,
+  resume,
+  exit,
+];
 
 /** The terminal's own commands, then those of the features, which cannot take their names. */
 export function allCommands(runtime: Runtime): SlashCommand[] {

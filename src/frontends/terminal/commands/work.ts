@@ -3,16 +3,32 @@ import { describeJob } from "../../../features/shell/index.js";
 import { undoForUser } from "../../../features/undo/index.js";
 import { decodeText } from "../../../host/files/encoding.js";
 import type { Host } from "../../../host/host.js";
-import type { FileChange } from "../../../host/undo/undo.js";
+import type { FileChange } from "../../../host/undo/turns.js";
 import { bold, clean, dim, oneLine } from "../text.js";
 import type { SlashCommand } from "../types.js";
 import { diffRows, diffTitle } from "../view/diff.js";
 
-export const undo: SlashCommand = {
-  name: "undo",
-  description: "Take back the last turn's changes to files",
-  run: async ({ runtime }) => clean((await undoForUser(runtime.host)).text),
-};
+/** Lists what it would change and asks first, where someone can answer. */
+const undoCommand = (name: "undo" | "redo", description: string): SlashCommand => ({
+  name,
+  description,
+  options: ["--force"],
+  async run({ runtime: { host }, display }, input, signal) {
+    const force = /^(--)?force$/.test(input);
+    if (input && !force) throw new UsageError(`Use /${name}, or /${name} --force for files that have changed since.`);
+    if (!display.ask) return clean((await undoForUser(host, name, { force })).text);
+    const { turn, text } = await undoForUser(host, name, { force, dryRun: true });
+    if (!turn) return text;
+    display.say(clean(text));
+    const answer = await display.ask({ id: turn, question: `Go on and ${name} it?`, options: ["yes", "no"] }, signal);
+    return /^y(es)?$/i.test(String(answer).trim())
+      ? clean((await undoForUser(host, name, { force, turn })).text)
+      : "Nothing was changed.";
+  },
+});
+
+export const undo = undoCommand("undo", "Take back the last turn's changes to files and git");
+export const redo = undoCommand("redo", "Take back the last undo");
 
 export const diff: SlashCommand = {
   name: "diff",
@@ -24,7 +40,8 @@ export const diff: SlashCommand = {
   },
 };
 
-async function describe({ path, before, after }: FileChange, { paths, secrets }: Host): Promise<string> {
+async function describe({ path, before, after, isLarge }: FileChange, { paths, secrets }: Host): Promise<string> {
+  if (isLarge) return `${bold(oneLine(paths.show(path)))} ${dim("(too large to show)")}`;
   const { diffOf } = await import("../../../host/files/diff.js");
   const textOf = async (bytes?: Buffer): Promise<string> => (bytes ? secrets.redact(await decodeText(bytes)) : "");
   const [old, fresh] = [await textOf(before), await textOf(after)];

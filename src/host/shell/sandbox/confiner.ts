@@ -45,8 +45,11 @@ export interface Confiner {
   questions: Questions;
 }
 
-export function createConfiner({ settings, paths, mode, network: rules }: ShellOptions, programs: Programs): Confiner {
-  const policy = createPolicy(settings, paths);
+export function createConfiner(
+  { settings, paths, mode, network: rules, guarded }: ShellOptions,
+  programs: Programs,
+): Confiner {
+  const policy = createPolicy(settings, paths, guarded);
   const questions = createQuestions(settings, rules);
   const network = createPrivateNetwork(settings, programs, questions, rules);
   const probed = lazy(() => findSandbox(programs.findBasic, settings.sandbox.network === true));

@@ -36,7 +36,7 @@ export interface Leeway extends Pick<CommandGrant, "hasLogins" | "changesSetting
   isDirect?: boolean;
 }
 
-export function createPolicy(settings: Settings, paths: Paths): SandboxPolicy {
+export function createPolicy(settings: Settings, paths: Paths, uncopied = new Set<string>()): SandboxPolicy {
   const { workspace, userHome, env } = settings;
   const [state, ssh] = [realPath(settings.home), realPath(join(userHome, ".ssh"))];
   // Resolved once, so that no command can widen them with a link or a `.git` file.
@@ -90,7 +90,9 @@ export function createPolicy(settings: Settings, paths: Paths): SandboxPolicy {
     return arrange({
       // A link was not there when the path was resolved.
       writable: existing([...writable, ...prompts]).filter((path) => realPath(path) === path),
-      guarded: existing([...settingsFiles, ...workspace.flatMap(gitGuarded), ...frozen, ...startUp]).map(realPath),
+      guarded: existing([...settingsFiles, ...workspace.flatMap(gitGuarded), ...frozen, ...startUp, ...uncopied]).map(
+        realPath,
+      ),
       shown: publicFiles(),
       hidden: existing([...secrets, ...closed(leeway)]).map(realPath),
     });

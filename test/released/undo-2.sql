@@ -1,0 +1,23 @@
+-- A dump of undo/archive.db in its second format, with the working folder at /project. Never edit it.
+CREATE TABLE calls ( id TEXT PRIMARY KEY, pid INTEGER NOT NULL, workspace TEXT NOT NULL, turn TEXT NOT NULL, title TEXT NOT NULL, at INTEGER NOT NULL , intents TEXT);
+CREATE TABLE changes ( id INTEGER PRIMARY KEY, turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, path TEXT NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL );
+CREATE TABLE contents (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE folders ( workspace TEXT NOT NULL REFERENCES trees ON DELETE CASCADE, path TEXT NOT NULL, summary TEXT NOT NULL, entries TEXT NOT NULL, PRIMARY KEY (workspace, path) );
+CREATE TABLE gaps (turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, text TEXT NOT NULL, UNIQUE (turn, text));
+CREATE TABLE trees (workspace TEXT PRIMARY KEY, edition TEXT NOT NULL, at INTEGER NOT NULL);
+CREATE TABLE turns ( id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, turn TEXT NOT NULL, title TEXT NOT NULL, at INTEGER NOT NULL, UNIQUE (workspace, turn) );
+CREATE INDEX changes_by_turn ON changes (turn);
+INSERT INTO "trees" VALUES('/project','968a310c-96f7-4b93-a786-3b84d33f82dc',1798885349855);
+INSERT INTO "turns" VALUES(1,'/project','b78a3d6c-295c-4bd9-8711-06a534f81d50','bash_exec',1798885349511);
+INSERT INTO "calls" VALUES('27a93105-594a-4b30-bd49-b510a897f0cd',9546,'/project','b5bf6f66-80ff-4d47-bfd5-64a773a8aff9','bash_exec',1798885349849,NULL);
+INSERT INTO "changes" VALUES(1,1,'/project/a.txt','{"name":"a.txt","kind":"file","mode":420,"hash":"LIsI2lzmA5jh8Zrw5dzMdE","ctime":1798885349049.9297,"ino":13942796,"size":4}','{"name":"a.txt","kind":"file","mode":420,"hash":"J92O1EqD_5TVV_n9BBLtWo","ctime":1798885349484.5208,"ino":13942796,"size":4,"racy":true}');
+INSERT INTO "changes" VALUES(2,1,'/project/c.txt','{"kind":"absent"}','{"name":"c.txt","kind":"file","mode":420,"hash":"eqelNZFz0Ftjz9aC48OEh_","ctime":1798885349489.9297,"ino":13942797,"size":4,"racy":true}');
+INSERT INTO "changes" VALUES(3,1,'/project/d','{"name":"d","kind":"folder","mode":493}','{"kind":"absent"}');
+INSERT INTO "changes" VALUES(4,1,'/project/d/b.txt','{"name":"b.txt","kind":"file","mode":420,"hash":"S58sMld76x68irKh4ib6qp","ctime":1798885349049.9297,"ino":13942798,"size":5}','{"kind":"absent"}');
+INSERT INTO "changes" VALUES(5,1,'/project/link','{"name":"link","kind":"link","target":"a.txt"}','{"kind":"absent"}');
+INSERT INTO "contents" VALUES('LIsI2lzmA5jh8Zrw5dzMdE',X'6F6E650A');
+INSERT INTO "contents" VALUES('S58sMld76x68irKh4ib6qp',X'676F6E650A');
+INSERT INTO "contents" VALUES('J92O1EqD_5TVV_n9BBLtWo',X'74776F0A');
+INSERT INTO "contents" VALUES('eqelNZFz0Ftjz9aC48OEh_',X'6E65770A');
+INSERT INTO "folders" VALUES('/project','/project','{"ctime":1798885349489.9297,"ino":13942794,"names":["a.txt","c.txt"],"ctimes":[1798885349484.5208,1798885349489.9297],"rules":"none","markers":[],"bytes":8}','[{"name":"a.txt","kind":"file","mode":420,"hash":"J92O1EqD_5TVV_n9BBLtWo","ctime":1798885349484.5208,"ino":13942796,"size":4},{"name":"c.txt","kind":"file","mode":420,"hash":"eqelNZFz0Ftjz9aC48OEh_","ctime":1798885349489.9297,"ino":13942797,"size":4}]');
+PRAGMA user_version = 2;
