@@ -4,7 +4,7 @@ const BAR_CELLS = 24;
 
 const closing = new AbortController();
 /** Aborts when a write finds that the reader, such as `head`, has left. */
-export const stdoutClosed = closing.signal;
+export const stdoutClosed: AbortSignal = closing.signal;
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
