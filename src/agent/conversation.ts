@@ -6,16 +6,21 @@ import type { Records } from "../host/store/store.js";
 /** A history that is saved as it grows. */
 export interface Conversation {
   readonly id: string;
+  /** Its name, or else the start of its first prompt. Empty until it has either. */
+  readonly title: string;
   /** How far the model's last count of tokens was above our estimate. A lower count is not believed: caches shrink it. */
   unseenTokens: number;
   /** Always valid to send. */
   messages(): Message[];
   add(message: Message, trace?: Trace): Promise<void>;
   replace(messages: Message[]): Promise<void>;
+  /** An empty name takes the name away. */
+  rename(name: string): Promise<void>;
   endTurn(end: TurnEnd): Promise<void>;
   record<Value>(key: (typeof RECORD_KEYS)[number]): SessionRecord<Value>;
 }
 
+const TITLE_LENGTH = 80;
 const RECORD_KEYS = ["preamble", "usage"] as const;
 
 /** A value that a session keeps beside its history, and has again when it is resumed. */
@@ -38,6 +43,8 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
   let messages = (await storage?.sessions.load(id)) ?? [];
   let isListed = messages.length > 0;
   const stored = isListed ? await Promise.all(RECORD_KEYS.map((key) => storage?.records?.get(id, key))) : [];
+  const saved = isListed ? (await storage?.sessions.find(id))?.find((each) => each.id === id) : undefined;
+  let [name, title] = [saved?.name, saved?.title ?? ""];
   // Only the messages from the last reply or prompt on can still need repair, so a long history is not gone through again.
   let settled: Message[] = [];
   let settledCount = 0;
@@ -54,6 +61,9 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
 
   return {
     id,
+    get title() {
+      return name || title;
+    },
     unseenTokens: 0,
     messages: repaired,
     async add(message, trace) {
@@ -63,7 +73,8 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
       if (isListed) return sessions.append(id, redacted(message, secrets), secrets.redactDeep(trace));
       // Reminders come before the first prompt, which gives the session its title.
       if (message.role === "user" && message.injected) return;
-      await sessions.create({ id, workspace, parent, title: summarise(secrets.redact(message.text), 80) });
+      title = summarise(secrets.redact(message.text), TITLE_LENGTH);
+      await sessions.create({ id, workspace, parent, title, name });
       await sessions.replace(
         id,
         messages.map((each) => redacted(each, secrets)),
@@ -77,6 +88,11 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
         id,
         fresh.map((each) => redacted(each, storage.secrets)),
       );
+    },
+    async rename(wanted) {
+      name = summarise(storage?.secrets.redact(wanted) ?? wanted, TITLE_LENGTH);
+      await storage?.sessions.rename(id, name);
+      title = (await storage?.sessions.find(id))?.find((each) => each.id === id)?.title ?? "";
     },
     async endTurn({ stop_reason, usage, error }) {
       const cause = error && storage && summarise(storage.secrets.redact(error), 1000);

@@ -39,6 +39,15 @@ export function formatDuration(ms: number): string {
   return ms < 7_200_000 ? `${Math.round(ms / 60_000)} min` : `${Number((ms / 3_600_000).toFixed(1))} h`;
 }
 
+/** How long ago a time was, or after a week its date. */
+export function formatAge(at: number): string {
+  const minutes = Math.floor((Date.now() - at) / 60_000);
+  if (minutes < 60) return minutes < 1 ? "just now" : `${minutes} min ago`;
+  const [hours, days] = [Math.floor(minutes / 60), Math.floor(minutes / 1440)];
+  if (days < 7) return days < 1 ? `${hours} h ago` : `${plural(days, "day")} ago`;
+  return new Date(at).toLocaleDateString("sv");
+}
+
 export function lines(...candidates: (string | false | undefined)[]): string {
   return candidates.filter(Boolean).join("\n");
 }

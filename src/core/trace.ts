@@ -18,6 +18,8 @@ export interface TurnTrace {
   pid: number;
   /** What undo calls the turn. */
   turn?: string;
+  /** The paths that the turn changed, once it has ended. */
+  paths?: string[];
   end?: Pick<TurnEnd, "stop_reason" | "error" | "usage"> & { at: number };
 }
 

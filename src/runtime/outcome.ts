@@ -12,6 +12,7 @@ export function reportOutcome(host: Host): TurnHandlers & { see(event: AgentEven
     async afterTurn(turn, end) {
       Object.assign(end, { session: turn.session, denied });
       end.changed = (await (await host.undo.made)?.pathsOf(turn.id)) ?? [];
+      if (end.changed.length > 0) await host.store.sessions.noteChanged(turn.session, end.changed);
     },
   };
 }

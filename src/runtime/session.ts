@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { createTurnRunner, type ModelSetup, type TurnRunner } from "../agent/agent.js";
 import { limitCost } from "../agent/budget.js";
 import type { ContextUse } from "../agent/context.js";
@@ -26,6 +25,7 @@ import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
 import { reportOutcome } from "./outcome.js";
 import type { Runtime } from "./runtime.js";
+import { chooseSession } from "./saved-sessions.js";
 
 export interface PromptOptions {
   signal?: AbortSignal;
@@ -79,6 +79,7 @@ export async function openSession(
   const { store, secrets } = host;
   const storage = { sessions: store.sessions, records: store.records("session"), secrets, workspace: settings.cwd };
   const conversation = await openConversation(await chooseSession(host, options), storage);
+  if (options.sessionName) await conversation.rename(options.sessionName);
   // Not waited for: tools that are still on their way do not hold up a prompt.
   void runtime.start();
   const ofFeatures = await runtime.instructions({ isSubagent: false, has: dispatcher.has });
@@ -180,20 +181,4 @@ export async function rememberedModel({ store }: Host, { agent }: Settings): Pro
   return agent.backend || agent.model || agent.base_url
     ? undefined
     : store.records<ModelChoice>("preference").get("user", "model");
-}
-
-async function chooseSession(
-  { store, settings }: Host,
-  { continue: isContinued, resume }: SessionOptions,
-): Promise<string> {
-  if (!resume && !isContinued) return randomBytes(6).toString("hex");
-  const [found, another] = resume ? await store.sessions.find(resume) : await store.sessions.list(settings.cwd, 1);
-  if (another) throw new UsageError(`Several sessions start with ${resume}. Give more of the id.`);
-  if (found) return found.id;
-  if (!resume)
-    throw new UsageError(`There is no session to continue in ${settings.cwd}. Start one without --continue.`);
-  const recent = (await store.sessions.list(settings.cwd, 5)).map(({ id, title }) => `${id} (${summarise(title, 30)})`);
-  throw new UsageError(
-    `There is no session ${resume}.${recent.length > 0 ? ` The newest here: ${recent.join(", ")}.` : ""}`,
-  );
 }

@@ -106,8 +106,10 @@ export function parseRule(text: string, verdict: Rule["verdict"]): Rule {
 export interface SessionOptions {
   /** Go on with this workspace's newest session. */
   continue?: boolean;
-  /** Go on with the session that has this id, or an id that starts so. */
+  /** Go on with the session that has this name or id, or an id that starts so. */
   resume?: string;
+  /** What to call the session. */
+  sessionName?: string;
 }
 
 export interface LibraryOptions extends Options {

@@ -57,6 +57,11 @@ test("a compacted session resumes, with its read ledger and the user's grant", a
   expect([model.results().at(-2), space.read("a.txt")]).toEqual(["(no output)", "three\n"]);
 });
 
+test("a session is found by what was said before it was compacted", async () => {
+  const { stdout } = await cli(releasedHome().space, ["sessions", "fine", "paint", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject([{ id: "c923f49617b8", title: "Paint it" }]);
+});
+
 test("memory, KV, plans and workflow sessions are there", async () => {
   const { space, home, call } = releasedHome();
   expect(await call("memory_search", { query: "tea" })).toBe("colour: teal");

@@ -16,7 +16,8 @@ const agentFlags = (): Option[] => [
   ]),
   new Option("--schema <file>", "with -p: a JSON Schema that the answer must fit"),
   new Option("--continue", "go on with this folder's newest session"),
-  new Option("--resume <id>", "go on with that session").conflicts("continue"),
+  new Option("--resume <session>", "go on with the session of that name or id").conflicts("continue"),
+  new Option("--name <name>", "what to call the session"),
   ...allFlags(),
 ];
 
@@ -87,6 +88,17 @@ export function buildProgram(): Command {
     "serve a local page of sessions, workflows, jobs and memory",
     [port(), ...allFlags()],
     () => import("./commands/dashboard.js"),
+  );
+  add(
+    "sessions [query...]",
+    "list this folder's sessions, or search their prompts, answers and changed files",
+    [
+      new Option("--all", "those of every folder"),
+      new Option("--limit <n>", "list this many; by default 20, and with --json all"),
+      new Option("--json", "as JSON"),
+      ...placeFlags(),
+    ],
+    () => import("./commands/sessions.js"),
   );
   const undoFlags = () => [
     new Option("--dry-run", "only say what it would do"),

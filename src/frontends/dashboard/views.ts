@@ -3,7 +3,7 @@ import type { StopReason, Usage } from "../../core/event.js";
 import type { Arguments } from "../../core/message.js";
 import type { Schema } from "../../core/schema.js";
 import type { CallTrace, ReplyTrace } from "../../core/trace.js";
-import type { SessionInfo } from "../../host/store/sessions.js";
+import type { SessionInfo } from "../../host/store/session-info.js";
 import type { Settings } from "../../settings/settings.js";
 
 export type { LiveBrowser as BrowserView, Profile as ProfileView } from "../../features/browser/index.js";

@@ -84,4 +84,18 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE messages ADD COLUMN trace TEXT;
   CREATE INDEX turns_by_session ON messages (session) WHERE trace ->> 'pid' IS NOT NULL;
   `,
+  `
+  ALTER TABLE sessions ADD COLUMN name TEXT;
+  ALTER TABLE sessions ADD COLUMN forked_from TEXT;
+
+  -- What a search of sessions reads, without the results of calls that make up most of a history. See session-search.ts.
+  CREATE TABLE findable (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    session TEXT NOT NULL,
+    folded TEXT NOT NULL,
+    UNIQUE (message, kind)
+  );
+  CREATE INDEX findable_by_session ON findable (session);
+  `,
 ];

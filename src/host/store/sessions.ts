@@ -1,13 +1,6 @@
 import type { Message, Trace, TurnTrace } from "../../core/index.js";
+import type { FoundSession, SessionInfo, SessionSearch } from "./session-info.js";
 import type { Sqlite } from "./sqlite.js";
-
-export interface SessionInfo {
-  id: string;
-  workspace: string;
-  /** The start of its first prompt. */
-  title: string;
-  updatedAt: number;
-}
 
 /** The call that started a subagent. */
 export interface Parent {
@@ -17,25 +10,39 @@ export interface Parent {
 
 /** A subagent's session is never found or listed. */
 export interface Sessions {
-  create(session: Omit<SessionInfo, "updatedAt"> & { parent?: Parent }): Promise<void>;
+  create(session: Omit<SessionInfo, "updatedAt" | "forkedFrom"> & { parent?: Parent }): Promise<void>;
+  /** An empty name gives it its first title again. */
+  rename(id: string, name: string): Promise<void>;
   append(id: string, message: Message, trace?: Trace): Promise<void>;
   /** Makes `messages` the whole history from here on. `trace` belongs to the last of them. */
   replace(id: string, messages: readonly Message[], trace?: Trace): Promise<void>;
   /** Adds the end to the trace of the newest turn, unless that has one. */
   endTurn(id: string, end: TurnTrace["end"]): Promise<void>;
+  /** Adds the paths that it changed to the trace of the newest turn. */
+  noteChanged(id: string, paths: string[]): Promise<void>;
   load(id: string): Promise<Message[]>;
-  /** The sessions whose id starts with `prefix`, in any workspace. */
-  find(prefix: string): Promise<SessionInfo[]>;
+  /** The sessions that have this name, in any letter case, or an id that starts so. From any workspace, newest first. */
+  find(nameOrPrefix: string): Promise<SessionInfo[]>;
   /** The one with the newest message first, whatever the clock said. */
   list(workspace: string, limit: number): Promise<SessionInfo[]>;
+  /** Newest first. */
+  search(search: SessionSearch): Promise<FoundSession[]>;
 }
 
-const INFO = "SELECT id, workspace, title, updated_at AS updatedAt FROM sessions WHERE parent IS NULL";
+const INFO = `SELECT json_patch('{}', json_object('id', id, 'workspace', workspace, 'title', coalesce(name, title),
+  'updatedAt', updated_at, 'name', name, 'forkedFrom', forked_from)) AS info FROM sessions WHERE parent IS NULL`;
+const WITHIN = "(?1 IS NULL OR workspace = ?1 OR instr(workspace, rtrim(?1, '/') || '/') = 1)";
+const NEWEST_TURN = "(SELECT max(id) FROM messages WHERE session = ? AND trace ->> 'pid' IS NOT NULL)";
 
 const NEWEST_FIRST =
   "ORDER BY (SELECT max(id) FROM messages WHERE session = sessions.id AND epoch = sessions.epoch) DESC, rowid DESC";
 
 const TOUCH_EVERY_MS = 1000;
+
+function select(db: Sqlite, condition: string, value: string | null, limit = -1): SessionInfo[] {
+  const rows = db.all<{ info: string }>(`${INFO} AND ${condition} ${NEWEST_FIRST} LIMIT ?2`, value, limit);
+  return rows.map(({ info }) => JSON.parse(info));
+}
 
 function insert(db: Sqlite, id: string, message: Message, at: number, trace?: Trace): void {
   const sql = `INSERT INTO messages (session, epoch, body, trace, created_at)
@@ -66,25 +73,38 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
   }
 
   return {
-    async create({ id, workspace, title, parent }) {
-      const sql = `INSERT OR IGNORE INTO sessions (id, workspace, title, updated_at, parent, parent_call)
-        VALUES (?, ?, ?, ?, ?, ?)`;
-      (await open()).run(sql, id, workspace, title, Date.now(), parent?.session ?? null, parent?.call ?? null);
+    async create({ id, workspace, title, name, parent }) {
+      const sql = `INSERT OR IGNORE INTO sessions (id, workspace, title, name, updated_at, parent, parent_call)
+        VALUES (?, ?, ?, ?, ?, ?, ?)`;
+      const [session, call] = [parent?.session ?? null, parent?.call ?? null];
+      (await open()).run(sql, id, workspace, title, name || null, Date.now(), session, call);
     },
+    rename: async (id, name) => void (await open()).run("UPDATE sessions SET name = ? WHERE id = ?", name || null, id),
     append,
     replace: (id, messages, trace) => write(id, messages, 1, trace),
     async endTurn(id, end) {
-      const sql = `UPDATE messages SET trace = json_insert(trace, '$.end', json(?))
-        WHERE id = (SELECT max(id) FROM messages WHERE session = ? AND trace ->> 'pid' IS NOT NULL)`;
+      const sql = `UPDATE messages SET trace = json_insert(trace, '$.end', json(?)) WHERE id = ${NEWEST_TURN}`;
       (await open()).run(sql, JSON.stringify(end), id);
+    },
+    async noteChanged(id, paths) {
+      const [db, { index }] = [await open(), await import("./session-search.js")];
+      const sql = `UPDATE messages SET trace = json_insert(trace, '$.paths', json(?)) WHERE id = ${NEWEST_TURN} RETURNING id`;
+      db.transaction(() => {
+        const prompt = db.get<{ id: number }>(sql, JSON.stringify(paths), id);
+        if (prompt) index(db, prompt.id, prompt.id);
+      });
     },
     async load(id) {
       const sql = `SELECT body FROM messages WHERE session = ?
         AND epoch = (SELECT epoch FROM sessions WHERE id = ?) ORDER BY id`;
       return (await open()).all<{ body: string }>(sql, id, id).map(({ body }) => JSON.parse(body));
     },
-    find: async (prefix) => (await open()).all(`${INFO} AND instr(id, ?) = 1`, prefix),
-    list: async (workspace, limit) =>
-      (await open()).all(`${INFO} AND workspace = ? ${NEWEST_FIRST} LIMIT ?`, workspace, limit),
+    find: async (wanted) => select(await open(), "(instr(id, ?1) = 1 OR name = ?1 COLLATE NOCASE)", wanted),
+    list: async (workspace, limit) => select(await open(), "workspace = ?1", workspace, limit),
+    async search({ within, query = "", limit }) {
+      const db = await open();
+      if (!query.trim()) return select(db, WITHIN, within ?? null, limit);
+      return (await import("./session-search.js")).matching(db, select(db, WITHIN, within ?? null), query, limit);
+    },
   };
 }

@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { cli } from "./support/cli.js";
+import { scratch } from "./support/scratch.js";
+import { calling, scriptedModel } from "./support/scripted-model.js";
+
+async function withSessions(script) {
+  const space = scratch({ "sub/keep": "" });
+  const model = await scriptedModel(script);
+  const say = (prompt, ...flags) => cli(space, [...model.flags, "-p", prompt, ...flags]);
+  const find = async (...args) => JSON.parse((await cli(space, ["sessions", "--json", ...args])).stdout);
+  const titles = async (...args) => (await find(...args)).map(({ title }) => title);
+  return { space, model, say, find, titles };
+}
+
+test("a session is found by its prompts, its answers and each file that it changed, but not by a call's output", async () => {
+  const { say, find, titles } = await withSessions([
+    "Die Größe ist 100% richtig.",
+    calling("bash_exec", { command: "touch f{10..39}.txt; echo $((6 * 7))output" }),
+    "Made them.",
+    "A zeppelin.",
+  ]);
+  await say("Check the\nsize");
+  expect(await titles("größe")).toEqual(["Check the size"]);
+  await say("Make files");
+  await say("What flies?", "--continue");
+
+  expect(await titles()).toEqual(["Make files", "Check the size"]);
+  expect(await titles("GRÖßE", "100%")).toEqual(["Check the size"]);
+  expect(await titles('"the size"')).toEqual(["Check the size"]);
+  expect(await find("f39")).toMatchObject([{ match: { kind: "file", text: "f39.txt" } }]);
+  expect(await find("flies zeppelin")).toMatchObject([{ match: { kind: "prompt", text: "What flies?" } }]);
+  for (const query of ["42output", "zeppelin größe", '"size the"', "_"]) expect(await titles(query)).toEqual([]);
+});
+
+test("the list covers subfolders, --all covers the rest, and a cut list says so", async () => {
+  const { space, say, titles } = await withSessions(["a", "b"]);
+  await say("Above");
+  await say("Below", "--cwd", "sub");
+  expect(await titles("--cwd", "sub")).toEqual(["Below"]);
+  expect(await titles("--cwd", "sub", "--all")).toEqual(["Below", "Above"]);
+  const { stdout, stderr } = await cli(space, ["sessions", "--limit", "1"]);
+  expect(stdout).toMatch(/^\w{12} {2}just now +Below \(sub\)\n$/);
+  expect(stderr).toContain("--limit N lists more");
+});
+
+test("a name is the title, and resumes the session", async () => {
+  const { model, say, titles } = await withSessions(["one", "two", "three"]);
+  await say("First", "--name", "Login bug");
+  await say("Other");
+  await say("Again", "--resume", "login BUG");
+  expect(
+    model.requests
+      .at(-1)
+      .messages.slice(1)
+      .map(({ content }) => content),
+  ).toEqual(["First", "one", "Again"]);
+  expect(await titles("login")).toEqual(["Login bug"]);
+});
