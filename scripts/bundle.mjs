@@ -64,6 +64,12 @@ const workers = await build({
   },
 });
 
+// An `import()` becomes a chunk even in code that was then dropped as unused.
+const { outputs } = workers.metafile;
+const reached = new Set(Object.keys(outputs).filter((path) => path.endsWith(".worker.js")));
+for (const path of reached) for (const each of outputs[path]?.imports ?? []) reached.add(each.path);
+for (const path of Object.keys(outputs)) if (!reached.has(path) && path.endsWith(".js")) rmSync(path);
+
 const page = await build({
   ...common,
   entryPoints: { page: "src/frontends/dashboard/page/main.tsx" },

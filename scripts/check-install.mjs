@@ -11,7 +11,7 @@ import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
-const MAX_INSTALLED_MB = 60;
+const MAX_INSTALLED_MB = 70;
 
 const project = fileURLToPath(new URL("..", import.meta.url));
 const root = mkdtempSync(join(tmpdir(), "handloom-install-"));

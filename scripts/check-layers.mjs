@@ -23,7 +23,7 @@ const OWN_FILES = [
   /^settings\/|^models\/local\/|^workflow\/format\/|^workflow\/engine\/venv|\.worker\.ts$/,
   /^frontends\/(cli\/code-cache|dashboard\/files)/,
   /^features\/browser\/(session|live|profiles|downloads|launch|programs)/,
-  /^features\/(debug\/dap\/program|media\/programs|mcp\/(oauth|content)|subagents\/(isolated|task-files))/,
+  /^features\/(documents\/formats\/pdf\/engine|debug\/dap\/program|media\/programs|mcp\/(oauth|content)|subagents\/(isolated|task-files))/,
 ];
 
 const root = process.argv[2] ?? "src";

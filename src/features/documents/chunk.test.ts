@@ -27,7 +27,7 @@ test("chunks lose nothing, keep to their size, and split no character", () => {
 
 test("a chunk starts on the line and page that it names, whatever the overlap", () => {
   const holds = (pages, size, overlap) => {
-    const document = { format: "pdf", pages };
+    const document = { format: "pdf", parts: pages.map((text, n) => ({ text, page: n + 1, label: `Page ${n + 1}` })) };
     const lines = textOf(document).split("\n");
     for (const { text, line, page } of chunkDocument(document, { size, overlap })) {
       expect(lines[line - 1]).toContain(text.split("\n")[0]);

@@ -1,4 +1,4 @@
-import { type Document, pageNumbers } from "./document.js";
+import { type Document, type DocumentPart, leadOf } from "./document.js";
 
 export interface Chunk {
   text: string;
@@ -32,17 +32,19 @@ export function chunkText(text: string, { size, overlap }: Chunking): Chunk[] {
   return chunks;
 }
 
-/** No chunk of a PDF runs over the end of its page. */
-export function chunkDocument(document: Document, chunking: Chunking, numbers = pageNumbers(document)): Chunk[] {
-  if (document.format !== "pdf") return chunkText(document.pages.join(""), chunking);
-  let linesBefore = 0;
-  return numbers.flatMap((page) => {
-    const text = document.pages[page - 1] ?? "";
-    // A page has its number on the line above it, and an empty line below.
-    const above = linesBefore + 1;
-    linesBefore += countLines(text) + 3;
-    return chunkText(text, chunking).map((chunk) => ({ ...chunk, line: above + chunk.line, page }));
-  });
+/** Chunks the parts of one document, in their order. No chunk runs over the end of a page. */
+export function createChunker(chunking: Chunking): (part: DocumentPart) => Chunk[] {
+  let linesAbove: number | undefined;
+  return (part) => {
+    const { text, page } = part;
+    const above = (linesAbove ?? 0) + countLines(leadOf(part, linesAbove === undefined));
+    linesAbove = above + countLines(text);
+    return chunkText(text, chunking).map((chunk) => ({ ...chunk, line: above + chunk.line, ...(page && { page }) }));
+  };
+}
+
+export function chunkDocument({ parts }: Document, chunking: Chunking): Chunk[] {
+  return parts.flatMap(createChunker(chunking));
 }
 
 function endOf(text: string, start: number, size: number): number {

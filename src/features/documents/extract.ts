@@ -1,44 +1,97 @@
 import { formatBytes, messageOf, ToolError } from "../../core/index.js";
-import { type Source, wholeOf } from "../../host/files/lines.js";
+import type { Source } from "../../host/files/lines.js";
+import { SAMPLE_BYTES } from "../../host/files/regular.js";
+import { containerOf, isNotebook } from "../../host/files/signatures.js";
 import type { Host } from "../../host/host.js";
 import { startWorker, type Worker } from "../../host/processes/workers/worker.js";
-import type { Document } from "./document.js";
+import type { Document, DocumentPart, DocumentStream, Reading } from "./document.js";
 
 const MAX_DOCUMENT_BYTES = 100_000_000;
 const LIMIT_MS = 120_000;
+/** In characters. The first batch fills one result, and each further one is larger. */
+const [FIRST_BATCH, LARGEST_BATCH] = [42_000, 16_000_000];
 
-export interface ExtractRequest {
-  bytes: Buffer;
-  password?: string;
-  /** Lets text count as a document too. It is read as `html`, `csv` or `text`, and with any other word by its look. */
-  textType?: string;
+/** Where a batch starts: a page's number, and how many of its parts have been given. */
+export interface BatchStart {
+  page: number;
+  part: number;
 }
+
+export interface BatchRequest extends Pick<Reading, "pages" | "password"> {
+  /** The worker reads from the file what it needs. */
+  source: Source;
+  isHtml?: boolean;
+  /** Of a web page, whose main content is wanted. */
+  url?: string;
+  from?: BatchStart;
+  /** The batch ends with the part that brings it to this many characters. */
+  enough: number;
+}
+
+export interface Batch extends Document {
+  next?: BatchStart;
+}
+
+/** A wrong range is the caller's fault, and a thrown error the file's. Undefined is no format known here. */
+export type BatchReply = Batch | { wrongPages: string } | undefined;
+
+export type BatchReader = (request: BatchRequest) => Promise<BatchReply>;
 
 const WORKERS = {
   key: "documents",
-  open: (): Worker<ExtractRequest, Document | undefined> => startWorker("documents"),
+  open: (): Worker<BatchRequest, BatchReply> => startWorker("documents"),
   size: 2,
 };
 
-/** Undefined if the bytes are of no format known here. `name` is for messages. The text is not redacted. */
+export function workerReader({ pools }: Host, signal: AbortSignal, limitMs = LIMIT_MS): BatchReader {
+  return (request) => pools.borrow(WORKERS, signal, (worker) => worker.ask(request, limitMs));
+}
+
+/** Undefined if the file is of no format known here. The text is not redacted. */
 export async function extractDocument(
-  job: ExtractRequest,
-  name: string,
+  file: Source,
+  { name, pages, password, textType }: Reading,
   host: Host,
   signal: AbortSignal,
-): Promise<Document | undefined> {
-  return host.pools
-    .borrow(WORKERS, signal, (worker) => worker.ask(job, LIMIT_MS))
-    .catch((error) => {
+  read = workerReader(host, signal),
+): Promise<DocumentStream | undefined> {
+  checkSize(file, name);
+  const { path, size, start } = file;
+  // A download has no path, and goes to the worker whole.
+  const source = { path, size, start: path ? start.subarray(0, SAMPLE_BYTES) : start };
+  const isAskedAsText = /^(te?xt|json)$/.test(textType ?? "");
+  const isText = !containerOf(file.start) && (isAskedAsText || !isNotebook(file.path));
+  if (isText) {
+    if (textType === undefined) return undefined;
+    const found = await (await import("./text.js")).openText(file, { name, pages, textType }, signal);
+    if (found !== "html") return found;
+  }
+
+  async function batchAt(from: BatchStart | undefined, enough: number): Promise<Batch | undefined> {
+    const reply = await read({ source, pages, password, isHtml: isText, from, enough }).catch((error) => {
       signal.throwIfAborted();
       throw new ToolError(`${name} cannot be read. ${messageOf(error)}`);
     });
+    if (reply && "wrongPages" in reply) throw new ToolError(reply.wrongPages);
+    return reply;
+  }
+
+  const first = await batchAt(undefined, FIRST_BATCH);
+  // A notebook that does not parse, as with a merge conflict, is still text.
+  if (!first && textType === "ipynb") return extractDocument(file, { name, pages, textType: "text" }, host, signal);
+  async function* parts(): AsyncGenerator<DocumentPart> {
+    let batch = first;
+    for (let enough = FIRST_BATCH; batch; ) {
+      yield* batch.parts;
+      enough = Math.min(enough * 4, LARGEST_BATCH);
+      batch = batch.next && (await batchAt(batch.next, enough));
+    }
+  }
+  return first && { format: first.format, pageCount: first.pageCount, parts: parts() };
 }
 
-/** The whole of a file, unless it is too large to be taken as a document. */
-export async function bytesOf(source: Source, name: string): Promise<Buffer> {
-  const { size } = source;
-  if (size <= MAX_DOCUMENT_BYTES) return wholeOf(source);
+export function checkSize({ size }: Source, name: string): void {
+  if (size <= MAX_DOCUMENT_BYTES) return;
   const [actual, limit] = [size, MAX_DOCUMENT_BYTES].map(formatBytes);
   throw new ToolError(`${name} is ${actual}, over the ${limit} that a document may have. Split it with the shell.`);
 }

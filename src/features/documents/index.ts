@@ -1,7 +1,6 @@
 export { chunkDocument } from "./chunk.js";
-export type { Document } from "./document.js";
-export { pageNumbers, textOf } from "./document.js";
-export { bytesOf, extractDocument } from "./extract.js";
-
-export type { DocumentLoader } from "./load.js";
+export type { Document, DocumentStream } from "./document.js";
+export { gather, pageNumbers, showPart, textOf } from "./document.js";
+export { extractDocument } from "./extract.js";
 export { createDocumentLoader } from "./load.js";
+export { convertPage } from "./web-page.js";

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { row, xlsx } from "../../../test/support/handmade-documents.js";
 import { loadFiles, workflowFiles, workflowSpace } from "../../../test/support/workflows.js";
 
 const FILES = {
@@ -8,6 +9,8 @@ const FILES = {
   "d/inner/e.md": "Deeper",
   "t.csv": "name,age\nAl,3\nBo,4\n",
   "wide.csv": " name \nAl,3\nBo,4\n",
+  "titled.csv": "Ages\nname,age\nAl,3\n",
+  "b.xlsx": xlsx({ Stock: row(7) }),
   "p.html": "<h1>Title</h1>",
 };
 const plain = (content) => ({ content, metadata: {} });
@@ -28,10 +31,19 @@ test.each([
   ],
   [{ source: "d/a.md", chunkSize: 16 }, [plain("First part."), plain("Second part.")]],
   [{ source: "d/a.md", chunkSize: 4, chunkSplitter: "token" }, [plain("First part."), plain("Second part.")]],
-  [{ source: "d", type: "directory" }, [filed("a.md", FILES["d/a.md"]), filed("b.rtf", "Rich")]],
+  [{ source: "titled.csv", type: "csv" }, [{ content: "name: Al\nage: 3", metadata: { row: 1, title: "Ages" } }]],
+  [{ source: "b.xlsx" }, [{ content: "| 7 |\n| --- |", metadata: { page: 1, total_pages: 1, sheet: "Stock" } }]],
   [{ source: "d", type: "notion" }, [filed("a.md", FILES["d/a.md"])]],
 ])("loads %j", async (loader, documents) => {
   expect((await run(loader)).data).toEqual({ documents, count: documents.length, json: JSON.stringify(documents) });
+});
+
+test("a folder's files are loaded, or named", async () => {
+  expect((await run({ source: "d", type: "directory" })).data).toMatchObject({
+    documents: [filed("a.md", FILES["d/a.md"]), filed("b.rtf", "Rich")],
+    count: 2,
+    skipped: [{ source: "d/c.bin", reason: expect.stringMatching(/^d\/c.bin is not a PDF/) }],
+  });
 });
 
 test("an unknown column is named", async () => {

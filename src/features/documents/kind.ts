@@ -1,10 +1,12 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { type Call, objectOf, ToolError } from "../../core/index.js";
+import { type Call, info, messageOf, objectOf, ToolError } from "../../core/index.js";
+import { codecOf, isBinary } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { COUNT, compileCount, compileText, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
 import { chunkText } from "./chunk.js";
-import { type Document, textOf } from "./document.js";
+import { type Document, gather, notADocument, textOf } from "./document.js";
+import { titlesOf } from "./formats/grid.js";
 
 /** There is no tokenizer here, and this is about right for English. */
 const CHARACTERS_IN_A_TOKEN = 4;
@@ -21,6 +23,7 @@ interface Task {
   type: string;
   password: string;
   columns: string[];
+  skipped: { source: string; reason: string }[];
 }
 
 export const loader = defineKind({
@@ -46,60 +49,94 @@ export const loader = defineKind({
 
     return async (scope) => {
       const [{ host }, { call }] = [scope.run.services, scope];
-      const task = { host, call, columns, path: source(scope), password: password(scope) };
+      const skipped: Task["skipped"] = [];
+      const task = { host, call, columns, skipped, path: source(scope), password: password(scope) };
       if (!task.path) throw new ToolError("source is empty. Give a path.");
       const whole = await load({ ...task, type: type(scope).trim().toLowerCase() });
       const chunking = { size: size(scope) * unit, overlap: overlap(scope) * unit };
       const split = ({ content, metadata }: Loaded): Loaded[] =>
         chunkText(content, chunking).map(({ text }) => ({ content: text, metadata }));
       const documents = chunking.size > 0 ? whole.flatMap(split) : whole;
-      return { documents, count: documents.length, json: JSON.stringify(documents) };
+      return {
+        documents,
+        count: documents.length,
+        json: JSON.stringify(documents),
+        ...(skipped.length > 0 && { skipped }),
+      };
     };
   },
 });
 
 async function load(task: Task): Promise<Loaded[]> {
   if (task.type === "directory" || task.type === "notion") return loadFolder(task);
+  if (/^[ct]sv$/.test(task.type)) return loadRecords(task);
   const document = await extract(task);
-  if (!document)
-    throw new ToolError(`${task.path} is not a PDF, DOCX, ODT, EPUB, RTF or text file. Convert it to one.`);
-  const { format, pages, rows } = document;
-  if (rows) return recordsOf(rows, task.columns);
-  if (format !== "pdf") return [{ content: textOf(document), metadata: {} }];
-  return pages.map((content, index) => ({ content, metadata: { page: index + 1, total_pages: pages.length } }));
+  const { pageCount: total_pages, parts } = document;
+  if (total_pages === undefined) return [{ content: textOf(document), metadata: {} }];
+  const pages: Loaded[] = [];
+  for (const { text, page, label } of parts) {
+    const last = pages.at(-1);
+    const sheet = label?.match(/^Sheet .*?: (.*)/s)?.[1];
+    if (last && !label) last.content += `\n${text}`;
+    else pages.push({ content: text, metadata: { page, total_pages, ...(sheet && { sheet }) } });
+  }
+  return pages;
 }
 
-async function extract({ host, call, path, type, password }: Task): Promise<Document | undefined> {
-  const { bytesOf, extractDocument } = await import("./extract.js");
-  const bytes = await bytesOf(await host.files.peek(path, call), path);
-  return extractDocument({ bytes, password, textType: type || "text" }, path, host, call.signal);
+async function extract({ host, call, path: name, type, password }: Task): Promise<Document> {
+  const { extractDocument } = await import("./extract.js");
+  const source = await host.files.peek(name, call);
+  const document = await extractDocument(source, { name, password, textType: type || "md" }, host, call.signal);
+  if (!document) throw notADocument(name);
+  // A text's notice of its encoding is for a reader, and no part of it.
+  if (document.notice) call.emit(info(`${name}: ${document.notice}`));
+  return gather(document);
 }
 
-/** One text for each file. What a rule closes, or what cannot be read, is passed over. */
+/** One text for each file. One that a rule closes, or that cannot be read, is named in `skipped`. */
 async function loadFolder(task: Task): Promise<Loaded[]> {
-  const { host, call, type } = task;
-  const names = await readdir(await host.files.locate(task.path, call));
+  const { host, call, type, skipped } = task;
+  const entries = await readdir(await host.files.locate(task.path, call), { withFileTypes: true });
+  const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
   const loaded: Loaded[] = [];
   for (const filename of names.filter((name) => type !== "notion" || /\.md$/i.test(name)).sort()) {
     const path = join(task.path, filename);
-    const document = await extract({ ...task, path, type: "text" }).catch((error) => {
+    try {
+      loaded.push({
+        content: textOf(await extract({ ...task, path, type: "" })),
+        metadata: { source: path, filename },
+      });
+    } catch (error) {
       call.signal.throwIfAborted();
-      host.log("not loaded", { path, error });
-    });
-    if (document) loaded.push({ content: textOf(document), metadata: { source: path, filename } });
+      skipped.push({ source: path, reason: messageOf(error) });
+      call.emit(info(`Skipped ${path}: ${messageOf(error)}`));
+    }
   }
   return loaded;
 }
 
-function recordsOf([first = [], ...rows]: string[][], columns: string[]): Loaded[] {
+async function loadRecords({ host, call, path, columns }: Task): Promise<Loaded[]> {
+  const [{ checkSize }, { csvRows }] = [await import("./extract.js"), await import("./formats/csv.js")];
+  const source = await host.files.peek(path, call);
+  checkSize(source, path);
+  if (await isBinary(source)) throw new ToolError(`${path} is not a CSV file. Leave the type out.`);
+  const { notice } = await codecOf(source);
+  if (notice) call.emit(info(`${path}: ${notice}`));
+  const batches: string[][][] = [];
+  for await (const batch of csvRows(source, path, call.signal)) batches.push(batch);
+  const all = batches.flat();
+  const titles = titlesOf(all);
+  const [first = [], ...rows] = all.slice(titles.length);
+
   // A row may be wider than the first, and loses nothing by it.
   const width = rows.reduce((most, row) => Math.max(most, row.length), first.length);
   const header = Array.from({ length: width }, (_, column) => first[column]?.trim() || `column ${column + 1}`);
   const unknown = columns.find((name) => !header.includes(name));
   if (unknown) throw new ToolError(`There is no column ${unknown}. Choose from ${header.join(", ")}.`);
   const chosen = [...header.entries()].filter(([, name]) => columns.length === 0 || columns.includes(name));
+  const title = titles.join("\n");
   return rows.map((row, index) => ({
     content: chosen.map(([column, name]) => `${name}: ${row[column] ?? ""}`).join("\n"),
-    metadata: { row: index + 1 },
+    metadata: { row: index + 1, ...(title && { title }) },
   }));
 }

@@ -1,8 +1,11 @@
 import { truncateSync } from "node:fs";
+import { deflateSync } from "node:zlib";
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
-import { docx, paragraph, pdf, zip } from "../../../test/support/handmade-documents.js";
+import { docx, paragraph, pdf, printed, zip } from "../../../test/support/handmade-documents.js";
 import { workspace } from "../../../test/support/toolbox.js";
+import { gather } from "./document.js";
 import { extractDocument } from "./extract.js";
 
 async function loader(options = {}) {
@@ -16,9 +19,11 @@ async function loader(options = {}) {
 test("says what a file is not, or has not", async () => {
   const load = await loader();
   for (const bytes of [zip({ "a.txt": "a" }), "\0\0"])
-    expect(await load(bytes)).toContain("f is not a PDF, DOCX, ODT, EPUB, RTF or text file.");
+    expect(await load(bytes)).toContain(
+      "f is not a PDF, DOCX, XLSX, PPTX, OpenDocument, EPUB, RTF, notebook or text file.",
+    );
   expect(await load(docx(""))).toBe("The document has no text.");
-  expect(await load("text", { pages: "2" })).toContain("Only a PDF has pages.");
+  expect(await load("text", { pages: "2" })).toContain("Only a PDF, slides and sheets have pages.");
   expect(await load('a\n"', { type: "CSV" })).toContain("As CSV");
 });
 
@@ -76,10 +81,76 @@ test("a rule that closes a file binds every way to its text, through a link too"
 
 test("an extraction can be cancelled, and the next one works", async () => {
   const { host } = (await workspace()).runtime;
-  const job = { bytes: docx(paragraph("text")) };
+  const start = docx(paragraph("text"));
+  const extract = (signal) => extractDocument({ path: "", size: start.length, start }, { name: "f" }, host, signal);
   const control = new AbortController();
-  const cancelled = extractDocument(job, "f", host, control.signal);
+  const cancelled = extract(control.signal);
   control.abort(new Error("cancelled"));
   await expect(cancelled).rejects.toThrow(/^cancelled$/);
-  expect(await extractDocument(job, "f", host, bareCall().signal)).toEqual({ format: "docx", pages: ["text"] });
+  expect(await gather(await extract(bareCall().signal))).toEqual({ format: "docx", parts: [{ text: "text" }] });
+});
+
+test("a PDF whose stream expands too far is refused, however often it is compressed, and the next one is read", async () => {
+  const load = await loader();
+  const twice = deflateSync(deflateSync(Buffer.alloc(1_100_000_000, " "), { level: 1 }), { level: 1 });
+  const bomb = pdf(twice).toString("latin1").replace("<</Length", "<</Filter[/FlateDecode/FlateDecode]/Length");
+  expect(await load(Buffer.from(bomb, "latin1"))).toMatch(/^f cannot be read.* memory/);
+  expect(await load(printed([[72, 700, "Hello"]]))).toBe("[Page 1 of 1]\nHello");
+});
+
+/** All the results of load_document, each from where the last said to go on. */
+async function pagedThrough(text, args) {
+  let whole = "";
+  for (let start_index = 0; start_index !== undefined; ) {
+    const [, page, next] = /^(.*?)(?:\n\[[^\n]*start_index=(\d+)\.\])?$/s.exec(
+      await text("load_document", { ...args, start_index }),
+    );
+    whole += page;
+    start_index = next && Number(next);
+  }
+  return whole;
+}
+
+test("a long PDF is read in batches that join up, and a page of it alone", async () => {
+  const lines = (page) =>
+    Array.from({ length: 40 }, (_, n) => `Line ${n} of page ${page} tells of the tide and the ships.`);
+  const numbers = Array.from({ length: 70 }, (_, n) => n + 1);
+  const f = printed(...numbers.map((page) => lines(page).map((line, n) => [72, 700 - 12 * n, line])));
+  const pages = numbers.map((page) => `[Page ${page} of 70]\n${lines(page).join("\n")}`);
+  const { text } = await workspace({ files: { f } });
+  expect(await text("load_document", { source: "f", pages: "69" })).toBe(pages[68]);
+  expect(await pagedThrough(text, { source: "f" })).toBe(pages.join("\n\n"));
+  expect(await text("read_file", { file_path: "f", offset: 69 * 42 + 1, limit: 1 })).toMatch(
+    /^2899\| \[Page 70 of 70\]/,
+  );
+  expect((await pagedThrough(text, { source: "f", chunkSize: 3000 })).match(/^\[Chunk.*/gm)).toEqual(
+    numbers.map((n) => `[Chunk ${n}, page ${n}]`),
+  );
+});
+
+test("a long CSV is read only as far as it is shown, and its encoding may show late", async () => {
+  const rows = Array.from({ length: 12_000 }, (_, n) => [n, n < 11_999 ? "a line\r\nand one more" : "café"]);
+  const csv = iconv.encode(`n,note\r\n${rows.map(([n, note]) => `${n},"${note}"\r\n`).join("")}`, "1252");
+  const { text } = await workspace({ files: { "a.csv": csv, "b.csv": Buffer.concat([csv, Buffer.from('1,"2')]) } });
+  const table = rows.map(([n, note]) => `| ${n} | ${note.replace("\r\n", " ")} |`).join("\n");
+  expect(await pagedThrough(text, { source: "a.csv" })).toBe(`| n | note |\n| --- | --- |\n${table}`);
+  expect(await text("load_document", { source: "b.csv" })).toMatch(
+    /\[More follows\. Continue with start_index=\d+\.\]$/,
+  );
+  expect(await text("load_document", { source: "b.csv", start_index: table.length })).toContain(
+    "a quote is out of place in row 12002",
+  );
+});
+
+test.each([
+  ["品名と数量\nりんごとみかん", "shift_jis", "[Not UTF-8. Read as CP932, by its look.]\n"],
+  ["名前,年齢\n佐藤,30", "shift_jis", "[Not UTF-8. Read as CP932, by its look.]\n"],
+  ["имя и город\nИван из Москвы", "1251", "[Not UTF-8. Read as Windows-1251, by its look.]\n"],
+  ['price = "£5"', "1252", "[The encoding is in doubt. Read as Windows-1252, but it may be Windows-1250.]\n"],
+  ["Zoë, café", "1252", ""],
+  ["a log with a \0 in it", "utf8", ""],
+])("%j in %s is decoded, and a guess is stated", async (content, encoding, notice) => {
+  const { text } = await workspace({ files: { f: iconv.encode(content, encoding) } });
+  expect(await text("load_document", { source: "f" })).toBe(notice + content);
+  expect((await text("read_file", { file_path: "f" })).replace(/^\d\| /gm, "")).toBe(notice + content);
 });

@@ -1,12 +1,11 @@
 import { expect, test, vi } from "vitest";
 import { cli } from "../../../test/support/cli.js";
 import { LONG_CELL, REPORT, realDocuments, SECRET, SENTENCES, SUMS } from "../../../test/support/documents.js";
+import { readDocument } from "../../../test/support/read-document.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { OPEN, site } from "../../../test/support/web.js";
 import { loadFiles, workflowFiles } from "../../../test/support/workflows.js";
 import { startWorker } from "../../host/processes/workers/worker.js";
-import { textOf } from "./document.js";
-import { readDocument } from "./formats/index.js";
 
 vi.mock("../../host/processes/workers/worker.js", { spy: true });
 // Whichever test is first waits for LibreOffice.
@@ -43,7 +42,7 @@ test.for([
     `[Page 1 of 1]\n| What | Count | Why |\n| --- | --- | --- |\n| ${LONG_CELL} | 1 | short |\n| short | 2 | ${LONG_CELL} |`,
   ],
 ])("%s keeps its structure", async ([path, text], context) => {
-  expect(textOf(await readDocument({ bytes: realDocuments(context)[path], textType: "bin" }))).toBe(text);
+  expect(await readDocument(realDocuments(context)[path], "bin")).toBe(text);
 });
 
 test("two columns are read one after the other, with the table that ends the first", async (context) => {
@@ -57,17 +56,17 @@ test("the built command reads a PDF, and prints nothing else", async (context) =
   expect(ended).toEqual({ code: 0, stdout: `${PRINTED}\n`, stderr: "" });
 });
 
-test("pages are chosen by range, and one extraction serves until the file changes", async (context) => {
+test("pages are chosen by range, and one extraction of them serves until the file changes", async (context) => {
   const { text, runtime, put } = await open(context);
   const load = (args) => text("load_document", { source: "office/pages.pdf", ...args });
   expect(await load()).toBe([ONE, TWO, THREE, FOUR].join("\n\n"));
-  await runtime.host.pools.close();
-  startWorker.mockClear();
   expect(await load({ pages: "3-, 1" })).toBe([ONE, THREE, FOUR].join("\n\n"));
   expect(await load({ page: 2 })).toBe(TWO);
   expect(await load({ pages: [1, 4] })).toBe(`${ONE}\n\n${FOUR}`);
   expect(await load({ pages: "5" })).toBe("The PDF has only 4 pages.");
   expect(await load({ pages: "3-1" })).toBe("3-1 is no page range. Write one such as 1-3,7.");
+  await runtime.host.pools.close();
+  startWorker.mockClear();
   expect(await load({ pages: "2", chunkSize: 22 })).toBe(
     "[Chunk 1 of 2, page 2]\nThe key is\n\n[Chunk 2 of 2, page 2]\n[redacted:PORT_TOKEN].",
   );

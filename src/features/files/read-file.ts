@@ -9,28 +9,31 @@ import {
   plural,
   ToolError,
 } from "../../core/index.js";
-import { isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
-import { containerOf, imageTypeOf } from "../../host/files/signatures.js";
+import { codecOf, isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
+import { containerOf, imageTypeOf, isNotebook } from "../../host/files/signatures.js";
 import { reading, viewLine } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
-import type { DocumentLoader } from "../documents/index.js";
+import type { DocumentStream } from "../documents/index.js";
 
 const DEFAULT_LIMIT = 2000;
-/** Room for the sentence that says how to go on. */
+/** Room for a note, and for the sentence that says how to go on. */
 const FOOTER_BYTES = 200;
-const RTF_NOTE = "[The text of an RTF file. Read with raw=true for the source, which edit_file works on.]";
+const NOTES: Partial<Record<DocumentStream["format"], string>> = {
+  rtf: "[The text of an RTF file. Read with raw=true for the source, which edit_file works on.]",
+  ipynb: "[A notebook. edit_file works on its cells, and a line such as [Cell new: code] adds one.]",
+};
 
 export function readFile(host: Host): Tool {
   const documents = lazy(async () => (await import("../documents/index.js")).createDocumentLoader(host));
   return defineTool({
     name: "read_file",
-    description: "Read a text file or document (PDF, DOCX…) as numbered lines, or look at an image.",
+    description: "Read a text file or document (PDF, Office…) as numbered lines, or look at an image.",
     parameters: objectOf(["file_path"], {
       file_path: { type: "string", minLength: 1 },
       offset: { type: "integer", minimum: 0, description: "First line, from 1" },
       limit: { type: "integer", minimum: 1, description: "Number of lines" },
-      pages: { type: "string", description: "Of a PDF: 1-3,7" },
-      raw: { type: "boolean", description: "RTF source" },
+      pages: { type: "string", description: "Or slides, sheets: 1-3,7" },
+      raw: { type: "boolean", description: "RTF or notebook source" },
     }),
     aliases: ["cat", "read", "open", "view", "view_file", "show", "less", "more", "get_file", "file_read"],
     variants: { head: (args) => ({ limit: 10, ...args }) },
@@ -50,22 +53,25 @@ export function readFile(host: Host): Tool {
     async run({ file_path, offset, limit = DEFAULT_LIMIT, pages, raw }, call) {
       const { files, secrets, settings } = host;
       const file = await files.read(file_path, call, raw);
-      const document = raw ? undefined : await openDocument(file, file_path, pages, documents, call);
-      const source = document?.source ?? file;
-      const mediaType = imageTypeOf(source.start);
-      if (mediaType) return readImage(source, file_path, mediaType, settings.tools.read.max_image_mb);
-      if (await isBinary(source)) {
+      const mediaType = imageTypeOf(file.start);
+      if (mediaType) return readImage(file, file_path, mediaType, settings.tools.read.max_image_mb);
+      const mayBeDocument = !raw && (containerOf(file.start) || isNotebook(file.path));
+      const document = mayBeDocument ? await (await documents())(file, { name: file_path, pages }, call) : undefined;
+      if (!document && (await isBinary(file))) {
         throw new ToolError(
-          `${file_path} is a binary file of ${formatBytes(source.size)}. Try \`file\` or \`xxd\` in the shell.`,
+          `${file_path} is a binary file of ${formatBytes(file.size)}. Try \`file\` or \`xxd\` in the shell.`,
         );
       }
       // A document, or one line asked for alone, is clipped only to what a page holds, at up to three bytes a character.
       const lineLength =
         document || limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
       const view = (line: string): string => viewLine(line, file_path, secrets, lineLength);
-      const page = await readPage(source, offset || 1, limit, view, call);
-      file.noteShown?.(page.text);
-      return document?.isRtf ? { ...page, text: `${RTF_NOTE}\n${page.text}` } : page;
+      const lines = document ? documentLines(document) : linesOf(file, call.signal);
+      const page = await readPage(lines, offset || 1, limit, view, call);
+      // A notebook's cells are not the lines of its file.
+      file.noteShown?.(document ? "" : page.text);
+      const note = document ? NOTES[document.format] : (await codecOf(file)).notice;
+      return note ? { ...page, text: `${note}\n${page.text}` } : page;
     },
   });
 }
@@ -77,20 +83,14 @@ function withRange({ view_range, end_line, ...args }: Arguments): Arguments {
   return { ...(Array.isArray(view_range) && { offset: first }), ...(limit > 0 && { limit }), ...args };
 }
 
-/** A document's text as if it were a file. Undefined for any other file. */
-async function openDocument(
-  file: Source,
-  name: string,
-  pages: string | undefined,
-  documents: () => Promise<DocumentLoader>,
-  call: Call,
-): Promise<{ source: Source; isRtf: boolean } | undefined> {
-  if (!containerOf(file.start)) return undefined;
-  const { textOf, pageNumbers } = await import("../documents/index.js");
-  const document = await (await documents())(file, { name }, call);
-  if (!document) return undefined;
-  const start = Buffer.from(textOf(document, pageNumbers(document, pages)) || "[The document has no text.]");
-  return { source: { path: file.path, size: start.length, start }, isRtf: document.format === "rtf" };
+async function* documentLines({ parts }: DocumentStream): AsyncGenerator<string[]> {
+  const { showPart } = await import("../documents/index.js");
+  let isFirst = true;
+  for await (const part of parts) {
+    // Each further part starts with the end of the line before it.
+    yield (showPart(part, isFirst) || "[The document has no text.]").split("\n").slice(isFirst ? 0 : 1);
+    isFirst = false;
+  }
 }
 
 async function readImage(source: Source, name: string, mediaType: string, maxMb: number): Promise<ToolOutput> {
@@ -107,7 +107,7 @@ async function readImage(source: Source, name: string, mediaType: string, maxMb:
 }
 
 async function readPage(
-  source: Source,
+  lines: AsyncIterable<string[]>,
   first: number,
   limit: number,
   view: (line: string) => string,
@@ -116,7 +116,7 @@ async function readPage(
   const page: string[] = [];
   let room = call.pageBytes - FOOTER_BYTES;
   let number = 0;
-  for await (const batch of linesOf(source, call.signal)) {
+  for await (const batch of lines) {
     for (const line of batch) {
       if (++number < first) continue;
       const shown = `${number}| ${view(line)}`;

@@ -63,7 +63,7 @@ async function readPdf(pages: string | undefined, read: Reader, { run }: Bench, 
   // The last such line, since a title could hold one too.
   const count = Number([...stdout.matchAll(/^Pages:\s+(\d+)$/gm)].at(-1)?.[1]);
   if (!(count <= MAX_PDF_PAGES)) throw new ToolError(`The PDF has over ${MAX_PDF_PAGES} pages. Split it.`);
-  const wanted = pageNumbers({ format: "pdf", pages: Array(count).fill("") }, pages);
+  const wanted = pageNumbers(pages, count);
   const parts: string[] = [];
   for (const page of wanted.slice(0, PAGES_A_CALL)) {
     call.progress({ text: `Page ${page} of ${count}\n` });

@@ -1,35 +1,47 @@
 import { basename } from "node:path";
 import { type Call, formatBytes, info, ToolError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
-import { isBinary } from "../../host/files/lines.js";
+import { isBinary, wholeOf } from "../../host/files/lines.js";
 import { readRegular, SAMPLE_BYTES } from "../../host/files/regular.js";
-import { containerOf } from "../../host/files/signatures.js";
+import { containerOf, isNotebook } from "../../host/files/signatures.js";
 import type { Host } from "../../host/host.js";
-import { bytesOf, type Document, extractDocument } from "../documents/index.js";
+import { type Document, extractDocument } from "../documents/index.js";
+import { NOT_TEXT } from "./wording.js";
 
-/** Larger text is a log or a dump, and would drown the rest. */
+/** A larger text or sheet is a log or a dump, and would drown the rest. */
 const MAX_TEXT_BYTES = 5_000_000;
 const ENV_FILE = /^\.env(\.|$)/;
 
-/** The text of a file that the gate has let through, with secrets masked. A binary file has none. */
-export async function readForIndex(file: string, host: Host, signal: AbortSignal): Promise<Document | undefined> {
+/** The text of a file that the gate has let through, with secrets masked. Throws the reason if it has none. */
+export async function readForIndex(file: string, host: Host, signal: AbortSignal): Promise<Document> {
   const name = host.paths.show(file);
   if (ENV_FILE.test(basename(file))) throw new ToolError(`${name} may hold secrets.`);
   const source = readRegular(file, name, SAMPLE_BYTES);
   if (!source) throw new ToolError(`${name} is gone, or its name is not in UTF-8.`);
+  const tooLarge = (): ToolError => new ToolError(`${name} is over ${formatBytes(MAX_TEXT_BYTES)}.`);
 
-  if (containerOf(source.start)) {
-    const document = await extractDocument({ bytes: await bytesOf(source, name) }, name, host, signal);
-    if (document) return { ...document, pages: document.pages.map(host.secrets.redact) };
+  const mayBeDocument = containerOf(source.start) || isNotebook(file);
+  const document = mayBeDocument && (await extractDocument(source, { name }, host, signal));
+  if (document) {
+    const parts: Document["parts"] = [];
+    let size = 0;
+    for await (const part of document.parts) {
+      size += part.text.length;
+      if (size > MAX_TEXT_BYTES && part.page && !part.label) throw tooLarge();
+      parts.push({ ...part, text: host.secrets.redact(part.text) });
+    }
+    if (parts.every(({ text }) => !text.trim())) throw new ToolError(`${name} has no text.`);
+    return { ...document, parts };
   }
-  if (await isBinary(source)) return undefined;
-  if (source.size > MAX_TEXT_BYTES) throw new ToolError(`${name} is over ${formatBytes(MAX_TEXT_BYTES)}.`);
-  return plainText(await decodeText(await bytesOf(source, name)), host);
+  if (await isBinary(source)) throw new ToolError(name + NOT_TEXT);
+  if (source.size > MAX_TEXT_BYTES) throw tooLarge();
+  return plainText(await decodeText(await wholeOf(source)), host);
 }
 
 export function plainText(text: string, { secrets }: Host): Document {
   const ending = text.includes("\n") ? "\r\n" : "\r";
-  return { format: "text", pages: [secrets.redact(text).replaceAll(ending, "\n")] };
+  // SQLite would end the text at a NUL.
+  return { format: "text", parts: [{ text: secrets.redact(text).replaceAll(ending, "\n").replaceAll("\0", " ") }] };
 }
 
 const EVERY_MS = 1000;

@@ -36,6 +36,7 @@ describe("indexing", () => {
     });
     expect((await index({ path: "." })).split("\n")).toEqual([
       "Found 3 files: 3 new or changed, 0 removed.",
+      "[Skipped 1 file: Not text: a.bin.]",
       "Embedded 2 passages with nomic-embed-text (ollama).",
       "The collection default has 2 passages from 2 sources.",
     ]);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Call, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
+import { textOf } from "../documents/index.js";
 import { DEFAULT_COLLECTION, describeModel, dropCollection, modelFor, openCollection } from "./collections.js";
 import type { EmbeddingModel, EmbeddingOptions } from "./embedders/choice.js";
 import { BATCH, embed } from "./embedders/embedder.js";
@@ -61,7 +62,7 @@ function withoutBlanks(list: string[] = []): string[] {
 /** A text is named after its content, so adding it twice changes nothing. */
 function contentOf(text: string, host: Host): Content {
   const document = plainText(text, host);
-  const hash = createHash("sha256").update(document.pages.join("")).digest("hex");
+  const hash = createHash("sha256").update(textOf(document)).digest("hex");
   return { name: `text:${hash.slice(0, 12)}`, stamp: "", document };
 }
 

@@ -2,16 +2,30 @@ import { plural } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { PassageHit } from "./store/queries.js";
 
-const SKIPPED_SHOWN = 5;
+/** What follows the name of a binary file, as the reason why it was skipped. */
+export const NOT_TEXT = " is not text.";
+const SKIPPED_SHOWN = 20;
+/** Nobody expects words in these, so their names are the first to give way. */
+const MEDIA = /\.(png|jpe?g|gif|webp|ico|woff2?|[ot]tf|mp[34])$/i;
 
 /** Such as `notes.md:12` or `report.pdf:80 (page 3)`. The line is one that `read_file` takes as its offset. */
 export function describePlace({ name, line, page }: PassageHit, paths: Paths): string {
   return `${paths.show(name)}:${line}${page ? ` (page ${page})` : ""}`;
 }
 
-/** No line, or one. */
+/** No line, or one that names the files. Of very many, it counts the rest. */
 export function describeSkipped(reasons: string[]): string[] {
   if (reasons.length === 0) return [];
-  const more = reasons.length > SKIPPED_SHOWN ? " …" : "";
-  return [`[Skipped ${plural(reasons.length, "file")}: ${reasons.slice(0, SKIPPED_SHOWN).join(" ")}${more}]`];
+  const names = reasons
+    .filter((reason) => reason.endsWith(NOT_TEXT))
+    .map((reason) => reason.slice(0, -NOT_TEXT.length));
+  names.sort((one, other) => Number(MEDIA.test(one)) - Number(MEDIA.test(other)));
+  const others = reasons.filter((reason) => !reason.endsWith(NOT_TEXT));
+  const sentences = [listed(others, " "), names.length > 0 ? `Not text: ${listed(names, ", ")}.` : ""];
+  return [`[Skipped ${plural(reasons.length, "file")}: ${sentences.filter(Boolean).join(" ")}]`];
+}
+
+function listed(items: string[], separator: string): string {
+  const rest = items.length - SKIPPED_SHOWN;
+  return items.slice(0, SKIPPED_SHOWN).join(separator) + (rest > 0 ? ` (and ${rest} more)` : "");
 }

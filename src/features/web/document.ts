@@ -6,7 +6,6 @@ export interface PageElement {
   getAttribute(name: string): string | null;
   querySelector(selector: string): PageElement | null;
   querySelectorAll(selector: string): PageElement[];
-  remove(): void;
 }
 
 export function parseDocument(html: string): PageElement {

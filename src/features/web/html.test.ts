@@ -38,3 +38,25 @@ test.each(["<div>", "<", "<!--", "<script ", "<a b='"])("a megabyte of %s gives 
 test("a conversion can be cancelled", async () => {
   await expect(convert("<div>".repeat(1e6), { signal: AbortSignal.timeout(200) })).rejects.toThrow("aborted");
 });
+
+test("a page keeps its tables and code, under its own heading", async () => {
+  const page = `<title>Site</title><base href="/v2/"><header><a href="/">Home</a></header><main><h1>Looms</h1>
+    <p>Call <code>a_b&lt;T&gt;</code>. <a href=x><img src=i.png alt=Plan></a><pre class="lang-py">if a:\n    b()</pre>
+    <table><tr><th>a<th>b<tr><td rowspan=2>x<td>1<tr><td>2</table></main>`;
+  expect((await convert(page)).split("\n\n")).toEqual([
+    ...["# Looms", "Call `a_b<T>`. [![Plan](https://site.invalid/v2/i.png)](https://site.invalid/v2/x)"],
+    ...["```py\nif a:\n    b()\n```", "| a | b |\n| --- | --- |\n| x | 1 |\n|  | 2 |"],
+  ]);
+});
+
+test("a page of five megabytes keeps them too", async () => {
+  const part = "<h2>Part</h2><p>Some words of a manual.</p><table><tr><th>a<th>b<tr><td>1<td>2</table><pre>x  y</pre>";
+  const count = Math.floor(5e6 / part.length);
+  const text = await convert(part.repeat(count), { limitMs: 50_000 });
+  expect(text.split("| 1 | 2 |\n\n```\nx  y\n```")).toHaveLength(count + 1);
+});
+
+test("text that waits for a script to reveal it counts, if the page has little else", async () => {
+  const prose = "A sentence that the server sent after the rest. ".repeat(9).trim();
+  expect(await convert(`<p>Loading</p><div hidden id="S:0"><p>${prose}</div>`)).toBe(`Loading\n\n${prose}`);
+});

@@ -3,6 +3,8 @@ export type Container = "pdf" | "rtf" | "zip" | "ole";
 
 const CONTAINERS: [RegExp, Container][] = [
   [/^(\xef\xbb\xbf)?\s*%PDF-\d/, "pdf"],
+  // Readers accept a kilobyte of other output before it. A text that only quotes the line has no binary one after it.
+  [/\n%PDF-\d\.\d[\r\n]+%[\x80-\xff]{4}[^\n]{0,20}[\r\n]/, "pdf"],
   [/^(\xef\xbb\xbf)?\s*\{\\rtf/, "rtf"],
   [/^PK\cC\cD/, "zip"],
   // Old Office files, and new ones that have a password.
@@ -11,7 +13,7 @@ const CONTAINERS: [RegExp, Container][] = [
 
 /** Undefined for a file that is surely no document. */
 export function containerOf(start: Buffer): Container | undefined {
-  const text = start.toString("latin1", 0, 64);
+  const text = start.toString("latin1", 0, 1100);
   return CONTAINERS.find(([signature]) => signature.test(text))?.[1];
 }
 
@@ -26,4 +28,9 @@ const IMAGES: [RegExp, string][] = [
 export function imageTypeOf(bytes: Buffer): string | undefined {
   const start = bytes.toString("hex", 0, 12);
   return IMAGES.find(([signature]) => signature.test(start))?.[1];
+}
+
+/** JSON has no signature, so the name counts. */
+export function isNotebook(path: string): boolean {
+  return /\.ipynb$/i.test(path);
 }

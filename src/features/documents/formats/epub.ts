@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Archive, encrypted } from "./archive.js";
-import { readHtml } from "./html.js";
+import { parseHtml, readHtml } from "./html/convert.js";
 import { joinBlocks } from "./markdown.js";
 import { findAll, indexBy } from "./tree.js";
 
@@ -21,7 +21,7 @@ export async function readEpub(archive: Archive): Promise<string> {
     const path = archive.has(address) ? address : decodeURIComponent(address);
     if (locked.has(address) || locked.has(path)) throw encrypted();
     if (!archive.has(path)) throw new Error(`the chapter ${path} is missing`);
-    if (type.includes("html")) chapters.push(readHtml(await archive.text(path), notes));
+    if (type.includes("html")) chapters.push(readHtml(parseHtml(await archive.text(path)), { notes }));
   }
   return joinBlocks([...chapters, notes.join("\n")]);
 }

@@ -1,14 +1,15 @@
-import { deflateSync } from "node:zlib";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
-import { docx, paragraph, pdf, zip } from "../../../../test/support/handmade-documents.js";
-import { readDocument } from "./index.js";
-import { linesOf } from "./pdf/lines.js";
+import { docx, paragraph, related, zip } from "../../../../test/support/handmade-documents.js";
+import { readDocument as read } from "../../../../test/support/read-document.js";
 
 const TABLE = "| name | note |\n| --- | --- |\n| Zoë | a, b |\n| Al | c |";
 const OLE = Buffer.from("d0cf11e0a1b11ae1", "hex");
 
-const read = async (bytes, textType = "") => (await readDocument({ bytes: Buffer.from(bytes), textType })).pages.join();
+const run = (text, style = "") => `<w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r>`;
+const odt = (body, styles = "") =>
+  zip({ mimetype: "application/vnd.oasis.opendocument.text", "content.xml": `${styles}<o:body>${body}</o:body>` });
+const FEE = "The fee is ~~90 euros~~ 50 euros";
 
 test.each([
   ["CSV with a mark, CRLF and empty lines", '\uFEFFname,note\r\n\r\nZoë,"a, b"\r\nAl,c\r\n', TABLE],
@@ -63,26 +64,156 @@ test.each([
     }),
     "Hm[^1]\n\n[^1]: Comment by Editor: Why?",
   ],
+  ["CSV under a title", "Stock, as counted;\n\nname;note\nZoë;a, b\nAl;c", `Stock, as counted\n\n${TABLE}`, "csv"],
   [
-    "a PDF with a tight table of numbers, and a form",
-    pdf("BT /F 10 Tf 10 80 Td (10) Tj 19 0 Td (20) Tj -19 -14 Td (30) Tj 19 0 Td (40) Tj ET", {
-      Town: "Oslo",
-      Left: "",
+    "CSV under some facts, with years as names",
+    "Account,12\nExported,today\nTown,Kind,2023,2024,Sum\nOslo,a,1,2,3",
+    "Account 12\nExported today\n\n| Town | Kind | 2023 | 2024 | Sum |\n| --- | --- | --- | --- | --- |\n| Oslo | a | 1 | 2 | 3 |",
+    "csv",
+  ],
+  [
+    "CSV whose first column has no name",
+    ",size\nsmall,big\nx,y",
+    "|  | size |\n| --- | --- |\n| small | big |\n| x | y |",
+    "csv",
+  ],
+  ["CSV with a NUL in it", 'name,note\nZoë,"a, b"\nAl,c\0', TABLE.replace("| c", "| c␀")],
+  [
+    "CSV in Shift JIS",
+    iconv.encode("品名,数量\nりんご,3\nみかん,5", "shift_jis"),
+    "| 品名 | 数量 |\n| --- | --- |\n| りんご | 3 |\n| みかん | 5 |",
+  ],
+  [
+    "struck and hidden text in DOCX",
+    docx(
+      `<w:p>${run("The fee is ")}${run("90", "<w:strike/>")}${run(" euros", "<w:dstrike/>")}${run("x", "<w:vanish/>")}${run(" 50 euros", '<w:strike w:val="0"/>')}</w:p>`,
+    ),
+    FEE,
+  ],
+  [
+    "text that a Word style strikes",
+    zip({
+      "word/document.xml": `<w:p>${run("The fee is ")}${run("90 euros", '<w:rStyle w:val="b"/>')}${run(" 50 euros")}</w:p>`,
+      "word/styles.xml":
+        '<w:style w:styleId="a"><w:rPr><w:strike/></w:rPr></w:style><w:style w:styleId="b"><w:basedOn w:val="a"/></w:style>',
     }),
-    "| 10 | 20 |\n| --- | --- |\n| 30 | 40 |\n\n[Field Town: Oslo]",
+    FEE,
+  ],
+  [
+    "struck text in ODT",
+    odt(
+      '<t:p>The fee is <t:span t:style-name="s">90 euros</t:span> 50 euros</t:p>',
+      '<s:style s:name="s"><s:text-properties s:text-line-through-style="solid"/></s:style>',
+    ),
+    FEE,
+  ],
+  [
+    "struck and hidden text in RTF",
+    String.raw`{\rtf1 The fee is {\strike 90}\strike  euros\strike0 {\v x} 50 euros}`,
+    FEE,
+  ],
+  ...["<s>90 euros</s>", '<i style="text-decoration: line-through">90 euros</i>', '<i class="a old">90 euros</i>'].map(
+    (old) => [
+      `${old} in HTML`,
+      `<html><style>p { top: 0 } i.old { text-decoration: line-through }</style>The fee is ${old} 50 euros`,
+      FEE,
+    ],
+  ),
+  [
+    "a checklist in DOCX, in Unicode and in Wingdings",
+    zip({
+      "word/document.xml": [0, 1]
+        .map((n) => `<w:p><w:pPr><w:numPr><w:numId w:val="${n}"/></w:numPr></w:pPr>${run("Backup")}</w:p>`)
+        .join(""),
+      "word/numbering.xml": ["☐", "\uF0FE"]
+        .map(
+          (
+            box,
+            n,
+          ) => `<w:num w:numId="${n}"><w:abstractNumId w:val="${n}"/></w:num><w:abstractNum w:abstractNumId="${n}">
+        <w:lvl><w:numFmt w:val="bullet"/><w:lvlText w:val="${box}"/><w:rPr><w:rFonts w:ascii="Wingdings"/></w:rPr></w:lvl></w:abstractNum>`,
+        )
+        .join(""),
+    }),
+    "- ☐ Backup\n- ☑ Backup",
+  ],
+  [
+    "a checklist and a form's box in ODT",
+    odt(
+      `<o:forms><f:checkbox f:id="c" f:current-state="checked" f:label="Paid"/></o:forms><t:p><d:control d:control="c"/></t:p>
+      <t:list t:style-name="l"><t:list-item><t:p>Backup</t:p></t:list-item></t:list>`,
+      '<t:list-style s:name="l"><t:list-level-style-bullet t:level="1" t:bullet-char="☐"/></t:list-style>',
+    ),
+    "☒ Paid\n\n- ☐ Backup",
+  ],
+  [
+    "boxes in RTF",
+    String.raw`{\rtf1{\fonttbl{\f1\fnil\fcharset2 Wingdings;}}{\f1\'a8}\tab Backup\par{\field{\*\fldinst FORMCHECKBOX {\*\formfield{\fftype1\ffres25\ffdefres1}}}{\fldrslt }} Paid}`,
+    "- ☐ Backup\n\n☒ Paid",
+  ],
+  [
+    "boxes in HTML",
+    "<html><ul><li><input type=checkbox checked>Paid<li><input type=checkbox> Sent</ul>",
+    "- ☒ Paid\n- ☐ Sent",
+  ],
+  [
+    "a drop cap in DOCX",
+    docx(`<w:p><w:pPr><w:framePr w:dropCap="drop"/></w:pPr>${run("O")}</w:p>${paragraph("nce")}`),
+    "Once",
+  ],
+  [
+    "raised and lowered text",
+    "<html>CO<sub>2</sub>, x<sup>n+1</sup>, 4<sup>th</sup>, A<sup>®</sup>",
+    "CO_2, x^(n+1), 4th, A®",
+  ],
+  ["a drop cap in RTF", String.raw`{\rtf1\pard\dropcapli3 O\par\pard nce\par}`, "Once"],
+  [
+    "icons in an HTML table",
+    `<html><table><tr><th><svg aria-label=Yes></svg><th><svg aria-hidden=true><title>No</title></svg>
+      <tr><td><i class="fa fa-fw fa-check"></i><td><img alt="Soon" src=a.png></table>`,
+    "| Yes | No |\n| --- | --- |\n| check | ![Soon] |",
+  ],
+  [
+    "icons in a Word table",
+    docx(
+      '<w:tbl><w:tr><w:tc><w:p><wp:docPr descr="Yes"/></w:p></w:tc><w:tc><w:p><a:blip/></w:p></w:tc></w:tr></w:tbl>',
+    ),
+    "| ![Yes] | ![picture] |\n| --- | --- |",
+  ],
+  ["an icon in ODT", odt("<t:p>Done <d:frame><d:image/><s:title>Yes</s:title></d:frame></t:p>"), "Done ![Yes]"],
+  [
+    "code that a highlighter broke into blocks",
+    '<html><pre class="language-js"><div>if (a)</div><div>  b();<br>c();</div><button>Copy</button></pre><pre>d</pre>',
+    "```js\nif (a)\n  b();\nc();\n```\n\n```\nd\n```",
+  ],
+  [
+    "a link in a Word footnote",
+    zip({
+      "word/document.xml": '<w:p><w:footnoteReference w:id="1"/></w:p>',
+      "word/_rels/document.xml.rels": related(["hyperlink", "https://wrong.invalid"]),
+      "word/footnotes.xml": `<w:footnote w:id="1"><w:p><w:hyperlink r:id="r1">${run("See")}</w:hyperlink></w:p></w:footnote>`,
+      "word/_rels/footnotes.xml.rels": related(["hyperlink", "https://right.invalid"]),
+    }),
+    "[^1]\n\n[^1]: [See](https://right.invalid)",
   ],
   [
     "a DOCX that declares entities",
     zip({ "word/document.xml": `<!DOCTYPE d [<!ENTITY a "b">]>${paragraph("&a;")}` }),
     "&a;",
   ],
-])("reads %s", async (_, bytes, text) => {
-  expect(await read(bytes)).toBe(text);
+])("reads %s", async (_, bytes, text, type = undefined) => {
+  expect(await read(bytes, type)).toBe(text);
 });
 
 test.each([
   [Buffer.concat([OLE, Buffer.from("EncryptedPackage", "utf16le")]), "It is encrypted."],
   [Buffer.concat([OLE, Buffer.from("WordDocument", "utf16le")]), "It is in Word's old format."],
+  [Buffer.concat([OLE, Buffer.from("Workbook", "utf16le")]), "It is in Excel's old format."],
+  // At an odd offset, where Node 20 never ends a search for UTF-16.
+  [
+    Buffer.concat([OLE, Buffer.alloc(1), Buffer.from("__substg1.0_ EncryptedPackage WordDocument", "utf16le")]),
+    "It is an Outlook message.",
+  ],
   [
     zip({ mimetype: "application/vnd.oasis.opendocument.text", "META-INF/manifest.xml": "<m:encryption-data/>" }),
     "It is encrypted.",
@@ -90,18 +221,4 @@ test.each([
   ['a,b\n1,"2', "a quote is out of place in row 2.", "csv"],
 ])("says what is wrong, case %#", async (bytes, message, type = undefined) => {
   await expect(read(bytes, type)).rejects.toThrow(message);
-});
-
-test("a PDF whose stream expands too far is refused, however often it is compressed", async () => {
-  const once = deflateSync(Buffer.alloc(51_000_000, " "), { level: 1 });
-  for (const stream of [once, deflateSync(once)]) await expect(read(pdf(stream))).rejects.toThrow("limit of 50 MB");
-});
-
-test("Arabic that is drawn shape by shape from the left is read from the right", () => {
-  const items = [..."\uFE8E\uFE92\uFEA3\uFEAE\uFEE3"].map((str, n) => ({
-    str,
-    width: 5,
-    transform: [10, 0, 0, 10, n * 5, 0],
-  }));
-  expect(linesOf({ items, styles: {} }).map(({ text }) => text)).toEqual(["مرحبا"]);
 });

@@ -1,8 +1,10 @@
-import { child, type Element, elementsOf, textIn } from "./tree.js";
+import { oneLine } from "./markdown.js";
+import { child, type Element, elementsOf, findAll, textIn } from "./tree.js";
 
 /** Word's equations and MathML, as TeX. Their bare text would mislead: a half would read as `12`. */
 export function formula(element: Element): string {
-  const text = tex(element).trim();
+  const source = findAll(element, "annotation").find(({ attributes }) => attributes.encoding === "application/x-tex");
+  const text = oneLine(source ? textIn(source) : tex(element));
   return text && `$${text}$`;
 }
 

@@ -1,11 +1,15 @@
 // The blocks that every format is written in. An empty block is left out.
 
+/** With its scheme, or a host as people type it. */
+const ADDRESS = /^((https?|mailto):|www\.|[a-z\d-]+\.[a-z]{2,6}\/)/i;
 const ITEM = /^ *(-|\d+[.)]) /;
 /** Word processors draw their bullets with dashes, shapes, and the private characters of symbol fonts. */
 export const BULLET = /[-–•◦▪▫■□●○‣⁃·\uE000-\uF8FF]/;
+/** A list's label that says whether its item is done. */
+export const BOX = /[☐☑☒✓✔✗✘]/;
 
 export function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return text.replace(/\s\s+|[^\S ]/g, " ").trim();
 }
 
 export function heading(level: number, text: string): string {
@@ -14,27 +18,57 @@ export function heading(level: number, text: string): string {
 
 /** `label` is what the document shows, such as `•`, `3.` or `(a)`. Markdown knows only some, and the rest follow a dash. */
 export function listItem(depth: number, label: string, text: string): string {
-  const isBullet = !/[\p{L}\d]./u.test(`${label} `) || label === "o";
+  const isBullet = !(/[\p{L}\d]/u.test(label) || BOX.test(label)) || label === "o";
   const marker = isBullet ? "-" : /^\d+[.)]$/.test(label) ? label : `- ${label}`;
   const indent = "    ".repeat(Math.max(Math.min(depth, 9), 0));
   return text.trim() && `${indent}${marker} ${text.trim().replace(/\n(?=.)/g, `\n${indent}    `)}`;
 }
 
-export function code(text: string): string {
+export function code(text: string, language = ""): string {
   const fence = text.includes("```") ? "~~~~" : "```";
-  return text.trim() && `${fence}\n${text.replace(/^\n+/, "").trimEnd()}\n${fence}`;
+  return text.trim() && `${fence}${language}\n${text.replace(/^\n+/, "").trimEnd()}\n${fence}`;
 }
 
 /** Only an address outside the document is worth showing. */
 export function link(text: string, url = ""): string {
   const label = text.trim();
-  const isShown = label && label !== url && /^(https?|mailto):/i.test(url);
-  return isShown ? text.replace(label, () => `[${label}](${url})`) : text;
+  const isShown = label && label !== url && ADDRESS.test(url);
+  if (!isShown) return text;
+  return label === text ? `[${label}](${url})` : text.replace(label, () => `[${label}](${url})`);
 }
 
-/** For raised text: a million must not read as `106`. */
-export function raised(text: string): string {
-  return text.replace(/^[-−]?\d+\s*$/, "^$&");
+/** Raised and lowered text: a million must not read as `106`. An ordinal's ending, a sign or a note's mark is clear. */
+export function shifted(text: string, position: string | undefined): string {
+  const mark = position?.startsWith("super") ? "^" : position?.startsWith("sub") ? "_" : "";
+  if (!mark || /^\s*(\[|(st|nd|rd|th|[^\p{L}\d]*)\s*$)/u.test(text)) return text;
+  return text.replace(/\S(.*\S)?/, (all) => (/^([-−]?\d+|.)$/.test(all) ? mark + all : `${mark}(${all})`));
+}
+
+/** Struck text must not read as current. */
+export function struck(text: string): string {
+  return text.replaceAll("~~", "").replace(/\S(.*\S)?/g, "~~$&~~");
+}
+
+/** Word processors split a phrase into runs, and one that is struck is marked once. */
+export function joinInline(pieces: string[]): string {
+  let [text, last] = ["", ""];
+  for (const piece of pieces) {
+    if (!piece) continue;
+    const goesOn = piece.includes("~~") && /^ *~~/.test(piece) && last.trimEnd().endsWith("~~");
+    if (piece === " ") last += piece;
+    else if (goesOn) [text, last] = [text + last.replace(/~~(\s*)$/, "$1"), piece.replace("~~", "")];
+    else [text, last] = [text + last, piece];
+  }
+  return text + last;
+}
+
+/** A picture, by its label. One that has none is left out. */
+export function picture(label = "", url = ""): string {
+  return label.trim() && `![${oneLine(label)}]${/^https?:/i.test(url) ? `(${url})` : ""}`;
+}
+
+export function tableRow(cells: string[]): string {
+  return `| ${cells.map((cell) => oneLine(cell).replaceAll("|", "\\|")).join(" | ")} |`;
 }
 
 /** The first row is the header. */
@@ -42,29 +76,41 @@ export function table(rows: string[][]): string {
   const [header, ...body] = rows.filter((row) => row.some((cell) => cell.trim()));
   if (!header) return "";
   const width = body.reduce((most, row) => Math.max(most, row.length), header.length);
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell) => oneLine(cell).replaceAll("|", "\\|")).join(" | ")} |`;
   const columns = Array.from({ length: width }, (_, column) => header[column] ?? "");
-  return [columns, columns.map(() => "---"), ...body].map(line).join("\n");
+  return [columns, columns.map(() => "---"), ...body].map(tableRow).join("\n");
 }
 
 /** A cell, and an empty one for each further column that it spans. */
 export function spanning(text: string, columns: string | undefined): string[] {
-  return [text, ...Array.from({ length: Math.min(Number(columns ?? 1), 100) - 1 }, () => "")];
+  if (!columns) return [text];
+  return [text, ...Array.from({ length: Math.min(Number(columns), 100) - 1 }, () => "")];
 }
 
 /** Adds a footnote to `notes`, or with an `author` a comment, and gives the mark that refers to it. */
 export function footnote(notes: string[], text: string, author?: string): string {
   const mark = `[^${notes.length + 1}]`;
-  notes.push(`${mark}: ${author === undefined ? "" : `Comment by ${author}: `}${oneLine(text)}`);
+  notes.push(`${mark}: ${author === undefined ? "" : `Comment${author && ` by ${author}`}: `}${oneLine(text)}`);
   return mark;
 }
 
 export function joinBlocks(blocks: string[]): string {
-  const kept = blocks.map((block) => block.trimEnd()).filter(Boolean);
-  const gapAbove = (index: number): string =>
-    ITEM.test(kept[index - 1] ?? "") && ITEM.test(kept[index] ?? "") ? "\n" : "\n\n";
-  const joined = kept.map((block, index) => (index === 0 ? block : gapAbove(index) + block)).join("");
-  // A word processor makes a paragraph of each line of code.
-  return joined.replaceAll("\n```\n\n```\n", "\n");
+  let [text, wasItem] = ["", false];
+  for (const block of blocks) {
+    const trimmed = block.trimEnd();
+    if (!trimmed) continue;
+    const isItem = ITEM.test(trimmed);
+    text += text ? (wasItem && isItem ? "\n" : "\n\n") + trimmed : trimmed;
+    wasItem = isItem;
+  }
+  return text;
+}
+
+/** A word processor makes a paragraph of each line of code. */
+export function joinParagraphs(blocks: string[]): string {
+  return joinBlocks(blocks).replaceAll("\n```\n\n```\n", "\n");
+}
+
+/** A position for `shifted`, from a name or from a share of the type's height such as `-25%`. */
+export function positionOf(shift = ""): string {
+  return shift.replace(/^-[1-9]/, "sub").replace(/^[1-9]/, "super");
 }

@@ -9,16 +9,23 @@ export interface Element {
 
 export type MarkupNode = Element | string;
 
+/** As in browsers. */
+const MAX_DEPTH = 512;
+
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
 /** Entities that a file declares for itself are never expanded. */
 export function parseTree(source: string, dialect: "xml" | "html"): Element {
   const root: Element = { name: "", attributes: {}, children: [] };
   const open = [root];
+  const isLarge = source.length > 2_000_000;
   const handlers = {
     onopentag(name: string, given: Record<string, string>): void {
-      const element: Element = { name: localName(name), attributes: {}, children: [] };
-      for (const key in given) element.attributes[localName(key)] = given[key];
+      const element: Element = { name: localName(name), attributes: given, children: [] };
+      // Of `id` and `r:id`, the second is the one that refers to something.
+      if (dialect === "xml" || given["epub:type"])
+        for (const key in given) if (key.includes(":")) given[localName(key)] = given[key] as string;
+      if (open.length > MAX_DEPTH) throw new Error("its elements are nested too deeply");
       open.at(-1)?.children.push(element);
       open.push(element);
     },
@@ -26,7 +33,7 @@ export function parseTree(source: string, dialect: "xml" | "html"): Element {
     onclosetag(): void {
       const element = open.pop();
       // An array that has grown holds spare room, which for a million elements is most of the heap.
-      if (element) element.children = element.children.slice();
+      if (element && isLarge) element.children = element.children.slice();
     },
   };
   new Parser(handlers, { xmlMode: dialect === "xml", recognizeSelfClosing: true }).end(source);
@@ -43,7 +50,20 @@ export function child(parent: Element | undefined, name: string): Element | unde
 
 /** The outermost elements with one of these names, at any depth. */
 export function findAll(parent: Element | undefined, ...names: string[]): Element[] {
-  return elementsOf(parent).flatMap((element) => (names.includes(element.name) ? element : findAll(element, ...names)));
+  return findWhere(parent, ({ name }) => names.includes(name));
+}
+
+export function findWhere(
+  parent: Element | undefined,
+  fits: (element: Element) => boolean,
+  found: Element[] = [],
+): Element[] {
+  for (const node of parent?.children ?? []) {
+    if (typeof node === "string") continue;
+    if (fits(node)) found.push(node);
+    else findWhere(node, fits, found);
+  }
+  return found;
 }
 
 /** The elements of a name, by one of their attributes. */

@@ -14,7 +14,7 @@ export interface IndexedSource {
 }
 
 export interface Content extends IndexedSource {
-  /** Absent for a file that has no text, which is remembered so that it is not read again. */
+  /** Absent for a file that cannot be read, which is remembered so that it is not tried again. */
   document?: Document;
   /** Why it could not be read, in a sentence. */
   problem?: string;
@@ -22,7 +22,11 @@ export interface Content extends IndexedSource {
 
 /** Holds a list of files against the index: those that must be read, and the indexed files that the list lacks. */
 export function compare(db: Sqlite, files: string[]): { changed: IndexedSource[]; others: string[] } {
-  const rows = db.all<IndexedSource>("SELECT name, stamp FROM sources WHERE name GLOB '/*'");
+  // A file that gave no passage and no reason was of a format that could not be read then, so it is tried again.
+  const isSettled = "problem IS NOT NULL OR EXISTS (SELECT 1 FROM places WHERE source = sources.id)";
+  const rows = db.all<IndexedSource>(
+    `SELECT name, iif(${isSettled}, stamp, NULL) AS stamp FROM sources WHERE name GLOB '/*'`,
+  );
   const stamps = new Map(rows.map(({ name, stamp }) => [name, stamp]));
   const changed = files.flatMap((name) => {
     const stamp = stampOf(name) ?? "";
@@ -34,10 +38,16 @@ export function compare(db: Sqlite, files: string[]): { changed: IndexedSource[]
 
 export function put(db: Sqlite, contents: Content[]): void {
   db.transaction(() => {
-    for (const { name, stamp, document, problem = null } of contents) {
+    for (const { name, stamp, document, problem = "" } of contents) {
+      const chunks = document ? chunkDocument(document, CHUNKING) : [];
       db.run("DELETE FROM sources WHERE name = ?", name);
-      db.run("INSERT INTO sources (name, stamp, problem) VALUES (?, ?, ?)", name, stamp, problem);
-      for (const { text, line, page = null } of document ? chunkDocument(document, CHUNKING) : []) {
+      db.run(
+        "INSERT INTO sources (name, stamp, problem) VALUES (?, ?, ?)",
+        name,
+        stamp,
+        chunks.length > 0 ? null : problem,
+      );
+      for (const { text, line, page = null } of chunks) {
         const hash = createHash("sha256").update(text).digest();
         db.run("INSERT OR IGNORE INTO passages (hash, text, parts) VALUES (?, ?, ?)", hash, text, partsIn(text));
         db.run(
@@ -50,7 +60,7 @@ export function put(db: Sqlite, contents: Content[]): void {
 }
 
 export function problems(db: Sqlite): { name: string; problem: string }[] {
-  return db.all("SELECT name, problem FROM sources WHERE problem IS NOT NULL ORDER BY name");
+  return db.all("SELECT name, problem FROM sources WHERE problem != '' ORDER BY name");
 }
 
 /** Removes these sources, and then every passage that is no longer anywhere. */

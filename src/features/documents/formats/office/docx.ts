@@ -1,9 +1,26 @@
 import { posix } from "node:path";
-import type { Archive } from "./archive.js";
-import { formula } from "./formula.js";
-import { code, footnote, heading, joinBlocks, link, listItem, raised, spanning, table } from "./markdown.js";
-import { numeral } from "./numbering.js";
-import { child, type Element, elementsOf, findAll, indexBy, textIn } from "./tree.js";
+import type { Archive } from "../archive.js";
+import { formula } from "../formula.js";
+import {
+  code,
+  footnote,
+  heading,
+  joinBlocks,
+  joinInline,
+  joinParagraphs,
+  link,
+  listItem,
+  picture,
+  shifted,
+  spanning,
+  struck,
+  table,
+} from "../markdown.js";
+import { numeral } from "../numbering.js";
+import { inFont, isSymbolFont } from "../symbols.js";
+import { child, type Element, elementsOf, findAll, indexBy, textIn } from "../tree.js";
+import { drawingsOf } from "./drawing.js";
+import { type Relations, relationsOf } from "./relations.js";
 
 /** Properties, text that tracked changes took away, and the second copy of a drawing. */
 const UNSEEN = ["pPr", "rPr", "del", "moveFrom", "Fallback"];
@@ -17,35 +34,45 @@ const isOn = (flag: Element | undefined): boolean => !!flag && !/^(0|false|off)$
 export async function readDocx(archive: Archive, main: string): Promise<string> {
   const part = (name: string): Promise<Element> => archive.xml(posix.join(posix.dirname(main), name));
   const styles = indexBy(await part("styles.xml"), "style", "styleId");
-  const links = indexBy(await part(`_rels/${posix.basename(main)}.rels`), "Relationship", "Id");
+  let relations = await relationsOf(archive, main);
+  const drawings = await drawingsOf(archive, relations);
   const nextLabel = createCounter(await part("numbering.xml"));
-  const noteBodies = new Map([
-    ["footnoteReference", indexBy(await part("footnotes.xml"), "footnote", "id")],
-    ["endnoteReference", indexBy(await part("endnotes.xml"), "endnote", "id")],
-    ["commentReference", indexBy(await part("comments.xml"), "comment", "id")],
-  ]);
-  const diagrams = new Map<string | undefined, Element>();
-  for (const [id, { attributes }] of links) {
-    if (attributes.Type?.endsWith("/diagramData")) diagrams.set(id, await part(attributes.Target ?? ""));
+  const noteParts = new Map<string, { bodies: Map<string | undefined, Element>; relations: Relations }>();
+  for (const kind of ["footnote", "endnote", "comment"]) {
+    const path = posix.join(posix.dirname(main), `${kind}s.xml`);
+    const bodies = indexBy(await archive.xml(path), kind, "id");
+    noteParts.set(`${kind}Reference`, { bodies, relations: await relationsOf(archive, path) });
   }
   const notes: string[] = [];
 
   function blocks(parent: Element | undefined): string {
-    return joinBlocks(findAll(parent, "p", "tbl").map((each) => (each.name === "p" ? paragraph(each) : grid(each))));
+    // A drop cap is a paragraph of its own, which holds the first letter of the next.
+    let initial = "";
+    const texts = findAll(parent, "p", "tbl").map((each) => {
+      if (each.name === "tbl") return grid(each);
+      const isInitial = /drop|margin/.test(child(child(each, "pPr"), "framePr")?.attributes.dropCap ?? "");
+      const text = paragraph(each, initial);
+      initial = isInitial ? text : "";
+      return isInitial ? "" : text;
+    });
+    return joinParagraphs([...texts, initial]);
   }
 
   function grid(element: Element): string {
-    const cells = (cell: Element): string[] => spanning(blocks(cell), setting(child(cell, "tcPr"), "gridSpan"));
+    const content = (cell: Element): string =>
+      blocks(cell) || (findAll(cell, "blip").length > 0 ? picture("picture") : "");
+    const cells = (cell: Element): string[] => spanning(content(cell), setting(child(cell, "tcPr"), "gridSpan"));
     const skipped = (row: Element): string[] => {
       const count = Number(setting(child(row, "trPr"), "gridBefore"));
       return count > 0 ? spanning("", `${count}`) : [];
     };
-    return table(findAll(element, "tr").map((row) => [...skipped(row), ...findAll(row, "tc").flatMap(cells)]));
+    const rows = findAll(element, "tr").filter((row) => !child(child(row, "trPr"), "del"));
+    return table(rows.map((row) => [...skipped(row), ...findAll(row, "tc").flatMap(cells)]));
   }
 
-  function paragraph(element: Element): string {
-    const text = inline(element).trimEnd();
+  function paragraph(element: Element, initial: string): string {
     const lineage = lineageOf(styles.get(setting(child(element, "pPr"), "pStyle")), styles);
+    const text = initial + inline(element, lineage).trimEnd();
     const properties = [element, ...lineage].map((each) => child(each, "pPr"));
     const numbering = properties.map((each) => child(each, "numPr"));
     const nearest = (parents: (Element | undefined)[], name: string): string | undefined =>
@@ -62,22 +89,44 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
     return /source code|preformatted/i.test(styleName) ? code(text) : text.trim();
   }
 
-  function inline(element: Element): string {
+  /** `inherited` are the paragraph's styles. */
+  function inline(element: Element, inherited: Element[]): string {
     const { name, attributes } = element;
     if (UNSEEN.includes(name)) return "";
     if (name === "t") return textIn(element);
     if (name === "txbxContent") return `\n${blocks(element)}\n`;
-    if (name === "relIds") return `\n${blocks(diagrams.get(attributes.dm))}\n`;
+    if (name === "relIds" || name === "chart")
+      return `\n${drawings.get(relations.byId(attributes.dm ?? attributes.id)) ?? ""}\n`;
+    if (name === "docPr") return picture(attributes.descr || attributes.title);
     if (name === "oMath") return formula(element);
     if (name === "sym") return symbol(attributes.font, attributes.char);
     if (name === "checkBox") return isOn(child(element, "checked") ?? child(element, "default")) ? "☒" : "☐";
-    if (noteBodies.has(name)) {
-      const note = noteBodies.get(name)?.get(attributes.id);
-      return footnote(notes, blocks(note), note?.attributes.author);
-    }
-    const text = CHARACTERS[name] ?? elementsOf(element).map(inline).join("");
-    if (setting(child(element, "rPr"), "vertAlign") === "superscript") return raised(text);
-    return name === "hyperlink" ? link(text, links.get(attributes.id)?.attributes.Target) : text;
+    if (name === "ddList")
+      return findAll(element, "listEntry")[Number(setting(element, "result") ?? 0)]?.attributes.val ?? "";
+    if (noteParts.has(name)) return note(element);
+    const text = CHARACTERS[name] ?? joinInline(elementsOf(element).map((each) => inline(each, inherited)));
+    if (name === "r") return styled(text, element, inherited);
+    return name === "hyperlink" ? link(text, relations.byId(attributes.id)) : text;
+  }
+
+  function styled(plain: string, run: Element, inherited: Element[]): string {
+    const lineage = [run, ...lineageOf(styles.get(setting(child(run, "rPr"), "rStyle")), styles), ...inherited];
+    const trait = (name: string): Element | undefined =>
+      lineage.map((each) => child(child(each, "rPr"), name)).find(Boolean);
+    if (isOn(trait("vanish"))) return "";
+    const seen = child(run, "t") ? inFont(trait("rFonts")?.attributes.ascii, plain) : plain;
+    const text = shifted(seen, trait("vertAlign")?.attributes.val);
+    return isOn(trait("strike")) || isOn(trait("dstrike")) ? struck(text) : text;
+  }
+
+  /** The links of a note are listed with its part. */
+  function note({ name, attributes }: Element): string {
+    const [outer, notePart] = [relations, noteParts.get(name)];
+    const body = notePart?.bodies.get(attributes.id);
+    relations = notePart?.relations ?? outer;
+    const text = blocks(body);
+    relations = outer;
+    return footnote(notes, text, body?.attributes.author);
   }
 
   return joinBlocks([blocks(await archive.xml(main)), notes.join("\n")]);
@@ -103,7 +152,9 @@ function createCounter(numbering: Element): (id: string | undefined, depth: numb
     const definition = definitions.get(setting(list, "abstractNumId"));
     const levels = findAll(definition, "lvl");
     if (!list || !definition || !levels[depth]) return undefined;
-    if (setting(levels[depth], "numFmt") === "bullet") return "-";
+    if (setting(levels[depth], "numFmt") === "bullet") {
+      return inFont(findAll(levels[depth], "rFonts")[0]?.attributes.ascii, setting(levels[depth], "lvlText") ?? "-");
+    }
 
     const restarts = indexBy(list, "lvlOverride", "ilvl");
     const start = (level: number): number =>
@@ -120,21 +171,8 @@ function createCounter(numbering: Element): (id: string | undefined, depth: numb
   };
 }
 
-/** For each font of symbols, runs of characters by the code of the first. */
-const FONTS: Record<string, Record<number, string>> = {
-  Symbol: {
-    65: "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ",
-    97: "αβχδεφγηιϕκλμνοπθρστυϖωξψζ",
-    45: "−",
-    162: "′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…",
-    210: "®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓",
-  },
-  Wingdings: { 111: "☐", 168: "☐", 223: "←→↑↓", 251: "✗✓☒☑" },
-};
-
 /** What Word's "Insert Symbol" stands for. One that is not known is marked, since `5 μg` must not read as `5 g`. */
 function symbol(font = "", hex = ""): string {
-  const code = Number.parseInt(hex, 16) % 0xf000;
-  const found = Object.entries(FONTS[font] ?? {}).map(([first, run]) => run[code - Number(first)]);
-  return found.find(Boolean) ?? "\uFFFD";
+  const sign = String.fromCharCode(Number.parseInt(hex, 16));
+  return isSymbolFont(font) ? inFont(font, sign) : sign.replace(/[\0\uE000-\uF8FF]/, "\uFFFD");
 }

@@ -1,0 +1,195 @@
+import { format, isDateFormat } from "numfmt";
+import type { Archive } from "../archive.js";
+import { asHidden, gridParts, MERGED_LEFT, MERGED_UP } from "../grid.js";
+import { footnote, joinBlocks, joinInline, link, shifted, struck } from "../markdown.js";
+import type { FormatReader } from "../reader.js";
+import { child, type Element, elementsOf, findAll, parseTree, textIn } from "../tree.js";
+import { drawingsOf } from "./drawing.js";
+import { relationsOf } from "./relations.js";
+
+const MAX_COLUMNS = 16_384;
+/** From 1 January 1900 to 1 January 1904, where old Macs start counting. */
+const DAYS_TO_1904 = 1462;
+/** Dates that Excel shows in the reader's own order. Here they have the order that nobody can mistake. */
+const [DATE, DATE_TIME] = ["yyyy-mm-dd", "yyyy-mm-dd hh:mm"];
+const MONEY = ["#,##0", "#,##0", "#,##0.00", "#,##0.00"].map((amount) => `${amount};(${amount})`);
+/** The formats that a file names only by number, in runs by the number of the first. */
+const BUILT_IN = new Map<string, string>(
+  Object.entries({
+    1: ["0", "0.00", "#,##0", "#,##0.00", ...MONEY, "0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??"],
+    14: [DATE, "d-mmm-yy", "d-mmm", "mmm-yy", "h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", DATE_TIME],
+    27: [...Array(5).fill(DATE), "h:mm", "h:mm:ss", DATE, DATE, DATE, ...MONEY, ...MONEY],
+    45: ["mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@", ...Array(9).fill(DATE)],
+  }).flatMap(([first, run]) => run.map((pattern: string, index) => [`${Number(first) + index}`, pattern] as const)),
+);
+
+interface CellStyle {
+  pattern?: string;
+  isStruck?: boolean;
+}
+
+interface Workbook {
+  archive: Archive;
+  styles: CellStyle[];
+  /** Shared strings are read only as far as cells refer to them, which is about in their order. */
+  strings: string[];
+  moreStrings: AsyncGenerator<string>;
+  is1904: boolean;
+}
+
+/** Rows count from 1, and columns from 0. */
+interface Area {
+  top: number;
+  left: number;
+  bottom: number;
+  right: number;
+}
+
+const isOn = (value: string | undefined): boolean => value === "1" || value === "true";
+const hasStrike = (font: Element | undefined): boolean =>
+  isOn(child(font, "strike") && (child(font, "strike")?.attributes.val ?? "1"));
+
+export async function openXlsx(archive: Archive, main: string): Promise<FormatReader> {
+  const [root, relations] = [await archive.xml(main), await relationsOf(archive, main)];
+  const sheets = findAll(root, "sheet").map(({ attributes }) => attributes);
+  const book: Workbook = {
+    archive,
+    styles: stylesOf(await archive.xml(relations.ofType("styles")[0] ?? "")),
+    strings: [],
+    moreStrings: archive.pieces(relations.ofType("sharedStrings")[0] ?? "xl/sharedStrings.xml", "si"),
+    is1904: isOn(findAll(root, "workbookPr")[0]?.attributes.date1904),
+  };
+  const names = sheets.map(({ name = "", state = "" }) => (/hidden/i.test(state) ? `${name} (hidden)` : name));
+  return {
+    format: "xlsx",
+    pages: { unit: "Sheet", count: sheets.length, names },
+    read: (page) => readSheet(book, relations.byId(sheets[page - 1]?.id)),
+  };
+}
+
+function stylesOf(root: Element): CellStyle[] {
+  const listed = (name: string): Element[] => elementsOf(findAll(root, name)[0]);
+  const patterns = new Map(listed("numFmts").map(({ attributes }) => [attributes.numFmtId, attributes.formatCode]));
+  const fonts = listed("fonts");
+  return listed("cellXfs").map(({ attributes: { numFmtId = "", fontId } }) => ({
+    pattern: patterns.get(numFmtId) ?? BUILT_IN.get(numFmtId),
+    isStruck: hasStrike(fonts[Number(fontId)]),
+  }));
+}
+
+async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> {
+  const { archive } = book;
+  // A module of macros is listed as a sheet, and has no part.
+  if (path && !archive.has(path)) throw new Error(`the sheet ${path} is missing`);
+  const relations = await relationsOf(archive, path);
+  // Merged cells and links are listed after the rows.
+  let [head, tail] = ["", ""];
+  for await (tail of archive.pieces(path, "row")) head ||= tail;
+  const after = parseTree(tail, "xml");
+  const merged = findAll(after, "mergeCell").map(({ attributes }) => areaOf(attributes.ref));
+  merged.sort((one, other) => other.top - one.top);
+  const byCell = (elements: Element[]): Map<string | undefined, Element> =>
+    new Map(elements.map((each) => [each.attributes.ref, each]));
+  const links = byCell(findAll(after, "hyperlink"));
+  const comments = byCell(findAll(await archive.xml(relations.ofType("comments")[0] ?? ""), "comment"));
+  const hidden = findAll(parseTree(head, "xml"), "col").filter(({ attributes }) => isOn(attributes.hidden));
+  const notes: string[] = [];
+  let [number, open] = [0, [] as Area[]];
+
+  function cellsOf(row: Element): string[] {
+    number = Number(row.attributes.r ?? number + 1);
+    const cells: string[] = [];
+    let column = -1;
+    for (const cell of findAll(row, "c")) {
+      const { r } = cell.attributes;
+      column = r ? columnOf(r) : column + 1;
+      const comment = comments.get(r);
+      const text = link(shown(cell, book), relations.byId(links.get(r)?.attributes.id));
+      if (text || comment)
+        cells[column] = text + (comment ? footnote(notes, `Comment: ${richText(child(comment, "text"))}`) : "");
+    }
+    while ((merged.at(-1)?.top ?? Infinity) <= number) open.push(merged.pop() as Area);
+    open = open.filter(({ bottom }) => bottom >= number);
+    for (const { top, left, right } of cells.length > 0 ? open : []) {
+      if (number > top) cells[left] = MERGED_UP;
+      for (let at = left + 1; at <= Math.min(right, left + 100); at++) cells[at] = MERGED_LEFT;
+    }
+    const filled = Array.from(cells, (cell) => cell ?? "");
+    return isOn(row.attributes.hidden) ? asHidden(filled) : filled;
+  }
+
+  async function* rows(): AsyncGenerator<string[][]> {
+    for await (const piece of archive.pieces(path, "row")) {
+      const found = findAll(parseTree(piece, "xml"), "row");
+      await loadStrings(book, found);
+      yield found.map(cellsOf);
+    }
+  }
+
+  yield* gridParts(rows(), (column) =>
+    hidden.some(({ attributes: { min, max } }) => column + 1 >= Number(min) && column < Number(max)),
+  );
+  const drawn = await textDrawnOn(archive, relations.ofType("drawing")[0] ?? "");
+  const rest = joinBlocks([drawn, notes.join("\n")]);
+  if (rest) yield `\n${rest}`;
+}
+
+/** Text boxes and charts. */
+async function textDrawnOn(archive: Archive, path: string): Promise<string> {
+  const boxes = findAll(await archive.xml(path), "p").map((line) => findAll(line, "t").map(textIn).join(""));
+  return joinBlocks([...boxes, ...(await drawingsOf(archive, await relationsOf(archive, path))).values()]);
+}
+
+async function loadStrings({ strings, moreStrings }: Workbook, rows: Element[]): Promise<void> {
+  for (const cell of rows.flatMap(elementsOf)) {
+    while (cell.attributes.t === "s" && strings.length <= Number(textIn(child(cell, "v") ?? ""))) {
+      const { value, done } = await moreStrings.next();
+      if (done) return;
+      for (const item of findAll(parseTree(value, "xml"), "si")) strings.push(richText(item));
+    }
+  }
+}
+
+/** A cell as the sheet shows it. A formula that was never calculated shows as itself. */
+function shown(cell: Element, { styles, strings, is1904 }: Workbook): string {
+  const { t: type, s: style = 0 } = cell.attributes;
+  const { pattern = "General", isStruck } = styles[Number(style)] ?? {};
+  const value = textIn(child(cell, "v") ?? "");
+  let text = value;
+  if (child(cell, "is")) text = richText(child(cell, "is"));
+  else if (!value) text = child(cell, "f") && type !== "str" ? `=${textIn(child(cell, "f") ?? "")}` : "";
+  else if (type === "s") text = strings[Number(value)] ?? "";
+  else if (type === "b") text = isOn(value) ? "TRUE" : "FALSE";
+  else if ((type ?? "n") === "n" && Number.isFinite(Number(value))) text = formatted(Number(value), pattern, is1904);
+  return isStruck ? struck(text) : text;
+}
+
+function formatted(value: number, pattern: string, is1904: boolean): string {
+  // A wide column shows all fifteen digits that Excel keeps.
+  if (/^general$/i.test(pattern)) return `${Number(value.toPrecision(15))}`;
+  const shift = is1904 && isDateFormat(pattern) && !/\[[hms]+\]/i.test(pattern) ? DAYS_TO_1904 : 0;
+  return format(pattern, value + shift, { throws: false, invalid: `${value}`, dateErrorNumber: true }).trim();
+}
+
+/** Without the readings that Japanese text carries. */
+function richText(item: Element | undefined): string {
+  const runs = elementsOf(item).map((run) => {
+    if (run.name !== "r") return run.name === "t" ? textIn(run) : "";
+    const [style, plain] = [child(run, "rPr"), textIn(child(run, "t") ?? "")];
+    const text = shifted(plain, child(style, "vertAlign")?.attributes.val);
+    return hasStrike(style) ? struck(text) : text;
+  });
+  return joinInline(runs).replace(/_x([\dA-F]{4})_/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+function columnOf(address: string): number {
+  let column = 0;
+  for (let at = 0; address.charCodeAt(at) >= 65; at++) column = column * 26 + (address.charCodeAt(at) & 31);
+  return Math.min(Math.max(column, 1), MAX_COLUMNS) - 1;
+}
+
+function areaOf(range = ""): Area {
+  const [first = "", last = first] = range.split(":");
+  const rowOf = (address: string): number => Number(address.replace(/\D/g, ""));
+  return { top: rowOf(first), left: columnOf(first), bottom: rowOf(last), right: columnOf(last) };
+}

@@ -1,0 +1,128 @@
+import { inFont } from "../symbols.js";
+import type { Pdfium } from "./engine.js";
+import { type Box, boxAround, turned } from "./geometry.js";
+
+/** A character, measured along its own direction. `y` is its baseline. */
+export interface Glyph {
+  text: string;
+  left: number;
+  right: number;
+  y: number;
+  size: number;
+  direction: number;
+  font: PdfFont;
+  /** When it was drawn. */
+  order: number;
+  /** Whether PDFium saw a space or a line's end before it. */
+  isSpaced: boolean;
+  isStruck?: boolean;
+}
+
+export interface PdfFont {
+  name: string;
+  isMonospace: boolean;
+}
+
+const FIXED_PITCH = 1;
+const MONOSPACE = /mono(?!type)|courier|consol|menlo|cmtt|sftt|typewriter/i;
+/** PDFium's signs for a hyphen at the end of a line. */
+const HYPHENS = [2, 0xfffe, 0xad];
+/** Ligatures, and the shapes that Arabic letters take within a word. */
+const SHAPED = /[\uFB00-\uFDFF\uFE70-\uFEFC]/;
+export const EAST_ASIAN = /[\u3001-\u9FFF\uAC00-\uD7AF\uFF00-\uFFEF]/;
+const DOWNWARD = 270;
+
+export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
+  const { api, out, float, double } = engine;
+  api.FPDF_GetPageBoundingBox(page, out);
+  const paper = boxAround(float(0), -float(1), float(2), -float(3));
+  const textPage = api.FPDFText_LoadPage(page);
+  const fonts = new Map<number, PdfFont>();
+  const glyphs: Glyph[] = [];
+  let style = { object: 0, size: 0, direction: 0, font: { name: "", isMonospace: false } };
+  let isSpaced = false;
+
+  function styleAt(index: number, object: number): typeof style {
+    const handle = api.FPDFTextObj_GetFont(object);
+    const font = fonts.get(handle) ?? fontOf(engine, handle);
+    fonts.set(handle, font);
+    const size = api.FPDFText_GetFontSize(textPage, index);
+    api.FPDFText_GetMatrix(textPage, index, out);
+    const [a, b, c, d] = [float(0) * size, float(1) * size, float(2) * size, float(3) * size];
+    const degrees = (Math.atan2(b, a) * 180) / Math.PI + 360;
+    // The lines of a scan are a little askew.
+    const direction = (Math.round(degrees / 15) * 15) % 360;
+    return { object, font, direction, size: Math.abs(a * d - b * c) / Math.hypot(a, b) || 1 };
+  }
+
+  for (let index = 0, count = api.FPDFText_CountChars(textPage); index < count; index++) {
+    const code = api.FPDFText_GetUnicode(textPage, index);
+    if (code === 32 || code === 160 || (code >= 9 && code <= 13)) {
+      isSpaced = true;
+      continue;
+    }
+    const object = api.FPDFText_GetTextObject(textPage, index);
+    if (object !== style.object) style = styleAt(index, object);
+    const { direction, font } = style;
+    api.FPDFText_GetLooseCharBox(textPage, index, out);
+    const box = boxAround(float(0), -float(1), float(2), -float(3));
+    if (!touches(box, paper)) continue;
+    api.FPDFText_GetCharOrigin(textPage, index, out, out + 8);
+    const { left, top: y } = turned(boxAround(double(0), -double(1), double(0), -double(1)), direction);
+    const { right, top, bottom } = turned(box, direction);
+    // A font that is drawn from bitmaps may state any size.
+    const size = bottom - top > style.size * 4 ? bottom - top : style.size;
+    const end = direction % 90 === 0 ? Math.max(right, left) : left + size / 2;
+    glyphs.push({
+      text: textFor(code, font),
+      left,
+      right: end,
+      y,
+      size,
+      direction,
+      font,
+      order: index,
+      isSpaced,
+      isStruck: false,
+    });
+    isSpaced = false;
+  }
+  api.FPDFText_ClosePage(textPage);
+  return withVerticalWriting(glyphs);
+}
+
+function touches(box: Box, other: Box): boolean {
+  return box.right >= other.left && box.left <= other.right && box.bottom >= other.top && box.top <= other.bottom;
+}
+
+function fontOf({ api, text }: Pdfium, handle: number): PdfFont {
+  const name = text((address, size) => api.FPDFFont_GetBaseFontName(handle, address, size), "latin1");
+  // East Asian fonts have one width too, and so has the unseen one that OCR writes with.
+  const isFixed =
+    (api.FPDFFont_GetFlags(handle) & FIXED_PITCH) > 0 && !/glyphless|gothic|mincho|sim|ming|dings|symbol/i.test(name);
+  return { name, isMonospace: handle !== 0 && (isFixed || MONOSPACE.test(name)) };
+}
+
+function textFor(code: number, { name }: PdfFont): string {
+  if (HYPHENS.includes(code)) return "-";
+  if (code < 32 || code > 0x10ffff) return "\uFFFD";
+  const text = String.fromCodePoint(code);
+  // PDFium knows Symbol's own encoding, but not the private characters that Word gives it.
+  if ((code >= 0xf020 && code <= 0xf0ff) || name.includes("dings")) return inFont(name, text);
+  return code >= 0xfb00 && SHAPED.test(text) ? text.normalize("NFKC") : text;
+}
+
+/** Japanese and Chinese may run downward in upright characters, which is then their direction. */
+function withVerticalWriting(glyphs: Glyph[]): Glyph[] {
+  const isAbove = (one: Glyph | undefined, other: Glyph | undefined): boolean =>
+    !!one &&
+    !!other &&
+    one.direction === 0 &&
+    Math.abs(other.y - one.y - one.size * 0.8) < one.size * 0.3 &&
+    Math.abs(one.left - other.left) < one.size * 0.7 &&
+    EAST_ASIAN.test(one.text + other.text);
+  return glyphs.map((glyph, index) => {
+    if (!isAbove(glyphs[index - 1], glyph) && !isAbove(glyph, glyphs[index + 1])) return glyph;
+    return { ...glyph, direction: DOWNWARD, left: glyph.y - glyph.size, right: glyph.y, y: -glyph.left };
+  });
+}

@@ -1,0 +1,139 @@
+import { expect, test } from "vitest";
+import { pdf, printed } from "../../../../../test/support/handmade-documents.js";
+import { readDocument } from "../../../../../test/support/read-document.js";
+import { runsOf } from "./runs.js";
+
+const read = async (bytes) => (await readDocument(bytes)).replace("[Page 1 of 1]\n", "");
+const line = (x1, y1, x2, y2) => `${x1} ${y1} m ${x2} ${y2} l S`;
+/** Cells row by row, in columns that start at `xs`. */
+const cells = (xs, rows) =>
+  rows.flatMap((row, n) => row.flatMap((text, column) => (text ? [[xs[column], 700 - 14 * n, text]] : [])));
+const grid = ([head, ...rows]) =>
+  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+
+const PAY = [
+  ["Name", "Post", "Pay"],
+  ["Adams", "Clerk", "310.50"],
+  ["Brown", "Pilot", "125.00"],
+  ["Clark", "Guard", "987.25"],
+];
+const PAYROLL = cells([72, 200, 330], PAY);
+const PROSE = [
+  "the quay was built again in the spring",
+  "after a storm had taken the old timber",
+  "and the town paid for all of the work",
+];
+const column = (x, count) => Array.from({ length: count }, (_, n) => [x, 700 - 12 * n, `${PROSE[n % 3]} ${x}`]);
+const textOf = (items) => items.map((item) => item[2]).join("\n");
+
+test.each([
+  ["a table that is drawn column by column", PAYROLL.toSorted(([a], [b]) => a - b), grid(PAY)],
+  ["a table that is drawn backward", PAYROLL.toReversed(), grid(PAY)],
+  ["text that is drawn twice", [...PAYROLL, ...PAYROLL.map(([x, y, text]) => [x + 0.3, y, text])], grid(PAY)],
+  [
+    "a table on a turned page",
+    PAYROLL.map(([x, y, text]) => `BT /F 10 Tf 0 1 -1 0 ${800 - y} ${x} Tm (${text}) Tj ET`),
+    grid(PAY),
+  ],
+  [
+    "numbers to the right of their heading",
+    [...cells([72, 200], [["Item", "Sold"]]), [72, 686, "Nuts"], [228, 686, "5"], [72, 672, "Pins"], [228, 672, "9"]],
+    grid([
+      ["Item", "Sold"],
+      ["Nuts", "5"],
+      ["Pins", "9"],
+    ]),
+  ],
+  [
+    "a table in doubt, as aligned text",
+    [[72, 714, "Who"], [200, 714, "Post and pay in the year of the storm"], ...PAYROLL.slice(3, 9)],
+    `\`\`\`\nWho             Post and pay in the year of the storm\nAdams           Clerk           310.50\nBrown           Pilot           125.00\n\`\`\``,
+  ],
+  [
+    "a ruled table with a centred cell",
+    [
+      ...[712, 695, 665].map((y) => line(68, y, 300, y)),
+      ...[68, 150, 300].map((x) => line(x, 665, x, 712)),
+      ...[
+        [72, 700, "Term"],
+        [154, 700, "Meaning"],
+        [72, 677, "Quay"],
+        [154, 683, "A wall at which"],
+        [154, 671, "ships tie up"],
+      ],
+    ],
+    grid([
+      ["Term", "Meaning"],
+      ["Quay", "A wall at which ships tie up"],
+    ]),
+  ],
+  [
+    "a table whose rules part only its head, without joining its rows",
+    [
+      ...[712, 696, 650].map((y) => line(68, y, 400, y)),
+      ...[68, 196, 326, 400].map((x) => line(x, 650, x, 712)),
+      ...PAYROLL,
+    ],
+    "```\nName            Post            Pay\nAdams           Clerk           310.50\nBrown           Pilot           125.00\nClark           Guard           987.25\n```",
+  ],
+  [
+    "columns, of which the right is drawn first",
+    [...column(320, 4), ...column(72, 4)],
+    `${textOf(column(72, 4))}\n\n${textOf(column(320, 4))}`,
+  ],
+  [
+    "columns that are drawn line by line",
+    [...column(72, 8), ...column(320, 8)].sort((a, b) => b[1] - a[1]),
+    `${textOf(column(72, 8))}\n\n${textOf(column(320, 8))}`,
+  ],
+  [
+    "struck text, but not underlined text",
+    [[72, 700, "The fee is 90 euros 50 euros"], line(117, 703, 156, 703), line(158, 698.5, 197, 698.5)],
+    "The fee is ~~90 euros~~ 50 euros",
+  ],
+  [
+    "boxes that are drawn",
+    ["72 699 9 9 re S", "74 703 m 76 701 l 79 706 l S", [86, 700, "Paid"], "72 685 9 9 re S", [86, 686, "Sent"]],
+    "- ☒ Paid\n- ☐ Sent",
+  ],
+  [
+    "a drop cap",
+    [
+      [72, 688, "O", 30],
+      [96, 700, "nce there was"],
+      [96, 688, "a quay"],
+    ],
+    "Once there was\na quay",
+  ],
+  ["a number whose point is drawn last", ["BT /F 10 Tf 72 700 Td [(54) -278 (5) 834 (.)] TJ ET"], "54.5"],
+])("reads %s", async (_, items, text) => {
+  expect(await read(printed(items))).toBe(text);
+});
+
+test("reads a tight table of numbers, and a form", async () => {
+  const bytes = pdf("BT /F 10 Tf 10 80 Td (10) Tj 19 0 Td (20) Tj -19 -14 Td (30) Tj 19 0 Td (40) Tj ET", {
+    Town: "Oslo",
+    Left: "",
+  });
+  expect(await read(bytes)).toBe("| 10 | 20 |\n| --- | --- |\n| 30 | 40 |\n\n[Field Town: Oslo]");
+});
+
+test("other output may come before a PDF, but a text that quotes its first line is none", async () => {
+  const file = printed([[72, 700, "Hello"]]).toString("latin1");
+  expect(await read(Buffer.from(`Printing\n${file.replace("\n", "\n%\xe2\xe3\xcf\xd3\n")}`, "latin1"))).toBe("Hello");
+  expect(await read("It starts with\n%PDF-1.4\nand goes on.")).toBe("It starts with\n%PDF-1.4\nand goes on.");
+});
+
+test("Arabic that is drawn from the left is read from the right, and its numbers from the left", () => {
+  const font = { name: "" };
+  const glyphs = [..."12ابحرم"].map((text, n) => ({
+    text,
+    left: n * 5,
+    right: n * 5 + 5,
+    y: 0,
+    size: 10,
+    font,
+    order: n,
+  }));
+  expect(runsOf(glyphs, []).map(({ text }) => text)).toEqual(["مرحبا12"]);
+});

@@ -1,0 +1,237 @@
+import { type Box, commonest } from "./geometry.js";
+import type { Glyph } from "./glyphs.js";
+
+/** Text on one baseline, with no wide gap in it: a line of a paragraph or of a cell. */
+export interface TextRun {
+  text: string;
+  left: number;
+  right: number;
+  y: number;
+  size: number;
+  /** Empty if there are several. */
+  font: string;
+  isMonospace: boolean;
+  order: number;
+  /** Its text is a whole table, as Markdown. */
+  isBlock?: boolean;
+}
+
+/** Runs that stand side by side, from the left. */
+export type Line = TextRun[];
+
+interface Word extends Pick<Glyph, "left" | "right" | "y" | "size"> {
+  glyphs: Glyph[];
+}
+
+/** In ems. */
+const CELL_GAP = 0.9;
+/** Prose seldom has one number after another, and a tight table often has. */
+const NUMBER_GAP = 0.55;
+
+const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
+
+/** Text is put together by where it stands, in whatever order it was drawn. `walls` are a table's upright rules. */
+export function runsOf(glyphs: Glyph[], walls: Box[]): TextRun[] {
+  const runs = linesOf(withInitials(wordsOf(glyphs))).flatMap((words) => {
+    const y = words[0]?.y ?? 0;
+    const near = walls.filter(({ top, bottom }) => top < y - 2 && bottom > y - 2);
+    const joined: Word[] = [];
+    for (const word of withoutDoubles(words)) {
+      const last = joined.at(-1);
+      if (last && word.left < last.right - word.size * 0.3 && fillsGaps(last, word)) continue;
+      // A text that is too long for its cell runs on under the next.
+      const run = joined.slice(-2).findLast((each) => continues(each, word, near));
+      if (run) extend(run, word);
+      else joined.push(word);
+    }
+    return joined;
+  });
+  return runs.map(runOf);
+}
+
+/** Groups by baseline, from the top, and each group from the left. */
+export function linesOf<Item extends Pick<TextRun, "left" | "y" | "size">>(items: Item[]): Item[][] {
+  const lines: Item[][] = [];
+  let anchor: Item | undefined;
+  for (const item of items.toSorted((one, other) => one.y - other.y)) {
+    // Small type may be raised by half of the larger size.
+    const reach = anchor && (item.size > anchor.size ? Math.min(item.size, anchor.size * 1.8) : item.size) / 2;
+    const isLevel = anchor && reach && item.y - anchor.y < reach;
+    if (isLevel) lines.at(-1)?.push(item);
+    else lines.push([item]);
+    // A raised letter may come first, and the line is measured from its body.
+    if (!isLevel || item.size > (anchor?.size ?? 0) * 1.15) anchor = item;
+  }
+  return lines.map((line) => line.sort((one, other) => one.left - other.left));
+}
+
+/** Letters that were drawn one after the other, and touch. A raised or lowered word stays with the one before it. */
+function wordsOf(glyphs: Glyph[]): Word[] {
+  const words: Word[] = [];
+  let previous: Glyph | undefined;
+  for (const glyph of glyphs) {
+    const { left, right, y, size } = glyph;
+    const last = words.at(-1);
+    const em = Math.max(size, last?.size ?? 0);
+    const gap = last ? Math.max(left - last.right, last.left - right) / em : Infinity;
+    const isBehind = previous && right - left > em * 0.1 && right < previous.left + em * 0.1;
+    const goesBack = isBehind && !RIGHT_TO_LEFT.test(glyph.text + previous?.text);
+    const isShifted = last && size < last.size * 0.85 && Math.abs(y - last.y) > size * 0.15;
+    const isNear = gap < 0.4 && (!glyph.isSpaced || isShifted) && !goesBack;
+    if (last && isNear && Math.abs(y - last.y) < em * 0.55 && em < Math.min(size, last.size) * 2.2)
+      extend(last, { glyphs: [glyph], left, right, y, size });
+    else words.push({ glyphs: [glyph], left, right, y, size });
+    previous = glyph;
+  }
+  return words;
+}
+
+function extend(word: Word, more: Word): void {
+  if (more.size > word.size * 1.15 && more.glyphs.length >= word.glyphs.length / 3)
+    [word.y, word.size] = [more.y, more.size];
+  word.left = Math.min(word.left, more.left);
+  word.right = Math.max(word.right, more.right);
+  for (const glyph of more.glyphs) word.glyphs.push(glyph);
+}
+
+/** A drop cap stands on the baseline of a later line, and belongs to the word beside its top. */
+function withInitials(words: Word[]): Word[] {
+  const usual = words[words.length >> 1]?.size ?? 0;
+  return words.filter((initial) => {
+    const [glyph] = initial.glyphs;
+    if (!glyph || initial.glyphs.length > 1 || initial.size < usual * 1.8 || !/\p{Lu}/u.test(glyph.text)) return true;
+    const isBeside = ({ left, y, size }: Word): boolean =>
+      size * 1.8 < initial.size &&
+      Math.abs(left - initial.right) < size &&
+      y < initial.y + size / 2 &&
+      y > initial.y - initial.size * 0.8;
+    const [first] = words.filter(isBeside).sort((one, other) => one.y - other.y);
+    if (!first) return true;
+    first.glyphs.unshift({
+      ...glyph,
+      y: first.y,
+      size: first.size,
+      right: first.left,
+      font: first.glyphs[0]?.font ?? glyph.font,
+    });
+    first.left = initial.left;
+    return false;
+  });
+}
+
+/** Text is drawn twice, a hair apart, to make it bold or give it a shadow. */
+function withoutDoubles(words: Word[]): Word[] {
+  const isDouble = (one: Glyph, other: Glyph): boolean =>
+    one.text === other.text &&
+    Math.abs(one.left - other.left) < Math.min(one.size * 0.15, (one.right - one.left) * 0.4) &&
+    one.order !== other.order;
+  const kept: Word[] = [];
+  for (const word of words) {
+    const under = kept.slice(-3).flatMap((other) => (other.right > word.left ? other.glyphs : []));
+    // The letters of a ligature share one place, and follow each other with no shift at all.
+    const isRepeat = (glyph: Glyph, before: Glyph | undefined): boolean =>
+      !!before && before.left !== glyph.left && isDouble(glyph, before);
+    word.glyphs = word.glyphs.filter(
+      (glyph, index, all) => !isRepeat(glyph, all[index - 1]) && !under.some((other) => isDouble(glyph, other)),
+    );
+    if (word.glyphs.length > 0) kept.push(word);
+  }
+  return kept;
+}
+
+/** Some writers draw a word's narrow letters after the rest. False if this is other text that lies over the run. */
+function fillsGaps(run: Word, word: Word): boolean {
+  const near = run.glyphs.filter(({ right }) => right > word.left);
+  const isCovered = ({ left, right }: Glyph): boolean =>
+    near.some((other) => other.left < (left + right) / 2 && other.right > (left + right) / 2);
+  if (word.glyphs.some(isCovered)) return false;
+  extend(run, word);
+  run.glyphs.sort((one, other) => one.left - other.left);
+  return true;
+}
+
+function continues(run: Word, word: Word, walls: Box[]): boolean {
+  const gap = (word.left - run.right) / Math.max(run.size, word.size);
+  const [end, start] = [run.glyphs.at(-1), word.glyphs[0]];
+  if (gap > CELL_GAP || gap < -1 || !end || !start) return false;
+  if (gap > 0.1 && walls.some(({ left, right }) => right > run.right - 1 && left < word.left + 1)) return false;
+  return gap < NUMBER_GAP || start.font.isMonospace || !(/\d/.test(end.text) && /[-−$€£\d]/.test(start.text));
+}
+
+function runOf({ glyphs, left, right, y, size }: Word): TextRun {
+  const isTurned = glyphs.some(({ text }) => text >= "\u0590" && RIGHT_TO_LEFT.test(text));
+  if (isTurned) glyphs.sort((one, other) => one.left - other.left);
+  const isRaised = (glyph: Glyph | undefined): boolean =>
+    !!glyph && glyph.size < size * 0.85 && glyph.y < y - size * 0.15;
+  const pieces: string[] = [];
+  for (const [index, glyph] of glyphs.entries()) {
+    const [before, after] = [glyphs[index - 1], glyphs[index + 1]];
+    const gap = before ? (glyph.left - before.right) / size : 0;
+    // A line that starts with a raised number is a footnote.
+    const endsMark = isRaised(before) && !isRaised(glyph) && glyphs.slice(0, index).every(isRaised);
+    const isApart = glyph.isSpaced || Math.abs(glyph.order - (before?.order ?? 0)) > 1;
+    if (before && (gap > (isApart ? 0.06 : 0.4) || gap < -2 || endsMark || before.order < 0 || glyph.order < 0))
+      pieces.push(" ");
+    // A raised number gets a `^`, whether it is a power or a footnote's mark.
+    const power = isRaised(glyph) && !isRaised(before) && /[\d−-]/.test(glyph.text) ? "^" : "";
+    const [open, close] = [before, after].map((other) => (glyph.isStruck && !other?.isStruck ? "~~" : ""));
+    pieces.push(open + power + glyph.text + close);
+  }
+  const font = glyphs[0]?.font;
+  return {
+    text: withAccents(isTurned ? withBrackets(inReadingOrder(pieces).join("")) : pieces.join("")),
+    left,
+    right,
+    y,
+    size: Math.round((commonest(glyphs, (glyph) => glyph.size) ?? size) * 2) / 2 || 0.5,
+    font: glyphs.every((glyph) => glyph.font === font) ? (font?.name ?? "") : "",
+    isMonospace: glyphs.every((glyph) => glyph.font.isMonospace),
+    order: glyphs.at(-1)?.order ?? 0,
+  };
+}
+
+const ACCENTS: Record<string, string> = {
+  "´": "\u0301",
+  "¨": "\u0308",
+  ˆ: "\u0302",
+  "˜": "\u0303",
+  ˇ: "\u030C",
+  "˚": "\u030A",
+};
+
+/** TeX's older fonts draw an accent, and then its letter under it. */
+function withAccents(text: string): string {
+  return text.replace(/([´¨ˆ˜ˇ˚])([aeiouyncrzAEIOUC])/g, (_, accent, letter) => (letter + ACCENTS[accent]).normalize());
+}
+
+/** Arabic and Hebrew run from the right, and the numbers and Latin words among them from the left. */
+function inReadingOrder(pieces: string[]): string[] {
+  const kinds = pieces.map((piece) =>
+    /\d|\p{Nd}/u.test(piece)
+      ? "d"
+      : RIGHT_TO_LEFT.test(piece)
+        ? "r"
+        : /\p{L}/u.test(piece)
+          ? "l"
+          : piece === " "
+            ? " "
+            : ".",
+  );
+  const shape = kinds.join("");
+  const isMostly = shape.split("r").length >= shape.split("l").length;
+  const ordered = [...pieces];
+  const turn = (from: number, length: number): unknown =>
+    ordered.splice(from, length, ...ordered.slice(from, from + length).reverse());
+  if (isMostly) {
+    for (const { index, 0: found } of shape.matchAll(/l([ld. ]*[ld])?|d(\.?d)*/g)) turn(index, found.length);
+    return ordered.reverse();
+  }
+  for (const { index, 0: found } of shape.matchAll(/r([rd. ]*r)?/g))
+    ordered.splice(index, found.length, ...inReadingOrder(pieces.slice(index, index + found.length)));
+  return ordered;
+}
+
+/** Writers differ in whether a bracket in such text is named by its look or by its part. */
+function withBrackets(text: string): string {
+  return /^[^(]*\).*\([^)]*$/.test(text) ? text.replace(/[()]/g, (bracket) => (bracket === "(" ? ")" : "(")) : text;
+}
