@@ -1,5 +1,6 @@
 import { defineTool, foldName, isRecord, objectOf, PATH_SYNONYMS, type Tool, ToolError } from "../../core/index.js";
 import { explainMiss } from "../../host/files/miss.js";
+import { isNotebook } from "../../host/files/signatures.js";
 import type { Edit } from "../../host/files/writer.js";
 import type { Host } from "../../host/host.js";
 
@@ -52,7 +53,14 @@ export const editFile = ({ files }: Host): Tool =>
     },
   });
 
-async function editsFor({ file_path, patch, edits, ...single }: Args): Promise<Edit[]> {
+async function editsFor(args: Args): Promise<Edit[]> {
+  const edits = await textEditsFor(args);
+  if (!edits.some(({ path }) => isNotebook(path))) return edits;
+  const { inCells } = await import("./edit-notebook.js");
+  return edits.map((edit) => (isNotebook(edit.path) ? { ...edit, change: inCells(edit.change) } : edit));
+}
+
+async function textEditsFor({ file_path, patch, edits, ...single }: Args): Promise<Edit[]> {
   if (patch && !single.old_string)
     return (await import("../../host/files/patch/apply.js")).editsFromPatch(patch, file_path);
   const replacements = Array.isArray(edits) && edits.length > 0 ? edits.map(replacementOf) : [single];
