@@ -1,1 +1,2 @@
 export { undoForUser } from "./feature.js";
+export { reviewChanges } from "./review.js";

@@ -3,15 +3,15 @@ import { type FileDiff, plural } from "../../core/index.js";
 
 const MAX_LINES = 120;
 
-export function diffOf(path: string, before: string, after: string): FileDiff {
+export function diffOf(path: string, before: string, after: string, maxLines = MAX_LINES): FileDiff {
   const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 500 });
   const hunks = patch?.hunks ?? [replacedWhole(before, after)];
   const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: body }) => [
     `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
     ...body.filter((line) => !line.startsWith("\\")),
   ]);
-  const shown = lines.slice(0, MAX_LINES);
-  if (lines.length > MAX_LINES) shown.push(`… ${plural(lines.length - MAX_LINES, "more line")}`);
+  const shown = lines.slice(0, maxLines);
+  if (lines.length > maxLines) shown.push(`… ${plural(lines.length - maxLines, "more line")}`);
   const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return { path, diff: shown.join("\n"), added: count("+"), removed: count("-") };
 }

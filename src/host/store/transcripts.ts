@@ -11,10 +11,20 @@ export interface TranscriptLine {
   isSummary: boolean;
 }
 
+/** A prompt that started a turn. */
+export interface SavedPrompt extends Pick<TurnTrace, "turn" | "paths"> {
+  /** Its message's id in the store. */
+  id: number;
+  at: number;
+  text: string;
+}
+
 /** Sessions as they happened: with their traces, and with what compaction has since taken out of the history. */
 export interface Transcripts {
   /** From the start of the newest `turns` traced turns, or everything if there are no more than those. */
   read(session: string, turns: number): Promise<{ lines: TranscriptLine[]; hasEarlier: boolean }>;
+  /** Oldest first, also those from before a compaction. */
+  prompts(session: string): Promise<SavedPrompt[]>;
   /** The messages that hold a text, given in lower case, each with the reply before it. */
   mentioning(session: string, text: string): Promise<Message[]>;
   /** The time of its first message. */
@@ -41,6 +51,16 @@ const LINES = `SELECT line.created_at AS at, json_remove(line.body, '$.images', 
     AND (line.epoch <= 1 OR isSummary OR line.created_at != opening.created_at OR line.trace IS NOT NULL)
   ORDER BY line.id`;
 
+// The store's first format has no traces. There, every message of the user's counts, but not its copy in a later epoch.
+const PROMPTS = `SELECT id, created_at AS at, body -> 'text' AS text, trace FROM messages
+    WHERE session = ?1 AND trace ->> 'pid' IS NOT NULL
+  UNION ALL SELECT id, created_at, body -> 'text', NULL FROM messages AS line
+    WHERE session = ?1
+      AND id < coalesce((SELECT min(id) FROM messages WHERE session = ?1 AND trace ->> 'pid' IS NOT NULL), 9e18)
+      AND body ->> 'role' = 'user' AND body ->> 'injected' IS NULL
+      AND (epoch <= 1 OR created_at > (SELECT min(created_at) FROM messages WHERE session = ?1 AND epoch = line.epoch))
+  ORDER BY id`;
+
 const MENTIONS = `WITH hits AS (SELECT id FROM messages WHERE session = ?1 AND instr(lower(body), ?2))
   SELECT json_remove(body, '$.images', '$.replay') AS body FROM messages WHERE id IN (SELECT id FROM hits UNION
     SELECT (SELECT id FROM messages WHERE session = ?1 AND id < hits.id AND body ->> 'role' = 'assistant' ORDER BY id DESC LIMIT 1) FROM hits)
@@ -61,6 +81,13 @@ export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
         trace: trace ? JSON.parse(trace) : undefined,
       }));
       return { lines, hasEarlier };
+    },
+    async prompts(session) {
+      const rows = (await open()).all<{ id: number; at: number; text: string; trace: string | null }>(PROMPTS, session);
+      return rows.map(({ id, at, text, trace }) => {
+        const { turn, paths }: Partial<TurnTrace> = JSON.parse(trace ?? "{}");
+        return { id, at, text: JSON.parse(text), turn, paths };
+      });
     },
     async mentioning(session, text) {
       return (await open()).all<{ body: string }>(MENTIONS, session, text).map(({ body }) => JSON.parse(body));

@@ -21,6 +21,7 @@ import type { CallRow } from "./calls.js";
 import { connect } from "./connection.js";
 import { limitsOf, nameSome, type UndoLimits, type UndoScope } from "./coverage.js";
 import type { UndoReport } from "./describe.js";
+import type { DiffRequest, TurnDiffs } from "./diffs.js";
 import { createGuard } from "./guard.js";
 import { raw } from "./names.js";
 import { pruneArchive } from "./prune.js";
@@ -63,6 +64,7 @@ export interface Undo extends Pick<Upkeep, "prepare" | "settle"> {
   pathsOf(turnId: string): Promise<string[]>;
   /** The files that a turn changed; by default the turn that `undo` would take back. */
   changes(turnId?: string): Promise<FileChange[]>;
+  diffs(request: DiffRequest): Promise<TurnDiffs>;
   /** Sets the archive aside if it is damaged, and gives the folders of all that have been. */
   check(): Promise<string[]>;
   /** Also runs by itself before each turn's first change. */
@@ -187,6 +189,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
     list: (most) => upkeep.settled(async (archive) => (await turns()).listTurns(archive, most)),
     pathsOf: (turnId) => use(async (archive) => (await turns()).listTurns(archive, 1, turnId)[0]?.files ?? []),
     changes: (turnId) => upkeep.settled(async (archive) => (await turns()).fileChanges(archive, turnId)),
+    diffs: (request) => upkeep.settled(async (archive) => (await import("./diffs.js")).diffsIn(archive, request)),
 
     async check() {
       if (identityOf(settings.home) !== undefined) await use(checkArchive, () => {});
