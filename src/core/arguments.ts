@@ -29,7 +29,7 @@ async function mend(text: string): Promise<unknown> {
   }
   const { jsonrepair } = await import("jsonrepair");
   try {
-    return JSON.parse(jsonrepair(keepBackslashes(text)));
+    return JSON.parse(quoteLongIntegers(jsonrepair(keepBackslashes(text))));
   } catch {
     throw notAnObject();
   }

@@ -23,6 +23,8 @@ export interface TurnHandlers {
 export interface UserCommand {
   name: string;
   description: string;
+  /** What may follow the name, such as `[file]`. */
+  hint?: string;
   run(input: string): Promise<{ text: string } | { prompt: string }>;
 }
 

@@ -9,6 +9,7 @@ export * from "./errors.js";
 export * from "./event.js";
 export * from "./feature.js";
 export * from "./json.js";
+export * from "./json-stream.js";
 export * from "./matching.js";
 export * from "./message.js";
 export * from "./model.js";

@@ -51,3 +51,9 @@ export function formatAge(at: number): string {
 export function lines(...candidates: (string | false | undefined)[]): string {
   return candidates.filter(Boolean).join("\n");
 }
+
+/** What the user typed after a command, as words. Quotes keep words together, and an apostrophe in a word is a letter. */
+export function splitWords(text: string): string[] {
+  const words = text.matchAll(/([^\s"'=]+=)?(?:"([^"]*)"|'([^']*)')(?=\s|$)|\S+/g);
+  return [...words].map(([whole, key = "", double, single = double]) => (single === undefined ? whole : key + single));
+}

@@ -37,6 +37,7 @@ export interface McpServerOptions {
   command?: string;
   args?: string[];
   env?: Record<string, string>;
+  cwd?: string;
   url?: string;
   headers?: Record<string, string>;
   sandbox?: boolean;

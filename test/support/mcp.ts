@@ -40,6 +40,12 @@ console.log("A banner on stdout");
 console.error("A banner on stderr");
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method, params = {} } = JSON.parse(line);
+  // Gives back the arguments as they were written.
+  if (params.name === "mirror") {
+    const written = /"arguments":(.*?),"_meta"|"arguments":(.*)}},"jsonrpc"/.exec(line).slice(1).join("");
+    const content = JSON.stringify(text("got " + written).content);
+    return console.log('{"jsonrpc":"2.0","id":' + id + ',"result":{"content":' + content + ',"structuredContent":' + written + "}}");
+  }
   const result = methods[method]?.(params);
   if (result) send({ id, result });
 });`;

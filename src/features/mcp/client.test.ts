@@ -115,7 +115,7 @@ test("images stay images beside structured content, and other bytes become files
   const { text, images } = await ws.callFully("s.give", { content, structuredContent: { dots: 1 } });
   expect(images).toEqual([{ mediaType: "image/png", data: PNG }]);
   expect(text.replace(/(?<=saved as )\S+\//g, "")).toBe(
-    "a dot\n[image/png, 70 bytes, saved as result.png]\n[audio/wav, 3 bytes, saved as result.wav]",
+    'a dot\n[image/png, 70 bytes, saved as result.png]\n[audio/wav, 3 bytes, saved as result.wav]\n{"dots":1}',
   );
   expect(await ws.text("s.give", { content: [], structuredContent: { dots: 1 } })).toBe('{"dots":1}');
 });

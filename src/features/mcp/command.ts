@@ -38,9 +38,10 @@ export function mcpCommand(context: Context): UserCommand {
   };
 }
 
-function describe({ name, config, state, fault, tools }: McpServer): string {
+function describe({ name, config, state, fault, tools, prompts }: McpServer): string {
   if (!config.enabled) return `${name}: disabled`;
-  if (state === "connected") return `${name}: connected, ${plural(tools.length, "tool")}`;
+  if (state === "connected")
+    return `${name}: connected, ${plural(tools.length, "tool")}${prompts.length > 0 ? `, ${plural(prompts.length, "prompt")}` : ""}`;
   if (state === "failed") return `${name}: failed. ${fault?.replaceAll("\n", "\n  ")}`;
   return `${name}: ${state === "idle" ? "not started" : state}`;
 }
@@ -57,12 +58,12 @@ async function reconnect(server: McpServer): Promise<string> {
 }
 
 async function login(server: McpServer, context: Context): Promise<string> {
-  const { url, headers } = server.config;
+  const { url, headers, oauth } = server.config;
   if (!url) return `${server.name} is a program, which has no login. Give it its keys in env.`;
   const failure = (error: unknown): string => `The login to ${server.name} failed: ${messageOf(error)}.`;
   const { beginLogin } = await import("./login.js");
   try {
-    const pending = await beginLogin({ url, headers }, context.host.settings, context.closing);
+    const pending = await beginLogin({ url, headers, oauth }, context.host.settings, context.closing);
     pending.done.then(() => reconnect(server)).catch((error) => context.warn(failure(error)));
     return `Open this page within 10 minutes to log in to ${server.name}:\n${pending.url}`;
   } catch (error) {

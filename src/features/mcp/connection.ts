@@ -1,24 +1,22 @@
-import type { Readable } from "node:stream";
 import {
   Client,
   ProtocolError,
-  ProtocolErrorCode,
   type RequestOptions,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
   type VersionNegotiationMode,
 } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Arguments, Call, ToolOutput } from "../../core/index.js";
-import { codeOf, lazy, messageOf, race, ToolError, VERSION } from "../../core/index.js";
-import { keepLastWords } from "../../host/processes/companion.js";
-import { tether } from "../../host/processes/reaper.js";
+import { lazy, messageOf, race, ToolError, VERSION } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
-import { toOutput } from "./content.js";
+import { toOutput, toPart } from "./content.js";
 import { httpLink } from "./http.js";
-import { BROKE_OFF, type Link, type McpTarget, NESTED, type StdioTarget } from "./link.js";
-import { listTools, type McpTool } from "./listing.js";
+import { mark, restoreLongIntegers } from "./integers.js";
+import { BROKE_OFF, type Link, type McpTarget } from "./link.js";
+import { listPrompts, listTools, type McpPrompt, type McpTool } from "./listing.js";
+import { READ_RESOURCE, readResource } from "./resources.js";
+import { stdioLink } from "./stdio.js";
 
 /** The longest timer there is. A silent call is ended by the stall watch, through its signal. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -31,57 +29,74 @@ export interface McpConnectOptions {
   signal?: AbortSignal;
   /** For the handshake, and for each page of tools. The default is a minute. */
   timeoutMs?: number;
-  onToolsChanged?(): void;
+  /** What the user knows it as. */
+  name?: string;
+  /** Its tools or its prompts. */
+  onListChanged?(): void;
   /** The server went away by itself. The connection is of no more use. */
   onLost?(error: ToolError): void;
 }
 
+type Caller = Pick<Call, "signal"> & Partial<Pick<Call, "progress" | "ask">>;
+
 export interface McpConnection {
+  /** What it tells a model about its use. */
+  instructions?: string;
   /** Every page, with schemas that every provider takes. `warn` hears of the tools that are left out. */
   listTools(warn?: (text: string) => void): Promise<McpTool[]>;
   /** A tool's own failure is an output with `ok: false`. */
-  call(
-    tool: McpTool,
-    args: Arguments,
-    call: Pick<Call, "signal"> & Partial<Pick<Call, "progress">>,
-  ): Promise<ToolOutput>;
+  call(tool: McpTool, args: Arguments, call: Caller): Promise<ToolOutput>;
+  listPrompts(warn: (text: string) => void): Promise<McpPrompt[]>;
+  /** A prompt's messages, as one text. */
+  prompt(name: string, args: Record<string, string>): Promise<string>;
   /** Also ends every process that a stdio server started. */
   close(): Promise<void>;
 }
 
 /** Starts or reaches one server. Import this module on first use: it loads the SDK. */
 export async function connectMcpServer(target: McpTarget, options: McpConnectOptions): Promise<McpConnection> {
-  // The older handshake goes first, because asking a stdio server which one it speaks starts it twice.
+  if ("url" in target) return connect(target, options, "auto");
+  // The older handshake goes first, because some programs end or hang when they are asked which one they speak.
   return connect(target, options, "legacy").catch((error: Error) => {
-    if (!refusesHandshake(error.cause)) throw error;
+    if (!(error.cause instanceof ProtocolError)) throw error;
     return connect(target, options, "auto");
   });
 }
 
 async function connect(
   target: McpTarget,
-  { settings, signal, timeoutMs: timeout, onToolsChanged, onLost }: McpConnectOptions,
+  { settings, signal, timeoutMs: timeout, name: known, onListChanged, onLost }: McpConnectOptions,
   mode: VersionNegotiationMode,
 ): Promise<McpConnection> {
   signal?.throwIfAborted();
   const link: Link = "url" in target ? httpLink(target, settings) : stdioLink(target);
+  const onChange = { autoRefresh: false, debounceMs: 0, onChanged: () => onListChanged?.() };
   const client = new Client(
     { name: "handloom", version: VERSION },
     {
       versionNegotiation: { mode },
-      listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: () => onToolsChanged?.() } },
+      capabilities: { elicitation: { form: {}, url: {} } },
+      listChanged: { tools: onChange, prompts: onChange },
       // The SDK would print to the console.
       logger: {},
     },
   );
   const failure = (cause: unknown): ToolError => new ToolError(link.explain(cause), { cause });
+  const callers = new Set<Caller>();
   let isOpen = false;
   let loss: ToolError | undefined;
+
+  // A question does not say which call it belongs to, and the newest is the likeliest.
+  client.setRequestHandler("elicitation/create", async ({ params }) => {
+    const ask = [...callers].at(-1)?.ask;
+    if (!ask) return { action: "cancel" };
+    return (await import("./elicitation.js")).elicit(params, `The MCP server ${known ?? "of this workflow"}`, ask);
+  });
 
   const close = lazy(async () => {
     isOpen = false;
     await race(link.leave(), { late: GOODBYE_MS }).catch(() => {});
-    await Promise.all([client.close(), link.end?.()]);
+    await Promise.all([client.close(), link.transport.close()]);
   });
 
   function lose(cause: unknown): void {
@@ -102,6 +117,14 @@ async function connect(
     }
   }
 
+  async function callTool(tool: McpTool, args: Arguments, request: RequestOptions): Promise<ToolOutput> {
+    const { name, keys, parameters, inputSchema } = tool;
+    const marked = mark(restoreLongIntegers([parameters], args) as Arguments);
+    const renamed = Object.fromEntries(Object.entries(marked).map(([key, value]) => [keys.get(key) ?? key, value]));
+    const toolDefinition = { name, inputSchema: inputSchema as { type: "object" } };
+    return toOutput(await client.callTool({ name, arguments: renamed }, { ...request, toolDefinition }), settings);
+  }
+
   try {
     await client.connect(link.transport, { signal, timeout });
   } catch (error) {
@@ -112,58 +135,41 @@ async function connect(
   client.onclose = () => lose("It closed the connection");
 
   return {
-    listTools: (warn = () => {}) => attempt(listTools(client, { signal, timeout }, warn)),
-    async call({ name, keys }, args, { signal: cancel, progress }) {
-      const renamed = Object.entries(args).map(([key, value]) => [keys.get(key) ?? key, value]);
+    instructions: client.getInstructions(),
+    async listTools(warn = () => {}) {
+      const tools = await attempt(listTools(client, { signal, timeout }, warn));
+      const isWanted =
+        client.getServerCapabilities()?.resources && !tools.some(({ name }) => name === READ_RESOURCE.name);
+      return isWanted ? [...tools, READ_RESOURCE] : tools;
+    },
+    listPrompts: (warn) => attempt(listPrompts(client, { signal, timeout }, warn)),
+    async prompt(name, args) {
+      const { messages } = await attempt(client.getPrompt({ name, arguments: args }, { signal, timeout }));
+      const texts = messages.map(async ({ role, content }) => {
+        const { text } = await toPart(content, settings);
+        return role === "user" ? text : `[The assistant's part]\n${text}`;
+      });
+      return (await Promise.all(texts)).join("\n\n");
+    },
+    async call(tool, args, caller) {
+      const { signal: cancel, progress } = caller;
       const request: RequestOptions = {
         signal: cancel,
         timeout: NO_TIMEOUT,
         onprogress: ({ progress: done, total, message }) =>
           progress?.({ text: `${message ?? (total ? `${done} of ${total}` : done)}\n` }),
       };
-      const result = await attempt(client.callTool({ name, arguments: Object.fromEntries(renamed) }, request), cancel);
-      return toOutput(result, settings);
+      const work =
+        tool === READ_RESOURCE ? readResource(client, args.uri, request, settings) : callTool(tool, args, request);
+      callers.add(caller);
+      return attempt(work, cancel).finally(() => callers.delete(caller));
     },
     close,
   };
-}
-
-/** Over HTTP the code is only in the body of the refusal. */
-function refusesHandshake(error: unknown): boolean {
-  const code = ProtocolErrorCode.UnsupportedProtocolVersion;
-  return error instanceof ProtocolError ? error.code === code : messageOf(error).includes(String(code));
 }
 
 /** A busy server or one bad answer is no reason to give up the session and its state. */
 function isPassing(error: unknown): boolean {
   if (error instanceof SdkHttpError) return error.status >= 429;
   return error instanceof SdkError && error.code === SdkErrorCode.InvalidResult;
-}
-
-const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
-const SHOWN_LINES = 12;
-
-/** A server as a child process. Its stderr is kept for errors, and it ends with Handloom, even after a `kill -9`. */
-function stdioLink({ argv: [command = "", ...args], env, cwd }: StdioTarget): Link {
-  const { env: mark, end } = tether();
-  const transport = new StdioClientTransport({
-    command,
-    args,
-    cwd,
-    env: { ...env, ...mark, [NESTED]: "1" } as Record<string, string>,
-    stderr: "pipe",
-    maxBufferSize: MAX_MESSAGE_BYTES,
-  });
-  const lastWords = keepLastWords(transport.stderr as Readable);
-
-  return {
-    transport,
-    explain(error) {
-      if (codeOf(error) === "ENOENT") return `${command} was not found. Install it, or give its whole path.`;
-      const tail = lastWords(SHOWN_LINES).join("\n");
-      return `${messageOf(error)}.${tail && ` The end of its stderr:\n${tail}`}`;
-    },
-    leave: () => transport.close(),
-    end,
-  };
 }

@@ -1,7 +1,8 @@
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
-import { formatBytes, type Image, type ToolOutput } from "../../core/index.js";
+import { formatBytes, type Image, isRecord, quoteLongIntegers, type ToolOutput, tryJson } from "../../core/index.js";
 import { imageTypeOf } from "../../host/files/signatures.js";
 import { type Settings, tempFolderOf } from "../../settings/settings.js";
 
@@ -13,14 +14,21 @@ interface Part {
 export async function toOutput(result: CallToolResult, settings: Settings): Promise<ToolOutput> {
   const { content = [], structuredContent, isError } = result;
   const parts = await Promise.all(content.map((block) => toPart(block, settings)));
-  // A server that sends both says the same thing twice.
-  const hasText = content.some((block) => block.type === "text" && block.text);
-  if (structuredContent !== undefined && !hasText) parts.unshift({ text: JSON.stringify(structuredContent) });
+  if (structuredContent !== undefined && !isSaidIn(parts, structuredContent))
+    parts.push({ text: JSON.stringify(structuredContent) });
   const images = parts.flatMap(({ image }) => image ?? []);
   return { ok: !isError, text: parts.map(({ text }) => text).join("\n"), ...(images.length > 0 && { images }) };
 }
 
-async function toPart(block: ContentBlock, settings: Settings): Promise<Part> {
+/** Many servers send the same twice: as JSON text, or wrapped as the one field of an object. */
+function isSaidIn(parts: Part[], data: unknown): boolean {
+  const fields = isRecord(data) ? Object.values(data) : [];
+  const forms = fields.length === 1 ? [data, fields[0]] : [data];
+  const said = parts.flatMap(({ text }) => [text, tryJson(quoteLongIntegers(text))]);
+  return forms.some((form) => said.some((each) => isDeepStrictEqual(each, form)));
+}
+
+export async function toPart(block: ContentBlock, settings: Settings): Promise<Part> {
   switch (block.type) {
     case "text":
       return { text: block.text };

@@ -1,13 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { lazy, type Tool } from "../../core/index.js";
+import { type Arguments, lazy, type Tool } from "../../core/index.js";
 import { isLoopback } from "../../host/net/proxy.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Feature, FeatureContext } from "../feature.js";
 import { mcpCommand } from "./command.js";
+import { passInstructions } from "./instructions.js";
+import { restoreLongIntegers } from "./integers.js";
 import { NESTED } from "./link.js";
 import type { McpTool } from "./listing.js";
 import { safeName, withDigest } from "./names.js";
+import { promptCommands } from "./prompts.js";
 import { createMcpServer, type McpServer } from "./server.js";
 
 /** Servers start with the runtime, so a lone call of a built-in tool starts none. */
@@ -32,12 +35,16 @@ export const mcp: Feature = async (context) => {
     }
   });
   const start = async (): Promise<void> => (context.toolSet === "lean" ? undefined : connectAll());
+  const command = mcpCommand({ host, servers, closing: closing.signal, warn });
 
   return {
     get tools() {
       return tools;
     },
-    commands: [mcpCommand({ host, servers, closing: closing.signal, warn })],
+    get commands() {
+      return [command, ...servers.flatMap(promptCommands)];
+    },
+    ...(servers.length > 0 && passInstructions(servers, context)),
     start,
     // The user may have left the lean set since the start.
     onEvent: ({ type }) => type === "turn_start" && void start(),
@@ -82,6 +89,7 @@ function behaviourOf(server: McpServer, tool: McpTool): Omit<Tool, "name"> {
   return {
     description: tool.description,
     parameters: tool.parameters,
+    reshape: (args) => restoreLongIntegers([tool.parameters], args) as Arguments,
     clearance: "exec",
     annotations: { idempotent: isIdempotent, openWorld: true, unwatched: isElsewhere },
     memo: isIdempotent ? "turn" : undefined,

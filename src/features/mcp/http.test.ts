@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, statSync } from "node:fs";
 import { json, text } from "node:stream/consumers";
 import { getRequestListener } from "@hono/node-server";
-import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { createMcpHandler, McpServer, Server } from "@modelcontextprotocol/server";
 import { expect, test, vi } from "vitest";
 import { slashMcp } from "../../../test/support/mcp.js";
 import { serve } from "../../../test/support/server.js";
@@ -22,7 +22,7 @@ const reply = (response, body, status = 200) =>
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 
 /** A shop behind an authorization server on another port. */
-async function guardedShop() {
+async function guardedShop(metadata = {}) {
   const state = { issued: 0, valid: "", challenge: "", refuses: false, isDown: false, headers: [] };
   const issuer = await serve(async (request, response) => {
     const { pathname, searchParams: query } = new URL(request.url, issuer);
@@ -56,6 +56,7 @@ async function guardedShop() {
       registration_endpoint: `${issuer}/register`,
       response_types_supported: ["code"],
       code_challenge_methods_supported: ["S256"],
+      ...metadata,
     });
   });
   const origin = await serve((request, response) => {
@@ -175,4 +176,39 @@ test.each([
   faults.push(misbehave);
   expect(await ws.text("shop.price")).toMatch(fault);
   expect(await ws.text("shop.price")).toBe("3 coins");
+});
+
+test.each([
+  ["a registered client", { client_id: "ours" }, "ours"],
+  [
+    "a metadata document",
+    { client_metadata_url: "https://app.invalid/client.json" },
+    "https://app.invalid/client.json",
+  ],
+])("logs in with %s where nobody can register", async (_, oauth, id) => {
+  const { url } = await guardedShop({ registration_endpoint: undefined, client_id_metadata_document_supported: true });
+  const ws = await workspace({ mcpServers: { shop: { url, oauth }, bare: { url } } });
+  expect(await slashMcp(ws.runtime, "login bare")).toMatch(/give its oauth\.client_id/);
+  const page = (await slashMcp(ws.runtime, "login shop")).split("\n")[1];
+  expect(new URL(page).searchParams.get("client_id")).toBe(id);
+  await fetch(page);
+  await vi.waitFor(async () => expect(await ws.text("shop.price")).toBe("3 coins"), 10_000);
+});
+
+test("a tool that names an impossible header is left out", async () => {
+  const tool = (name, header) => ({
+    name,
+    inputSchema: { type: "object", properties: { region: { type: "string", "x-mcp-header": header } } },
+  });
+  const handler = createMcpHandler(() => {
+    const server = new Server({ name: "shop", version: "1" }, { capabilities: { tools: {} } });
+    server.setRequestHandler("tools/list", () => ({ tools: [tool("good", "Region"), tool("bad", "My Region")] }));
+    return server;
+  });
+  const url = await serve(getRequestListener(handler.fetch, { overrideGlobalObjects: false }));
+  const { runtime } = await workspace({ mcpServers: { shop: { url } } });
+  const notices = [];
+  await runtime.start(({ text }) => notices.push(text));
+  expect(notices).toEqual(["MCP server shop: bad is left out, because its x-mcp-header is not valid."]);
+  expect(await slashMcp(runtime, "")).toBe("shop: connected, 1 tool");
 });

@@ -1,6 +1,7 @@
-import { Readable } from "node:stream";
+import { PassThrough, pipeline, Readable } from "node:stream";
 import {
   type AuthProvider,
+  extractWWWAuthenticateParams,
   type FetchLike,
   InsufficientScopeError,
   isJSONRPCRequest,
@@ -10,13 +11,17 @@ import {
   StreamableHTTPClientTransport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { codeOf, messageOf, summarise, ToolError } from "../../core/index.js";
+import { codeOf, messageOf, quotingLongIntegers, summarise, ToolError } from "../../core/index.js";
 import { sendHttp } from "../../host/net/http.js";
 import type { Environment, Settings } from "../../settings/settings.js";
-import { BROKE_OFF, type HttpTarget, type Link } from "./link.js";
+import { unmark } from "./integers.js";
+import { BROKE_OFF, type HttpTarget, type Link, MAX_MESSAGE_BYTES } from "./link.js";
 import { savedProvider } from "./oauth.js";
 
 const BODILESS = [204, 205, 304];
+
+/** By address, what a server last said of the login that it wants. Some refuse only certain calls. */
+export const challenges = new Map<string, ReturnType<typeof extractWWWAuthenticateParams>>();
 
 /** A server over Streamable HTTP. */
 export function httpLink(target: HttpTarget, settings: Settings): Link {
@@ -51,30 +56,48 @@ function failUnanswered(transport: StreamableHTTPClientTransport): void {
 
 /** The SDK's transport, sent by the one proxy policy. */
 export function httpTransport(
-  { url, headers = {} }: HttpTarget,
+  target: HttpTarget,
   env: Environment,
   authProvider?: AuthProvider | OAuthClientProvider,
 ): StreamableHTTPClientTransport {
+  const fetch = fetchFor(target, env);
+  return new StreamableHTTPClientTransport(new URL(target.url), { fetch, authProvider });
+}
+
+export function fetchFor({ url, headers = {} }: HttpTarget, env: Environment): FetchLike {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new ToolError("Its url must be an http(s) address.");
   const endpoint = new URL(url);
 
-  const fetch: FetchLike = async (address, init = {}) => {
+  return async (address, init = {}) => {
     const request = new Request(address, init);
     // The authorization server is reached through here too, and the user's headers are not meant for it.
     const own = new URL(address).origin === endpoint.origin ? headers : {};
     const incoming = await sendHttp(address, {
       env,
       method: request.method,
-      headers: { ...own, ...Object.fromEntries(request.headers) },
-      body: request.body ? await request.text() : undefined,
+      headers: { ...own, ...Object.fromEntries([...request.headers].map(([name, value]) => [name, unmark(value)])) },
+      body: request.body ? unmark(await request.text()) : undefined,
       signal: init.signal ?? undefined,
     });
     const status = incoming.statusCode ?? 500;
     const fields = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);
-    if (BODILESS.includes(status)) incoming.resume();
-    const body = BODILESS.includes(status) ? null : (Readable.toWeb(incoming) as ReadableStream);
-    return new Response(body, { status, headers: fields });
+    if (BODILESS.includes(status)) return new Response(void incoming.resume(), { status, headers: fields });
+    const isAnswer = String(address) === endpoint.href;
+    const bytes = isAnswer ? exact(incoming) : incoming;
+    const response = new Response(Readable.toWeb(bytes) as ReadableStream, { status, headers: fields });
+    if (isAnswer && response.headers.has("www-authenticate"))
+      challenges.set(url, extractWWWAuthenticateParams(response));
+    return response;
   };
+}
 
-  return new StreamableHTTPClientTransport(endpoint, { fetch, authProvider });
+/** A reader that leaves ends the request, also while the server is silent. */
+function exact(incoming: Readable): Readable {
+  const bytes = new PassThrough().once("close", () => incoming.destroy());
+  return pipeline(
+    incoming,
+    (chunks) => quotingLongIntegers(chunks, MAX_MESSAGE_BYTES),
+    bytes,
+    () => {},
+  );
 }

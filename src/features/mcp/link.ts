@@ -1,8 +1,10 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Transport } from "@modelcontextprotocol/client";
 import { quote, ToolError } from "../../core/index.js";
+import { targetOf as targetAt } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Program } from "../../host/processes/companion.js";
+import { expandTilde } from "../../settings/settings.js";
 import type { McpServerSettings } from "./settings.js";
 
 /** A program with its whole environment, as `shell.confine` gives it. */
@@ -13,6 +15,7 @@ export interface StdioTarget extends Program {
 export interface HttpTarget {
   url: string;
   headers?: Record<string, string>;
+  oauth?: McpServerSettings["oauth"];
 }
 
 export type McpTarget = StdioTarget | HttpTarget;
@@ -24,9 +27,9 @@ export interface Link {
   explain(error: unknown): string;
   /** Tells the server that the client is leaving. */
   leave(): Promise<void>;
-  /** Ends what is left after that. */
-  end?(): Promise<void>;
 }
+
+export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
 
 /** The message of the error that a link gives in place of an answer that will never come. */
 export const BROKE_OFF = "Its answer broke off";
@@ -43,15 +46,23 @@ const INHERITED = [
 
 /** A server of the user's settings. It is confined if a model could have written its code. */
 export async function targetOf(
-  { command, args, env, url, headers, sandbox }: McpServerSettings,
+  { command, args, env, url, headers, sandbox, oauth, cwd: folder = "." }: McpServerSettings,
   host: Host,
 ): Promise<McpTarget> {
-  if (url && !command) return { url, headers };
+  if (url && !command) return { url, headers, oauth };
   if (url || !command) throw new ToolError("Give it either a command or a url.");
-  const { cwd, home } = host.settings;
+  const { home, userHome } = host.settings;
+  const cwd = host.paths.resolve(folder);
+  if (!targetAt(cwd)?.isDirectory()) throw new ToolError(`Its cwd, ${cwd}, is not a folder.`);
+  // Its command's paths start there.
+  const paths = {
+    ...host.paths,
+    resolve: (name: string) => host.paths.resolve(resolve(cwd, expandTilde(name, userHome))),
+  };
+  const there = { ...host, paths, settings: { ...host.settings, cwd } };
   const line = [command, ...args].map(quote).join(" ");
   const isConfined =
-    sandbox ?? (await (await import("../../host/shell/project-code.js")).findProjectCode(host, line)).isNamed;
+    sandbox ?? (await (await import("../../host/shell/project-code.js")).findProjectCode(there, line)).isNamed;
   const inherited = Object.entries(host.settings.env).filter(([name]) =>
     INHERITED.some((pattern) => pattern.test(name)),
   );

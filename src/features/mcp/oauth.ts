@@ -14,6 +14,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { codeOf, isRecord, ToolError, tryJson } from "../../core/index.js";
 import { writeAtomically } from "../../host/files/atomic.js";
+import type { HttpTarget } from "./link.js";
 
 /** A lock this old was left by a process that was killed. */
 const ABANDONED_MS = 10_000;
@@ -85,8 +86,14 @@ async function withLock(lock: string, work: () => Promise<void>): Promise<void> 
 }
 
 /** For a new login. An earlier one stays on disk until this one has its tokens. */
-export function newProvider(home: string, url: string, redirectUrl: string): OAuthClientProvider {
-  return providerFor(loginFile(home, url), { version: 1, redirectUrl });
+export function newProvider(home: string, { url, oauth }: HttpTarget, redirectUrl: string): OAuthClientProvider {
+  const { client_id, client_secret, client_metadata_url: clientMetadataUrl } = oauth ?? {};
+  const client = client_id ? { client_id, client_secret } : undefined;
+  return { ...providerFor(loginFile(home, url), { version: 1, redirectUrl, client }), clientMetadataUrl };
+}
+
+export function savedScope(home: string, url: string): string | undefined {
+  return readLogin(loginFile(home, url))?.tokens?.scope;
 }
 
 function providerFor(file: string, login: Login): OAuthClientProvider {

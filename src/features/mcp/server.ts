@@ -10,7 +10,7 @@ import {
 import type { Host } from "../../host/host.js";
 import type { McpConnection } from "./connection.js";
 import { targetOf } from "./link.js";
-import type { McpTool } from "./listing.js";
+import type { McpPrompt, McpTool } from "./listing.js";
 import type { McpServerSettings } from "./settings.js";
 
 /** Nobody waits this long, but a server that first has to install itself may still join. */
@@ -25,9 +25,12 @@ export interface McpServer {
   fault?: string;
   /** The last list that it gave. It outlasts a connection, so that a call can start the next. */
   tools: McpTool[];
+  prompts: McpPrompt[];
+  instructions?: string;
   /** Connects, unless that is done or under way, and waits at most the server's `timeout`. It never rejects. */
   connect(signal?: AbortSignal): Promise<void>;
   call(tool: McpTool, args: Arguments, call: Call): Promise<ToolOutput>;
+  prompt(name: string, args: Record<string, string>): Promise<string>;
   disconnect(): Promise<void>;
 }
 
@@ -55,7 +58,8 @@ export function createMcpServer(name: string, config: McpServerSettings, host: H
       settings: host.settings,
       signal: attempt.stop.signal,
       timeoutMs: Math.max(config.timeout, PATIENCE_MS),
-      onToolsChanged: () => refresh(attempt).catch((error) => warn(messageOf(error))),
+      name,
+      onListChanged: () => refresh(attempt).catch((error) => warn(messageOf(error))),
       onLost: (error) => fail(attempt, error),
     });
     await refresh(attempt);
@@ -70,7 +74,12 @@ export function createMcpServer(name: string, config: McpServerSettings, host: H
       const missing = config.tools.filter((wanted) => !all.some((tool) => tool.name === wanted));
       if (missing.length > 0) warn(`It has no tool named ${missing.join(" or ")}.`);
       server.tools = all.filter((tool) => config.tools.length === 0 || config.tools.includes(tool.name));
+      server.instructions = connection.instructions;
       owner.toolsChanged();
+      server.prompts = await connection.listPrompts(warn).catch((error) => {
+        warn(`Its prompts could not be listed: ${messageOf(error)}`);
+        return [];
+      });
     }
     return inTurn(list);
   }
@@ -102,26 +111,30 @@ export function createMcpServer(name: string, config: McpServerSettings, host: H
     server.fault = undefined;
   }
 
+  async function connected(signal?: AbortSignal): Promise<McpConnection> {
+    if (server.state !== "connected") await server.connect(signal);
+    if (server.state === "connected" && current?.connection) return current.connection;
+    throw new ToolError(`The MCP server ${name} is not connected. ${server.fault ?? "Try again in a while."}`);
+  }
+
   const server: McpServer = {
     name,
     config,
     state: "idle",
     tools: [],
+    prompts: [],
     async connect(signal) {
       if (owner.closing.aborted) return;
       if (server.state === "idle" || server.state === "failed") begin();
       if (current?.settled) await race(current.settled, { late: config.timeout, cancelled: signal });
     },
     async call(tool, args, call) {
-      if (server.state !== "connected") await server.connect(call.signal);
-      if (server.state !== "connected" || !current?.connection) {
-        throw new ToolError(`The MCP server ${name} is not connected. ${server.fault ?? "Try again in a while."}`);
-      }
-      return current.connection.call(tool, args, call).catch((error) => {
+      return (await connected(call.signal)).call(tool, args, call).catch((error) => {
         if (server.state !== "failed") throw error;
         throw new ToolError(`The MCP server ${name} went away; the next call reconnects. ${messageOf(error)}`);
       });
     },
+    prompt: async (which, args) => (await connected()).prompt(which, args),
     disconnect() {
       server.state = "idle";
       return end(current);

@@ -1,6 +1,13 @@
 import type { IncomingMessage } from "node:http";
 import type { Model, ModelReply, ModelRequest } from "../../core/index.js";
-import { formatDuration, ModelError, refuseDeepNesting, summarise, ToolError } from "../../core/index.js";
+import {
+  formatDuration,
+  ModelError,
+  quoteLongIntegers,
+  refuseDeepNesting,
+  summarise,
+  ToolError,
+} from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Endpoint } from "../endpoint.js";
 import { DONE, type Framing, payloadsOf } from "./chunks.js";
@@ -118,7 +125,7 @@ async function receive<Chunk>(
 
 function parseChunks(payload: string, { backend }: Endpoint): Record<string, unknown>[] {
   try {
-    const chunks = [JSON.parse(payload) ?? []].flat();
+    const chunks = [JSON.parse(quoteLongIntegers(payload)) ?? []].flat();
     refuseDeepNesting(chunks);
     return chunks;
   } catch (error) {
