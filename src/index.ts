@@ -32,8 +32,9 @@ export type { Answer, Question } from "./core/permission.js";
 export type { Tool, ToolResult } from "./core/tool.js";
 
 /** A tool whose `run` may also return data. */
-type OwnTool<Args, Schema> = Omit<Tool<Args>, "parameters" | "run"> & {
+type OwnTool<Args, Schema> = Omit<Tool<Args>, "parameters" | "outputSchema" | "run"> & {
   parameters: Schema;
+  outputSchema?: ObjectSchema | StandardSchema;
   run(...given: Parameters<Tool<Args>["run"]>): unknown;
 };
 

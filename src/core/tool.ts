@@ -101,6 +101,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   synonyms?: Record<string, string[]>;
   /** Brings a shape that synonyms cannot describe to the schema's, before validation. */
   reshape?(args: Arguments): Arguments;
+  /** The JSON Schema of `details.value`, for clients of the MCP server. */
+  outputSchema?: ObjectSchema;
   /** Undoes a known corruption of valid arguments. The gate sees the result. */
   mend?(args: Args): Args | Promise<Args>;
   /** The most that any call needs. */

@@ -83,7 +83,10 @@ function adoptTool(given: Tool, taken: Set<string>, start: () => Promise<void>):
   const run: Tool["run"] = (args, call) => start().then(async () => outputOf(await tool.run(args, call)));
   // What does not say how much it needs is taken to need the most.
   const clearance = ["none", "read", "write"].includes(tool.clearance) ? tool.clearance : "exec";
-  return { advertised: true, lean: true, ...tool, description: tool.description ?? "", clearance, run };
+  const outputSchema = isStandardSchema(tool.outputSchema)
+    ? (jsonSchemaOf(tool.outputSchema, `The outputSchema of ${tool.name}`) as unknown as Tool["parameters"])
+    : tool.outputSchema;
+  return { advertised: true, lean: true, ...tool, outputSchema, description: tool.description ?? "", clearance, run };
 }
 
 /** The model is shown the JSON Schema, and the schema's own library then checks the rest and fills in its defaults. */
@@ -119,6 +122,7 @@ function adoptCommand(command: UserCommand): UserCommand {
   return {
     name,
     description: command.description ?? "",
+    hint: command.hint,
     async run(input) {
       const outcome: unknown = await command.run(input);
       if (isRecord(outcome) && typeof outcome.prompt === "string") return { prompt: outcome.prompt };

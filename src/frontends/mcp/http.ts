@@ -1,7 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport as Transport,
+} from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../../core/index.js";
+import { messageOf, quoteLongIntegers, tryJson } from "../../core/index.js";
 import { createApp, listen, Refusal } from "../../host/net/server.js";
 import { limitBody, localOnly, requireToken } from "../../host/net/server-guards.js";
 import { MAX_MESSAGE_BYTES, type ToolServer } from "./server.js";
@@ -22,20 +26,28 @@ export async function listenHttp(tools: ToolServer, port: number, token: string)
     disposeAfter: (transport) => transport.close(),
   });
 
-  async function openSession(request: Request): Promise<Response> {
+  async function openSession(request: Request, parsedBody: unknown): Promise<Response> {
     const transport: Transport = new Transport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => void sessions.set(id, transport),
     });
     transport.onclose = () => sessions.delete(transport.sessionId ?? "");
-    await tools.newServer().connect(transport);
-    return transport.handleRequest(request);
+    await tools.newServer({ era: "legacy" }).connect(transport);
+    return transport.handleRequest(request, { parsedBody });
   }
 
-  function route(request: Request): Response | Promise<Response> {
+  const sessionless = createMcpHandler(tools.newServer, { legacy: "reject", logger: {} });
+
+  async function route(request: Request): Promise<Response> {
+    // A body that is no JSON is left for the SDK to refuse.
+    const parsedBody = request.method === "POST" ? tryJson(quoteLongIntegers(await request.clone().text())) : undefined;
+    if (!(await isLegacyRequest(request, parsedBody))) return sessionless.fetch(request, { parsedBody });
     const id = request.headers.get("mcp-session-id");
-    if (!id) return openSession(request);
-    return sessions.get(id)?.handleRequest(request) ?? refuse(404, "This session has ended. Start a new one.");
+    if (!id) return openSession(request, parsedBody);
+    return (
+      sessions.get(id)?.handleRequest(request, { parsedBody }) ??
+      refuse(404, "This session has ended. Start a new one.")
+    );
   }
 
   const app = createApp((error) => refuse(error instanceof Refusal ? error.status : 500, messageOf(error)));
@@ -47,7 +59,7 @@ export async function listenHttp(tools: ToolServer, port: number, token: string)
   return {
     url: `${url}/mcp`,
     async close() {
-      await Promise.all([...sessions.values()].map((transport) => transport.close()));
+      await Promise.all([sessionless, ...sessions.values()].map((each) => each.close()));
       await stop();
     },
   };

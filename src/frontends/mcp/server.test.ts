@@ -50,10 +50,16 @@ async function connect(transport, options = {}) {
   return { client, call, text: async (name, args) => (await call(name, args)).content[0].text };
 }
 
-describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
+const REVISIONS = { "2025-11-25": "legacy", "2026-07-28": { pin: "2026-07-28" } };
+const WAYS = Object.keys(TRANSPORTS).flatMap((name) => Object.keys(REVISIONS).map((revision) => [name, revision]));
+
+describe.each(WAYS)("over %s, in the revision %s", (name, revision) => {
+  const open = TRANSPORTS[name];
+  const versionNegotiation = { mode: REVISIONS[revision] };
+
   test("lends tools with annotations, images, progress, cancellation and undo", async () => {
     const space = scratch({ "dot.png": Buffer.from(PNG, "base64") });
-    const { client, call } = await connect(open(space, []), { versionNegotiation: { mode: "auto" } });
+    const { client, call } = await connect(open(space, []), { versionNegotiation });
     const hints = Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool.annotations]));
     expect([hints.read_file, hints.bash_exec, hints.tool_search]).toEqual([
       { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false },
@@ -64,6 +70,13 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
     expect((await call("read_file", { file_path: "absent" })).isError).toBe(true);
     const { content } = await call("read_file", { file_path: "dot.png" });
     expect(content[1]).toEqual({ type: "image", mimeType: "image/png", data: PNG });
+
+    expect((await call("bash_exec", { command: "echo hi; exit 3" })).structuredContent).toMatchObject({
+      text: expect.stringContaining("hi"),
+      exit_code: 3,
+    });
+    const { tools } = await client.listTools();
+    expect(tools.find((tool) => tool.name === "write_file").outputSchema.required).toEqual(["text", "files"]);
 
     const stop = new AbortController();
     const sleep = `sleep 600.${process.pid}`;
@@ -81,10 +94,13 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_, open) => {
   test("asks by elicitation, and denies where the client has none", async () => {
     const space = scratch();
     const write = { file_path: "a", content: "one" };
-    const mute = await connect(open(space, ["--permission", "ask"]));
+    const mute = await connect(open(space, ["--permission", "ask"]), { versionNegotiation });
     expect(await mute.text("write_file", write)).toMatch(/^permission denied.*nobody is there/);
 
-    const { client, text } = await connect(open(space, ["--permission", "ask"]), { capabilities: { elicitation: {} } });
+    const { client, text } = await connect(open(space, ["--permission", "ask"]), {
+      versionNegotiation,
+      capabilities: { elicitation: {} },
+    });
     const answers = [{ action: "decline" }, { action: "cancel" }, { action: "accept", content: { answer: "once" } }];
     const messages = [];
     client.setRequestHandler("elicitation/create", ({ params }) => answers[messages.push(params.message) - 1]);
@@ -192,4 +208,15 @@ test("HTTP keeps 100 sessions, and ends the one that was used longest ago", asyn
 
 test.each([[["--port", "1"]], [["--http", "--port", "many"]]])("refuses %j", async (flags) => {
   expect(await cli(scratch(), ["mcp", ...flags])).toMatchObject({ code: 2, stderr: expect.stringContaining("--port") });
+});
+
+test("a long integer from a client keeps its digits, and a tool of the user's has its output schema", async () => {
+  const tool = `{ name: "t", parameters: { type: "object" }, outputSchema: { type: "object", required: ["id"] }, run: (args) => args }`;
+  const space = scratch({ "../home/.handloom/extensions/t.js": `export default () => ({ tools: [${tool}] });` });
+  const { child, output } = launch(space, ["mcp"], { stdin: "pipe" });
+  const call = (id, args) =>
+    `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"t","arguments":${args}}}\n`;
+  child.stdin.write(`${JSON.stringify(INITIALIZE)}\n${call(2, '{"id":1234567890123456789}')}${call(3, "{}")}`);
+  await eventually(() => expect(output.stdout).toContain('"structuredContent":{"id":"1234567890123456789"}'));
+  await eventually(() => expect(output.stdout).toContain("does not fit its output schema: id is missing"));
 });

@@ -1,23 +1,29 @@
 import { Console } from "node:console";
+import { Readable } from "node:stream";
 import {
-  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  isInputRequiredResult,
   type Tool as ListedTool,
+  type McpRequestContext,
   ProtocolError,
   ProtocolErrorCode,
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import type { Asker, Emit, Question, Tool, ToolResult } from "../../core/index.js";
-import { formatBytes, HandloomError, MAX_WAIT, objectOf, race, VERSION } from "../../core/index.js";
+import { StdioServerTransport, serveStdio as serveEitherRevision } from "@modelcontextprotocol/server/stdio";
+import type { Asker, Emit, Tool, ToolResult } from "../../core/index.js";
+import { formatBytes, HandloomError, quotingLongIntegers, race, VERSION } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import { createPausedCalls, elicitingAsker } from "./questions.js";
+import { outputFormOf, toResult } from "./results.js";
 
 export const MAX_MESSAGE_BYTES = 10 * 1024 * 1024;
 
 /** The runtime's tools, for any number of clients. */
 export interface ToolServer {
-  /** The server for one client. */
-  newServer(): Server;
+  /** The server for one client, or from the revision 2026-07-28 over HTTP for one request. */
+  newServer(context: Pick<McpRequestContext, "era">): Server;
   /** Waits for the running calls, so that undo has recorded them before the runtime closes. */
   settled(): Promise<unknown>;
 }
@@ -27,34 +33,55 @@ export function createToolServer(runtime: Runtime, onEvent: Emit): ToolServer {
   const tools = runtime.registry.list().filter(({ annotations }) => !annotations?.loopOnly);
   const running = new Set<Promise<ToolResult>>();
 
-  function newServer(): Server {
+  const paused = createPausedCalls();
+
+  function newServer({ era }: Pick<McpRequestContext, "era">): Server {
     const server = new Server({ name: "handloom", version: VERSION }, { capabilities: { tools: {} } });
     server.setRequestHandler("tools/list", () => ({ tools: tools.map(describe) }));
-    server.setRequestHandler("tools/call", async ({ params }, context) => {
-      const meant = runtime.registry.find(params.name)?.tool.name;
-      if (!tools.some(({ name }) => name === meant)) {
-        throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${params.name}.`);
+    server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, context) => {
+      const meant = runtime.registry.find(name)?.tool.name;
+      const tool = tools.find((each) => each.name === meant);
+      if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${name}.`);
+      const declared = (context.mcpReq.envelope as Record<string, ClientCapabilities> | undefined)?.[
+        CLIENT_CAPABILITIES_META_KEY
+      ];
+      const { elicitation } = declared ?? server.getClientCapabilities() ?? {};
+      // With neither mode named, it takes forms.
+      const takesForms = elicitation && (elicitation.form || !elicitation.url);
+
+      function start(signal: AbortSignal, current: () => ServerContext, ask: Asker): Promise<ToolResult> {
+        const call = runtime.call(name, args, {
+          signal,
+          emit: reportingProgress(current, onEvent),
+          ask: takesForms ? ask : undefined,
+        });
+        running.add(call);
+        return call.finally(() => running.delete(call));
       }
-      const call = runtime.call(params.name, params.arguments ?? {}, {
-        signal: context.mcpReq.signal,
-        emit: reportingProgress(context, onEvent),
-        ask: server.getClientCapabilities()?.elicitation?.form ? elicitingAsker(context) : undefined,
-      });
-      running.add(call);
-      return toResult(await call.finally(() => running.delete(call)));
+      if (era === "legacy")
+        return toResult(tool, await start(context.mcpReq.signal, () => context, elicitingAsker(context)));
+      const outcome = await paused.serve(JSON.stringify([name, args]), context, start);
+      return isInputRequiredResult(outcome) ? outcome : toResult(tool, outcome);
     });
     return server;
   }
 
-  return { newServer, settled: () => Promise.allSettled(running) };
+  function settled(): Promise<unknown> {
+    paused.cancelAll();
+    return Promise.allSettled(running);
+  }
+
+  return { newServer, settled };
 }
 
-function describe({ name, description, parameters, clearance, annotations = {} }: Tool): ListedTool {
+function describe(tool: Tool): ListedTool {
+  const { name, description, parameters, clearance, annotations = {} } = tool;
   const onlyReads = clearance === "none" || clearance === "read";
   return {
     name,
     description,
     inputSchema: parameters as ListedTool["inputSchema"],
+    outputSchema: outputFormOf(tool)?.schema as ListedTool["outputSchema"],
     annotations: {
       readOnlyHint: onlyReads,
       destructiveHint: !onlyReads,
@@ -65,11 +92,12 @@ function describe({ name, description, parameters, clearance, annotations = {} }
   };
 }
 
-function reportingProgress({ mcpReq }: ServerContext, onEvent: Emit): Emit {
-  const progressToken = mcpReq._meta?.progressToken;
+function reportingProgress(current: () => ServerContext, onEvent: Emit): Emit {
   let progress = 0;
   return (event) => {
     onEvent(event);
+    const { mcpReq } = current();
+    const progressToken = mcpReq._meta?.progressToken;
     if (progressToken === undefined || (event.type !== "tool_progress" && event.type !== "notice")) return;
     const params = { progressToken, progress: ++progress, message: event.text };
     // A client that has left is noticed by the transport.
@@ -77,48 +105,23 @@ function reportingProgress({ mcpReq }: ServerContext, onEvent: Emit): Emit {
   };
 }
 
-function toResult({ ok, text, images = [] }: ToolResult): CallToolResult {
-  const pictures = images.map(({ mediaType, data }) => ({ type: "image" as const, mimeType: mediaType, data }));
-  return { content: [{ type: "text", text }, ...pictures], isError: !ok };
-}
-
-/** Puts a call's questions to the client's user, as a form with one field. Only a filled-in form approves. */
-function elicitingAsker({ mcpReq }: ServerContext): Asker {
-  return async (question, signal) => {
-    const choices = question.options.length > 0 ? { enum: question.options } : {};
-    const { action, content } = await mcpReq.elicitInput(
-      {
-        message: messageFor(question),
-        requestedSchema: objectOf(["answer"], { answer: { type: "string", title: "Answer", ...choices } }),
-      },
-      // Over HTTP this sends the question on the call's own stream, which every client reads.
-      { signal, timeout: MAX_WAIT, relatedRequestId: mcpReq.id },
-    );
-    return action === "accept" && typeof content?.answer === "string" ? content.answer : false;
-  };
-}
-
-function messageFor({ question, permission }: Question): string {
-  if (!permission) return question;
-  const { preview = JSON.stringify(permission.arguments), scope } = permission;
-  return [question, preview, scope && `"session" and "always" allow: ${scope}`].filter(Boolean).join("\n\n");
-}
-
 /** Serves one client, until it closes stdin or `stop` aborts. Either cancels the running calls. */
 export async function serveStdio(tools: ToolServer, stop: AbortSignal): Promise<void> {
   // Stdout carries the protocol alone, whatever a library logs.
   globalThis.console = new Console(process.stderr);
-  const server = tools.newServer();
-  const closed = new Promise<void>((resolve) => {
-    server.onclose = resolve;
-  });
+  const input = Readable.from(quotingLongIntegers(process.stdin, MAX_MESSAGE_BYTES));
+  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
   let isTooLarge = false;
-  server.onerror = ({ message }) => {
+  function onerror({ message }: Error): void {
     isTooLarge ||= message.includes("exceeded maximum size");
-  };
-  await server.connect(new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
+  }
+  const connection = serveEitherRevision(tools.newServer, { transport, onerror });
+  const closed = new Promise<void>((resolve) => {
+    const { onclose } = transport;
+    transport.onclose = () => resolve(onclose?.());
+  });
   await race(closed, { stop });
-  await server.close();
+  await connection.close();
   if (isTooLarge)
     throw new HandloomError(`The client sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}. Send less.`);
 }
