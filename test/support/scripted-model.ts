@@ -14,6 +14,7 @@ export const calling = (name, args = {}) => ({ calls: [[name, args]] });
 export async function scriptedModel(script = []) {
   const requests = [];
   const origin = await serve(async (incoming, response) => {
+    if (incoming.method === "GET") return void response.end('{"data": [{"id": "scripted"}]}');
     const request = await json(incoming);
     const index = requests.push(request) - 1;
     let reply = Array.isArray(script) ? (script[index] ?? "done") : await script(request, index);

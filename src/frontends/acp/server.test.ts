@@ -6,6 +6,7 @@ import { launch } from "../../../test/support/cli.js";
 import { ODD_SERVER, oddServer } from "../../../test/support/mcp.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { calling, chunk, scriptedModel } from "../../../test/support/scripted-model.js";
+import { createStore } from "../../host/store/store.js";
 
 /** The official client, connected to the built command. `choose` answers permission requests. */
 async function editor(space, model, { choose = async (_request) => "once", capabilities = {} } = {}) {
@@ -21,9 +22,10 @@ async function editor(space, model, { choose = async (_request) => "once", capab
   await agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: capabilities });
   const place = { cwd: space.cwd, mcpServers: [] };
   async function open(more = {}) {
-    const { sessionId, modes } = await agent.request("session/new", { ...place, ...more });
+    const { sessionId, modes, configOptions } = await agent.request("session/new", { ...place, ...more });
     const send = (prompt) => agent.request("session/prompt", { sessionId, prompt });
-    return { sessionId, modes, send, say: (text) => send([{ type: "text", text }]) };
+    const set = (configId, value) => agent.request("session/set_config_option", { sessionId, configId, value });
+    return { sessionId, modes, configOptions, set, send, say: (text) => send([{ type: "text", text }]) };
   }
   const of = (...kinds) => updates.filter(({ sessionUpdate }) => kinds.includes(sessionUpdate));
   const leave = () => child.stdin.end() && done;
@@ -189,4 +191,76 @@ test("uses the MCP servers that the editor passes", async () => {
   const server = { name: "odd", ...oddServer(["env"]), env: [{ name: "COLOUR", value: "teal" }] };
   await (await open({ mcpServers: [server] })).say("Look");
   expect(model.results()).toEqual([expect.stringContaining('"COLOUR":"teal"')]);
+});
+
+test("lists the saved sessions by folder and in pages, and resumes one without replaying it", async () => {
+  const space = scratch();
+  const store = createStore(`${space.home}/.handloom`);
+  for (let n = 0; n < 100; n++) await store.sessions.create({ id: `old${n}`, workspace: "/elsewhere", title: "Old" });
+  await store.close();
+  const model = await scriptedModel(["First.", "Second."]);
+  const first = await editor(space, model);
+  const { sessionId, say } = await first.open();
+  await say("Count the tides");
+  expect(first.of("session_info_update")).toMatchObject([{ title: "Count the tides" }]);
+  await first.leave();
+
+  const { agent, of, said } = await editor(space, model);
+  expect(await agent.request("session/list", { cwd: space.cwd })).toEqual({
+    sessions: [{ sessionId, cwd: space.cwd, title: "Count the tides", updatedAt: expect.stringMatching(/^\d+-.*Z$/) }],
+  });
+  const { sessions, nextCursor: cursor } = await agent.request("session/list", {});
+  expect([sessions.length, await agent.request("session/list", { cursor })]).toEqual([
+    100,
+    { sessions: [expect.objectContaining({ sessionId: "old0", cwd: "/elsewhere" })] },
+  ]);
+  await expect(agent.request("session/list", { cursor: "x" })).rejects.toThrow("not from this list");
+
+  await agent.request("session/resume", { sessionId, cwd: space.cwd });
+  await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "More" }] });
+  expect([said().join(""), of("user_message_chunk")]).toEqual(["Second.", []]);
+  expect(model.requests[1].messages.map(({ content }) => content)).toContain("First.");
+});
+
+test("the pickers choose the mode, the model and its thinking, and usage follows the turn", async () => {
+  const space = scratch();
+  space.configure('[models."openai/gpt-5-large"]\ncontext_tokens = 50000\ninput_price = 1000\noutput_price = 0');
+  const model = await scriptedModel([calling("ls")]);
+  const { open, of } = await editor({ ...space, env: { ...space.env, ANTHROPIC_API_KEY: "dummy-key" } }, model);
+  const { configOptions, set, say } = await open();
+  const current = (options) => options.map(({ category, currentValue }) => `${category} ${currentValue}`);
+  expect(current(configOptions)).toEqual(["mode workspace-write", "model openai/scripted", "thought_level auto"]);
+  await expect
+    .poll(() =>
+      of("config_option_update")
+        .at(-1)
+        ?.configOptions[1].options.map(({ value }) => value),
+    )
+    .toEqual(expect.arrayContaining(["openai/scripted", "openai/gpt-5-large", "anthropic/claude-haiku-4-5"]));
+
+  await expect(set("thinking", "lots")).rejects.toThrow("no thinking level lots");
+  await set("mode", "read-only");
+  await set("thinking", "high");
+  expect(current((await set("model", "openai/gpt-5-large")).configOptions)).toEqual([
+    "mode read-only",
+    "model openai/gpt-5-large",
+    "thought_level high",
+  ]);
+  await say("Look");
+  expect(of("current_mode_update")).toMatchObject([{ currentModeId: "read-only" }]);
+  expect(model.requests[0]).toMatchObject({ model: "gpt-5-large", reasoning_effort: "high" });
+  expect(of("usage_update").at(-1)).toMatchObject({ size: 50_000, cost: { amount: 0.02, currency: "USD" } });
+  expect(of("usage_update").at(-1).used).toBeGreaterThan(500);
+});
+
+test("a refusal is a stop reason, and its prompt is not sent again", async () => {
+  const model = await scriptedModel(["Hello.", { finish: "content_filter" }, "Fine."]);
+  const { say } = await (await editor(scratch(), model)).open();
+  expect([await say("Hi"), await say("Unwelcome"), await say("Else")].map(({ stopReason }) => stopReason)).toEqual([
+    "end_turn",
+    "refusal",
+    "end_turn",
+  ]);
+  const sent = model.requests[2].messages.map(({ content }) => content);
+  expect(sent.slice(-3)).toEqual(["Hi", "Hello.", "Else"]);
 });

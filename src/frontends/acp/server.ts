@@ -5,15 +5,16 @@ import {
   type InitializeResponse,
   type McpServer,
   MessageTooLargeError,
-  type NewSessionRequest,
   type NewSessionResponse,
   PROTOCOL_VERSION,
   RequestError,
+  type ResumeSessionRequest,
   type Stream,
 } from "@agentclientprotocol/sdk";
 import { formatBytes, HandloomError, messageOf, UsageError, VERSION } from "../../core/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
-import { type EditorSession, openEditorSession } from "./session.js";
+import { listSessions } from "./list.js";
+import { type EditorSession, openEditorSession, type Resumption } from "./session.js";
 
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
@@ -26,9 +27,11 @@ const GREETING: InitializeResponse = {
     loadSession: true,
     promptCapabilities: { image: true, embeddedContext: true },
     mcpCapabilities: { http: true },
-    sessionCapabilities: { additionalDirectories: {}, close: {} },
+    sessionCapabilities: { additionalDirectories: {}, close: {}, list: {}, resume: {} },
   },
 };
+
+type Place = Omit<ResumeSessionRequest, "sessionId">;
 
 /** Serves one editor until it leaves or `stop` aborts, then closes its sessions. */
 export async function serveEditor(stream: Stream, options: RuntimeOptions, stop: AbortSignal): Promise<void> {
@@ -41,14 +44,20 @@ export async function serveEditor(stream: Stream, options: RuntimeOptions, stop:
     return session;
   }
 
-  async function open(request: NewSessionRequest, client: AgentContext, resume?: string): Promise<NewSessionResponse> {
-    if (resume !== undefined) await close(resume);
-    const session = await openEditorSession({ client, showsNotices }, optionsFor(request, options), resume);
+  async function open(request: Place, client: AgentContext, saved?: Resumption): Promise<NewSessionResponse> {
+    if (saved) await close(saved.id);
+    const session = await openEditorSession({ client, showsNotices }, optionsFor(request, options), saved);
     sessions.set(session.id, session);
     // The editor must have the answer, which names the session, before any news of it.
     setImmediate(session.introduce);
-    return { sessionId: session.id, modes: session.modes() };
+    return { sessionId: session.id, modes: session.modes(), configOptions: session.options() };
   }
+
+  const reopen = (request: ResumeSessionRequest, client: AgentContext, isReplayed: boolean) =>
+    explained(async () => {
+      const { sessionId: _, ...state } = await open(request, client, { id: request.sessionId, isReplayed });
+      return state;
+    });
 
   async function close(id: string): Promise<void> {
     const session = sessions.get(id);
@@ -62,13 +71,21 @@ export async function serveEditor(stream: Stream, options: RuntimeOptions, stop:
       return GREETING;
     })
     .onRequest("session/new", ({ params, client }) => explained(() => open(params, client)))
-    .onRequest("session/load", ({ params, client }) =>
-      explained(async () => ({ modes: (await open(params, client, params.sessionId)).modes })),
-    )
+    .onRequest("session/load", ({ params, client }) => reopen(params, client, true))
+    .onRequest("session/resume", ({ params, client }) => reopen(params, client, false))
+    .onRequest("session/list", ({ params }) => explained(() => listSessions(params, options)))
     .onRequest("session/prompt", ({ params, signal }) =>
       explained(async () => ({ stopReason: await find(params.sessionId).prompt(params.prompt, signal) })),
     )
-    .onRequest("session/set_mode", ({ params }) => explained(async () => find(params.sessionId).setMode(params.modeId)))
+    .onRequest("session/set_mode", ({ params }) =>
+      explained(async () => find(params.sessionId).set("mode", params.modeId)),
+    )
+    .onRequest("session/set_config_option", ({ params: { sessionId, configId, value } }) =>
+      explained(async () => {
+        find(sessionId).set(configId, value);
+        return { configOptions: find(sessionId).options() };
+      }),
+    )
     .onRequest("session/close", ({ params }) => explained(() => close(params.sessionId)))
     .onNotification("session/cancel", ({ params }) => sessions.get(params.sessionId)?.cancel())
     .connect(stream);
@@ -90,8 +107,8 @@ async function explained<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-function optionsFor(request: NewSessionRequest, options: RuntimeOptions): RuntimeOptions {
-  const { cwd, additionalDirectories = [], mcpServers } = request;
+function optionsFor(request: Place, options: RuntimeOptions): RuntimeOptions {
+  const { cwd, additionalDirectories = [], mcpServers = [] } = request;
   if (!isAbsolute(cwd)) throw new UsageError(`The session's cwd must be an absolute path, not ${cwd}.`);
   return {
     ...options,

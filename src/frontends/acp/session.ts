@@ -1,84 +1,90 @@
-import { setImmediate } from "node:timers/promises";
-import type {
-  AgentContext,
-  ContentBlock,
-  PermissionOption,
-  RequestPermissionRequest,
-  SessionModeState,
-  SessionUpdate,
-  StopReason,
-} from "@agentclientprotocol/sdk";
-import type { AgentEvent, Asker, PermissionMode, Question, TurnEnd } from "../../core/index.js";
-import { HandloomError, PERMISSION_MODES, UsageError } from "../../core/index.js";
+import type { AgentContext, ContentBlock, SessionUpdate, StopReason } from "@agentclientprotocol/sdk";
+import type { AgentEvent, TurnEnd } from "../../core/index.js";
+import { HandloomError, UsageError, warning } from "../../core/index.js";
 import { planOf } from "../../features/basics/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
 import { interpret, openRuntime, type Runtime } from "../../runtime/runtime.js";
 import { openSession, type Session } from "../../runtime/session.js";
 import { showNotice } from "../cli/output.js";
-import { describeCall, fenced, planUpdate, readPrompt, replayOf, said, textContent, updatesFor } from "./updates.js";
-
-const MODES: Record<PermissionMode, { name: string; description: string }> = {
-  "read-only": { name: "Read only", description: "Nothing is written or run." },
-  ask: { name: "Ask", description: "Asks before it writes or runs anything." },
-  "workspace-write": { name: "Workspace", description: "Writes inside the workspace, and runs commands in a sandbox." },
-  "danger-full-access": { name: "Full access", description: "Writes anywhere, with no sandbox." },
-};
+import { createPickers, type Pickers } from "./choices.js";
+import { editorAsker } from "./questions.js";
+import { planUpdate, readPrompt, replayOf, said, updatesFor } from "./updates.js";
 
 const STOP_REASONS: Partial<Record<TurnEnd["stop_reason"], StopReason>> = {
   done: "end_turn",
   cancelled: "cancelled",
   length: "max_tokens",
   max_rounds: "max_turn_requests",
+  refusal: "refusal",
 };
-
-const NO_TEXT_FIELD = "(Not yet: the editor has no field for an answer. End your turn with the question.)";
 
 export interface Editor {
   client: AgentContext;
   showsNotices: boolean;
 }
 
-/** One conversation in an editor, with a runtime of its own. */
-export interface EditorSession {
+/** A saved session to go on with. */
+export interface Resumption {
   id: string;
-  /** Sends the slash commands, and the warnings about the settings. */
+  /** The editor is sent its history first. */
+  isReplayed: boolean;
+}
+
+/** One conversation in an editor, with a runtime of its own. */
+export interface EditorSession extends Pick<Pickers, "modes" | "options" | "set"> {
+  id: string;
+  /** Sends the slash commands, the title, the warnings about the settings, and the models once they are found. */
   introduce(): void;
-  modes(): SessionModeState;
-  setMode(mode: string): void;
   prompt(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason>;
   cancel(): void;
   close(): Promise<void>;
 }
 
-/** With `resume`, the editor is sent that session's history first. */
 export async function openEditorSession(
   editor: Editor,
   options: RuntimeOptions,
-  resume?: string,
+  saved?: Resumption,
 ): Promise<EditorSession> {
   const runtime = await openRuntime(options);
   try {
-    const session = await openSession(runtime, { resume });
+    const session = await openSession(runtime, { resume: saved?.id });
     const { id, messages } = session.conversation;
-    if (resume !== undefined && resume !== id) throw new UsageError(`There is no session ${resume}.`);
-    const plan = resume ? await planOf(runtime.host.store, id) : [];
-    const history = [...replayOf(messages(), runtime), ...(plan.length > 0 ? [planUpdate(plan)] : [])];
-    for (const update of history) await editor.client.notify("session/update", { sessionId: id, update });
-    return attach(editor, runtime, session);
+    if (saved && saved.id !== id) throw new UsageError(`There is no session ${saved.id}.`);
+    if (saved?.isReplayed) {
+      const plan = await planOf(runtime.host.store, id);
+      const history = [...replayOf(messages(), runtime), ...(plan.length > 0 ? [planUpdate(plan)] : [])];
+      for (const update of history) await editor.client.notify("session/update", { sessionId: id, update });
+    }
+    return attach(editor, runtime, session, await createPickers(runtime, session));
   } catch (error) {
     await runtime.close();
     throw error;
   }
 }
 
-function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Session): EditorSession {
-  const sessionId = session.conversation.id;
+function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Session, pickers: Pickers): EditorSession {
+  const { conversation } = session;
+  const sessionId = conversation.id;
   const ask = editorAsker(client, sessionId, runtime);
+  const closing = new AbortController();
   let running: { stop: AbortController; ended: Promise<unknown> } | undefined;
 
   /** Messages leave in order. One that fails means that the editor has gone, which ends the session anyway. */
   function send(update: SessionUpdate): void {
     client.notify("session/update", { sessionId, update }).catch(() => {});
+  }
+
+  const told = new Map(choiceUpdates(pickers).map((update) => [update.sessionUpdate, JSON.stringify(update)]));
+
+  /** Sends those parts of the session's state that have changed. */
+  function sync(...more: SessionUpdate[]): void {
+    const { title } = conversation;
+    const titled: SessionUpdate[] = title ? [{ sessionUpdate: "session_info_update", title }] : [];
+    for (const update of [commandsUpdate(runtime), ...choiceUpdates(pickers), ...titled, ...more]) {
+      const text = JSON.stringify(update);
+      if (told.get(update.sessionUpdate) !== text) send(update);
+      told.set(update.sessionUpdate, text);
+    }
   }
 
   function show(event: AgentEvent): void {
@@ -94,13 +100,21 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
     const outcome = await interpret(runtime, text);
     if ("text" in outcome) {
       send(said(runtime.host.secrets.redact(outcome.text)));
+      sync();
       return "end_turn";
     }
+    await pickers.usePickedModel({ signal, emit: show });
     let end: TurnEnd | undefined;
     for await (const event of session.run(outcome.prompt, { signal, images, ask })) {
       show(event);
       if (event.type === "turn_end") end = event;
+      if (event.type === "tool_end" && event.task === undefined) sync(...(await usageUpdates(session)));
     }
+    if (end?.stop_reason === "refusal") {
+      show(warning(end.error ?? "The model refused."));
+      await withdrawPrompt(session);
+    }
+    sync(...(await usageUpdates(session)));
     const reason = end && STOP_REASONS[end.stop_reason];
     if (!reason) throw new HandloomError(end?.error);
     return reason;
@@ -109,18 +123,17 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
   return {
     id: sessionId,
     introduce() {
-      const availableCommands = runtime.commands().map(({ name, description }) => ({ name, description }));
-      send({ sessionUpdate: "available_commands_update", availableCommands });
+      sync();
       for (const notice of runtime.takeWarnings()) show(notice);
+      // An MCP server's prompts are commands too. A failure of either shows at the first prompt.
+      for (const work of [runtime.start(), pickers.findModels(closing.signal)])
+        work.then(() => closing.signal.aborted || sync()).catch(() => {});
     },
-    modes: () => ({
-      currentModeId: runtime.mode,
-      availableModes: PERMISSION_MODES.map((id) => ({ id, ...MODES[id] })),
-    }),
-    setMode(id) {
-      const mode = PERMISSION_MODES.find((each) => each === id);
-      if (!mode) throw new UsageError(`There is no mode ${id}. Use one of ${PERMISSION_MODES.join(", ")}.`);
-      runtime.setMode(mode);
+    modes: pickers.modes,
+    options: pickers.options,
+    set(id, value) {
+      pickers.set(id, value);
+      sync();
     },
     async prompt(blocks, withdrawn) {
       if (running) throw new UsageError("This session is in the middle of a turn. Wait for its end, or cancel it.");
@@ -139,6 +152,7 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
     },
     cancel: () => running?.stop.abort(),
     async close() {
+      closing.abort();
       running?.stop.abort();
       await running?.ended;
       // Background tasks end with the runtime, and until then they use the session's model.
@@ -148,36 +162,31 @@ function attach({ client, showsNotices }: Editor, runtime: Runtime, session: Ses
   };
 }
 
-/** Puts the gate's questions, and the model's that have options, as permission requests. */
-function editorAsker(client: AgentContext, sessionId: string, runtime: Runtime): Asker {
-  return async (question, cancellationSignal) => {
-    const { id, permission } = question;
-    const options = optionsOf(question);
-    if (options.length === 0) return NO_TEXT_FIELD;
-    // The call's own announcement is still on its way through the stream of events.
-    await setImmediate();
-    const preview =
-      permission?.preview && fenced(permission.preview, permission.preview.includes("\n@@ ") ? "diff" : "");
-    const toolCall = {
-      toolCallId: id,
-      ...(permission ? describeCall(permission.tool, permission.arguments, runtime) : { title: question.question }),
-      content: [question.question, preview].flatMap((text) => (text ? textContent(text) : [])),
-    };
-    const request: RequestPermissionRequest = { sessionId, toolCall, options };
-    const { outcome } = await client.request("session/request_permission", request, { cancellationSignal });
-    const chosen = outcome.outcome === "selected" && options.find(({ optionId }) => optionId === outcome.optionId);
-    return chosen ? chosen.optionId : undefined;
-  };
+/** Editors know the mode from either of two lists. */
+function choiceUpdates({ modes, options }: Pickers): SessionUpdate[] {
+  return [
+    { sessionUpdate: "current_mode_update", currentModeId: modes().currentModeId },
+    { sessionUpdate: "config_option_update", configOptions: options() },
+  ];
 }
 
-function optionsOf({ options, permission }: Question): PermissionOption[] {
-  if (!permission) return options.map((name) => ({ optionId: name, name, kind: "allow_once" }));
-  const answers: PermissionOption[] = [
-    { optionId: "once", name: "Allow once", kind: "allow_once" },
-    { optionId: "session", name: `Allow ${permission.scope} for this session`, kind: "allow_always" },
-    { optionId: "always", name: `Always allow ${permission.scope}`, kind: "allow_always" },
-    { optionId: "everywhere", name: `Allow ${permission.scope} in every project`, kind: "allow_always" },
-    { optionId: "no", name: "Deny", kind: "reject_once" },
-  ];
-  return answers.filter(({ optionId }) => options.includes(optionId));
+function commandsUpdate(runtime: Runtime): SessionUpdate {
+  const availableCommands = runtime
+    .commands()
+    .map(({ name, description, hint }) => ({ name, description, input: hint ? { hint } : undefined }));
+  return { sessionUpdate: "available_commands_update", availableCommands };
+}
+
+async function usageUpdates({ model, usage, measure }: Session): Promise<SessionUpdate[]> {
+  if (!model) return [];
+  const cost = usage.cost_usd === undefined ? undefined : { amount: usage.cost_usd, currency: "USD" };
+  return [{ sessionUpdate: "usage_update", used: (await measure()).total, size: model.contextTokens, cost }];
+}
+
+/** The editor takes a refused prompt off the screen. Once calls have run it stays, or the model would not know of them. */
+async function withdrawPrompt({ conversation }: Session): Promise<void> {
+  const messages = conversation.messages();
+  const at = messages.findLastIndex((message) => message.role === "user" && !message.injected);
+  if (at >= 0 && !messages.slice(at).some(({ role }) => role === "tool"))
+    await conversation.replace(messages.slice(0, at));
 }

@@ -52,6 +52,13 @@ export function makersName(name: string): string {
   return plain.startsWith("claude-") ? plain.replaceAll(".", "-") : plain;
 }
 
+/** A backend's models, without their dated snapshots. */
+export function namesInCatalog(backend: string): string[] {
+  const rows = CATALOG.split("\n").filter((row) => row.startsWith(`${backend}/`));
+  const names = rows.map((row) => row.slice(backend.length + 1, row.indexOf(" ")));
+  return names.filter((name) => !/-(\d{8}|\d{4}-\d\d-\d\d)$/.test(name));
+}
+
 export function isOllamaCloud(name: string): boolean {
   return /[:-]cloud$/.test(name);
 }
