@@ -49,6 +49,8 @@ export interface FileDiff {
   removed: number;
 }
 
+export type FileStatus = "added" | "deleted" | "modified";
+
 export interface PlanItem {
   text: string;
   state: "pending" | "in_progress" | "done";

@@ -1,4 +1,4 @@
-import type { FileDiff, TurnEnd, Usage } from "./event.js";
+import type { FileDiff, FileStatus, TurnEnd, Usage } from "./event.js";
 
 // What is saved beside a message for the dashboard. It is never loaded into a history, so no model sees it.
 // Sessions store these as they are: a field may be added, but never changed.
@@ -36,8 +36,8 @@ export interface CallTrace {
   rulings: Ruling[];
   duration: number;
   diffs?: FileDiff[];
-  /** The files that changed while a command ran. */
-  changed?: { count: number; first: string[] };
+  /** The files that changed while a command ran, and what became of each of the first. */
+  changed?: { count: number; first: string[]; statuses?: FileStatus[] };
 }
 
 export type Trace = TurnTrace | ReplyTrace | CallTrace;

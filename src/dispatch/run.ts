@@ -20,8 +20,8 @@ export async function checkpoint(running: RunningCall, next: Next): Promise<Tool
     signal: call.signal,
     consent: consentOf(host, call),
     jobOf: ({ details }) => (typeof details?.job_id === "number" ? details.job_id : undefined),
-    onChanged(files) {
-      for (const file of files) notes.changed.push(host.secrets.redact(file));
+    onChanged(files, statusOf) {
+      for (const file of files) notes.changed.push({ path: host.secrets.redact(file), status: statusOf(file) });
     },
   });
 }

@@ -1,4 +1,4 @@
-import type { CallRequest, CallTrace, Details, FileDiff, Ruling, ToolOutput } from "../core/index.js";
+import type { CallRequest, CallTrace, Details, FileDiff, FileStatus, Ruling, ToolOutput } from "../core/index.js";
 import { headOf, PermissionError, summarise } from "../core/index.js";
 import type { Secrets } from "../host/secrets/secrets.js";
 
@@ -10,7 +10,7 @@ const MAX_DIFF_BYTES = 8192;
 /** What is noted on a call's way, whether or not it ends well. */
 export interface TraceNotes {
   rulings: Ruling[];
-  changed: string[];
+  changed: { path: string; status: FileStatus }[];
 }
 
 /** Keeps each different ruling once. Past the limit the newest takes the last place, so a final denial is never lost. */
@@ -39,12 +39,14 @@ export function traceOf(
   const diffs = Array.isArray(details.diffs)
     ? details.diffs.filter((each) => typeof each?.path === "string" && typeof each.diff === "string")
     : undefined;
+  const first = changed.toSorted((a, b) => (a.path < b.path ? -1 : 1)).slice(0, MAX_DIFFS);
+  const named = { first: first.map(({ path }) => path), statuses: first.map(({ status }) => status) };
   return {
     tool: name === request.name ? undefined : name,
     rulings,
     duration,
     diffs: diffs?.slice(0, MAX_DIFFS).map(bounded),
-    changed: changed.length > 0 ? { count: changed.length, first: changed.toSorted().slice(0, MAX_DIFFS) } : undefined,
+    changed: changed.length > 0 ? { count: changed.length, ...named } : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 // What some turns came to together, as whole diffs.
-import { type FileDiff, formatBytes } from "../../core/index.js";
+import { type FileDiff, type FileStatus, formatBytes } from "../../core/index.js";
 import { diffOf } from "../files/diff.js";
 import { decodeText } from "../files/encoding.js";
 import { isWithin } from "../files/paths.js";
@@ -22,7 +22,7 @@ export interface DiffRequest {
 }
 
 export interface WholeDiff extends FileDiff {
-  status: "added" | "deleted" | "modified";
+  status: FileStatus;
   /** What the lines do not show, such as "binary" or a change of mode. */
   notes: string[];
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import {
+  type FileStatus,
   info,
   lazy,
   messageOf,
@@ -16,7 +17,7 @@ import { CREDENTIALS } from "../files/protected.js";
 import { createPrograms } from "../processes/programs.js";
 import { gitData } from "../shell/sandbox/places.js";
 import type { Job } from "../shell/types.js";
-import { checkArchive, identityOf, setAsideIn } from "./archive.js";
+import { checkArchive, identityOf, type StoredTurn, setAsideIn, turnsOf } from "./archive.js";
 import type { CallRow } from "./calls.js";
 import { connect } from "./connection.js";
 import { limitsOf, nameSome, type UndoLimits, type UndoScope } from "./coverage.js";
@@ -38,7 +39,7 @@ export interface WatchOptions<T> {
   consent?: Consent;
   /** The job that goes on after the call. */
   jobOf?(result: T): number | undefined;
-  onChanged?(files: string[]): void;
+  onChanged?(files: string[], statusOf: (file: string) => FileStatus): void;
 }
 
 export interface UndoOptions extends MoveOptions {
@@ -65,6 +66,8 @@ export interface Undo extends Pick<Upkeep, "prepare" | "settle"> {
   /** The files that a turn changed; by default the turn that `undo` would take back. */
   changes(turnId?: string): Promise<FileChange[]>;
   diffs(request: DiffRequest): Promise<TurnDiffs>;
+  /** By id, whether each turn that is kept has been taken back. It waits for no checkpoint. */
+  states(): Promise<Map<string, StoredTurn["state"]>>;
   /** Sets the archive aside if it is damaged, and gives the folders of all that have been. */
   check(): Promise<string[]>;
   /** Also runs by itself before each turn's first change. */
@@ -93,7 +96,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
   const upkeep = createUpkeep(connection);
   const turns = lazy(() => import("./turns.js"));
   /** The running commands, each with the files that it has changed. */
-  const commands = new Map<string, { turn: Turn; changed: Set<string> }>();
+  const commands = new Map<string, { turn: Turn; changed: Map<string, Change> }>();
   const said = new Set<string>();
 
   function onFiled(call: CallRow, changes: Change[], gaps: string[]): void {
@@ -101,7 +104,9 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
     for (const change of changes) {
       const { path, before, after } = change;
       if (before.kind === "absent" && after.kind === "unsaved") guard.lift(path.replace(/\/$/, ""), call.turn);
-      if (isOfAFile(change)) command?.changed.add(scope.show(path));
+      if (!command || !isOfAFile(change)) continue;
+      const shown = scope.show(path);
+      command.changed.set(shown, { ...change, before: command.changed.get(shown)?.before ?? before });
     }
     if (command) for (const gap of gaps) warnOnce(command.turn)(`Undo does not cover ${gap}.`);
   }
@@ -164,7 +169,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
     async watch(turn, run, options = {}) {
       const call = await begin(turn, options);
       if (!call) return run();
-      const changed = new Set<string>();
+      const changed = new Map<string, Change>();
       commands.set(call.id, { turn, changed });
       let job: number | undefined;
       try {
@@ -174,7 +179,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
       } finally {
         await end(turn, call, job, options.signal);
         commands.delete(call.id);
-        options.onChanged?.([...changed]);
+        options.onChanged?.([...changed.keys()], (file) => statusOf(changed.get(file)));
       }
     },
 
@@ -190,6 +195,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
     pathsOf: (turnId) => use(async (archive) => (await turns()).listTurns(archive, 1, turnId)[0]?.files ?? []),
     changes: (turnId) => upkeep.settled(async (archive) => (await turns()).fileChanges(archive, turnId)),
     diffs: (request) => upkeep.settled(async (archive) => (await import("./diffs.js")).diffsIn(archive, request)),
+    states: () => use(({ db }) => new Map(turnsOf(db, scope.workspace).map(({ turn, state }) => [turn, state]))),
 
     async check() {
       if (identityOf(settings.home) !== undefined) await use(checkArchive, () => {});
@@ -199,6 +205,11 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
     prune: () => use(pruneArchive),
     close: () => upkeep.close().then(connection.close),
   };
+}
+
+function statusOf(change?: Change): FileStatus {
+  if (change?.after.kind === "absent") return "deleted";
+  return change?.before.kind === "absent" ? "added" : "modified";
 }
 
 function isOfAFile({ path, before, after, repository }: Change): boolean {
