@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { renameSync, rmSync, type Stats } from "node:fs";
-import { appendFile, mkdir, open, rm, stat, truncate, writeFile } from "node:fs/promises";
+import { constants, renameSync, rmSync, type Stats } from "node:fs";
+import { type FileHandle, lstat, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isAlive } from "../processes/tree.js";
-import { entriesOf } from "./regular.js";
+import { entriesOf, notRegular } from "./regular.js";
 
 const DRAFT = /^\.handloom-(\d+)-[0-9a-f]{12}\.tmp$/;
 
@@ -18,7 +18,9 @@ export async function writeAtomically(
   mode?: number,
   lastCheck?: () => void,
 ): Promise<void> {
-  const old = await stat(path).catch(() => undefined);
+  const found = await lstat(path).catch(() => undefined);
+  const old = found?.isFile() ? found : undefined;
+  if (found && !old && !found.isSymbolicLink() && !found.isDirectory()) throw notRegular(path);
   await mkdir(dirname(path), { recursive: true });
   // A rename would part a file from its other hard links. While it is written in place, the draft is the safe copy.
   const isLinked = old !== undefined && old.nlink > 1;
@@ -26,7 +28,7 @@ export async function writeAtomically(
   try {
     await writeDraft(draft, bytes, mode ?? old?.mode, old);
     lastCheck?.();
-    if (isLinked) await writeInPlace(path, Buffer.from(bytes), old.size);
+    if (isLinked) await writeInPlace(path, Buffer.from(bytes));
     else renameSync(draft, path);
   } finally {
     await rm(draft, { force: true });
@@ -43,7 +45,7 @@ export function draftBeside(path: string, ending: "copy" | "tmp" = "tmp"): strin
 
 /** Adds to the end of the file itself, so that what another program appends, now or later, stays. */
 export async function appendWhole(path: string, bytes: Buffer): Promise<void> {
-  const file = await open(path, "a");
+  const file = await openInPlace(path, constants.O_APPEND);
   let written = 0;
   try {
     while (written < bytes.length) written += (await file.write(bytes, written)).bytesWritten;
@@ -80,13 +82,28 @@ async function writeDraft(draft: string, bytes: Uint8Array | string, mode?: numb
 }
 
 /** The file grows first, so that a full disk is found while the old bytes are still there. */
-async function writeInPlace(path: string, bytes: Buffer, oldSize: number): Promise<void> {
-  try {
-    await appendFile(path, bytes.subarray(oldSize));
-  } catch (error) {
-    await truncate(path, oldSize);
-    throw error;
+async function writeInPlace(path: string, bytes: Buffer): Promise<void> {
+  const file = await openInPlace(path);
+  async function writeFrom(start: number): Promise<void> {
+    for (let at = start; at < bytes.length; ) at += (await file.write(bytes, at, undefined, at)).bytesWritten;
   }
-  await writeFile(path, bytes, { flag: "r+" });
-  await truncate(path, bytes.length);
+  try {
+    const { size } = await file.stat();
+    await writeFrom(size).catch(async (error) => {
+      await file.truncate(size);
+      throw error;
+    });
+    await writeFrom(0);
+    await file.truncate(bytes.length);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Neither follows a link nor writes to a pipe or a device, should one have taken the file's place. */
+async function openInPlace(path: string, flags = 0): Promise<FileHandle> {
+  const file = await open(path, constants.O_WRONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK | flags);
+  if ((await file.stat()).isFile()) return file;
+  await file.close();
+  throw notRegular(path);
 }

@@ -23,7 +23,7 @@ export function readRegular(path: string, name: string, wholeUpTo: number): Sour
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
   if (stats.isDirectory()) throw new ToolError(`${name} is a folder. Use list_files to see what is in it.`);
-  if (!stats.isFile()) throw new ToolError(`${name} is a pipe, socket or device, not a regular file.`);
+  if (!stats.isFile()) throw notRegular(name);
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
   try {
     const { size } = fstatSync(file);
@@ -36,6 +36,10 @@ export function readRegular(path: string, name: string, wholeUpTo: number): Sour
   } finally {
     closeSync(file);
   }
+}
+
+export function notRegular(name: string): ToolError {
+  return new ToolError(`${name} is a pipe, socket or device, not a regular file.`);
 }
 
 export function notFound(path: string, name: string): ToolError {

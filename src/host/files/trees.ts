@@ -1,13 +1,14 @@
 // Changes that take folders too. The gate judges every path below one, and undo records them.
 
 import { existsSync, lstatSync, readdirSync } from "node:fs";
-import { chmod, cp, mkdir, rm } from "node:fs/promises";
+import { cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { type Call, ToolError } from "../../core/index.js";
 import type { Host } from "../host.js";
 import { consentOf } from "../undo/consent.js";
+import { changeMode, isFileOrFolder } from "./modes.js";
 import { isWithin } from "./paths.js";
-import { notFound } from "./regular.js";
+import { notFound, notRegular } from "./regular.js";
 
 export interface TreeChange {
   host: Host;
@@ -25,7 +26,10 @@ export async function makeFolder(path: string, mode: string | undefined, change:
 export async function setMode(path: string, mode: string, change: TreeChange): Promise<void> {
   const file = change.host.paths.resolve(path);
   await change.call.authorize({ writes: [file] });
-  await carryOut([file], change, () => chmod(file, mode));
+  refuseSpecial([file], change);
+  await carryOut([file], change, async () => {
+    if (!changeMode(file, mode)) throw notRegular(path);
+  });
 }
 
 /** False if nothing was there. */
@@ -44,6 +48,7 @@ export async function copyTree(source: string, path: string, change: TreeChange)
   await call.authorize({ reads: names.map((name) => join(from, name)) });
   const writes = names.map((name) => join(to, name));
   await call.authorize({ writes });
+  refuseSpecial(writes, change);
   await carryOut(writes, change, () => cp(from, to, { recursive: true, verbatimSymlinks: true }));
 }
 
@@ -74,6 +79,14 @@ async function carryOut(
 ): Promise<void> {
   call.signal.throwIfAborted();
   if (!dryRun) await (await host.undo()).track(call.turn, files, work, { consent: consentOf(host, call) });
+}
+
+/** Undo could not put back a pipe or a device, and other programs depend on it. */
+function refuseSpecial(paths: string[], { host }: TreeChange): void {
+  for (const path of paths.filter((each) => existsSync(each))) {
+    const stats = lstatSync(path);
+    if (!isFileOrFolder(stats) && !stats.isSymbolicLink()) throw notRegular(host.paths.show(path));
+  }
 }
 
 function isFolder(path: string): boolean {

@@ -1,6 +1,5 @@
 // Puts paths back. It can be killed at any point and run again.
 import {
-  chmodSync,
   closeSync,
   fchmodSync,
   fchownSync,
@@ -17,6 +16,7 @@ import {
 import { dirname } from "node:path";
 import { codeOf, messageOf } from "../../core/index.js";
 import { draftBeside, writeAtomically } from "../files/atomic.js";
+import { changeMode } from "../files/modes.js";
 import { type Contents, isAs } from "./contents.js";
 import { copyWhole, keptAt, tryLink } from "./git/vault.js";
 import { raw } from "./names.js";
@@ -78,7 +78,7 @@ function createStatter(): (path: string) => Stats | undefined {
 export function openFolders(changes: Change[]): void {
   for (const { path, after } of changes) {
     if (after.kind !== "folder" || (after.mode & OPEN) === OPEN) continue;
-    if (isAs(path, statsAt(path), after)) chmodSync(raw(path), after.mode | OPEN);
+    if (isAs(path, statsAt(path), after)) changeMode(raw(path), after.mode | OPEN);
   }
 }
 
@@ -177,15 +177,13 @@ function writeFile(step: Step, target: SavedFile, contents: Contents): boolean |
   }
 }
 
-async function writeLinked({ path }: Step, target: SavedFile, contents: Contents): Promise<boolean> {
-  chmodSync(path, target.mode | 0o200);
+async function writeLinked(step: Step, target: SavedFile, contents: Contents): Promise<boolean> {
+  const { path } = step;
+  if (!isUntouched(step) || !changeMode(path, target.mode | 0o200)) return false;
   await writeAtomically(path, Buffer.concat([...contents.blocksOf(target.hash)]));
-  chmodSync(path, target.mode);
-  return true;
+  return changeMode(path, target.mode);
 }
 
 function setFolderMode({ path, target }: Step): boolean {
-  if (target.kind !== "folder" || !lstat(path)?.isDirectory()) return false;
-  chmodSync(raw(path), target.mode);
-  return true;
+  return target.kind === "folder" && !!lstat(path)?.isDirectory() && changeMode(raw(path), target.mode);
 }

@@ -1,7 +1,7 @@
 // Undo and redo are one walk over a turn's changes, in either direction. Neither overwrites what has no copy.
-import { chmodSync } from "node:fs";
 import { HandloomError, messageOf, summarise } from "../../core/index.js";
 import { sweepDrafts } from "../files/atomic.js";
+import { changeMode } from "../files/modes.js";
 import { locateRepository } from "../git/locate.js";
 import { amend, markTurn, repositoriesOf, type UndoArchive } from "./archive.js";
 import { isAs } from "./contents.js";
@@ -206,7 +206,7 @@ async function saveOverwritten(
       continue;
     try {
       const fits = fitsAlone(scope, stats.size);
-      if (fits && !(stats.mode & 0o400)) chmodSync(raw(path), stats.mode | 0o400);
+      if (fits && !(stats.mode & 0o400)) changeMode(raw(path), stats.mode | 0o400);
       if (fits) amended.push({ ...change, after: await contents.saveFile(path, stats, pace), isLate: false });
       else uncopied.push(path);
     } catch (error) {

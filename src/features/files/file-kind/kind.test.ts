@@ -96,3 +96,13 @@ test("searchLocal and file() pass over what is closed to reading", async () => {
   const reading = await workflowSpace({ out: respond("{{ file(get('q')) }}") }, { files: { "../home/.ssh/id": "k" } });
   expect(await reading.text("w", { q: "~/.ssh/id" })).toBe("permission denied: ~/.ssh/id is closed to reading.");
 });
+
+test.each([
+  { operation: "copy", source: "a.txt", path: "link" },
+  { operation: "copy", source: "a.txt", path: "pipe" },
+  { operation: "write", path: "link", content: "x", mode: "0644" },
+])("%j leaves a pipe as it is", async (file) => {
+  const space = await doing(file, { before: (box) => box.sh("mkfifo -m 666 pipe; ln -s pipe link") });
+  expect(await space.text("w")).toContain("not a regular file");
+  expect(statSync(space.path("pipe")).mode).toBe(0o10666);
+});
