@@ -15,7 +15,7 @@ import {
   turnOf,
   unregister,
 } from "./calls.js";
-import { describeUnsaved, markMovedIn } from "./coverage.js";
+import { CLOCK_TICK_MS, describeUnsaved, markMovedIn } from "./coverage.js";
 import { withGitValues } from "./git/record.js";
 import { createScanner, type Scanner } from "./scan.js";
 import { type Change, groupBy, isFileError, statsAt } from "./state.js";
@@ -34,7 +34,7 @@ export interface CheckpointRequest {
 
 export type Checkpoint = (request: CheckpointRequest) => Promise<void>;
 
-export interface Checkpoints extends Pick<Scanner, "uncopied" | "repositories" | "busy" | "close"> {
+export interface Checkpoints extends Pick<Scanner, "uncopied" | "busy" | "close"> {
   /** No other checkpoint of this workspace is taken, in any process, while `work` runs. */
   exclusively<T>(work: (checkpoint: Checkpoint) => Promise<T>): Promise<T>;
   /** Whether a job, or a killed command, is over and not yet filed. */
@@ -59,7 +59,6 @@ export const HEARTBEAT_MS = 1000;
 const GRACE_MS = 3 * HEARTBEAT_MS;
 export const JOBS_POLL_MS = 2000;
 const AUDIT_DUTY = 20;
-const CLOCK_TICK_MS = 20;
 
 export function createCheckpoints(parts: CheckpointParts): Checkpoints {
   const { db, contents, scope, signal } = parts;
@@ -149,7 +148,6 @@ export function createCheckpoints(parts: CheckpointParts): Checkpoints {
     isUnaudited: () => unaudited.length > 0,
     auditDueIn: () => Math.max(auditDueAt - performance.now(), 0),
     uncopied: scanner.uncopied,
-    repositories: scanner.repositories,
     busy: scanner.busy,
     close: scanner.close,
   };

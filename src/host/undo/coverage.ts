@@ -70,7 +70,8 @@ export function isRegenerable(folder: string, list: () => string[]): boolean {
   return names.includes("CACHEDIR.TAG") || names.includes("conda-meta");
 }
 
-const CLOCK_TICK_MS = 20;
+/** File times can be this far behind the clock. */
+export const CLOCK_TICK_MS = 20;
 const MAX_NAMED = 5;
 
 /**

@@ -18,7 +18,7 @@ import { codeOf, messageOf } from "../../core/index.js";
 import { draftBeside, writeAtomically } from "../files/atomic.js";
 import { changeMode } from "../files/modes.js";
 import { type Contents, isAs } from "./contents.js";
-import { copyWhole, keptAt, tryLink } from "./git/vault.js";
+import { copyWhole, isAsKept, isLinkSafe, keptAt, tryLink } from "./git/vault.js";
 import { raw } from "./names.js";
 import { type Pace, paceOf } from "./pace.js";
 import { type Change, type FileState, isRealFolder, lstat, type SavedFile, statsAt } from "./state.js";
@@ -52,7 +52,7 @@ export function createJudge(home: string, isHalfway: boolean): Judge {
       const step = { path, target, stats, repository };
       if (target.kind === "unsaved") return undefined;
       if (target.kind === "object")
-        return { ...step, isDone: !!stats && stats.size === lstat(keptAt(home, repository ?? "", path))?.size };
+        return { ...step, isDone: !!stats && isAsKept(path, keptAt(home, repository ?? "", path)) };
       if (isAs(path, stats, target)) return { ...step, isDone: true };
       if (!isLate && isAs(path, stats, after)) return step;
       const isOpened = after.kind === "folder" && isAs(path, stats, { ...after, mode: after.mode | OPEN });
@@ -151,7 +151,7 @@ function rebuild(step: Step, home: string, contents: Contents): boolean | Promis
   if (target.kind === "link") symlinkSync(raw(target.target), raw(path));
   if (target.kind !== "object") return true;
   const kept = keptAt(home, repository, path);
-  return tryLink(kept, path) || copyWhole(kept, path).then(() => true);
+  return (isLinkSafe() && tryLink(kept, path)) || copyWhole(kept, path, target.size).then(() => true);
 }
 
 /** It is not synced, as git's own checkout is not: the archive still has the bytes. */

@@ -19,7 +19,7 @@ export interface Scanned {
   commit(alongside: () => void): void;
 }
 
-export interface Scanner extends Pick<Walk, "tree" | "uncopied" | "repositories" | "busy"> {
+export interface Scanner extends Pick<Walk, "tree" | "uncopied" | "busy"> {
   scan(request: ScanRequest): Promise<Scanned>;
   close(): void;
 }
@@ -61,7 +61,6 @@ export function createScanner(db: Sqlite, contents: Contents, scope: UndoScope):
   return {
     tree,
     uncopied,
-    repositories,
     busy,
     scan,
     close() {

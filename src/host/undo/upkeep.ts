@@ -3,7 +3,6 @@ import { race } from "../../core/index.js";
 import { callsIn, closeAbandonedWrites, mayChangeAnything } from "./calls.js";
 import { type Checkpoints, JOBS_POLL_MS } from "./checkpoints.js";
 import { type ArchiveConnection, CLOSE_GRACE_MS, type OpenArchive } from "./connection.js";
-import { unlinkVault } from "./git/vault.js";
 
 export interface Upkeep {
   /** Looks at every file in the background, so that the next command need not wait for that. */
@@ -37,9 +36,8 @@ export function createUpkeep({ use, current }: ArchiveConnection): Upkeep {
   }
 
   function auditIn(delayMs: number, isWanted: (checkpoints: Checkpoints) => boolean): void {
-    async function audit({ checkpoints, scope, signal }: OpenArchive): Promise<void> {
+    async function audit({ checkpoints }: OpenArchive): Promise<void> {
       if (isWanted(checkpoints)) await checkpoints.exclusively((take) => take({ isThorough: true, isIdle: true }));
-      for (const repository of checkpoints.repositories) await unlinkVault(scope, repository, signal);
     }
     clearTimeout(auditTimer);
     auditTimer = setTimeout(inBackground, delayMs, audit).unref();

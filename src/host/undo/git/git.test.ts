@@ -181,12 +181,11 @@ test("a lock that a killed git left goes, and one that was only passing does not
   expect(j.sh("find .git -name '*.lock'")).toBe("");
 });
 
-test.runIf(process.getuid() === 0)("objects that root wrote into come back, once it has had time", async () => {
+test.runIf(process.getuid() === 0)("objects that root wrote into come back, also a second time", async () => {
   const j = await project();
-  j.undo.prepare();
-  await expect.poll(() => j.sh("find ~/.handloom/undo/git -type f -links 1 | wc -l") > 20).toBe(true);
-  await expect.poll(() => j.sh("find .git/objects -type f -links +1")).toBe("");
-  await j.run("find . -type f -exec truncate -s 0 {} +");
-  await j.undo.undo();
-  expect(j.state()).toBe(j.before);
+  for (const command of ["find . -type f -exec truncate -s 0 {} +", "find . -type f -exec shred -xn 1 {} +"]) {
+    await j.run(command);
+    await j.undo.undo();
+    expect(j.state()).toBe(j.before);
+  }
 });

@@ -1,13 +1,24 @@
-// A repository's objects never change, so undo keeps them as hard links, which cost no room while git has them too.
+// A repository's objects never change, so undo can keep them as hard links, which cost no room while git has them too.
 import { execFile } from "node:child_process";
-import { constants, existsSync, linkSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
-import { copyFile, rm } from "node:fs/promises";
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, lazy } from "../../../core/index.js";
 import { draftBeside } from "../../files/atomic.js";
-import { type Contents, hashOf } from "../contents.js";
-import { hasRoom, type UndoScope } from "../coverage.js";
+import { blocksAt, type Contents, hashOf } from "../contents.js";
+import { CLOCK_TICK_MS, type UndoScope } from "../coverage.js";
 import { type EntryReader, fits } from "../entry.js";
 import { raw } from "../names.js";
 import { ABSENT, type FileState, lstat, OBJECT, type SavedFile, TOO_LARGE, UNREADABLE, unsaved } from "../state.js";
@@ -57,8 +68,8 @@ export function objectKeeper(reader: EntryReader, repository: string, folder: st
   async function copy(path: string, to: string): Promise<FileState> {
     const stats = lstat(path);
     if (!stats?.isFile()) return ABSENT;
-    if (!fits(reader, stats.size)) return unsaved(stats, TOO_LARGE);
-    return copyWhole(path, to).then(
+    if (!fits(reader, stats.size)) return tryLink(path, to) ? OBJECT : unsaved(stats, TOO_LARGE);
+    return copyWhole(path, to, stats.size).then(
       () => ({ kind: "object", size: stats.size }),
       (error) => {
         if (codeOf(error) !== "ENOENT" && codeOf(error) !== "EACCES") throw error;
@@ -74,13 +85,32 @@ export function objectKeeper(reader: EntryReader, repository: string, folder: st
     const stats = isListed ? undefined : lstat(path);
     if (!isListed && !stats?.isFile()) return undefined;
     if (known.kind === "object") {
-      const isDamaged = stats?.size !== lstat(to)?.size || undefined;
+      const isDamaged = !isAsKept(path, to) || undefined;
       return isDamaged === known.isDamaged ? known : { ...known, isDamaged };
     }
     if (!isEmpty() && existsSync(to)) return OBJECT;
-    return tryLink(path, to) ? OBJECT : copy(path, to);
+    return isLinkSafe() && tryLink(path, to) ? OBJECT : copy(path, to);
   };
 }
+
+/** Whether an object has the bytes that the vault does. They are compared only if it has been touched since. */
+export function isAsKept(path: string, kept: string): boolean {
+  const [own, copy] = [lstat(path), lstat(kept)];
+  if (!own?.isFile() || own.size !== copy?.size) return false;
+  if (own.ino === copy.ino || own.mtimeMs < copy.mtimeMs) return true;
+  const theirs = blocksAt(kept, copy.size);
+  try {
+    for (const block of blocksAt(path, own.size)) if (!block.equals(theirs.next().value)) return false;
+  } finally {
+    theirs.return(undefined);
+  }
+  // Git touches an object to keep it from a `gc`, and that need not cost a second reading.
+  utimesSync(kept, copy.atime, new Date(Date.now() - CLOCK_TICK_MS));
+  return true;
+}
+
+/** Objects are read-only, but root can write into one, and so into its link. */
+export const isLinkSafe = (): boolean => process.getuid?.() !== 0;
 
 /** A link cannot be made to another disk, nor as a rule to another user's file. */
 export function tryLink(from: string, to: string): boolean {
@@ -92,31 +122,19 @@ export function tryLink(from: string, to: string): boolean {
   }
 }
 
-export async function copyWhole(from: string, to: string): Promise<void> {
+/** From here on a copy goes to the thread pool. A smaller one is several times faster without. */
+const SLOW_COPY_BYTES = 1e6;
+const CLONE = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
+
+export async function copyWhole(from: string, to: string, size = Infinity): Promise<void> {
   const draft = raw(draftBeside(to));
   try {
-    await copyFile(raw(from), draft, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    if (size < SLOW_COPY_BYTES) copyFileSync(raw(from), draft, CLONE);
+    else await copyFile(raw(from), draft, CLONE);
     renameSync(draft, raw(to));
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
-
-/** Objects are read-only, but root can write into one, and so into its link. For root, links become copies in time. */
-export async function unlinkVault(
-  { settings, limits }: UndoScope,
-  repository: string,
-  signal: AbortSignal,
-): Promise<void> {
-  if (process.getuid?.() !== 0) return;
-  const vault = vaultOf(settings.home, repository);
-  let bytes = 0;
-  for (const name of objectsIn(vault)) {
-    signal.throwIfAborted();
-    const stats = lstat(join(vault, name));
-    bytes += stats?.size ?? 0;
-    if (!stats?.isFile() || stats.nlink === 1 || bytes > limits.treeBytes) continue;
-    if (hasRoom(settings.home, stats.size)) await copyWhole(join(vault, name), join(vault, name));
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
   }
 }
 
