@@ -11,6 +11,8 @@ const GRACE_MS = 4000;
 export async function checkpoint(running: RunningCall, next: Next): Promise<ToolOutput> {
   const { host, tool, turn, call, permit, notes } = running;
   if (!permit?.canWrite || tool.annotations?.unwatched) return next();
+  // A second Node process makes the sandbox's network. It should be gone before a first checkpoint fills this one.
+  if (tool.governs === "command" && permit.grant) await host.shell.prepare(permit.grant, turn);
   const undo = await host.undo();
   async function guarded(): Promise<ToolOutput> {
     if (undo.guarded.size === 0 || permit?.isUnconfined) return next();

@@ -36,7 +36,7 @@ async function leaveWord({ store, settings }: Host, text: string): Promise<void>
 }
 
 /** By then the request has gone, and the model is thinking. */
-const PREPARE_AFTER_MS = 100;
+const PREPARE_AFTER_MS = 250;
 
 export const undo: Feature = ({ host }) => {
   let timer: NodeJS.Timeout | undefined;
@@ -58,6 +58,7 @@ export const undo: Feature = ({ host }) => {
       // A new session never saw the changes.
       return isFresh ? undefined : text;
     },
+    afterReply: async () => clearTimeout(timer),
     afterTurn: async () => (await host.undo.made)?.settle(),
     close: () => clearTimeout(timer),
   };

@@ -31,6 +31,7 @@ export function openShell(options: ShellOptions): OpenShell {
     },
     confinedPrograms: async () => ((await confiner.status()).kind === "none" ? launcher.programs.find : anywhere),
     compress,
+    prepare: confiner.prepare,
     sandbox: confiner.status,
     waiveSandbox: async () => confiner.waive(),
     serves: confiner.network.serves,

@@ -20,6 +20,7 @@ export function createShell(options: ShellOptions): Shell {
       return createShell({ ...options, settings, paths: createPaths(settings) });
     },
     compress: async (command) => (await opened()).compress(command),
+    prepare: async (grant, turn) => (await opened()).prepare(grant, turn),
     sandbox: async () => (await opened()).sandbox(),
     waiveSandbox: async () => (await opened()).waiveSandbox(),
     serves: async (port) => (await opened()).serves(port),

@@ -1,4 +1,4 @@
-import type { Call, CommandGrant, OutputLog, PermissionMode } from "../../core/index.js";
+import type { Call, CommandGrant, OutputLog, PermissionMode, Turn } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import type { Paths } from "../files/paths.js";
 import type { NetworkPolicy } from "../net/policy.js";
@@ -96,6 +96,8 @@ export interface Shell {
   /** The command as rtk would have it, or unchanged. */
   compress(command: string): Promise<string>;
   jobs: Jobs;
+  /** Makes what a first command with this grant would wait for. */
+  prepare(grant: CommandGrant, turn: Turn): Promise<void>;
   /** What would confine a command now. */
   sandbox(): Promise<SandboxStatus>;
   /** The user has let every command of this session run with no sandbox. */

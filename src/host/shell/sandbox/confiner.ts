@@ -39,6 +39,7 @@ export interface Enclosure {
 export interface Confiner {
   /** Undefined where the command runs with no sandbox. Rejects if it may not. */
   enclose(grant: CommandGrant, turn?: Turn): Promise<Enclosure | undefined>;
+  prepare(grant: CommandGrant, turn: Turn): Promise<void>;
   status(): Promise<SandboxStatus>;
   waive(): void;
   network: PrivateNetwork;
@@ -105,6 +106,9 @@ export function createConfiner(
         isOffline: !way,
         sweep: () => absent.filter((path) => existsSync(path)).map((path) => moveAside(path, paths)),
       };
+    },
+    async prepare(grant, turn) {
+      if (!network.current() && !grant.isUnconfined && (await current()).wrap) await networkFor(grant, turn);
     },
     async status() {
       const { kind, warning } = await current();
