@@ -1,5 +1,7 @@
+import { dirname } from "node:path";
 import { lines, summarise } from "../../core/index.js";
 import { nameSome } from "./coverage.js";
+import { groupBy } from "./state.js";
 
 /** Paths are relative where they lie inside the working folder. */
 export interface UndoReport {
@@ -23,6 +25,14 @@ export interface UndoReport {
 
 const MAX_NAMED = 40;
 
+/** A folder stands for what is listed in it, so that one large folder does not hide all else. */
+function byFolder(paths: string[]): string[] {
+  const listed = new Set(paths);
+  const topOf = (path: string): string =>
+    path !== dirname(path) && listed.has(dirname(path)) ? topOf(dirname(path)) : path;
+  return [...groupBy(paths, topOf)].map(([top, { length }]) => (length > 1 ? `${top} (and ${length - 1} in it)` : top));
+}
+
 /** The text for both the user and the model. A preview says what would be done. */
 export function describeUndo(report: UndoReport, isPreview = false): string {
   const { action, title, restored, removed, git, partly, leftAlone, inUse, gitLeftAlone, regenerable, notCovered } =
@@ -32,7 +42,7 @@ export function describeUndo(report: UndoReport, isPreview = false): string {
   const isNothing = restored.length + removed.length + git.length === 0;
   const verb = isPreview ? `to ${action}` : isNothing ? `could not ${action}` : isWhole ? did : `partly ${did}`;
   const line = (label: string, paths: string[]): string | false =>
-    paths.length > 0 && `${label}: ${nameSome(paths, MAX_NAMED)}`;
+    paths.length > 0 && `${label}: ${nameSome(paths.length > MAX_NAMED ? byFolder(paths) : paths, MAX_NAMED)}`;
   const back = action === "undo" ? "redo" : "undo";
   const force = isPreview ? `${action} --force` : `${back}, and then ${action} --force`;
   return lines(

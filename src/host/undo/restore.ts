@@ -151,7 +151,7 @@ function rebuild(step: Step, home: string, contents: Contents): boolean | Promis
   if (target.kind === "link") symlinkSync(raw(target.target), raw(path));
   if (target.kind !== "object") return true;
   const kept = keptAt(home, repository, path);
-  return (isLinkSafe() && tryLink(kept, path)) || copyWhole(kept, path, target.size).then(() => true);
+  return (isLinkSafe(kept) && tryLink(kept, path)) || copyWhole(kept, path, target.size).then(() => true);
 }
 
 /** It is not synced, as git's own checkout is not: the archive still has the bytes. */

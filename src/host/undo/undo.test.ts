@@ -278,3 +278,9 @@ test("the wait for a checkpoint can be cancelled, and the command then never run
   await j.run("printf 1 >> a");
   expect([j.read("a"), (await j.undo.list()).length]).toEqual(["01", 1]);
 });
+
+test("in a long report a folder stands for its files", async () => {
+  const j = await undoSpace({ z: "" });
+  await j.run("mkdir -p many/inner; cd many/inner; touch $(seq 50); cd ../..; mv z zz");
+  expect(describeUndo(await j.undo.undo())).toContain("Restored: z\nRemoved: many (and 51 in it), zz");
+});

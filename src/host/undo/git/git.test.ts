@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { bareTurn } from "../../../../test/support/call.js";
 import { GIT_STATE, report, undoSpace } from "../../../../test/support/undo.js";
 
@@ -188,4 +188,30 @@ test.runIf(process.getuid() === 0)("objects that root wrote into come back, also
     await j.undo.undo();
     expect(j.state()).toBe(j.before);
   }
+});
+
+test("objects are linked for other users, and copied once they can be written", async () => {
+  onTestFinished(vi.spyOn(process, "getuid").mockReturnValue(1000).mockRestore);
+  const j = await project();
+  const linked = () => j.sh("find .git/objects -type f -links +1");
+  await j.run("true");
+  expect(linked()).not.toBe("");
+  await j.run("chmod -R u+w .");
+  expect(linked()).toBe("");
+  await j.run("find . -type f -exec truncate -s 0 {} +");
+  await j.undo.undo();
+  expect(j.state()).toBe(j.before);
+});
+
+test.each([
+  ["line endings in the packed refs", "sed -i 's/$/\\r/' .git/packed-refs"],
+  ["a stray line there", "echo stray >> .git/packed-refs"],
+  ["an empty file over a packed ref", ": > .git/refs/heads/wip"],
+  ["a remote's ref", "echo stray > .git/refs/remotes/origin/main"],
+  ["the commit graph", "chmod u+w .git/objects/info/commit-graph; echo stray > .git/objects/info/commit-graph"],
+])("damage to git's own files is taken back: %s", async (_, command) => {
+  const j = await project({ prepare: "git gc -q; git update-ref refs/remotes/origin/main HEAD" });
+  await j.run(command);
+  expect(await j.undo.undo()).toMatchObject({ gitLeftAlone: [] });
+  expect(j.state()).toBe(j.before);
 });

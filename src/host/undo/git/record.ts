@@ -7,7 +7,17 @@ import type { Contents } from "../contents.js";
 import { ABSENT, type Change, type FileState, groupBy, textAt } from "../state.js";
 import type { Tree } from "../tree.js";
 import { compareIndexes, parseIndex } from "./index-file.js";
-import { branchOf, checkoutOf, isIndexName, isRefName, nameIn, packedRefs, valuePath } from "./names.js";
+import {
+  branchOf,
+  checkoutOf,
+  isIndexName,
+  isRefName,
+  isWellPacked,
+  nameIn,
+  packedRefs,
+  refValue,
+  valuePath,
+} from "./names.js";
 
 interface Sources {
   contents: Contents;
@@ -16,7 +26,8 @@ interface Sources {
   roots: string[];
 }
 
-type Side = "before" | "after";
+const SIDES = ["before", "after"] as const;
+type Side = (typeof SIDES)[number];
 
 export function withGitValues(changes: Change[], sources: Sources): Change[] {
   const inGit = [...groupBy(changes, ({ repository }) => repository)].flatMap(([repository, own]) =>
@@ -30,10 +41,11 @@ function translate(repository: string, changes: Change[], { contents, tree }: So
   const kept: Change[] = [];
   const refs = new Set<string>();
 
-  function bytesOf(name: string, side: Side): Buffer {
+  function bytesOf(name: string, side: Side): Buffer | undefined {
     const state = byName.get(name)?.[side] ?? tree.stateAt(`${repository}/${name}`);
-    return (state.kind === "file" && contents.read(state)) || Buffer.alloc(0);
+    return state.kind === "file" ? contents.read(state) : undefined;
   }
+  const textOf = (name: string, side: Side): string | undefined => bytesOf(name, side)?.toString("latin1");
 
   function add(name: string, values: (string | undefined)[], source?: Change): void {
     const [before = ABSENT, after = ABSENT] = values.map(
@@ -44,17 +56,17 @@ function translate(repository: string, changes: Change[], { contents, tree }: So
   }
 
   function addIndex(name: string, change: Change): void {
-    const [before, after] = [parseIndex(bytesOf(name, "before")), parseIndex(bytesOf(name, "after"))];
+    const [before, after] = SIDES.map((side) => parseIndex(bytesOf(name, side) ?? Buffer.alloc(0)));
     if (!before || !after) return void kept.push(change);
     const [was, is] = compareIndexes(before, after);
     for (const key of new Set([...was.keys(), ...is.keys()]))
       add(`${name}/${key}`, [was.get(key), is.get(key)], change);
   }
 
-  const packedOn = (side: Side) => lazy(() => packedRefs(bytesOf("packed-refs", side).toString("latin1")));
+  const packedOn = (side: Side) => lazy(() => packedRefs(textOf("packed-refs", side) ?? ""));
   const packed = { before: packedOn("before"), after: packedOn("after") };
   const gitValue = (name: string, side: Side): string | undefined =>
-    bytesOf(name, side).toString("latin1").trim() || packed[side]().get(name);
+    refValue(textOf(name, side), () => packed[side]().get(name));
 
   for (const [name, change] of byName) {
     const kinds = [change.before.kind, change.after.kind];
@@ -62,7 +74,8 @@ function translate(repository: string, changes: Change[], { contents, tree }: So
     if (!isPlain) kept.push(change);
     else if (isRefName(name)) refs.add(name);
     else if (isIndexName(name)) addIndex(name, change);
-    else if (name !== "packed-refs") kept.push(change);
+    else if (name !== "packed-refs" || !SIDES.every((side) => isWellPacked(textOf(name, side) ?? "")))
+      kept.push(change);
     else for (const ref of [...packed.before().keys(), ...packed.after().keys()]) if (isRefName(ref)) refs.add(ref);
   }
   for (const name of refs)

@@ -85,11 +85,12 @@ export function objectKeeper(reader: EntryReader, repository: string, folder: st
     const stats = isListed ? undefined : lstat(path);
     if (!isListed && !stats?.isFile()) return undefined;
     if (known.kind === "object") {
+      if (stats?.ino === lstat(to)?.ino && !isLinkSafe(path) && fits(reader, stats?.size ?? 0)) return copy(path, to);
       const isDamaged = !isAsKept(path, to) || undefined;
       return isDamaged === known.isDamaged ? known : { ...known, isDamaged };
     }
     if (!isEmpty() && existsSync(to)) return OBJECT;
-    return isLinkSafe() && tryLink(path, to) ? OBJECT : copy(path, to);
+    return isLinkSafe(path) && tryLink(path, to) ? OBJECT : copy(path, to);
   };
 }
 
@@ -109,8 +110,10 @@ export function isAsKept(path: string, kept: string): boolean {
   return true;
 }
 
-/** Objects are read-only, but root can write into one, and so into its link. */
-export const isLinkSafe = (): boolean => process.getuid?.() !== 0;
+/** Whoever can write into an object writes into its link too. Git makes them read-only, which does not stop root. */
+export function isLinkSafe(path: string): boolean {
+  return process.getuid?.() !== 0 && ((lstat(path)?.mode ?? 0) & 0o222) === 0;
+}
 
 /** A link cannot be made to another disk, nor as a rule to another user's file. */
 export function tryLink(from: string, to: string): boolean {
