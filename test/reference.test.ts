@@ -22,6 +22,7 @@ const CONDITIONS = [
     "JINA_API_KEY",
     "HANDLOOM_RAG_BASE_URL",
   ].map((name) => [code(name), { env: { [name]: "x" } }]),
+  ["plan mode", { permission: "plan" }],
   ["a database", { env: { HANDLOOM_SQL_DB_PATH: "a.db" } }],
   [code("[lsp] write_through"), { config: "[lsp]\nenable = true\nwrite_through = true" }],
   [code("[debug] enable"), { config: "[debug]\nenable = true" }],

@@ -1,6 +1,6 @@
 import type { Arguments } from "./message.js";
 
-export const PERMISSION_MODES = ["read-only", "ask", "workspace-write", "danger-full-access"] as const;
+export const PERMISSION_MODES = ["read-only", "plan", "ask", "workspace-write", "danger-full-access"] as const;
 /** In order, from the strictest. */
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
@@ -25,6 +25,8 @@ export interface Question {
   options: string[];
   /** Present when the gate asks for approval; absent when the model asks. */
   permission?: PermissionRequest;
+  /** The Markdown of the plan that the question is about. "approve", a line break and a text approves that text instead. */
+  plan?: string;
 }
 
 export interface PermissionRequest {
@@ -34,6 +36,8 @@ export interface PermissionRequest {
   preview?: string;
   /** Exactly what "session" and "always" would grant. Absent when only "once" is on offer. */
   scope?: string;
+  /** What "session-similar" and "always-similar" would grant: every edit in the workspace, or a command's prefix. */
+  similar?: string;
 }
 
 /**
@@ -43,6 +47,10 @@ export interface PermissionRequest {
 export type Answer = string | boolean | undefined;
 
 export type Asker = (question: Question, signal: AbortSignal) => Answer | Promise<Answer>;
+
+export function changesNothing(mode: PermissionMode): boolean {
+  return mode === "read-only" || mode === "plan";
+}
 
 export function stricter(one: PermissionMode, other: PermissionMode): PermissionMode {
   return PERMISSION_MODES.indexOf(one) <= PERMISSION_MODES.indexOf(other) ? one : other;

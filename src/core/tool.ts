@@ -2,7 +2,7 @@ import type { XStatic } from "typebox/schema";
 import type { Details, Emit, Usage } from "./event.js";
 import type { Arguments, Image, ObjectSchema, ToolSpec } from "./message.js";
 import type { Model } from "./model.js";
-import type { Asker, SubjectKind } from "./permission.js";
+import type { Asker, Question, SubjectKind } from "./permission.js";
 import { objectOf } from "./schema.js";
 
 export type Clearance = "none" | "read" | "write" | "exec";
@@ -61,7 +61,7 @@ export interface Call {
   progress(update: { text?: string; details?: Details }): void;
   emit: Emit;
   /** Asks the user. Undefined means that nobody is there. */
-  ask(question: string, options: string[]): Promise<string | undefined>;
+  ask(question: string, options: string[], about?: Pick<Question, "plan">): Promise<string | undefined>;
   /** For the command that its `access` named. */
   grant?: CommandGrant;
   /** Takes access that was not known before the run through the gate. Rejects with a PermissionError. */
@@ -124,6 +124,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
     unwatched?: boolean;
     /** It changes nothing, whatever its clearance. */
     inert?: boolean;
+    /** Plan mode lets it run although its clearance is exec, since it changes nothing by itself. */
+    forPlanning?: boolean;
     /** It serves Handloom's own loop, so it is not offered to other agents over MCP. */
     loopOnly?: boolean;
     /** It acts on the whole session's work, so no subagent has it. */

@@ -83,7 +83,7 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
     emit: turn.emit,
     authorize: ungated,
     reach: ungated,
-    ask: (question, options) => ask({ question, options }),
+    ask: (question, options, about) => ask({ question, options, ...about }),
     progress(update) {
       stall.touch();
       turn.emit({ type: "tool_progress", id, ...update });

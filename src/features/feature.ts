@@ -5,6 +5,7 @@ import type {
   CommonParts,
   Dispatcher,
   Emit,
+  PermissionMode,
   PipelineOptions,
   Reader,
   ToolResult,
@@ -48,6 +49,9 @@ export interface FeatureContext {
   readonly dispatcher: Dispatcher;
   /** The user can change it between calls. */
   readonly toolSet: ToolSet;
+  /** The mode in which work goes on once a plan is approved: the last one that was not `plan`. */
+  readonly workMode: PermissionMode;
+  setMode(mode: PermissionMode): void;
   /** Tells the user of a fault that arose outside a turn. It travels as a notice with the next events. */
   warn(text: string): void;
   /** A turn whose events are redacted and shown to the features before `emit` gets them. */

@@ -16,6 +16,8 @@ import { mcpSettings } from "../features/mcp/settings.js";
 import { media } from "../features/media/feature.js";
 import { mediaSettings } from "../features/media/settings.js";
 import { memory } from "../features/memory/feature.js";
+import { planning } from "../features/planning/feature.js";
+import { promptCommands } from "../features/prompt-commands/feature.js";
 import { retrieval } from "../features/retrieval/feature.js";
 import { retrievalSettings } from "../features/retrieval/settings.js";
 import { shell } from "../features/shell/feature.js";
@@ -36,6 +38,7 @@ const BUILT_IN: Feature[] = [
   shell,
   git,
   basics,
+  planning,
   undo,
   memory,
   kv,
@@ -55,10 +58,12 @@ const BUILT_IN: Feature[] = [
   mcp,
 ];
 
-/** The user's own come last, so that they can see which names are taken. */
+/** The user's own come after the built-in ones, so that they can see which names are taken. */
 export async function* allFeatures(context: FeatureContext): AsyncGenerator<Feature> {
   yield* BUILT_IN;
   yield* findExtensions(context);
+  // Of two commands with one name the first is used, and any of the user's may replace /init or /review.
+  yield promptCommands;
 }
 
 export const SCHEMA = table({

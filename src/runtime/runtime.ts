@@ -5,6 +5,7 @@ import type { Notice, PermissionMode, Tool, ToolResult, ToolSet, Turn, UserComma
 import { lazy, NO_USAGE, stricter, warning } from "../core/index.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
 import { createGate } from "../dispatch/gate/gate.js";
+import { createGrants, type Grant } from "../dispatch/gate/grants.js";
 import { shareRules } from "../dispatch/gate/subjects.js";
 import { runTurnEndHooks } from "../dispatch/hooks.js";
 import { createMemo } from "../dispatch/memo.js";
@@ -20,10 +21,11 @@ import { allFeatures, loadSettings } from "./features.js";
 /** One workspace's features behind the pipeline: what every frontend is built on. Only the user's two choices change. */
 export interface Runtime extends FeatureContext, Lifecycle {
   readonly mode: PermissionMode;
-  setMode(mode: PermissionMode): void;
   setToolSet(toolSet: ToolSet): void;
   readonly features: readonly FeatureParts[];
   commands(): UserCommand[];
+  /** What the user has approved for longer than one call, hosts apart. */
+  approvals(): Promise<Grant[]>;
   /** The warnings that no event stream has carried yet. */
   takeWarnings(): Notice[];
   /** Has `close` run when the runtime closes. The function that it gives takes that back. */
@@ -51,6 +53,7 @@ async function build(
   const features: FeatureParts[] = [];
   const closers = new Set<() => Promise<void>>();
   let mode = settings.agent.permission;
+  let { workMode } = settings;
   let toolSet = parent?.toolSet ?? settings.agent.tools;
 
   // Asked several times a round, and `flatMap` takes several times as long.
@@ -61,11 +64,12 @@ async function build(
     sharedRules: shareRules(settings.rules, allTools),
     withheld: backendKeyNames(settings),
   });
+  const grants = createGrants(host);
   const annotators: FeatureParts[] = [];
   const dispatcher = createDispatcher({
     host,
     registry,
-    gate: createGate(host, registry),
+    gate: createGate(host, registry, grants),
     memo: createMemo(),
     awaitTools: (turn) => runtime.start(turn.emit),
     annotate: (output, call) => textsOf(annotators, (each) => each.annotate?.(output, call).catch(() => undefined)),
@@ -85,13 +89,18 @@ async function build(
     get toolSet() {
       return toolSet;
     },
+    get workMode() {
+      return workMode;
+    },
     setMode(chosen) {
       mode = chosen;
+      if (chosen !== "plan") workMode = chosen;
     },
     setToolSet(chosen) {
       toolSet = chosen;
     },
     commands: () => features.flatMap(({ commands = [] }) => commands),
+    approvals: grants.list,
     kinds: lazy(async () => (await Promise.all(features.map((feature) => feature.kinds?.() ?? []))).flat()),
     instructions: (reader) =>
       textsOf(features, ({ instructions }) =>
@@ -200,6 +209,6 @@ function rememberedToolSet({ store }: Host): Promise<ToolSet | undefined> {
 /** Runs a feature's `/name` if the text starts with one. Any other text is a prompt as it stands. */
 export async function interpret(runtime: Runtime, typed: string): ReturnType<UserCommand["run"]> {
   const [, name, input = ""] = /^\/(\S+)\s*(.*)/s.exec(typed) ?? [];
-  const command = runtime.commands().find((each) => each.name === name);
+  const command = runtime.commands().find((each) => each.name.toLowerCase() === name?.toLowerCase());
   return command ? command.run(input) : { prompt: typed };
 }

@@ -70,7 +70,7 @@ test("variables are expanded, and unknown keys and unset variables warn", async 
 test.each([
   [
     { user: '[agent]\npermission = "raed-only"' },
-    /config\.toml: agent\.permission must be one of read-only, ask, workspace-write, danger-full-access\.$/,
+    /config\.toml: agent\.permission must be one of read-only, plan, ask, workspace-write, danger-full-access\.$/,
   ],
   [{ user: "[agent]\nstall_timeout = 10" }, /agent\.stall_timeout must be a duration with a unit/],
   [{ user: '[agent]\nstall_timeout = "5 bananas"' }, /agent\.stall_timeout must be a duration with a unit/],

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { codeOf, messageOf, PERMISSION_MODES, UsageError } from "../core/index.js";
+import { codeOf, messageOf, stricter, UsageError } from "../core/index.js";
 import { keepHarmless, type Layer, merge, withDefaults } from "./layers.js";
 import type { Origin } from "./normalise.js";
 import { environmentOverrides, flagOverrides, type Options } from "./overrides.js";
@@ -30,12 +30,15 @@ export async function readSettings(options: Options, origin: Pick<Origin, "schem
   const userFile = readSettingsFile(join(home, "config.toml"));
   let layers = userFile ? forAgent(await parseFile(userFile, { ...origin, env })) : {};
 
+  const modes = [agentOf(layers).permission];
   const projectFile = findProjectFile({ cwd, home, userHome });
   if (projectFile && (options.trust || isTrusted(home, projectFile.path, projectFile.text))) {
     layers = merge(layers, forAgent(await parseFile(projectFile, { ...origin, env })));
   } else if (projectFile) {
     layers = merge(layers, await parseUntrusted(projectFile, layers, agentName, origin));
   }
+
+  modes.push(agentOf(layers).permission);
 
   const claudeFiles = [
     join(userHome, ".claude"),
@@ -52,6 +55,7 @@ export async function readSettings(options: Options, origin: Pick<Origin, "schem
   for (const [name, raw] of [...environmentOverrides(env), ...flagOverrides(options)]) {
     const { checkLayer } = await import("./check.js");
     overrides = merge(overrides, applyPreset(checkLayer(raw, { ...origin, name })));
+    modes.push(agentOf(overrides).permission);
   }
 
   return frozen({
@@ -64,6 +68,7 @@ export async function readSettings(options: Options, origin: Pick<Origin, "schem
     env,
     agentName,
     toolsPinned: agentOf(overrides).tools !== undefined,
+    workMode: modes.findLast((mode) => mode && mode !== "plan") ?? "workspace-write",
     logging: options.debug ?? false,
   });
 }
@@ -130,8 +135,9 @@ async function parseUntrusted(
     (key) => ignored.push(key),
   );
   const agent = agentOf(layer);
-  const allowed = PERMISSION_MODES.indexOf(agentOf(user).permission ?? "workspace-write");
-  if (agent.permission && PERMISSION_MODES.indexOf(agent.permission) > allowed) {
+  const [own, wanted] = [agentOf(user).permission ?? "workspace-write", agent.permission];
+  // Plan mode changes less than `ask`, but runs commands unasked.
+  if (wanted && (stricter(wanted, own) !== wanted || (wanted === "plan" && own === "ask"))) {
     delete agent.permission;
     ignored.push("agent.permission");
   }

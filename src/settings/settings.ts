@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { millisecondsOf } from "../core/duration.js";
 import { UsageError } from "../core/errors.js";
+import type { PermissionMode } from "../core/permission.js";
 import type { FileSettings } from "./schema.js";
 
 export type Environment = Record<string, string | undefined>;
@@ -24,6 +25,8 @@ export interface Settings extends Omit<FileSettings, "agents"> {
   agentName: string;
   /** Whether a flag or the environment chose the tool set, which then beats a remembered choice. */
   toolsPinned: boolean;
+  /** The mode that the settings would give if none of them said `plan`. */
+  workMode: PermissionMode;
   /** `--debug`. */
   logging: boolean;
 }

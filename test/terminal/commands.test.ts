@@ -22,7 +22,7 @@ test("/model, /thinking and /permission change the next request", async (context
   await term.run("/model other", "Now using openai/other.");
   await term.run("/THINKING High", "Thinking is high.");
   term.enter("/permission");
-  await term.sees("› 3. workspace-write");
+  await term.sees("› 4. workspace-write");
   term.enter("read");
   await term.sees("openai/other · thinking high · read-only");
   await term.run("go", /permission denied.*done/s);

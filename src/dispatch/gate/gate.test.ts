@@ -30,6 +30,7 @@ const onRead = (ws, file_path) => verdictOn(ws, "read_file", { file_path });
 test.each([
   ["read-only", "allow deny deny deny deny deny"],
   ["restricted", "allow deny deny deny deny deny"],
+  ["plan", "allow deny deny deny allow allow"],
   ["ask", "allow ask ask ask allow ask"],
   ["workspace-write", "allow allow allow ask allow allow"],
   ["danger-full-access", "allow allow allow allow allow allow"],
@@ -233,4 +234,11 @@ test("git's config takes ordinary changes, and one that would run a program is p
   });
   expect([ok, text]).toEqual([true, expect.stringMatching(/^\[Put back.*core\.fsmonitor/)]);
   expect(ws.read(".git/config")).toMatch(/^(?!.*fsmonitor).*\.\.\/up/s);
+});
+
+test.each([
+  ["http_request", { url: "https://example.invalid/", method: "POST" }],
+  ["bash_exec", { command: "npm publish" }],
+])("plan mode denies %s that changes something elsewhere", async (name, args) => {
+  expect(await verdictOn(await workspace({ permission: "plan", allow: ["*"] }), name, args)).toBe("deny");
 });

@@ -6,8 +6,9 @@ import { means, type Registry } from "../registry.js";
 import type { Gate, GateRequest, Next, RunningCall } from "../stage.js";
 import { addRuling } from "../trace.js";
 import { type Approval, askForApproval } from "./approval.js";
-import { createGrants } from "./grants.js";
+import { createGrants, describeGranted } from "./grants.js";
 import { type Case, judge } from "./judge.js";
+import { similarTo } from "./similar.js";
 import { describeSubject, type Footprint, footprintOf, type Subject } from "./subjects.js";
 
 /** The stage: lets the call go on, asks the user first, or refuses it. */
@@ -20,9 +21,8 @@ export async function gate(running: RunningCall, next: Next): Promise<ToolOutput
   return next();
 }
 
-export function createGate(host: Host, registry?: Pick<Registry, "find">): Gate {
+export function createGate(host: Host, registry?: Pick<Registry, "find">, grants = createGrants(host)): Gate {
   const { settings, paths } = host;
-  const grants = createGrants(host);
   const describe = (some: Subject[]): string => some.map((subject) => describeSubject(subject, paths)).join(", ");
 
   /** Gives whether the user approved it, now or earlier. */
@@ -39,13 +39,14 @@ export function createGate(host: Host, registry?: Pick<Registry, "find">): Gate 
       rules,
       sharedRules: host.sharedRules,
       isGranted: () => false,
+      isForPlanning: tool.annotations?.forPlanning || tool.annotations?.inert,
       ...footprint,
     };
     // Grants are looked up only for a call that would ask.
     let verdict = judge(call, paths);
     const wouldAsk = verdict.verdict === "ask";
     if (wouldAsk) {
-      verdict = judge({ ...call, isGranted: await grants.lookUp(tool.name) }, paths);
+      verdict = judge({ ...call, ...(await grants.lookUp(tool.name)) }, paths);
       if (verdict.verdict === "allow") verdict.reason = "the user approved it earlier";
     }
     host.log("verdict", { tool: tool.name, subjects: footprint.subjects, ...verdict });
@@ -53,16 +54,20 @@ export function createGate(host: Host, registry?: Pick<Registry, "find">): Gate 
     if (verdict.verdict === "deny") throw new PermissionError(`${verdict.reason}.`);
     if (verdict.verdict !== "ask") return wouldAsk;
 
-    const { reason, grantable } = verdict;
+    const { reason, grantable, isByMode } = verdict;
     const preview =
       (await tool.preview?.(args).catch(() => undefined)) ?? footprint.command ?? describe(footprint.subjects);
     const scope = grantable && (describe(grantable) || `every call of ${tool.label ?? tool.name}`);
-    const duration = await askForApproval(request, {
+    // A part that has no wider form stays as it is.
+    const widened = (isByMode && grantable?.map((each) => similarTo(each, settings.workspace) ?? each)) || [];
+    const wider = [...new Set(widened.map((each) => describeGranted(tool.name, each, host)))].join(", ");
+    const similar = wider && wider !== scope ? wider : undefined;
+    const lasting = await askForApproval(request, {
       reason,
       preview,
-      lasting: scope ? { scope, options: ["session", "always"] } : undefined,
+      lasting: scope ? { scope, similar, options: ["session", "always"] } : undefined,
     });
-    if (duration && grantable) await grants.add(tool.name, grantable, duration);
+    if (lasting && grantable) await grants.add(tool.name, lasting.isWide ? widened : grantable, lasting.duration);
     return true;
   }
 

@@ -11,17 +11,22 @@ export interface Case extends Footprint {
   sharedRules(kind: SubjectKind): Rule[];
   /** Whether the user has approved a subject before or, given none, the whole tool. */
   isGranted(subject?: Subject): boolean;
+  /** Whether they have approved all that is like it. That settles only what the mode alone would ask. */
+  isSimilarGranted?(subject: Subject): boolean;
+  /** The tool may run in plan mode, whatever its clearance. */
+  isForPlanning?: boolean;
 }
 
 export type Verdict =
   | { verdict: "allow" | "deny"; reason: string }
   /** `grantable` lists what an answer may approve for longer; empty means the whole tool, absent means once only. */
-  | { verdict: "ask"; reason: string; grantable?: Subject[] };
+  | { verdict: "ask"; reason: string; grantable?: Subject[]; isByMode?: boolean };
 
 /** The first of these to speak decides. */
 export function judge(call: Case, paths: Paths): Verdict {
   return (
     readOnlyDenial(call) ??
+    planDenial(call) ??
     denyRule(call, paths) ??
     alarm(call, paths) ??
     askRule(call, paths) ??
@@ -33,6 +38,18 @@ export function judge(call: Case, paths: Paths): Verdict {
 function readOnlyDenial({ mode, clearance }: Case): Verdict | undefined {
   if (mode !== "read-only" || clearance === "none" || clearance === "read") return undefined;
   return { verdict: "deny", reason: "the mode is read-only, so nothing may be written or run" };
+}
+
+/** Only a read-only sandbox can make sure that a command changes nothing. */
+function planDenial(call: Case): Verdict | undefined {
+  const { mode, clearance, command, unconfined, outward } = call;
+  if (mode !== "plan") return undefined;
+  const deny = (why: string): Verdict => ({ verdict: "deny", reason: `the mode is plan, ${why}` });
+  if (unconfined) return deny("so nothing may run outside the sandbox");
+  if (outward) return deny(`so nothing may be changed, on another machine either (${outward.what})`);
+  if (clearance === "none" || clearance === "read" || call.onlyReads || call.isForPlanning) return undefined;
+  if (!command || call.settingsFile) return deny("so nothing may be changed before the user approves a plan");
+  return call.isSandboxed ? undefined : deny("and with no sandbox only commands that are known to read may run");
 }
 
 function denyRule(call: Case, paths: Paths): Verdict | undefined {
@@ -101,11 +118,19 @@ function byMode(call: Case, paths: Paths): Verdict {
   const needy = subjects.filter(({ kind, isIncidental }) => kind !== "read" && !isIncidental);
   const open = needy.filter((subject) => !isAllowed(subject, call, paths));
   if (needy[0] && open.length === 0) return allow(`a rule allows ${describeSubject(needy[0], paths)}`);
-  if (mode === "ask") return askAbout(call, open, "the mode is ask") ?? allow();
+  if (mode === "ask") return askByMode(call, open) ?? allow();
 
   // A command's writes are the sandbox's business.
   const outside = open.filter(({ kind, text }) => kind === "write" && clearance === "write" && !paths.isWritable(text));
   return (outside[0] && askAbout(call, outside, `${outside[0].text} is outside the workspace`)) ?? allow();
+}
+
+function askByMode(call: Case, subjects: Subject[]): Verdict | undefined {
+  const isPlain = !call.outward && !call.unconfined;
+  const isGranted: Case["isGranted"] = (subject) =>
+    call.isGranted(subject) || (isPlain && !!subject && !!call.isSimilarGranted?.(subject));
+  const verdict = askAbout({ ...call, isGranted }, subjects, "the mode is ask");
+  return verdict?.verdict === "ask" ? { ...verdict, isByMode: isPlain } : verdict;
 }
 
 function askAbout({ isGranted }: Case, subjects: Subject[], reason: string): Verdict | undefined {

@@ -22,6 +22,8 @@ export interface Needs {
   /** Why there is no sandbox for a command that may write. */
   noSandbox?: string;
   isOffline?: boolean;
+  /** It is a command that may write, and a sandbox holds it. */
+  isSandboxed?: boolean;
 }
 
 export async function needsOf({ parts, readOnly, isOffline }: Analysis, { shell, settings }: Host): Promise<Needs> {
@@ -46,6 +48,7 @@ export async function needsOf({ parts, readOnly, isOffline }: Analysis, { shell,
       others(({ text }) => /^git pull( --[a-z-]+)*( origin( \w[\w/.-]*)?)?$/.test(text)).length === 0,
     noSandbox: isWaived || settings.sandbox.mode === "require" ? undefined : warning,
     isOffline,
+    isSandboxed: kind !== "none",
   };
 }
 

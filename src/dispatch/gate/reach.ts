@@ -60,7 +60,7 @@ export function createReach(reacher: Reacher): Call["reach"] {
         : isInner(target)
           ? "a private address"
           : "not an allowed host";
-    const duration = await askForApproval(request, {
+    const lasting = await askForApproval(request, {
       reason: `${name} is ${where}`,
       preview: by === "tool" ? url.href : (await tool.access?.(request.args))?.command?.text,
       lasting: { scope: `reaching ${name}`, options: ["session", "always", "everywhere"] },
@@ -72,7 +72,7 @@ export function createReach(reacher: Reacher): Call["reach"] {
         : error;
     });
     approved.push(name);
-    if (duration) await policy.approve(target, duration);
+    if (lasting) await policy.approve(target, lasting.duration);
     return "approved";
   }
 

@@ -24,6 +24,8 @@ export interface Subject {
   isIncidental?: boolean;
   /** A command whose program is not known before it runs. */
   isOpaque?: boolean;
+  /** A command's program and arguments. */
+  argv?: string[];
 }
 
 export interface Footprint extends Needs {
@@ -45,8 +47,8 @@ export async function footprintOf(access: Access, host: Host): Promise<Footprint
   if (!access.command) return { subjects, unconfined: access.unconfined, onlyReads: false };
 
   const analysis = await analyseIn(host, access.command.text, access.command.cwd);
-  const commands = analysis.parts.map(({ text, forms, readOnly, exact }): Subject => {
-    return { kind: "command", text, forms, isIncidental: readOnly, isOpaque: !exact };
+  const commands = analysis.parts.map(({ text, argv, forms, readOnly, exact }): Subject => {
+    return { kind: "command", text, argv, forms, isIncidental: readOnly, isOpaque: !exact };
   });
   const operands = [...files("read", analysis.reads), ...files("write", analysis.writes)];
   return {

@@ -59,7 +59,7 @@ const runJavascript = (host: Host): Tool => {
     aliases: ["javascript", "js", "run_js"],
     synonyms: { code: ["script", "source", "javascript", "js"], input: ["data"] },
     clearance: "exec",
-    annotations: { unwatched: true, parallel: true },
+    annotations: { unwatched: true, parallel: true, forPlanning: true },
     preview: async ({ code }) => code,
     get available() {
       return enabled && host.mode() !== "read-only";

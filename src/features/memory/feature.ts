@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { changesNothing } from "../../core/index.js";
 import type { Fact } from "../../host/store/memory.js";
 import type { Feature } from "../feature.js";
 import { createCallLog } from "./call-log.js";
@@ -15,7 +16,7 @@ const FENCE = /^(\s*(?:(?:[-*+]|\d+[.)])\s+)?)(`{3,}(?!.*`)|~{3,})/;
 
 export const memory: Feature = ({ host, dispatcher }) => {
   const calls = createCallLog();
-  const canSave = (): boolean => host.mode() !== "read-only" && dispatcher.has("memory_save");
+  const canSave = (): boolean => !changesNothing(host.mode()) && dispatcher.has("memory_save");
   return {
     tools: [...factTools(host), memoryQuery(host, calls)],
     commands: [memoryCommand(host)],

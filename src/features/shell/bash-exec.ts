@@ -50,7 +50,7 @@ export const bashExec = (host: Host): Tool =>
         !!code && `exit code ${code}`,
         !!jobId && `What it left running is job ${jobId}; bash_job_kill stops it.`,
         ...refusals,
-        blocked && BLOCKED[blocked],
+        blocked && BLOCKED[blocked === "write" && host.mode() === "plan" ? "plan" : blocked],
       );
       return { ok: code === 0, text, logs, details };
     },

@@ -55,7 +55,7 @@ export const bashJobKill = ({ settings, shell }: Host): Tool =>
     claims: { jobs: ({ action }) => String(action).toLowerCase() === "kill" },
     clearance: "exec",
     // The job's own changes are recorded, and it must be possible to stop the one that has filled the disk.
-    annotations: { unwatched: true },
+    annotations: { unwatched: true, forPlanning: true },
     available: settings.tools.bash.enabled,
     advertised: shell.jobs.any,
     comesWith: "bash_exec",
@@ -70,6 +70,7 @@ const ASK_TO_LEAVE = "If the task needs that, run it again with unconfined: true
 
 export const BLOCKED = {
   write: `The sandbox may have blocked a write: only the workspace, the temp folder and the sandbox's caches are writable, and git's hooks are not. ${ASK_TO_LEAVE}`,
+  plan: "The mode is plan, so the workspace is read-only. Send such output to the temp folder, or put the change in your plan.",
   closed:
     "A rule closes that file, so the sandbox hides it from git too. Name the other files, or leave it out with ':!FILE'.",
   login: `The sandbox hides the user's logins. ${ASK_TO_LEAVE}`,

@@ -46,12 +46,13 @@ export const delegate = (host: Host, roster: () => Promise<Roster>, hasAgents: b
     },
     clearance: "exec",
     // Each call of the subagent is watched on its own.
-    annotations: { waits: true, parallel: true, unwatched: true, delegates: true },
+    annotations: { waits: true, parallel: true, unwatched: true, delegates: true, forPlanning: true },
     advertised: hasAgents,
 
     async run({ agent: name, task, background, isolate }, call) {
       const found = name ? await findAgent(host, name) : GENERAL;
-      const agent = { ...found, isolate: found.isolate || isolate };
+      // While nothing can be changed there is nothing to isolate, and a worktree would itself be a change.
+      const agent = { ...found, isolate: host.mode() !== "plan" && (found.isolate || isolate) };
       return report(await (await roster()).delegate(agent, task, call, background));
     },
   });

@@ -12,6 +12,7 @@ import type { Settings } from "../../settings/settings.js";
 
 const MODES: Record<PermissionMode, { name: string; description: string }> = {
   "read-only": { name: "Read only", description: "Nothing is written or run." },
+  plan: { name: "Plan", description: "Reads and runs anything, changes nothing, and proposes a plan." },
   ask: { name: "Ask", description: "Asks before it writes or runs anything." },
   "workspace-write": { name: "Workspace", description: "Writes inside the workspace, and runs commands in a sandbox." },
   "danger-full-access": { name: "Full access", description: "Writes anywhere, with no sandbox." },

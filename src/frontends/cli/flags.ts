@@ -24,7 +24,7 @@ export const modelFlags = (): Option[] => [
 ];
 
 export const gateFlags = (): Option[] => [
-  new Option("--permission <mode>", "read-only, ask, workspace-write (default) or danger-full-access"),
+  new Option("--permission <mode>", "read-only, plan, ask, workspace-write (default) or danger-full-access"),
   repeatable("--allow <tool[:pattern]>", "a rule that allows; repeatable"),
   repeatable("--deny <tool[:pattern]>", "a rule that denies; repeatable"),
   repeatable("--allow-host <host[:port]>", "a host that needs no question; repeatable"),

@@ -38,6 +38,7 @@ export const tools: SlashCommand = {
 
 const NOTES: Record<PermissionMode, string> = {
   "read-only": "nothing is written or run",
+  plan: "reads and runs anything, changes nothing, and proposes a plan",
   ask: "asks before each write and command",
   "workspace-write": "writes here, and runs commands in a sandbox",
   "danger-full-access": "writes anywhere, with no sandbox",

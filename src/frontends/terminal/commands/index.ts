@@ -48,7 +48,7 @@ const OWN = [
   exit,
 ];
 
-/** The terminal's own commands, then those of the features, which cannot take their names. */
+/** The terminal's own commands, then those of the features. Of two with one name, the first is used. */
 export function allCommands(runtime: Runtime): SlashCommand[] {
   const adapt = (command: UserCommand): SlashCommand => ({
     name: command.name,
@@ -58,8 +58,9 @@ export function allCommands(runtime: Runtime): SlashCommand[] {
       return "text" in outcome ? clean(runtime.host.secrets.redact(outcome.text)) : outcome;
     },
   });
-  const added = runtime.commands();
-  return [...OWN, ...added.filter(({ name }) => !OWN.some((own) => own.name === name)).map(adapt)];
+  const all = [...OWN, ...runtime.commands().map(adapt)];
+  const taken = new Set<string>();
+  return all.filter(({ name }) => !taken.has(name.toLowerCase()) && taken.add(name.toLowerCase()));
 }
 
 /** A line that starts with a path, such as /etc/hosts, is a message. */

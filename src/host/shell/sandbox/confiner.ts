@@ -3,6 +3,7 @@
 import { existsSync, renameSync } from "node:fs";
 import {
   type CommandGrant,
+  changesNothing,
   lazy,
   messageOf,
   PermissionError,
@@ -19,6 +20,7 @@ import { createPrivateNetwork, type PrivateNetwork } from "../network/network.js
 import { createQuestions, type Questions } from "../network/questions.js";
 import type { ShellOptions } from "../types.js";
 import type { Confinement } from "./areas.js";
+import { buildScratch } from "./build-scratch.js";
 import { cacheMounts, cacheVariables, linkInstalled } from "./caches.js";
 import { createPolicy } from "./policy.js";
 import { findSandbox, type Sandbox, type SandboxStatus } from "./sandbox.js";
@@ -90,18 +92,28 @@ export function createConfiner(
       if (!grant.isOffline) linked();
       const way = await networkFor(grant, turn);
       const { command = "", mounts = [] } = (typeof way === "object" && ssh()) || {};
-      const leeway = { ...grant, isDirect: turn?.isDirect, isReadOnly: mode() === "read-only" };
+      const leeway = { ...grant, isDirect: turn?.isDirect, isReadOnly: changesNothing(mode()) };
+      const scratch = mode() === "plan" ? attempt(() => buildScratch(settings, kind === "bubblewrap")) : undefined;
       const sockets = kind === "sandbox-exec" ? socketPlaces(settings, grant.hasLogins) : [];
       const absent = grant.changesSettings ? [] : policy.absent();
       return {
         wrap: (program, place) =>
           wrap(program, {
             ...place,
-            areas: [...policy.areas(leeway), ...mounts, ...(attempt(() => cacheMounts(settings)) ?? [])],
+            areas: [
+              ...policy.areas(leeway),
+              ...mounts,
+              ...(scratch?.areas ?? []),
+              ...(attempt(() => cacheMounts(settings)) ?? []),
+            ],
             network: way,
             sockets,
           }),
-        env: { ...caches, ...(typeof way === "object" && proxyVariables(way.proxyPort, settings.env, command)) },
+        env: {
+          ...caches,
+          ...scratch?.env,
+          ...(typeof way === "object" && proxyVariables(way.proxyPort, settings.env, command)),
+        },
         canStay: kind === "bubblewrap",
         isOffline: !way,
         sweep: () => absent.filter((path) => existsSync(path)).map((path) => moveAside(path, paths)),

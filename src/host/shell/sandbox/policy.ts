@@ -30,7 +30,7 @@ export interface SandboxPolicy {
 }
 
 export interface Leeway extends Pick<CommandGrant, "hasLogins" | "changesSettings"> {
-  /** A language server runs in `read-only` too, and may then write only caches. */
+  /** Only caches and the temp folder may be written: in `plan`, and by a language server in `read-only`. */
   isReadOnly?: boolean;
   /** The user's own command keeps their logins and this machine's services, though not their keys. */
   isDirect?: boolean;
