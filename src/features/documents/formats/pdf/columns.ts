@@ -1,6 +1,7 @@
 // Tells a page's columns, which are read one after the other, from a table's, which are read across.
 import { type Box, spanOf } from "./geometry.js";
 import { EAST_ASIAN } from "./glyphs.js";
+import { RIGHT_TO_LEFT } from "./right-to-left.js";
 import { type Line, linesOf, type TextRun } from "./runs.js";
 
 /** In ems. A narrower line is a cell's. */
@@ -25,9 +26,7 @@ export function inReadingOrder(runs: TextRun[], rules: Box[]): Line[][] {
   const [band] = bands.sort((one, other) => other.end - other.start - (one.end - one.start));
   if (!band) return lines.length > 0 ? [lines] : [];
   const sides = sidesOf(lines, band);
-  const isFromRight =
-    sides.flat().filter(({ text }) => /[\p{Script=Arabic}\p{Script=Hebrew}]/u.test(text)).length >
-    sides.flat().length / 2;
+  const isFromRight = sides.flat().filter(({ text }) => RIGHT_TO_LEFT.test(text)).length > sides.flat().length / 2;
   const parts = [
     lines.slice(0, band.start).flat(),
     ...(isFromRight ? sides.reverse() : sides),

@@ -55,10 +55,30 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
     return { object, font, direction, size: Math.abs(a * d - b * c) / Math.hypot(a, b) || 1 };
   }
 
+  /** A slanted letter such as `f` leans over the space after it, which would then seem to have no width. */
+  function endBeforeSpace(glyph: Glyph): void {
+    // Some writers put a space under the second half of a ligature.
+    const isLigature = glyph.text.length > 1 || glyphs.at(-2)?.left === glyph.left;
+    if (isLigature || api.FPDFText_IsGenerated(textPage, glyph.order + 1)) return;
+    const { left } = originOf(glyph.order + 1, glyph.direction);
+    if (left > glyph.left + glyph.size * 0.15 && left < glyph.right) glyph.right = left;
+  }
+
+  function originOf(index: number, direction: number): Box {
+    api.FPDFText_GetCharOrigin(textPage, index, out, out + 8);
+    return turned(boxAround(double(0), -double(1), double(0), -double(1)), direction);
+  }
+
   for (let index = 0, count = api.FPDFText_CountChars(textPage); index < count; index++) {
     const code = api.FPDFText_GetUnicode(textPage, index);
     if (code === 32 || code === 160 || (code >= 9 && code <= 13)) {
       isSpaced = true;
+      continue;
+    }
+    const last = glyphs.at(-1);
+    // A character past U+FFFF comes in two halves.
+    if (code >= 0xdc00 && code <= 0xdfff) {
+      if (last?.order === index - 1) Object.assign(last, { text: last.text + String.fromCharCode(code), order: index });
       continue;
     }
     const object = api.FPDFText_GetTextObject(textPage, index);
@@ -67,12 +87,12 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
     api.FPDFText_GetLooseCharBox(textPage, index, out);
     const box = boxAround(float(0), -float(1), float(2), -float(3));
     if (!touches(box, paper)) continue;
-    api.FPDFText_GetCharOrigin(textPage, index, out, out + 8);
-    const { left, top: y } = turned(boxAround(double(0), -double(1), double(0), -double(1)), direction);
+    const { left, top: y } = originOf(index, direction);
     const { right, top, bottom } = turned(box, direction);
-    // A font that is drawn from bitmaps may state any size.
-    const size = bottom - top > style.size * 4 ? bottom - top : style.size;
+    // A font that is drawn from bitmaps may state any size. One for formulas is as tall, but not as wide.
+    const size = bottom - top > style.size * 4 && right - left > style.size * 1.5 ? bottom - top : style.size;
     const end = direction % 90 === 0 ? Math.max(right, left) : left + size / 2;
+    if (isSpaced && last && left - last.right < size * 0.1) endBeforeSpace(last);
     glyphs.push({
       text: textFor(code, font),
       left,

@@ -137,3 +137,23 @@ test("Arabic that is drawn from the left is read from the right, and its numbers
   }));
   expect(runsOf(glyphs, []).map(({ text }) => text)).toEqual(["مرحبا12"]);
 });
+
+test("an Arabic vowel follows the letter that it stands over", () => {
+  const glyph = (text, left, right, order) => ({ text, left, right, order, y: 0, size: 10, font: { name: "" } });
+  const glyphs = [glyph("ً", 6, 9, 0), glyph("ي", 10, 15, 1), glyph("ض", 5, 10, 2), glyph("ا", 0, 5, 3)];
+  expect(runsOf(glyphs, []).map(({ text }) => text)).toEqual(["يضًا"]);
+});
+
+test("a slanted f keeps the space that it leans over", async () => {
+  const page = pdf("BT /F 10 Tf -0.6 Tw 5 80 Td (towns of note) Tj ET").toString("latin1");
+  expect(await read(Buffer.from(page.replace("Helvetica", "Times-Italic"), "latin1"))).toBe("towns of note");
+});
+
+test("characters past U+FFFF stay whole where one stands over another", async () => {
+  const map = "2 beginbfchar <41> <D835DC65> <42> <D835DC66> endbfchar";
+  const page = pdf("BT /F 10 Tf 5 80 Td (x) Tj /F 6 Tf 5 -1 Td (AAA) Tj 0 4 Td (B) Tj ET")
+    .toString("latin1")
+    .replace("/Helvetica", "/Helvetica/ToUnicode 9 0 R")
+    .replace("trailer", `9 0 obj<</Length ${map.length}>>stream\n${map}\nendstream\nendobj\ntrailer`);
+  expect([...(await read(Buffer.from(page, "latin1")))].sort().join("").trim()).toBe("x𝑥𝑥𝑥𝑦");
+});

@@ -1,5 +1,6 @@
 import { type Box, commonest } from "./geometry.js";
 import type { Glyph } from "./glyphs.js";
+import { fromTheRight, RIGHT_TO_LEFT, withBrackets, withVowelMarks } from "./right-to-left.js";
 
 /** Text on one baseline, with no wide gap in it: a line of a paragraph or of a cell. */
 export interface TextRun {
@@ -27,8 +28,6 @@ interface Word extends Pick<Glyph, "left" | "right" | "y" | "size"> {
 const CELL_GAP = 0.9;
 /** Prose seldom has one number after another, and a tight table often has. */
 const NUMBER_GAP = 0.55;
-
-const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
 /** Text is put together by where it stands, in whatever order it was drawn. `walls` are a table's upright rules. */
 export function runsOf(glyphs: Glyph[], walls: Box[]): TextRun[] {
@@ -158,9 +157,9 @@ function continues(run: Word, word: Word, walls: Box[]): boolean {
   return gap < NUMBER_GAP || start.font.isMonospace || !(/\d/.test(end.text) && /[-−$€£\d]/.test(start.text));
 }
 
-function runOf({ glyphs, left, right, y, size }: Word): TextRun {
-  const isTurned = glyphs.some(({ text }) => text >= "\u0590" && RIGHT_TO_LEFT.test(text));
-  if (isTurned) glyphs.sort((one, other) => one.left - other.left);
+function runOf({ glyphs: drawn, left, right, y, size }: Word): TextRun {
+  const isTurned = drawn.some(({ text }) => text >= "\u0590" && RIGHT_TO_LEFT.test(text));
+  const glyphs = isTurned ? withVowelMarks(drawn).sort((one, other) => one.left - other.left) : drawn;
   const isRaised = (glyph: Glyph | undefined): boolean =>
     !!glyph && glyph.size < size * 0.85 && glyph.y < y - size * 0.15;
   const pieces: string[] = [];
@@ -179,7 +178,7 @@ function runOf({ glyphs, left, right, y, size }: Word): TextRun {
   }
   const font = glyphs[0]?.font;
   return {
-    text: withAccents(isTurned ? withBrackets(inReadingOrder(pieces).join("")) : pieces.join("")),
+    text: withAccents(isTurned ? withBrackets(fromTheRight(pieces).join("")) : pieces.join("")),
     left,
     right,
     y,
@@ -202,36 +201,4 @@ const ACCENTS: Record<string, string> = {
 /** TeX's older fonts draw an accent, and then its letter under it. */
 function withAccents(text: string): string {
   return text.replace(/([´¨ˆ˜ˇ˚])([aeiouyncrzAEIOUC])/g, (_, accent, letter) => (letter + ACCENTS[accent]).normalize());
-}
-
-/** Arabic and Hebrew run from the right, and the numbers and Latin words among them from the left. */
-function inReadingOrder(pieces: string[]): string[] {
-  const kinds = pieces.map((piece) =>
-    /\d|\p{Nd}/u.test(piece)
-      ? "d"
-      : RIGHT_TO_LEFT.test(piece)
-        ? "r"
-        : /\p{L}/u.test(piece)
-          ? "l"
-          : piece === " "
-            ? " "
-            : ".",
-  );
-  const shape = kinds.join("");
-  const isMostly = shape.split("r").length >= shape.split("l").length;
-  const ordered = [...pieces];
-  const turn = (from: number, length: number): unknown =>
-    ordered.splice(from, length, ...ordered.slice(from, from + length).reverse());
-  if (isMostly) {
-    for (const { index, 0: found } of shape.matchAll(/l([ld. ]*[ld])?|d(\.?d)*/g)) turn(index, found.length);
-    return ordered.reverse();
-  }
-  for (const { index, 0: found } of shape.matchAll(/r([rd. ]*r)?/g))
-    ordered.splice(index, found.length, ...inReadingOrder(pieces.slice(index, index + found.length)));
-  return ordered;
-}
-
-/** Writers differ in whether a bracket in such text is named by its look or by its part. */
-function withBrackets(text: string): string {
-  return /^[^(]*\).*\([^)]*$/.test(text) ? text.replace(/[()]/g, (bracket) => (bracket === "(" ? ")" : "(")) : text;
 }
