@@ -77,6 +77,11 @@ test.each([
     "|  | size |\n| --- | --- |\n| small | big |\n| x | y |",
     "csv",
   ],
+  [
+    "CSV whose columns are in groups",
+    ",2023,,2024,\nport,in,out,in,out\nOslo,1,2,3,4\nRome,5,6,7,8",
+    "|  | 2023 |  | 2024 |  |\n\n| port | in | out | in | out |\n| --- | --- | --- | --- | --- |\n| Oslo | 1 | 2 | 3 | 4 |\n| Rome | 5 | 6 | 7 | 8 |",
+  ],
   ["CSV with a NUL in it", 'name,note\nZoë,"a, b"\nAl,c\0', TABLE.replace("| c", "| c␀")],
   [
     "CSV in Shift JIS",

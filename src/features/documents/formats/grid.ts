@@ -56,12 +56,20 @@ export async function* gridParts(
 function headed(rows: string[][], isHidden: (column: number) => boolean, isWhole: boolean): string {
   const titles = titlesOf(rows);
   const body = rows.slice(titles.length);
-  const width = body.reduce((most, row) => Math.max(most, row.length), 0);
+  // A narrow row that is spread out may name groups of columns, so it keeps its places.
+  const spread = rows
+    .slice(0, titles.length)
+    .map((row) => (filledIn(row).length > 1 && filledIn(row.slice(2)).length > 0 ? row : []));
+  const placed = [...spread, ...body];
+  const width = placed.reduce((most, row) => Math.max(most, row.length), 0);
   // A column that is empty so far may be filled further down.
-  const columns = [...Array(width).keys()].filter((column) => !isWhole || body.some((row) => row[column]?.trim()));
+  const columns = [...Array(width).keys()].filter((column) => !isWhole || placed.some((row) => row[column]?.trim()));
   const mark = (row: number, column: number): string => (row === 0 && isHidden(column) ? " (hidden column)" : "");
   const cells = body.map((row, index) => columns.map((column) => (row[column] ?? "") + mark(index, column)));
-  return joinBlocks([titles.join("\n"), table(cells)]);
+  const above = spread.map((row, index) =>
+    row.length > 0 ? tableRow(columns.map((column) => row[column] ?? "")) : titles[index],
+  );
+  return joinBlocks([above.join("\n"), table(cells)]);
 }
 
 /** Says of a sheet's row that it is hidden, as by a filter. Leaving it out would put its data out of reach. */
