@@ -5,7 +5,7 @@ import { loadFiles, workflowFiles, workflowSpace } from "../../../test/support/w
 const FILES = {
   "d/a.md": "First part.\n\nSecond part.",
   "d/b.rtf": String.raw`{\rtf1 Rich}`,
-  "d/c.bin": "\0",
+  "d/c.bin": "\0\0",
   "d/inner/e.md": "Deeper",
   "t.csv": "name,age\nAl,3\nBo,4\n",
   "wide.csv": " name \nAl,3\nBo,4\n",

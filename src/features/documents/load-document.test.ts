@@ -149,6 +149,7 @@ test.each([
   ['price = "£5"', "1252", "[The encoding is in doubt. Read as Windows-1252, but it may be Windows-1250.]\n"],
   ["Zoë, café", "1252", ""],
   ["a log with a \0 in it", "utf8", ""],
+  ["a\0b", "utf8", ""],
 ])("%j in %s is decoded, and a guess is stated", async (content, encoding, notice) => {
   const { text } = await workspace({ files: { f: iconv.encode(content, encoding) } });
   expect(await text("load_document", { source: "f" })).toBe(notice + content);

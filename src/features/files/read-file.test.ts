@@ -68,7 +68,7 @@ describe("read_file", () => {
       "spill://../handloom.db does not exist, or is over a week old. Run the call again.",
     ],
   ])("%j is refused with a next step", async (args, text) => {
-    const ws = await workspace({ files: { "notes.txt": "a\n", bin: "a\0b" } });
+    const ws = await workspace({ files: { "notes.txt": "a\n", bin: "a\0\0" } });
     ws.sh("mkfifo pipe");
     expect(await ws.call("read_file", args)).toEqual({ ok: false, text });
   });

@@ -32,7 +32,7 @@ describe("indexing", () => {
       ...PETS,
       ".gitignore": "*.log\n.gitignore",
       "x.log": "cat",
-      "a.bin": "\0",
+      "a.bin": "\0\0",
     });
     expect((await index({ path: "." })).split("\n")).toEqual([
       "Found 3 files: 3 new or changed, 0 removed.",

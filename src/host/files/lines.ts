@@ -38,7 +38,7 @@ export async function isBinary({ start }: Source): Promise<boolean> {
   const sample = utf16Of(bytes) ? await decodeText(bytes) : bytes.toString("latin1");
   if (!sample.includes("\0")) return false;
   const controls = sample.match(CONTROL)?.length ?? 0;
-  return controls > Math.min(sample.length / 10, 1 + sample.length / 100);
+  return controls > 1 + sample.length / 100;
 }
 
 /** A file's text from byte `from` on, a block at a time. */
