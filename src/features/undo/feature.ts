@@ -7,11 +7,19 @@ import type { Feature } from "../feature.js";
 
 type Action = UndoReport["action"];
 
-async function move(host: Host, action: Action, options?: UndoOptions): Promise<{ turn?: string; text: string }> {
+interface UndoOutcome {
+  /** Absent if there was no turn to take. */
+  turn?: string;
+  text: string;
+  /** There was a turn, and all of it had to be left. */
+  hasFailed?: boolean;
+}
+
+async function move(host: Host, action: Action, options?: UndoOptions): Promise<UndoOutcome> {
   const report = await (await host.undo())[action](options);
   if (!report) return { text: `Nothing to ${action}. Each working folder has its own turns.` };
-  const { describeUndo } = await import("../../host/undo/describe.js");
-  return { turn: report.turn, text: describeUndo(report, options?.dryRun) };
+  const { describeUndo, isNothing } = await import("../../host/undo/describe.js");
+  return { turn: report.turn, text: describeUndo(report, options?.dryRun), hasFailed: isNothing(report) };
 }
 
 /** Takes back a turn's changes for the user, or brings them back, and leaves word for the model. */
@@ -19,7 +27,7 @@ export async function undoForUser(
   host: Host,
   action: Action = "undo",
   options: UndoOptions = {},
-): Promise<{ turn?: string; text: string }> {
+): Promise<UndoOutcome> {
   const outcome = await move(host, action, options);
   // The turn is undone by now. After an error the user would try again, and lose the one before it too.
   if (outcome.turn && !options.dryRun)
@@ -78,7 +86,10 @@ const snapshots = (host: Host): Tool =>
     annotations: { unwatched: true, mainAgentOnly: true },
 
     async run({ action }) {
-      if (action === "undo" || action === "redo") return (await move(host, action)).text;
+      if (action === "undo" || action === "redo") {
+        const { text, hasFailed } = await move(host, action);
+        return { text, ok: !hasFailed };
+      }
       const turns = await (await host.undo()).list(MAX_TURNS);
       const lines = turns.map(
         ({ title, at, files, git }) =>

@@ -87,3 +87,10 @@ test("doctor finds a damaged archive, and goes on saying where it was put", asyn
   writeFileSync(file, readFileSync(file).fill(7, 8192, 16_384));
   for (const text of [await verdict(), await verdict()]) expect(text).toMatch(/^note .*set aside.*undo-damaged-\d+$/);
 });
+
+test("an undo that has to leave everything fails", async () => {
+  const space = scratch();
+  await cli(space, ["call", "write_file", '{"file_path": "a", "content": "ours"}']);
+  space.put({ a: "mine" });
+  expect(await cli(space, ["undo"])).toMatchObject({ code: 1, stdout: expect.stringContaining("Could not undo") });
+});

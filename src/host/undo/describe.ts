@@ -33,14 +33,16 @@ function byFolder(paths: string[]): string[] {
   return [...groupBy(paths, topOf)].map(([top, { length }]) => (length > 1 ? `${top} (and ${length - 1} in it)` : top));
 }
 
+export const isNothing = ({ restored, removed, git }: UndoReport): boolean =>
+  restored.length + removed.length + git.length === 0;
+
 /** The text for both the user and the model. A preview says what would be done. */
 export function describeUndo(report: UndoReport, isPreview = false): string {
   const { action, title, restored, removed, git, partly, leftAlone, inUse, gitLeftAlone, regenerable, notCovered } =
     report;
   const isWhole = [partly, leftAlone, inUse, gitLeftAlone, regenerable, notCovered].every(({ length }) => length === 0);
   const did = action === "undo" ? "undid" : "redid";
-  const isNothing = restored.length + removed.length + git.length === 0;
-  const verb = isPreview ? `to ${action}` : isNothing ? `could not ${action}` : isWhole ? did : `partly ${did}`;
+  const verb = isPreview ? `to ${action}` : isNothing(report) ? `could not ${action}` : isWhole ? did : `partly ${did}`;
   const line = (label: string, paths: string[]): string | false =>
     paths.length > 0 && `${label}: ${nameSome(paths.length > MAX_NAMED ? byFolder(paths) : paths, MAX_NAMED)}`;
   const back = action === "undo" ? "redo" : "undo";

@@ -9,9 +9,9 @@ const runAs =
   (action: "undo" | "redo") =>
   ({ force, dryRun, ...flags }: UndoFlags): Promise<number> =>
     withRuntime(toOptions(flags), async ({ host }) => {
-      const { turn, text } = await undoForUser(host, action, { force, dryRun });
+      const { turn, text, hasFailed } = await undoForUser(host, action, { force, dryRun });
       print(text);
-      return turn ? 0 : 1;
+      return turn && !hasFailed ? 0 : 1;
     });
 
 export const [undo, redo] = [runAs("undo"), runAs("redo")];

@@ -181,11 +181,13 @@ test("a lock that a killed git left goes, and one that was only passing does not
   expect(j.sh("find .git -name '*.lock'")).toBe("");
 });
 
-test.runIf(process.getuid() === 0)("objects that root wrote into come back, also a second time", async () => {
+test.runIf(process.getuid() === 0)("objects that root wrote into come back, also in the next process", async () => {
   const j = await project();
   for (const command of ["find . -type f -exec truncate -s 0 {} +", "find . -type f -exec shred -xn 1 {} +"]) {
-    await j.run(command);
-    await j.undo.undo();
+    const undo = j.open();
+    await undo.watch(bareTurn(), async () => j.sh(command));
+    await undo.undo();
+    await undo.close();
     expect(j.state()).toBe(j.before);
   }
 });

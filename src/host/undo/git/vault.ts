@@ -79,13 +79,14 @@ export function objectKeeper(reader: EntryReader, repository: string, folder: st
   }
 
   return (name, known, isListed) => {
-    if (known.kind === "object" && isListed) return known;
+    // An undo may have mended a damaged one since.
+    if (known.kind === "object" && isListed && !known.isDamaged) return known;
     if (!OBJECT_NAME.test(name)) return undefined;
     const [path, to] = [`${folder}/${name}`, `${kept}/${name}`];
     const stats = isListed ? undefined : lstat(path);
     if (!isListed && !stats?.isFile()) return undefined;
     if (known.kind === "object") {
-      if (stats?.ino === lstat(to)?.ino && !isLinkSafe(path) && fits(reader, stats?.size ?? 0)) return copy(path, to);
+      if (stats && stats.ino === lstat(to)?.ino && !isLinkSafe(path) && fits(reader, stats.size)) return copy(path, to);
       const isDamaged = !isAsKept(path, to) || undefined;
       return isDamaged === known.isDamaged ? known : { ...known, isDamaged };
     }
