@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { constants, renameSync, rmSync, type Stats } from "node:fs";
 import { type FileHandle, lstat, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -40,7 +40,7 @@ export function isDraft(name: string): boolean {
 }
 
 export function draftBeside(path: string, ending: "copy" | "tmp" = "tmp"): string {
-  return join(dirname(path), `.handloom-${process.pid}-${randomBytes(6).toString("hex")}.${ending}`);
+  return join(dirname(path), `.handloom-${process.pid}-${randomUUID().slice(-12)}.${ending}`);
 }
 
 /** Adds to the end of the file itself, so that what another program appends, now or later, stays. */

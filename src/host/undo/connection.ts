@@ -19,7 +19,7 @@ export interface ArchiveConnection {
   close(): Promise<void>;
 }
 
-export const CLOSE_GRACE_MS = 3000;
+const CLOSE_GRACE_MS = 3000;
 
 export function connect(parts: Pick<CheckpointParts, "scope" | "roots" | "jobs" | "onFiled">): ArchiveConnection {
   const { home } = parts.scope.settings;

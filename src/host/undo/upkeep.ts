@@ -2,7 +2,7 @@
 import { race } from "../../core/index.js";
 import { callsIn, closeAbandonedWrites, mayChangeAnything } from "./calls.js";
 import { type Checkpoints, JOBS_POLL_MS } from "./checkpoints.js";
-import { type ArchiveConnection, CLOSE_GRACE_MS, type OpenArchive } from "./connection.js";
+import type { ArchiveConnection, OpenArchive } from "./connection.js";
 
 export interface Upkeep {
   /** Looks at every file in the background, so that the next command need not wait for that. */
@@ -16,6 +16,8 @@ export interface Upkeep {
 }
 
 const SETTLE_AFTER_MS = 100;
+/** Enough for the largest tree. What this audit misses, the next process takes for the user's own work. */
+const LAST_AUDIT_MS = 30_000;
 /** A failure in the background is left for the next call to meet, which has someone to tell. */
 const ignore = (): void => {};
 
@@ -75,7 +77,7 @@ export function createUpkeep({ use, current }: ArchiveConnection): Upkeep {
       clearInterval(jobTimer);
       jobTimer = undefined;
       const isUnaudited = (await current())?.checkpoints.isUnaudited();
-      if (isUnaudited) await race(settled(ignore).catch(ignore), { late: CLOSE_GRACE_MS });
+      if (isUnaudited) await race(settled(ignore).catch(ignore), { late: LAST_AUDIT_MS });
     },
   };
 }
