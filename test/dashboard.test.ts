@@ -60,7 +60,7 @@ test("a long turn shows its newest steps, and a command the files that it change
   ]);
   await cli(space, ["-p", "go", ...model.flags]);
   const page = await visit(context, space, (await dashboard(space)).link);
-  await textsOf(page.locator(".call > .note")).toEqual(["Changed 2 files: d/new.txt, old.txt"]);
+  await textsOf(page.locator(".call .file > summary > *")).toEqual(["d/new.txt", "added", "old.txt", "deleted"]);
   expect(await page.locator(".call").count()).toBe(49);
   await page.getByRole("button", { name: "Show earlier steps (7)" }).click();
   await expect.poll(() => page.locator(".call").count()).toBe(56);
@@ -85,8 +85,9 @@ test("a session in another process is followed live, to its death", async (conte
   await textsOf(badges).toEqual(["running", "allowed", "denied", "running"]);
   await textsOf(page.locator(".diff pre .added")).toEqual([`+${MARKUP}\n`]);
   await textsOf(page.locator(".turn > header .note")).toEqual([expect.stringContaining("20 tokens in, 2 out")]);
-  // The list, the prompt, the reply, the argument and the diff.
-  await expectOnlyText(page, 5);
+  await page.locator("summary", { hasText: "write_file" }).click();
+  // The list, the title, the prompt, the reply, the argument and the diff.
+  await expectOnlyText(page, 6);
 
   await reach(page, page.locator("summary", { hasText: "git push" }), "Enter");
   space.put({ go: "" });
@@ -111,8 +112,7 @@ test("an older session is chosen from the list, and its earlier turns come on re
   const prompts = page.locator(".turn h2");
   await textsOf(prompts).toHaveLength(10);
   await page.getByRole("button", { name: "Skip to the content" }).press("Enter");
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Enter");
+  await reach(page, page.getByRole("button", { name: "Show earlier turns" }), "Enter");
   await textsOf(prompts).toEqual(Array.from({ length: 12 }, (_, index) => `${12 - index}`));
 });
 

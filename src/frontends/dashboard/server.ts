@@ -4,10 +4,12 @@ import { createApp, listen, Refusal } from "../../host/net/server.js";
 import { localOnly, requireToken } from "../../host/net/server-guards.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { pageFiles } from "./files.js";
+import { createFolders } from "./folders.js";
 import { addRoutes, notFound, type RouteTable } from "./router.js";
 import { browserRoutes } from "./routes/browser.js";
 import { entryRoutes } from "./routes/entries.js";
-import { jobRoutes, sessionRoutes } from "./routes/sessions.js";
+import { jobRoutes } from "./routes/jobs.js";
+import { sessionRoutes } from "./routes/sessions.js";
 import { workflowRoutes } from "./routes/workflows.js";
 import { createRuns } from "./runs.js";
 import type { PlaceView } from "./views.js";
@@ -44,10 +46,11 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
   const { host } = runtime;
   const token = randomBytes(24).toString("base64url");
   const runs = createRuns(runtime, emit);
+  const folders = createFolders(runtime);
   const place: PlaceView = { folder: host.settings.cwd, agent: host.settings.agentName, mode: host.mode() };
   const routes: RouteTable = {
     "/api/place": { GET: () => place },
-    ...sessionRoutes(runtime),
+    ...sessionRoutes(runtime, folders),
     ...workflowRoutes(runtime, runs),
     ...jobRoutes(host),
     ...entryRoutes(host),
@@ -73,6 +76,6 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
   const { url, stop } = await listen(app, { port });
   return {
     link: `${url}/?token=${token}`,
-    close: async () => void (await Promise.all([stop(), runs.close()])),
+    close: async () => void (await Promise.all([stop(), runs.close(), folders.close()])),
   };
 }

@@ -20,6 +20,7 @@ export async function readTimeline(runtime: Runtime, session: string, count: num
       if (child) [call.subagent] = (await readTimeline(runtime, child.id, 1)).turns;
     }
     if (turn.state === "running") markRunning(turn, runtime);
+    turn.paths ??= [...new Set(callsOf(turn).flatMap(pathsOf))];
     if (turn.model) turn.usage ??= spentSoFar(turn);
   }
   return { turns, hasEarlier };
@@ -62,7 +63,9 @@ function turnOf([prompt, ...rest]: TurnLines, isNewest: boolean): TurnView {
     lastAt = at;
   }
   const duration = (state === "running" ? Date.now() : (endedAt ?? lastAt)) - prompt.at;
-  return { prompt: clip(prompt.message.text), at: prompt.at, duration, model: trace?.model, state, ...end, steps };
+  const { turn: id, model, paths } = trace ?? {};
+  const facts = { id, model, paths, pathCount: paths?.length, ...end };
+  return { prompt: clip(prompt.message.text), at: prompt.at, duration, state, ...facts, steps };
 }
 
 function replyOf({ text, reasoning, calls }: AssistantMessage, trace?: ReplyTrace): ReplyView {
@@ -84,6 +87,9 @@ function replyOf({ text, reasoning, calls }: AssistantMessage, trace?: ReplyTrac
 
 function finish(call: CallView, { ok, text }: ToolMessage, { tool = call.name, ...trace }: Partial<CallTrace>): void {
   Object.assign(call, trace, { name: tool, state: ok ? "done" : "failed", result: clip(text) });
+  // An earlier release saved only the gate's verdict on a call that a hook then blocked.
+  const [, reason] = /^permission denied: (the before_tool hook .*)/.exec(ok ? "" : text) ?? [];
+  if (reason && call.rulings?.every(({ allowed }) => allowed)) call.rulings.push({ allowed: false, reason });
 }
 
 /** Nothing is saved when a call starts. The first with no result is running, as are those that run together with it. */
@@ -111,3 +117,7 @@ function spentSoFar(turn: TurnView): Usage {
 
 const repliesOf = ({ steps }: TurnView): ReplyView[] => steps.filter((step) => step.kind === "reply");
 const callsOf = (turn: TurnView): CallView[] => repliesOf(turn).flatMap(({ calls }) => calls);
+const pathsOf = ({ diffs = [], changed }: CallView): string[] => [
+  ...diffs.map(({ path }) => path),
+  ...(changed?.first ?? []),
+];

@@ -1,9 +1,9 @@
 // What the server sends and the page draws.
-import type { StopReason, Usage } from "../../core/event.js";
+import type { FileDiff, FileStatus, StopReason, Usage } from "../../core/event.js";
 import type { Arguments } from "../../core/message.js";
 import type { Schema } from "../../core/schema.js";
 import type { CallTrace, ReplyTrace } from "../../core/trace.js";
-import type { SessionInfo } from "../../host/store/session-info.js";
+import type { FoundSession } from "../../host/store/session-info.js";
 import type { Settings } from "../../settings/settings.js";
 
 export type { LiveBrowser as BrowserView, Profile as ProfileView } from "../../features/browser/index.js";
@@ -17,15 +17,45 @@ export interface PlaceView {
   mode: string;
 }
 
-export type SessionView = Omit<SessionInfo, "workspace"> & { isRunning: boolean };
+export interface SessionView extends Omit<FoundSession, "workspace"> {
+  /** Where it ran, unless that is the dashboard's own folder. */
+  folder?: string;
+  isRunning: boolean;
+}
+
+export interface SessionsView {
+  sessions: SessionView[];
+  hasMore: boolean;
+}
 
 export interface TimelineView {
   turns: TurnView[];
   hasEarlier: boolean;
 }
 
+export interface SessionPageView extends Pick<SessionView, "title" | "folder"> {
+  turns: TurnView[];
+  /** The number of the first of those, from 1. It is absent if they are those that fit a search. */
+  first?: number;
+  total: number;
+}
+
+export interface ChangesView {
+  files: ChangeView[];
+  /** What may have changed besides. */
+  gaps: string[];
+}
+
+/** Its `diff` is empty unless it was asked for alone. A file that undo no longer keeps has no status. */
+export interface ChangeView extends FileDiff {
+  status?: FileStatus;
+  notes: string[];
+}
+
 /** A turn from a store of the first format has no model, state or usage. */
 export interface TurnView {
+  /** What undo calls it. */
+  id?: string;
   prompt: string;
   at: number;
   duration: number;
@@ -33,6 +63,11 @@ export interface TurnView {
   state?: StopReason | "running" | "interrupted";
   error?: string;
   usage?: Usage;
+  /** The files that it changed. Until it ends, those that its calls have named. */
+  paths?: string[];
+  /** How many there are, once it has ended. The page is sent only the first few. */
+  pathCount?: number;
+  undo?: "done" | "halfway" | "undone";
   steps: (ReplyView | AsideView)[];
   /** How many steps before those were left out. */
   skipped?: number;

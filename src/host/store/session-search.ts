@@ -22,11 +22,15 @@ const SOURCES = `SELECT messages.id, session,
 const BATCH = 5000;
 const [BEFORE, AFTER] = [30, 90];
 
-const fold = (text: string): string =>
+export const fold = (text: string): string =>
   text
     .normalize()
     .toLowerCase()
     .replace(/[\s\0]+/g, " ");
+
+export function termsOf(query: string): string[] {
+  return [...fold(query).matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
+}
 
 function textsOf({ said, trace }: Source): Match[] {
   const [role, injected, text] = said ? JSON.parse(said) : [];
@@ -61,7 +65,7 @@ function catchUp(db: Sqlite): void {
 /** The first `limit` of the sessions that hold every term of the query. */
 export function matching(db: Sqlite, sessions: SessionInfo[], query: string, limit = Infinity): FoundSession[] {
   catchUp(db);
-  const terms = [...fold(query).matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
+  const terms = termsOf(query);
   const found: FoundSession[] = [];
   for (const session of sessions) {
     if (found.length === limit) break;

@@ -50,6 +50,19 @@ export function usePolled<Data>(path: string, everyMs = 1000): Polled<Data> {
   return polled;
 }
 
+/** Asks once, and again when the path or the `version` changes. */
+export function useFetched<Data>(path: string, version: string): Polled<Data> {
+  const [fetched, setFetched] = useState<Polled<Data>>({});
+  useEffect(() => {
+    let isWanted = true;
+    send<Data>("GET", path).then((fresh) => isWanted && setFetched(fresh));
+    return () => {
+      isWanted = false;
+    };
+  }, [path, version]);
+  return fetched;
+}
+
 export type Act = (method: "POST" | "DELETE", path: string, body?: object) => Promise<void>;
 
 /** Gives a way to change something, after which every view asks again at once, and the last attempt's error. */

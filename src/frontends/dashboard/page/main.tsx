@@ -1,5 +1,5 @@
 import { type JSX, render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import type { PlaceView } from "../views.js";
 import { usePolled } from "./api.js";
 import { Browser } from "./pages/browser.js";
@@ -8,6 +8,7 @@ import { Memory } from "./pages/memory.js";
 import { Sessions } from "./pages/sessions.js";
 import { Workflows } from "./pages/workflows.js";
 import { Alert } from "./parts/bits.js";
+import { keepScrolling, useAddress } from "./place.js";
 import "./styles/index.css";
 
 const PAGES = [
@@ -18,15 +19,8 @@ const PAGES = [
   { path: "browser", title: "Browser", Page: Browser },
 ] as const;
 
-/** The address is `#/PAGE/ITEM`. No session, workflow or job has a name that needs escaping there. */
-function useAddress(): string[] {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
-  return hash.split("/").slice(1);
-}
-
 function App(): JSX.Element {
-  const [chosen, item] = useAddress();
+  const { page: chosen, item, search } = useAddress();
   const { title, Page } = PAGES.find(({ path }) => path === chosen) ?? PAGES[0];
   const { data: place, error } = usePolled<PlaceView>("place", 2000);
   useEffect(() => {
@@ -58,9 +52,10 @@ function App(): JSX.Element {
         </span>
       </header>
       <Alert text={error} />
-      <main>{place && <Page item={item} place={place} />}</main>
+      <main>{place && <Page item={item} search={search} place={place} />}</main>
     </>
   );
 }
 
+keepScrolling();
 render(<App />, document.body.appendChild(document.createElement("div")));

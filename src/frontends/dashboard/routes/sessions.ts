@@ -1,46 +1,92 @@
-import type { Host } from "../../../host/host.js";
+import { reviewChanges } from "../../../features/undo/index.js";
+import type { SessionInfo } from "../../../host/store/session-info.js";
+import { fold, termsOf } from "../../../host/store/session-search.js";
 import type { Runtime } from "../../../runtime/runtime.js";
+import type { Folders } from "../folders.js";
 import { notFound, type RouteTable } from "../router.js";
 import { isRunning, readTimeline } from "../timeline.js";
-import type { JobView, LogView, SessionView, TimelineView, TurnView } from "../views.js";
+import type { ChangesView, SessionPageView, SessionsView, TurnView } from "../views.js";
 
 const MAX_SESSIONS = 200;
 const USUAL_TURNS = 10;
 const USUAL_STEPS = 50;
+const NAMED_PATHS = 3;
 
-export function sessionRoutes(runtime: Runtime): RouteTable {
-  const { store, settings } = runtime.host;
-  async function list(): Promise<SessionView[]> {
-    const views = (await store.sessions.list(settings.cwd, MAX_SESSIONS)).map(async ({ id, title, updatedAt }) => {
-      return { id, title, updatedAt, isRunning: isRunning(await store.transcripts.newestTurn(id)) };
-    });
-    return Promise.all(views);
+export function sessionRoutes(runtime: Runtime, folders: Folders): RouteTable {
+  const { store, settings, paths, secrets } = runtime.host;
+  const folderOf = (workspace: string): string | undefined =>
+    workspace === settings.cwd ? undefined : paths.show(workspace);
+
+  async function find(id: string): Promise<SessionInfo> {
+    const session = (await store.sessions.find(id)).find((each) => each.id === id);
+    return session ?? notFound(`There is no session ${id}. Choose one from the list.`);
   }
 
-  async function timeline(id: string, query: URLSearchParams): Promise<TimelineView> {
-    const count = (name: string, usual: number): number => Number(query.get(name)?.match(/^[1-9]\d{0,5}$/) ?? usual);
-    const { turns, hasEarlier } = await readTimeline(runtime, id, count("turns", USUAL_TURNS));
-    if (turns.length === 0) notFound(`There is no session ${id}. Choose one from the list.`);
-    for (const turn of turns) shorten(turn, count("steps", USUAL_STEPS));
-    return { turns, hasEarlier };
+  async function list(query: string): Promise<SessionsView> {
+    const found = await store.sessions.search({ within: settings.cwd, query, limit: MAX_SESSIONS + 1 });
+    const views = found.slice(0, MAX_SESSIONS).map(async ({ workspace, ...session }) => ({
+      ...session,
+      folder: folderOf(workspace),
+      isRunning: isRunning(await store.transcripts.newestTurn(session.id)),
+    }));
+    return { sessions: await Promise.all(views), hasMore: found.length > MAX_SESSIONS };
+  }
+
+  /** `first` is the number of the oldest turn to give, and `skip` says where some turns' steps start. */
+  async function timeline(id: string, query: URLSearchParams): Promise<SessionPageView> {
+    const { title, workspace } = await find(id);
+    const total = (await store.transcripts.prompts(id)).length;
+    const search = query.get("search") ?? "";
+    const found = search ? (await readTimeline(runtime, id, total)).turns.filter(holding(search)) : [];
+    const count = Math.max(total - (Number.parseInt(query.get("first") ?? "", 10) || total) + 1, USUAL_TURNS);
+    const turns = found.length > 0 ? found : (await readTimeline(runtime, id, count)).turns;
+
+    // The folder may be gone, and its turns are still worth reading.
+    const host = await folders.hostOf(workspace).catch(() => undefined);
+    const states = await (await host?.undo())?.states();
+    const skips = new Map(query.getAll("skip").map((pair) => pair.split(":").map(Number) as [number, number]));
+    for (const turn of turns) {
+      turn.undo = states?.get(turn.id ?? "");
+      shorten(turn, skips);
+    }
+    const first = found.length > 0 ? undefined : Math.max(total - turns.length + 1, 1);
+    return { title, folder: folderOf(workspace), turns, first, total };
+  }
+
+  /** The files of a session or of one `turn`, or with a `path` that file's whole diff. */
+  async function changes(session: string, query: URLSearchParams): Promise<ChangesView> {
+    const host = await folders.hostOf((await find(session)).workspace);
+    const [turn, path] = ["turn", "path"].map((name) => query.get(name) ?? undefined);
+    const wanted = path === undefined ? { namesOnly: true } : { paths: [path] };
+    const { files, gaps, unrecorded } = await reviewChanges(host, { session, turn, ...wanted });
+    if (!turn || unrecorded.length === 0) return secrets.redactDeep({ files, gaps });
+    const saved = (await store.transcripts.prompts(session)).find((each) => each.turn === turn)?.paths ?? [];
+    const bare = { diff: "", added: 0, removed: 0, notes: ["undo no longer keeps its diff"] };
+    const names = saved.filter((each) => each === (path ?? each));
+    return secrets.redactDeep({ files: names.map((each) => ({ path: each, ...bare })), gaps: [] });
   }
 
   return {
-    "/api/sessions": { GET: list },
+    "/api/sessions": { GET: ({ query }) => list(query.get("search") ?? "") },
     "/api/sessions/*": { GET: ({ name, query }) => timeline(name, query) },
+    "/api/sessions/*/changes": { GET: ({ name, query }) => changes(name, query) },
+  };
+}
+
+/** A session fits a search with its turns together, so one word is enough for a turn. */
+function holding(search: string): (turn: TurnView) => boolean {
+  const terms = termsOf(search);
+  return ({ prompt, steps, paths = [] }) => {
+    const text = fold([prompt, ...steps.map((step) => step.text), ...paths].join("\n"));
+    return terms.some((term) => text.includes(term));
   };
 }
 
 /** The whole of a long turn is megabytes at every asking, with what happens now far below the screen. */
-function shorten(turn: TurnView, kept: number): void {
-  if (turn.steps.length > kept) turn.skipped = turn.steps.splice(0, turn.steps.length - kept).length;
+function shorten(turn: TurnView, skips: Map<number, number>): void {
+  const skipped = Math.min(turn.steps.length - USUAL_STEPS, skips.get(turn.at) ?? Infinity);
+  if (skipped > 0) turn.skipped = turn.steps.splice(0, skipped).length;
+  turn.paths = turn.paths?.slice(0, NAMED_PATHS);
   const calls = turn.steps.flatMap((step) => (step.kind === "reply" ? step.calls : []));
-  for (const { subagent } of calls) if (subagent) shorten(subagent, kept);
-}
-
-export function jobRoutes({ shell: { jobs }, secrets }: Host): RouteTable {
-  const list = async (): Promise<JobView[]> => secrets.redactDeep(await jobs.list()).reverse();
-  const log = async (id: string): Promise<LogView> =>
-    (await jobs.logs(Number(id), secrets.redact)) ?? notFound(`There is no job ${id}.`);
-  return { "/api/jobs": { GET: list }, "/api/jobs/*/log": { GET: ({ name }) => log(name) } };
+  for (const { subagent } of calls) if (subagent) shorten(subagent, skips);
 }

@@ -3,13 +3,15 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { JobView, LogView } from "../../views.js";
 import { usePolled } from "../api.js";
 import { facts } from "../format.js";
-import { Badge, Empty, Failure, type PageProps } from "../parts/bits.js";
+import { Badge, Empty, Failure, Missing, type PageProps } from "../parts/bits.js";
 import { Split } from "../parts/split.js";
+import { useChosen } from "../place.js";
 
 export function Jobs({ item }: PageProps): JSX.Element {
   const polled = usePolled<JobView[]>("jobs");
+  const chosen = useChosen("jobs", item, polled.data?.[0]?.id.toString());
   if (!polled.data) return <Failure of={polled} />;
-  const chosen = polled.data.find(({ id }) => String(id) === item) ?? polled.data[0];
+  const job = polled.data.find(({ id }) => String(id) === chosen);
   if (!chosen) {
     return (
       <Empty
@@ -24,8 +26,8 @@ export function Jobs({ item }: PageProps): JSX.Element {
     return { id: String(id), title: command, note: facts(`job ${id}`, elapsedMs), state };
   });
   return (
-    <Split page="jobs" rows={rows} chosen={String(chosen.id)}>
-      <Job job={chosen} />
+    <Split page="jobs" rows={rows} chosen={chosen}>
+      {job ? <Job job={job} /> : <Missing kind="job" id={chosen} />}
     </Split>
   );
 }

@@ -1,23 +1,16 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { EntriesView } from "../../views.js";
 import { useAction, usePolled } from "../api.js";
 import { facts, formatTime } from "../format.js";
-import { Alert, DeleteButton, Empty, Failure, type PageProps } from "../parts/bits.js";
+import { Alert, DeleteButton, Empty, Failure, type PageProps, SearchBox } from "../parts/bits.js";
 
-export function Memory({ place }: PageProps): JSX.Element {
-  const [search, setSearch] = useState("");
+export function Memory({ place, search: typed }: PageProps): JSX.Element {
+  const search = typed.trim();
   return (
     <div class="content alone" tabIndex={-1}>
       <header class="heading">
         <h1>Memory and KV</h1>
-        <input
-          type="search"
-          aria-label="Search keys and values"
-          placeholder="Search keys and values"
-          maxLength={500}
-          onInput={({ currentTarget }) => setSearch(currentTarget.value.trim())}
-        />
+        <SearchBox label="Search keys and values" search={typed} />
       </header>
       <Entries store="memory" title="Memory" note="What agents remember of this project" search={search}>
         <Empty

@@ -1,59 +1,119 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { SessionView, TimelineView } from "../../views.js";
+import { useEffect } from "preact/hooks";
+import { plural } from "../../../../core/text.js";
+import type { SessionPageView, SessionsView, TurnView } from "../../views.js";
 import { usePolled } from "../api.js";
-import { formatTime } from "../format.js";
-import { Empty, Failure, type PageProps } from "../parts/bits.js";
+import { facts, formatTime } from "../format.js";
+import { Empty, Failure, type PageProps, SearchBox } from "../parts/bits.js";
+import { ChangedFiles } from "../parts/changes.js";
 import { Split } from "../parts/split.js";
-import { Turn } from "../parts/turn.js";
+import { type Skips, Turn } from "../parts/turn.js";
+import { keep, kept, useChosen } from "../place.js";
 
 const TURNS_AT_ONCE = 10;
-const FIRST_STEPS = 50;
+/** A search reads far more than a list does. */
+const SEARCH_EVERY_MS = 5000;
 
-export function Sessions({ item }: PageProps): JSX.Element {
-  const polled = usePolled<SessionView[]>("sessions");
+export function Sessions({ item, search: typed }: PageProps): JSX.Element {
+  const search = typed.trim();
+  const polled = usePolled<SessionsView>(
+    `sessions?${new URLSearchParams({ search })}`,
+    search ? SEARCH_EVERY_MS : 1000,
+  );
+  const { sessions = [], hasMore } = polled.data ?? {};
+  const chosen = useChosen("sessions", item, (sessions.find(({ isRunning }) => isRunning) ?? sessions[0])?.id);
   if (!polled.data) return <Failure of={polled} />;
-  // A running one is preferred by its place among the ids, or two that run together would take turns on screen.
-  const [running] = polled.data.flatMap(({ id, isRunning }) => (isRunning ? id : [])).sort();
-  const chosen = item || running || polled.data[0]?.id;
-  if (!chosen) {
+  if (!chosen && !search) {
     return (
       <Empty title="No sessions in this folder yet" example={'handloom -p "What does this project do?"'}>
         Start an agent here, in another terminal. Its calls appear as they happen.
       </Empty>
     );
   }
-  const rows = polled.data.map(({ id, title, updatedAt, isRunning }) => {
-    return { id, title: title || id, note: formatTime(updatedAt), state: isRunning ? "running" : undefined };
-  });
+  const rows = sessions.map(({ id, title, folder, updatedAt, isRunning, match }) => ({
+    id,
+    title: title || id,
+    note: facts(formatTime(updatedAt), folder && `in ${folder}`),
+    state: isRunning ? "running" : undefined,
+    match: search && match && match.text !== title && <Marked text={match.text} search={search} />,
+  }));
+  const foot = hasMore
+    ? "There are older ones. Search to find them."
+    : search && rows.length === 0 && `No session holds “${search}”.`;
+  const head = <SearchBox label="Search by a word or a file" search={typed} />;
   return (
-    <Split page="sessions" rows={rows} chosen={chosen}>
-      <Timeline id={chosen} />
+    <Split page="sessions" {...{ rows, chosen, search, head, foot }}>
+      <Failure of={polled} />
+      {chosen && <Timeline id={chosen} search={kept("whole") === search ? "" : search} />}
     </Split>
   );
 }
 
-function Timeline({ id }: { id: string }): JSX.Element {
-  const [count, setCount] = useState(TURNS_AT_ONCE);
-  const [steps, setSteps] = useState(FIRST_STEPS);
-  const polled = usePolled<TimelineView>(`sessions/${id}?turns=${count}&steps=${steps}`);
+function Marked({ text, search }: { text: string; search: string }): JSX.Element {
+  const words = (search.match(/[^\s"]+/g) ?? [search]).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const pieces = text.split(new RegExp(`(${words.join("|")})`, "i"));
+  return <>{pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))}</>;
+}
+
+function Timeline({ id, search }: { id: string; search: string }): JSX.Element {
+  const query = new URLSearchParams({ search, first: String(kept("first") ?? "") });
+  for (const [at, skipped] of Object.entries(kept<Skips>("skips") ?? {})) query.append("skip", `${at}:${skipped}`);
+  const polled = usePolled<SessionPageView>(`sessions/${id}?${query}`, search ? SEARCH_EVERY_MS : 1000);
+  useEffect(() => polled.data && holdWhatIsRead(polled.data));
   if (!polled.data) return <Failure of={polled} />;
+  const { title, folder, turns, first, total } = polled.data;
+  const version = turns.map(versionOf).join();
   return (
     <>
       <header class="heading">
-        <h1>Session {id}</h1>
+        <h1>{title}</h1>
         <p class="note">
-          Newest turn first. To go on with it: <code>handloom --resume {id}</code>
+          {plural(total, "turn")}, newest first. To go on{folder && ` in ${folder}`}:{" "}
+          <code>handloom --resume {id}</code>
         </p>
       </header>
-      {polled.data.turns.toReversed().map((turn) => (
-        <Turn key={turn.at} turn={turn} onEarlier={() => setSteps(steps * 2)} />
+      <Failure of={polled} />
+      {first === undefined && turns.length < total && (
+        <p class="filter">
+          {turns.length} of {total} turns {turns.length === 1 ? "fits" : "fit"} “{search}”.
+          <button type="button" onClick={() => keep({ whole: search })}>
+            Show all turns
+          </button>
+        </p>
+      )}
+      {total > 1 && <ChangedFiles scope={{ session: id, version }} label={<b>All that the session changed</b>} />}
+      {turns.toReversed().map((turn) => (
+        <Turn key={turn.at} turn={turn} scope={{ session: id, turn: turn.id, version: versionOf(turn) }} />
       ))}
-      {polled.data.hasEarlier && (
-        <button type="button" onClick={() => setCount(count + TURNS_AT_ONCE)}>
+      {first !== undefined && first > 1 && (
+        <button type="button" onClick={() => keep({ first: Math.max(first - TURNS_AT_ONCE, 1) })}>
           Show earlier turns
         </button>
       )}
     </>
   );
+}
+
+function versionOf({ state, undo, steps, skipped = 0 }: TurnView): string {
+  const ended = steps
+    .flatMap((step) => (step.kind === "reply" ? step.calls : []))
+    .findLast(({ result }) => result !== undefined);
+  return [state, undo, skipped + steps.length, ended?.id].join(" ");
+}
+
+/** Once the reader has scrolled or opened something, new turns and steps push no old ones off the page. */
+function holdWhatIsRead({ turns, first }: SessionPageView): undefined {
+  if (!kept("top") && !kept<string[]>("open")?.length) return;
+  if (first !== undefined && kept("first") === undefined) keep({ first });
+  const skips = kept<Skips>("skips") ?? {};
+  const loose = turns.flatMap(runningIn).filter(({ at }) => !(at in skips));
+  if (loose.length > 0)
+    keep({ skips: { ...skips, ...Object.fromEntries(loose.map(({ at, skipped = 0 }) => [at, skipped])) } });
+}
+
+function runningIn(turn: TurnView): TurnView[] {
+  const inner = turn.steps.flatMap((step) =>
+    step.kind === "reply" ? step.calls.flatMap(({ subagent }) => subagent ?? []) : [],
+  );
+  return [...(turn.state === "running" ? [turn] : []), ...inner.flatMap(runningIn)];
 }

@@ -3,15 +3,17 @@ import { tryJson } from "../../../../core/schema.js";
 import type { RunView, WorkflowView } from "../../views.js";
 import { useAction, usePolled } from "../api.js";
 import { facts } from "../format.js";
-import { Alert, Badge, Empty, Failure, type PageProps } from "../parts/bits.js";
+import { Alert, Badge, Empty, Failure, Missing, type PageProps } from "../parts/bits.js";
 import { Graph } from "../parts/graph.js";
 import { RunForm } from "../parts/run-form.js";
 import { Split } from "../parts/split.js";
+import { useChosen } from "../place.js";
 
 export function Workflows({ item, place }: PageProps): JSX.Element {
   const polled = usePolled<WorkflowView[]>("workflows", 400);
+  const chosen = useChosen("workflows", item, polled.data?.[0]?.name);
   if (!polled.data) return <Failure of={polled} />;
-  const chosen = polled.data.find(({ name }) => name === item) ?? polled.data[0];
+  const workflow = polled.data.find(({ name }) => name === chosen);
   if (!chosen) {
     return (
       <Empty title="No workflows are loaded" example="handloom dashboard ./agents">
@@ -21,8 +23,8 @@ export function Workflows({ item, place }: PageProps): JSX.Element {
   }
   const rows = polled.data.map(({ name, kind, run }) => ({ id: name, title: name, note: kind, state: run?.state }));
   return (
-    <Split page="workflows" rows={rows} chosen={chosen.name}>
-      <Workflow workflow={chosen} mode={place.mode} />
+    <Split page="workflows" rows={rows} chosen={chosen}>
+      {workflow ? <Workflow workflow={workflow} mode={place.mode} /> : <Missing kind="workflow" id={chosen} />}
     </Split>
   );
 }
