@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 const REAL = "test/real-models/*.test.ts";
 
 export default defineConfig({
+  // As in tsconfig.json: OpenWorkflow does not export its migrations.
+  resolve: { alias: { "openworkflow/dist": `${import.meta.dirname}/node_modules/openworkflow/dist` } },
   test: {
     setupFiles: ["test/support/setup.ts"],
     testTimeout: 60_000,

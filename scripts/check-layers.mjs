@@ -35,7 +35,8 @@ const typeOwners = new Map();
 
 function* borderFaults(file, target) {
   const [top, from, to] = [topOf(file), featureOf(file), featureOf(target)];
-  if (topOf(target) !== top && rowOf(topOf(target)) <= rowOf(top)) yield `${top} may not import ${target}`;
+  const isOwn = topOf(target) === top || (top === "index.ts" && target.startsWith("frontends/library/"));
+  if (!isOwn && rowOf(topOf(target)) <= rowOf(top)) yield `${top} may not import ${target}`;
   if (!to || to === from) return;
   const doors = file === "runtime/features.ts" ? ["feature", "settings"] : ["index"];
   if (!doors.some((name) => target === `features/${to}/${name}.js`)) yield `use ${to} through its index.ts`;

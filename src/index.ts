@@ -18,6 +18,8 @@ import type {
 } from "./core/index.js";
 import { isRecord, listingOf, UsageError } from "./core/index.js";
 import type { RuntimeOptions } from "./features/feature.js";
+import type { RunHistory, Workflows } from "./frontends/library/types.js";
+import { workflowParts } from "./frontends/library/workflows.js";
 import { adoptModel, withKey } from "./models/own.js";
 import { loadSettings } from "./runtime/features.js";
 import { openRuntime, type Runtime } from "./runtime/runtime.js";
@@ -30,6 +32,7 @@ export type { Message } from "./core/message.js";
 export type { ModelRequest, OwnModel } from "./core/model.js";
 export type { Answer, Question } from "./core/permission.js";
 export type { Tool, ToolResult } from "./core/tool.js";
+export type { RunRecord, RunReport, RunSummary, WorkflowCheck } from "./frontends/library/types.js";
 
 /** A tool whose `run` may also return data. */
 type OwnTool<Args, Schema> = Omit<Tool<Args>, "parameters" | "outputSchema" | "run"> & {
@@ -79,6 +82,8 @@ export interface Toolbox {
     args?: object | string,
     options?: { signal?: AbortSignal; onEvent?(event: AgentEvent): void },
   ): Promise<ToolResult>;
+  workflows: Workflows;
+  runs: RunHistory;
   close(): Promise<void>;
 }
 
@@ -139,6 +144,7 @@ export async function createToolbox(options: ToolboxOptions = {}): Promise<Toolb
     warnings,
     list: () => runtime.registry.list().map(listingOf),
     call: (name, args, { signal, onEvent } = {}) => runtime.call(name, args, { signal, emit: onEvent }),
+    ...workflowParts(runtime),
     close: runtime.close,
   };
   return Object.defineProperty(toolbox, RUNTIME, { value: runtime });

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { cli } from "./support/cli.js";
+import { cli, RUN_LINE } from "./support/cli.js";
 import { scratch } from "./support/scratch.js";
 import { calling, scriptedModel } from "./support/scripted-model.js";
 import { serveFrom } from "./support/serve.js";
@@ -20,7 +20,7 @@ test.each([
   ["help-desk", { input: "It hangs" }, '{"desk":"technical","subject":"It hangs","next":"Send us the error message."}'],
 ])("%s answers %j", async (name, input, result) => {
   const ran = await cli(scratch(), ["run", example(name), "--input", JSON.stringify(input)]);
-  expect(ran).toEqual({ code: 0, stdout: `${result}\n`, stderr: "" });
+  expect(ran).toEqual({ code: 0, stdout: `${result}\n`, stderr: expect.stringMatching(RUN_LINE) });
 });
 
 test("shipping-quote is served, and checks its input", async () => {

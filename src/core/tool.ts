@@ -15,6 +15,8 @@ export interface Access {
   url?: string;
   /** Why the sandbox cannot hold this call. It asks in every mode but full access. */
   unconfined?: string;
+  /** Why the user must agree each time, in every mode. */
+  asks?: string;
 }
 
 /** A file's path, or the bytes themselves where they are few. */
@@ -30,6 +32,8 @@ export interface ToolOutput {
   logs?: OutputLog[];
   /** The text is one page of at most `call.pageBytes`, and is never cut in the middle. */
   paged?: boolean;
+  /** The text is data that a cut would break, so only a model gets it as a page. */
+  isData?: boolean;
   /** The text is instructions that hold for the rest of the session, so compaction keeps it. */
   lasting?: boolean;
   /** Nothing was found, so the result is not memoized. */
@@ -210,6 +214,8 @@ export interface Turn {
   model?: Model;
   /** The user typed the command, or ran the workflow, so it has their network and logins. */
   isDirect?: boolean;
+  /** It goes on with what a model started, so the network policy holds although no model is there. */
+  isForModel?: boolean;
   /** For a subagent: the session in which the user speaks. */
   mainSession?: string;
   /** Which tools a subagent may call. Absent for the main agent. */

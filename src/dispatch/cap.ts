@@ -22,6 +22,7 @@ export async function redact(output: ToolOutput, { host: { secrets }, skip }: In
 
 /** The stage that cuts an output to a page. The whole goes to a spill. */
 export async function cap(output: ToolOutput, incoming: IncomingCall): Promise<ToolOutput> {
+  if (output.isData && !incoming.turn.model) return output;
   const text = await toPage(output, incoming).catch((error) => `The output was lost: ${messageOf(error)}`);
   return { ...output, text };
 }

@@ -32,7 +32,7 @@ export interface RuntimeOptions extends LibraryOptions {
   extensions?: Feature[];
 }
 
-export interface CallOptions extends PipelineOptions, Pick<Turn, "isDirect"> {
+export interface CallOptions extends PipelineOptions, Pick<Turn, "isDirect" | "isForModel"> {
   signal?: AbortSignal;
   emit?: Emit;
   ask?: Asker;
@@ -56,7 +56,8 @@ export interface FeatureContext {
   warn(text: string): void;
   /** A turn whose events are redacted and shown to the features before `emit` gets them. */
   beginTurn(
-    facts: Pick<Turn, "session" | "title" | "model" | "isDirect"> & Pick<CallOptions, "signal" | "emit" | "ask">,
+    facts: Pick<Turn, "session" | "title" | "model" | "isDirect" | "isForModel"> &
+      Pick<CallOptions, "signal" | "emit" | "ask">,
   ): Turn;
   /** One call with no model, as a turn of its own. */
   call(name: string, args?: unknown, options?: CallOptions): Promise<ToolResult>;

@@ -50,10 +50,11 @@ export interface HostPolicy extends Pick<Host, "mode" | "sharedRules"> {
 
 export function createHost(settings: Settings, { mode, sharedRules, ...policy }: HostPolicy): Host {
   const paths = createPaths(settings, sharedRules);
-  const store = createStore(settings.home, settings.store.url);
+  const project = lazy(() => findProject(settings, store));
+  const store: Store = createStore(settings.home, settings.store.url, project);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
-  const withheld = [...policy.withheld, ...storeVariables(settings)];
+  const withheld = [...policy.withheld, ...storeVariables(settings), "HANDLOOM_APPROVAL_TOKEN"];
   const network = lazy(
     async (): Promise<NetworkPolicy> =>
       (await import("./net/policy.js")).createNetworkPolicy({
@@ -84,7 +85,7 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
     secrets,
     store,
     pools,
-    project: lazy(() => findProject(settings, store)),
+    project,
     undo,
     gitGuard: lazy(async () => (await import("./git/config-guard.js")).createGitGuard(settings, shell)),
     log: createLog(settings, secrets),

@@ -5,6 +5,7 @@ import { code, codeSettings } from "../features/code/feature.js";
 import { compute, computeSettings } from "../features/compute/feature.js";
 import { debug, debugSettings } from "../features/debug/feature.js";
 import { documents } from "../features/documents/feature.js";
+import { email } from "../features/email/feature.js";
 import { findExtensions } from "../features/extensions/feature.js";
 import type { Feature, FeatureContext } from "../features/feature.js";
 import { files } from "../features/files/feature.js";
@@ -20,6 +21,8 @@ import { planning } from "../features/planning/feature.js";
 import { promptCommands } from "../features/prompt-commands/feature.js";
 import { retrieval } from "../features/retrieval/feature.js";
 import { retrievalSettings } from "../features/retrieval/settings.js";
+import { runs, runsSettings } from "../features/runs/feature.js";
+import { schedules } from "../features/schedules/feature.js";
 import { shell } from "../features/shell/feature.js";
 import { skills } from "../features/skills/feature.js";
 import { sql } from "../features/sql/feature.js";
@@ -54,7 +57,10 @@ const BUILT_IN: Feature[] = [
   debug,
   subagents,
   skills,
+  email,
   workflows,
+  runs,
+  schedules,
   mcp,
 ];
 
@@ -76,6 +82,7 @@ export const SCHEMA = table({
   ...codeSettings,
   ...debugSettings,
   ...mcpSettings,
+  ...runsSettings,
 });
 
 /** `warn` gets the faults that do not stop the start. */

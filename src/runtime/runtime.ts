@@ -177,8 +177,9 @@ async function callAlone(
   args: unknown,
   options: CallOptions = {},
 ): Promise<ToolResult> {
-  const { ask = runtime.options.onAsk, signal, emit, tool, skip, isDirect } = options;
-  const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, signal, emit, isDirect });
+  const { ask = runtime.options.onAsk, tool, skip, ...facts } = options;
+  const { emit } = facts;
+  const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, ...facts });
   limitCost(turn, runtime.host.settings.agent.max_cost);
   const { cause, trace, lasting, ...result } = await runtime.dispatcher.call(
     { id: turn.id, name, arguments: args },

@@ -37,6 +37,8 @@ export interface PromptOptions {
 
 /** What only a program can give a session. */
 export interface SessionSetup extends SessionOptions {
+  /** A session that goes on if it exists, and else begins. */
+  id?: string;
   /** What was said before its first prompt. */
   messages?: Message[];
   temperature?: number;
@@ -78,7 +80,7 @@ export async function openSession(
   const { host, dispatcher, features } = runtime;
   const { store, secrets } = host;
   const storage = { sessions: store.sessions, records: store.records("session"), secrets, workspace: settings.cwd };
-  const conversation = await openConversation(await chooseSession(host, options), storage);
+  const conversation = await openConversation(options.id ?? (await chooseSession(host, options)), storage);
   if (options.sessionName) await conversation.rename(options.sessionName);
   // Not waited for: tools that are still on their way do not hold up a prompt.
   void runtime.start();

@@ -98,6 +98,17 @@ const web = table({
 });
 
 /** The sections that belong to no one feature. */
+const MAIL_SERVER = table(
+  {
+    host: text("The server's name."),
+    port: count("Default: the usual one."),
+    username: text("The account."),
+    password: text("Its password."),
+    tls: flag("TLS from the first byte, which is the default on ports 465 and 993. Otherwise STARTTLS."),
+  },
+  ["host"],
+);
+
 export const COMMON_SECTIONS = {
   agent: table(agent),
   agents: named(table({ ...agent, identity })),
@@ -187,6 +198,8 @@ export const COMMON_SECTIONS = {
         proxy: text("A proxy for this connection."),
       }),
     ),
+    smtp: named(MAIL_SERVER),
+    imap: named(MAIL_SERVER),
   }),
 };
 

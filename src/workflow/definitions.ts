@@ -63,6 +63,21 @@ export interface Catalog {
   /** Identical ones appear once, with the first workflow that holds them. */
   components: { component: Component; workflow?: Workflow }[];
   faults: Fault[];
+  /** What it takes to load the manifest `file` again, in order to run `chosen`: that one, or one of its components. */
+  snapshot(file: string, chosen: string): Snapshot;
+  /** The manifest to run, if this was loaded from a snapshot. */
+  chosen?: string;
+}
+
+/** The texts that a definition was loaded from. It is stored, so a field may be added, and never changed. */
+export interface Snapshot {
+  file: string;
+  chosen: string;
+  /** The user's components and the working folder, which lie elsewhere on another machine. */
+  roots: string[];
+  files: Record<string, string>;
+  /** Where each archive was unpacked. */
+  archives: Record<string, string>;
 }
 
 /** Loaded before a run and saved after it by whoever starts the run, since an expression cannot wait. */
@@ -141,6 +156,8 @@ export interface Config {
   values: Record<string, unknown>;
   sql: Map<string, Settings["connections"]["sql"][string]>;
   http: Map<string, Settings["connections"]["http"][string]>;
+  smtp: Map<string, Settings["connections"]["smtp"][string]>;
+  imap: Config["smtp"];
   search: Map<string, { apiKey: string }>;
   llm: { backend?: string; baseUrl?: string; models: string[]; apiKey?: string };
   apiToken?: string;

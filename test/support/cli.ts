@@ -28,3 +28,6 @@ export function cli(space, args, { input, ...options } = {}) {
   child.stdin?.end(input);
   return done;
 }
+
+/** All that a run which went well writes to stderr. */
+export const RUN_LINE = /^handloom: \S+ run=\S+ workflow=\S+ status=done ms=\d+\n$/;

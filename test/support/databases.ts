@@ -66,7 +66,7 @@ function locate(name) {
   return findProgram(name, { PATH: [process.env.PATH, "/usr/sbin", ...versions].join(":") });
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

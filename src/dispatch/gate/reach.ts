@@ -83,7 +83,8 @@ export function createReach(reacher: Reacher): Call["reach"] {
     const isTool = purpose.by === "tool";
     await authorize({ url: address });
 
-    const isPolicyFor = !isTool || (turn.model !== undefined && !turn.isDirect && host.mode() !== "danger-full-access");
+    const isModels = turn.model !== undefined || turn.isForModel;
+    const isPolicyFor = !isTool || (isModels && !turn.isDirect && host.mode() !== "danger-full-access");
     if (!isPolicyFor && !isInner(target)) return policy.lists(target) ? "listed" : undefined;
     const opening = await policy.opening(target);
     if (opening || !isPolicyFor) return opening;

@@ -44,7 +44,7 @@ export async function footprintOf(access: Access, host: Host): Promise<Footprint
   const files = (kind: "read" | "write", names: string[] = []): Subject[] =>
     names.map((name) => ({ kind, text: paths.resolve(name) }));
   const subjects = [...files("read", access.reads), ...files("write", access.writes), ...domainOf(access.url)];
-  if (!access.command) return { subjects, unconfined: access.unconfined, onlyReads: false };
+  if (!access.command) return { subjects, unconfined: access.unconfined, alarm: access.asks, onlyReads: false };
 
   const analysis = await analyseIn(host, access.command.text, access.command.cwd);
   const commands = analysis.parts.map(({ text, argv, forms, readOnly, exact }): Subject => {

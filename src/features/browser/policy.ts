@@ -55,7 +55,7 @@ export function createPolicy(
       const isNamed = isOpenedForBrowser(url, settings) || url_allowlist.domains.length > 0;
       if (!isNamed && (await reach(url.href, { by: "tool", isRead: true }))) approvedOnce.add(hostAndPort(url));
       approved.add(domainOf(url));
-      isAgents = turn.model !== undefined && !turn.isDirect;
+      isAgents = (turn.model !== undefined || turn.isForModel === true) && !turn.isDirect;
     },
     async admit(url) {
       // An empty message is not reported.

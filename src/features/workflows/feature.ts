@@ -17,7 +17,10 @@ export const workflows: Feature = async (context) => {
   const paths = [named ?? [], found.filter((path) => !isNamed(path))].flat();
   return {
     tools,
-    kinds: async () => [(await import("./chat/kind.js")).chatKind({ dispatcher, models })],
+    kinds: async () => [
+      (await import("./chat/kind.js")).chatKind({ dispatcher, models }),
+      (await import("./tool-kind.js")).toolKind(context),
+    ],
     // Other features' kinds and names must be known first.
     async load() {
       for (const path of paths) tools.push(...(await (await import("./tools.js")).loadTools(path, context)));

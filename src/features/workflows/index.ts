@@ -1,2 +1,6 @@
-export { callOnce, chooseRunnable, openRunner, type Runner } from "./runner.js";
-export { type CatalogTool, loadWorkflows } from "./tools.js";
+export { chooseRunnable, chooseTool } from "./choose.js";
+export { runDurably, workflowWork } from "./jobs.js";
+export { plainData } from "./recorded.js";
+export { factsOf, openRunner, type Runner } from "./runner.js";
+export type { CatalogTool, WorkflowTask } from "./task.js";
+export { loadWorkflows } from "./tools.js";

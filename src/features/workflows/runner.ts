@@ -1,74 +1,83 @@
 // Runs that no model asked for: served requests, and `handloom run`.
 
 import { randomUUID } from "node:crypto";
-import { dirname, resolve } from "node:path";
-import type { Arguments, Call, Emit, Tool, ToolResult } from "../../core/index.js";
-import { HandloomError, PermissionError, ToolError, UsageError } from "../../core/index.js";
+import type { Call, Emit, Tool } from "../../core/index.js";
+import { ToolError, warning } from "../../core/index.js";
 import { createGate } from "../../dispatch/gate/gate.js";
 import { textOf } from "../../expr/values.js";
-import type { Host } from "../../host/host.js";
-import { type RunOptions, runWorkflow, type WorkflowResult } from "../../workflow/engine/run.js";
-import { isFolder } from "../../workflow/format/loader.js";
-import type { Agency, Catalog, Component, Resource, Workflow } from "../../workflow/index.js";
-import { createServices, type Services } from "../../workflow/services.js";
-import type { CallOptions, FeatureContext } from "../feature.js";
-import { catalogTools, workflowTool } from "./tools.js";
+import type { WorkflowResult } from "../../workflow/engine/run.js";
+import type { Agency, Catalog, Resource, Workflow, WorkflowRequest } from "../../workflow/index.js";
+import type { FeatureContext } from "../feature.js";
+import { type RunFacts, type RunSummary, recorderOf } from "../runs/index.js";
+import { NOT_FOR_A_REQUEST, refuseIfPutBack } from "./jobs.js";
+import { record } from "./recorded.js";
+import type { CatalogTool, RunExtras } from "./task.js";
+import { workflowTool } from "./tools.js";
 
 export interface Runner {
   /** For an agency, its entry agent. */
   workflow: Workflow;
-  run(
-    signal: AbortSignal,
-    given: Pick<RunOptions, "request" | "session"> & Pick<Services, "reply">,
-  ): Promise<WorkflowResult>;
+  tool: CatalogTool;
+  /** One run in memory, which leaves a record. */
+  run(signal: AbortSignal, given: Omit<RunExtras, "journal">): Promise<WorkflowResult>;
   /** Runs a command until it ends or the signal aborts, and gives its exit code. `show` gets its output, redacted. */
   runApp(signal: AbortSignal, app: { command: string; cwd: string; show(text: string): void }): Promise<number>;
 }
 
-/** A request is checked by the workflow's own validations, its result is not for a model, and no turn will be undone. */
-const NOT_FOR_A_RUN = ["repair", "validate", "checkpoint", "redact", "cap"] as const;
+export interface RunnerListeners {
+  emit: Emit;
+  /** Hears of each run that has ended. */
+  onEnd(run: RunSummary): void;
+}
 
 /** Rejects if the mode or a rule does not let the workflow run at all. */
-export async function openRunner(context: FeatureContext, definition: Workflow | Agency, emit: Emit): Promise<Runner> {
+export async function openRunner(
+  context: FeatureContext,
+  catalog: Catalog,
+  definition: Workflow | Agency,
+  { emit, onEnd }: RunnerListeners,
+): Promise<Runner> {
   const { host, dispatcher } = context;
-  const [workflow, agency] = "entry" in definition ? [definition.entry, definition] : [definition, undefined];
-  const services = createServices(host);
+  const workflow = "entry" in definition ? definition.entry : definition;
   const annotations = { waits: true, inert: workflow.plan.every(onlyEvaluates) };
-  const base = { ...workflowTool(definition, services), annotations };
+  const base = { ...workflowTool(definition, catalog, context), annotations };
   const nobody = async (): Promise<undefined> => undefined;
   const turn = context.beginTurn({ session: `runs of ${definition.file}`, title: base.name, emit, isDirect: true });
   const permit = await createGate(host)({ tool: base, args: {}, turn, ask: nobody });
   const onlyNotices: Emit = (event) => event.type === "notice" && turn.emit(event);
+  const recorder = recorderOf(host, (text) => turn.emit(warning(text)));
 
   return {
     workflow,
+    tool: base,
 
-    async run(signal, { request, session, reply }) {
+    run(signal, { request, session, reply }) {
       const id = randomUUID();
-      const own = reply ? { ...services, reply } : services;
+      const args = { ...request?.query, ...request?.body };
+      const recording = recorder.begin(id, factsOf(definition.name, request), args);
       let result: WorkflowResult | undefined;
       const run: Tool["run"] = async (_, call) => {
-        result = await runWorkflow(workflow, { services: own, agency, request, session, call });
+        result = await base.start(args, call, { request: request ?? null, session, reply, journal: recording.journal });
         return { ok: result.success, text: textOf(result.data) };
       };
-      const { cause, details, text } = await dispatcher.call(
-        { id, name: base.name, arguments: { ...request?.query, ...request?.body } },
-        { ...turn, id, signal, emit: onlyNotices },
-        { tool: { ...base, run }, skip: NOT_FOR_A_RUN },
-      );
-      if (details.put_back)
-        throw new PermissionError(
-          `git would run a program outside the sandbox, so ${details.put_back.join(", ")} was put back.`,
+      async function work(): Promise<WorkflowResult> {
+        const { cause, details, text } = await dispatcher.call(
+          { id, name: base.name, arguments: args },
+          { ...turn, id, signal, emit: onlyNotices },
+          { tool: { ...base, run }, skip: NOT_FOR_A_REQUEST },
         );
-      if (cause || !result) throw cause ?? new ToolError(text);
-      return result;
+        refuseIfPutBack(details);
+        if (cause || !result) throw cause ?? new ToolError(text);
+        return result;
+      }
+      return record(recording, work, signal, onEnd);
     },
 
     async runApp(signal, { command, cwd, show }) {
       const grant = await permit.authorize({ command: { text: command, cwd } });
       const output = host.secrets.stream();
       const defaults = Object.entries(workflow.settings.agentSettings?.env ?? {});
-      const env = Object.fromEntries(defaults.filter(([name]) => services.env[name] === undefined));
+      const env = Object.fromEntries(defaults.filter(([name]) => host.settings.env[name] === undefined));
       const progress: Call["progress"] = ({ text = "" }) => show(output.push(text));
       const { code } = await host.shell.capture(
         { argv: ["/bin/sh", "-c", command], cwd, env, grant },
@@ -80,41 +89,14 @@ export async function openRunner(context: FeatureContext, definition: Workflow |
   };
 }
 
+/** Only a request that came over the network has an address. */
+export function factsOf(workflow: string, request?: WorkflowRequest | null): Omit<RunFacts, "folder" | "started_at"> {
+  if (!request?.ip) return { workflow, origin: "command" };
+  return { workflow, origin: "request", route: `${request.method} ${request.path}`, request_id: request.id };
+}
+
 /** Whether a resource has no action but its response, and so can change no file. */
 function onlyEvaluates({ field, actions }: Resource): boolean {
   const steps = [...field.items("before"), ...field.items("after")];
   return actions.every((key) => key === "apiResponse") && steps.every(({ value }) => typeof value === "string");
-}
-
-export type Runnable = Agency | Workflow | Component;
-
-export function chooseRunnable(catalog: Catalog, path: string, { settings, paths }: Host): Runnable {
-  const wholes = [...catalog.agencies, ...catalog.workflows];
-  const candidates: Runnable[] = wholes.length > 0 ? wholes : catalog.components.map(({ component }) => component);
-  const [first, second] = candidates;
-  if (second) {
-    const files = candidates.map(({ file }) => paths.show(file)).join(", ");
-    throw new UsageError(`${path} holds more than one thing to run. Name one of ${files}.`);
-  }
-  const root = resolve(settings.cwd, path);
-  // What loaded from deeper down must not stand in for a workflow that is broken.
-  const isNamed = first && (isFolder(root) ? dirname(first.file) === root : wholes.length > 0);
-  if (!isNamed && catalog.faults.some(({ severity }) => severity === "fatal"))
-    throw new HandloomError(`${path} cannot run. Correct the errors above.`);
-  if (first) return first;
-  throw new UsageError(`There is nothing to run in ${path}. Name a folder with a workflow.yaml or an agency.yaml.`);
-}
-
-/** One call as a model would make it, but with a result that is not cut to a page. */
-export async function callOnce(
-  context: FeatureContext,
-  catalog: Catalog,
-  runnable: Runnable,
-  { args, ...listeners }: CallOptions & { args: Arguments },
-): Promise<ToolResult> {
-  // An agency's or a workflow's tool comes before those of its components.
-  const [tool] = catalogTools(catalog, { ...context, warn() {} });
-  if (!tool || ("settings" in runnable && runnable.plan.length === 0))
-    throw new UsageError(`${runnable.name} only serves web routes. Run it without --input.`);
-  return context.call(tool.name, args, { ...listeners, tool, skip: ["cap"], isDirect: true });
 }

@@ -1,27 +1,27 @@
-import {
-  type Arguments,
-  type Call,
-  coerce,
-  foldName,
-  type ObjectSchema,
-  type Tool,
-  type ToolOutput,
-  type ToolSpec,
-} from "../../core/index.js";
-import { textOf } from "../../expr/values.js";
+import { type Arguments, coerce, foldName, type ObjectSchema, type Tool, type ToolSpec } from "../../core/index.js";
 import { hostsIn } from "../../host/net/hosts.js";
 import { runComponent } from "../../workflow/engine/component.js";
 import { createRequest } from "../../workflow/engine/request.js";
 import { type RequestKey, requestKeys } from "../../workflow/engine/request-keys.js";
-import { runWorkflow, type WorkflowResult } from "../../workflow/engine/run.js";
+import { runWorkflow } from "../../workflow/engine/run.js";
 import { loadCatalog } from "../../workflow/format/catalog.js";
-import { type Agency, type Catalog, type Component, formatFault, type Workflow } from "../../workflow/index.js";
-import { createServices, type Services } from "../../workflow/services.js";
+import {
+  type Agency,
+  type Catalog,
+  type Component,
+  formatFault,
+  type Snapshot,
+  type Workflow,
+  type WorkflowRequest,
+} from "../../workflow/index.js";
+import { createServices } from "../../workflow/services.js";
 import type { FeatureContext } from "../feature.js";
+import { callRecorded } from "./recorded.js";
+import type { CatalogTool } from "./task.js";
 
 /** Loads all that is under a path, with every feature's kinds. */
-export async function loadWorkflows(path: string, { host, kinds }: FeatureContext): Promise<Catalog> {
-  return loadCatalog(path, host, await kinds());
+export async function loadWorkflows(from: string | Snapshot, { host, kinds }: FeatureContext): Promise<Catalog> {
+  return loadCatalog(from, host, await kinds());
 }
 
 export async function loadTools(path: string, context: FeatureContext): Promise<Tool[]> {
@@ -34,18 +34,15 @@ export async function loadTools(path: string, context: FeatureContext): Promise<
   return tools;
 }
 
-export interface CatalogTool extends Tool {
-  definition: Agency | Workflow | Component;
-}
-
 /** One tool for each agency, workflow and component. A name that is taken gets a prefix, and a warning. */
-export function catalogTools(catalog: Catalog, { host, registry, warn }: FeatureContext): CatalogTool[] {
-  const services = createServices(host);
+export function catalogTools(catalog: Catalog, context: FeatureContext): CatalogTool[] {
+  const { registry, warn } = context;
   // Dispatch ignores case, `_` and `-`, so names that differ only in those clash too.
   const taken = new Set(registry.all().map(({ name }) => foldName(name)));
   const tools: CatalogTool[] = [];
 
-  function add(tool: Tool, kind: string, definition: CatalogTool["definition"]): void {
+  function add(tool: CatalogTool, kind: string): void {
+    const { definition } = tool;
     let { name } = tool;
     for (let tries = 1; taken.has(foldName(name)); tries++) {
       name = toolNameOf(`${kind}${tries > 1 ? tries : ""}_${tool.name}`);
@@ -53,14 +50,14 @@ export function catalogTools(catalog: Catalog, { host, registry, warn }: Feature
     if (name !== tool.name)
       warn(`${definition.file}: the name ${tool.name} is taken, so this ${kind} is the tool ${name}.`);
     taken.add(foldName(name));
-    tools.push({ ...tool, name, definition, hosts: () => hostsIn(JSON.stringify(sourcesOf(definition))) });
+    tools.push(Object.assign(tool, { name }));
   }
 
-  for (const agency of catalog.agencies) add(workflowTool(agency, services), "agency", agency);
+  for (const agency of catalog.agencies) add(workflowTool(agency, catalog, context), "agency");
   for (const workflow of catalog.workflows) {
-    if (workflow.plan.length > 0) add(workflowTool(workflow, services), "workflow", workflow);
+    if (workflow.plan.length > 0) add(workflowTool(workflow, catalog, context), "workflow");
   }
-  for (const held of catalog.components) add(componentTool(held, services), "component", held.component);
+  for (const held of catalog.components) add(componentTool(held, catalog, context), "component");
   return tools;
 }
 
@@ -76,7 +73,7 @@ interface Route {
 }
 
 /** A call is a request to the workflow, or to the agency's entry agent. */
-export function workflowTool(definition: Workflow | Agency, services: Services): Tool {
+export function workflowTool(definition: Workflow | Agency, catalog: Catalog, context: FeatureContext): CatalogTool {
   const [workflow, agency] = "entry" in definition ? [definition.entry, definition] : [definition, undefined];
   const { name, version } = definition;
   const description =
@@ -84,13 +81,29 @@ export function workflowTool(definition: Workflow | Agency, services: Services):
   const keys = requestKeys(workflow);
   const routes = routesOf(workflow);
 
-  return toolOf({ name, description, parameters: parametersOf(keys, routes) }, (args, call) => {
+  const services = createServices(context.host);
+
+  function requestOf(args: Arguments): WorkflowRequest {
     const { path = "", methods = [] } = routes.find((route) => route.path === args.route) ?? routes[0] ?? {};
     const allowed = methods.map((method) => method.toUpperCase());
     const method = allowed.includes("POST") ? "POST" : (allowed[0] ?? "POST");
     const body = withInputFed(args, keys);
-    const request = createRequest({ method, path, body, query: body });
-    return runWorkflow(workflow, { services, agency, request, call });
+    return createRequest({ method, path, body, query: body });
+  }
+
+  return toolOf({ name, description, parameters: parametersOf(keys, routes) }, context, {
+    definition,
+    snapshot: () => catalog.snapshot(definition.file, definition.file),
+    start(args, call, { journal, session, reply, request = requestOf(args) }) {
+      return runWorkflow(workflow, {
+        services: reply ? { ...services, reply } : services,
+        agency,
+        request: request ?? undefined,
+        session,
+        journal,
+        call,
+      });
+    },
   });
 }
 
@@ -126,8 +139,17 @@ function parametersOf(keys: RequestKey[], routes: Route[]): ObjectSchema {
   return { type: "object", properties: Object.fromEntries(properties), required };
 }
 
-function componentTool({ component, workflow }: Catalog["components"][number], services: Services): Tool {
-  return toolOf(componentSpec(component), (args, call) => runComponent(component, args, { services, workflow, call }));
+function componentTool(
+  { component, workflow }: Catalog["components"][number],
+  catalog: Catalog,
+  context: FeatureContext,
+): CatalogTool {
+  const services = createServices(context.host);
+  return toolOf(componentSpec(component), context, {
+    definition: component,
+    snapshot: () => catalog.snapshot((workflow ?? component).file, component.file),
+    start: (args, call, { journal }) => runComponent(component, args, { services, workflow, journal, call }),
+  });
 }
 
 export function componentSpec({ name, description, inputs }: Component): ToolSpec {
@@ -149,17 +171,36 @@ export function toolNameOf(name: string): string {
 }
 
 /** What the tools of workflows, agencies and components have in common. */
-function toolOf(spec: ToolSpec, run: (args: Arguments, call: Call) => Promise<WorkflowResult>): Tool {
-  return {
+function toolOf(
+  spec: ToolSpec,
+  context: FeatureContext,
+  own: Pick<CatalogTool, "definition" | "start" | "snapshot">,
+): CatalogTool {
+  const tool: CatalogTool = {
     ...spec,
+    ...own,
     name: toolNameOf(spec.name),
     clearance: "exec",
     annotations: { openWorld: true },
     advertised: true,
     lean: true,
-    async run(args, call): Promise<ToolOutput> {
-      const { data, success } = await run(args, call);
-      return { ok: success, text: textOf(data) };
-    },
+    mayWait: mayWait(own.definition),
+    hosts: () => hostsIn(JSON.stringify(sourcesOf(own.definition))),
+    run: (args, call) => callRecorded(tool, args, call, context),
   };
+  return tool;
+}
+
+/** A workflow also has the user's components, which count only if it calls them. */
+function mayWait(definition: CatalogTool["definition"]): boolean {
+  if ("agents" in definition) return [...definition.agents.values()].some(mayWait);
+  const all = "components" in definition ? [...definition.components.values()] : [];
+  const lent = new Set(all.flatMap(({ resources }) => resources));
+  const own = [...definition.resources.values()].filter((resource) => !lent.has(resource));
+  const used = new Set([...definition.plan, ...own]);
+  for (const { references } of used) {
+    const called = all.filter(({ name }) => references.some(({ field }) => field.value === name));
+    for (const resource of called.flatMap(({ resources }) => resources)) used.add(resource);
+  }
+  return [...used].some(({ kinds }) => kinds.some(({ key }) => key === "approval"));
 }

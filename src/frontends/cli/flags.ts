@@ -48,3 +48,8 @@ export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
   throw new UsageError(`--port cannot be ${text}. Give a number up to 65535, or 0 for any free port.`);
 }
+
+export function parseCount(flag: string, text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new UsageError(`${flag} cannot be ${text}. Give a whole number from 1.`);
+}

@@ -23,10 +23,10 @@ const agentFlags = (): Option[] => [
 
 /** Flags may stand on both sides of a command's name. Lists add up, and of two values the later wins. */
 function flagsOf(command: Command): object {
-  const before = command.parent?.opts() ?? {};
+  const before: Record<string, unknown> = command.parent ? { ...flagsOf(command.parent) } : {};
   const after = Object.entries(command.opts()).map(([name, value]) => [
     name,
-    Array.isArray(value) ? [...(before[name] ?? []), ...value] : value,
+    Array.isArray(value) ? [before[name] ?? [], value].flat() : value,
   ]);
   return { ...before, ...Object.fromEntries(after) };
 }
@@ -37,6 +37,66 @@ function define(command: Command, description: string, flags: Option[], load: Lo
     const { run } = await load();
     process.exitCode = await run(...([...command.processedArgs, flagsOf(command)] as never[]));
   });
+}
+
+/** Runs, schedules and their worker. */
+function addRunCommands(program: Command): void {
+  const json = (): Option => new Option("--json", "as JSON");
+  const runsFile = () => import("./commands/runs.js");
+  const scheduleFile = () => import("./commands/schedule.js");
+  const under =
+    <File>(parent: Command, load: () => Promise<File>) =>
+    (usage: string, description: string, name: keyof File, flags: Option[] = []): Command =>
+      define(parent.command(usage), description, [...flags, ...placeFlags()], async () => ({
+        run: (await load())[name] as never,
+      }));
+
+  const runs = under(program, runsFile)("runs", "list runs, newest first", "list", [
+    json(),
+    new Option("--status <status>", "only these").choices([
+      "running",
+      "waiting",
+      "done",
+      "failed",
+      "cancelled",
+      "interrupted",
+    ]),
+    new Option("--limit <n>", "how many that have ended (default: 50)"),
+  ]);
+  const ofRun = under(runs, runsFile);
+  const answerFlags = (): Option[] => [
+    new Option("--note <text>", "a reason, which the workflow can read"),
+    new Option("--question <key>", "answer only this one of its questions"),
+  ];
+  ofRun("show <id>", "a run's steps, inputs, outputs and times", "show", [json()]);
+  ofRun("resume <id>", "go on with a run that was interrupted, cancelled or failed", "resume");
+  ofRun("cancel <id>", "end a run", "cancel");
+  ofRun("approve <id>", "say yes to a run that waits, and go on with it", "approve", answerFlags());
+  ofRun("reject <id>", "say no to a run that waits", "reject", answerFlags());
+
+  const schedule = under(program, scheduleFile)("schedule", "run workflows and prompts by the clock", "list", [json()]);
+  const ofSchedule = under(schedule, scheduleFile);
+  ofSchedule("add <cron> [path]", "add one for a workflow, or with -p for a prompt", "add", [
+    new Option("--input <json>", "the workflow's input"),
+    new Option("-p, --prompt <text>", "a prompt; workflows under the path become its tools"),
+    new Option("--name <name>", "what to call it"),
+    new Option("--timezone <zone>", "such as Europe/Berlin (default: this machine's)"),
+    new Option("--missed <rule>", "after firings with no worker: run once (default), or skip").choices(["run", "skip"]),
+    new Option("--overlap <rule>", "while its last run goes on: skip (default), or allow").choices(["skip", "allow"]),
+    ...modelFlags(),
+    ...gateFlags(),
+  ]);
+  ofSchedule("list", "list the schedules", "list", [json()]);
+  ofSchedule("pause <id>", "stop one from firing", "pause");
+  ofSchedule("resume <id>", "let it fire again", "resume");
+  ofSchedule("remove <id>", "delete one", "remove");
+
+  const workerFlags = [
+    new Option("--concurrency <n>", "runs at a time (default: 4)"),
+    ...modelFlags(),
+    ...placeFlags(),
+  ];
+  define(program.command("worker"), "run what is queued or due", workerFlags, () => import("./commands/worker.js"));
 }
 
 export function buildProgram(): Command {
@@ -71,10 +131,12 @@ export function buildProgram(): Command {
       new Option("--input <json>", "run once with this input"),
       new Option("--file <path>", "the file for a workflow whose input is a file"),
       port(),
+      new Option("--dev", "load a served workflow again when its files change"),
       ...allFlags(),
     ],
     () => import("./commands/run.js"),
   );
+  addRunCommands(program);
   add("validate <path>", "check workflow files", placeFlags(), () => import("./commands/validate.js"));
   add(
     "mcp [path]",

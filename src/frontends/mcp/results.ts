@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { type ObjectSchema, objectOf, type Tool, type ToolResult } from "../../core/index.js";
+import { isRecord, type ObjectSchema, objectOf, type Tool, type ToolResult } from "../../core/index.js";
 import { findFaults } from "../../core/validate.js";
 
 /** Some clients show their model the data alone, so it holds the text too. */
@@ -45,7 +45,9 @@ export function toResult(tool: Tool, result: ToolResult): CallToolResult {
   const pictures = images.map(({ mediaType, data }) => ({ type: "image" as const, mimeType: mediaType, data }));
   const content = [{ type: "text" as const, text }, ...pictures];
   const form = outputFormOf(tool);
-  if (!form) return { content, isError: !ok };
+  // A workflow's result is data, but has no schema.
+  const { value } = result.details;
+  if (!form) return { content, isError: !ok, ...(isRecord(value) && { structuredContent: value }) };
   const data = JSON.parse(JSON.stringify(form.dataOf(result) ?? null));
   const [fault] = findFaults(form.schema, data);
   if (!fault) return { content, structuredContent: data, isError: !ok };

@@ -18,7 +18,7 @@ const GREETER = `apiVersion: kdeps.io/v1
 kind: Workflow
 metadata: { name: greet, version: "1", targetActionId: reply }
 resources:
-  - { actionId: reply, name: reply, apiResponse: { success: true, response: { greeting: hello } } }
+  - { actionId: reply, name: reply, apiResponse: { success: true, response: { greeting: hello, said: "{{ get('input') }}" } } }
 `;
 
 const eventually = (check) => vi.waitFor(check, { timeout: 10_000 });
@@ -118,6 +118,8 @@ test("lends the workflows of PATH, and starts none of the user's MCP servers", a
   const space = scratch({ "flows/workflow.yaml": GREETER, "odd.cjs": ODD_SERVER, ".mcp.json": servers });
   const { call, text } = await connect(TRANSPORTS.stdio(space, ["flows", "--trust"]));
   expect(await text("greet", { input: "hi" })).toContain("hello");
+  const long = "x".repeat(124_000);
+  expect((await call("greet", { input: long })).structuredContent).toEqual({ greeting: "hello", said: long });
   await expect(call("s__count")).rejects.toThrow("There is no tool named s__count.");
   expect(space.has("pids")).toBe(false);
 });

@@ -2,60 +2,115 @@ import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { millisecondsOf } from "../../core/index.js";
-import { chain, decodePath, type Middleware, methodNotAllowed, requestId, splitTarget } from "../../host/net/server.js";
-import { firstValues, readBody, withUploads } from "../../host/net/server-body.js";
+import {
+  chain,
+  decodePath,
+  type HttpContext,
+  type Middleware,
+  methodNotAllowed,
+  requestId,
+  splitTarget,
+} from "../../host/net/server.js";
+import { firstValues, parseBody, withUploads } from "../../host/net/server-body.js";
 import { allowOrigins, requireToken } from "../../host/net/server-guards.js";
+import { receiveBody } from "../../host/net/server-receive.js";
 import { tempFolderOf } from "../../settings/settings.js";
 import { matchesRoute } from "../../workflow/engine/request.js";
+import { createDurableRoutes, RUNS_PATH } from "./durable.js";
 import { answerResult } from "./envelope.js";
 import { createAddressFinder, createLimits } from "./limits.js";
 import { createSessions } from "./sessions.js";
-import type { ApiSettings, Routes, Site } from "./site.js";
-
-type Route = Required<NonNullable<ApiSettings["routes"]>[number]>;
+import type { ApiRoute, ApiSettings, Routes, Site } from "./site.js";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"];
-const HEADERS = ["Content-Type", "Authorization", "X-Api-Key", "Accept", "X-Requested-With"];
+const HEADERS = [
+  "Content-Type",
+  "Authorization",
+  "X-Api-Key",
+  "Accept",
+  "X-Requested-With",
+  "X-Request-Id",
+  "Prefer",
+  "Idempotency-Key",
+];
 
 const hangUps = new WeakMap<Socket, AbortSignal>();
 
-/** Every route runs the workflow's target. */
+/** Every route runs the workflow's target, but for the server's own. */
 export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
-  const { host, runner, token } = site;
+  const { host, runner, token, metrics } = site;
   const routes = bestFirst(settings);
   const cors = corsOf(settings);
-  const { admit, body } = createLimits(settings);
+  const limits = createLimits(settings);
   const addressOf = createAddressFinder(settings.trustedProxies);
-  const withSession = createSessions(site);
+  const sessions = createSessions(site);
   const tempFolder = tempFolderOf(host.settings.env);
+  // The path alone picks the pattern, or another method could slip from a private route to a public one.
+  const routesAt = (path: string): ApiRoute[] => {
+    const best = routes.find((route) => matchesRoute(route.path, path));
+    return routes.filter((route) => route.path === best?.path);
+  };
+  const routeFor = (method: string, candidates: ApiRoute[]): ApiRoute | undefined =>
+    candidates.find(({ methods }) => methods.length === 0 || methods.includes(method));
+  const isPublic = (method: string, path: string): boolean => routeFor(method, routesAt(path))?.public === true;
+  const durable = createDurableRoutes(site, { sessions, isPublic, concurrency: settings.maxConcurrent });
 
-  const run: Middleware = async (c) => {
+  async function answerRequest(c: HttpContext, bytes: Buffer): Promise<Response> {
     const { incoming } = c.env;
     const { rawPath, search } = splitTarget(incoming);
-    const signal = hangUpOf(incoming.socket);
     const [id, method, path, ip] = [requestId(c), c.req.method, decodePath(rawPath), addressOf(incoming)];
     const query = search ? firstValues(new URLSearchParams(search)) : {};
-    const { fields, files } = await readBody(c);
-    const result = await withUploads(files, tempFolder, (uploads) => {
-      const request = { id, method, path, ip, headers: firstHeaders(incoming), query, body: fields, uploads };
-      return withSession(c, (session) => runner.run(signal, { request, session }));
-    });
+    const { fields, files } = await parseBody(bytes, incoming);
+    const request = { id, method, path, ip, headers: firstHeaders(incoming), query, body: fields, uploads: [] };
+    if (runner.tool.mayWait || /\brespond-async\b/i.test(String(incoming.headers.prefer)))
+      return durable.accept(c, request, files);
+    const signal = hangUpOf(incoming.socket);
+    const result = await withUploads(files, tempFolder, (uploads) =>
+      sessions.around(c, (session) => runner.run(signal, { request: { ...request, uploads }, session })),
+    );
     return answerResult(c, result, host.secrets);
+  }
+
+  // A request holds a slot only once its body has come, or a client that stalls would keep others out.
+  const run: Middleware = async (c) => {
+    const body = await receiveBody(c.env, limits.maxBodyBytes, tempFolder);
+    let free: (() => void) | undefined;
+    try {
+      free = limits.takeSlot();
+      return await answerRequest(c, body.read());
+    } finally {
+      free?.();
+      body.close();
+    }
   };
-  const [open, closed] = [true, false].map((isOpen) => chain(cors, admit, requireToken(token, { isOpen }), body, run));
+  const throttle: Middleware = (c, next) => {
+    limits.throttle(c);
+    return next();
+  };
+  const guarded = (isOpen: boolean, last: Middleware): ReturnType<typeof chain> =>
+    chain(cors, throttle, requireToken(token, { isOpen }), last);
+  const [open, closed] = [guarded(true, run), guarded(false, run)];
+  const own = new Map([
+    ["/openapi.json", guarded(!token, async (c) => c.json((await import("./openapi.js")).describeApi(site, routes)))],
+    ["/metrics", guarded(!token, async (c) => c.text(metrics.render(limits.running(), await durable.countOpen())))],
+  ]);
+  for (const { path } of routes) own.delete(path);
+  const ofRuns = chain(cors, throttle, durable.answer);
 
   return {
+    stop: durable.stop,
     async answer(c, next) {
       const { method } = c.req;
       const path = decodePath(splitTarget(c.env.incoming).rawPath);
-      // The path alone picks the pattern, or another method could slip from a private route to a public one.
-      const best = routes.find((route) => matchesRoute(route.path, path));
-      if (!best) return next();
+      const ours = path.startsWith(RUNS_PATH) ? ofRuns : method === "GET" && own.get(path);
+      const candidates = routesAt(path);
+      if (!ours && candidates.length === 0) return next();
+      c.env.outgoing.setHeader("x-request-id", requestId(c));
       // kdeps answers a preflight with 200.
       if (method === "OPTIONS") return cors(c, async () => {}).then(() => c.body(null, 200));
-      const candidates = routes.filter((route) => route.path === best.path);
-      const route = candidates.find(({ methods }) => methods.length === 0 || methods.includes(method));
-      if (route) return (route.public ? open : closed)?.(c);
+      if (ours) return ours(c);
+      const route = routeFor(method, candidates);
+      if (route) return (route.public ? open : closed)(c);
       await cors(c, async () => {});
       return methodNotAllowed(c, [...new Set(candidates.flatMap(({ methods }) => methods))]);
     },
@@ -70,7 +125,7 @@ function corsOf({ cors = {} }: ApiSettings): Middleware {
 }
 
 /** Exact paths, then the longest patterns. */
-function bestFirst({ routes = [] }: ApiSettings): Route[] {
+function bestFirst({ routes = [] }: ApiSettings): ApiRoute[] {
   const rank = (path: string): number => (/\*|\/:/.test(path) ? path.length : Number.MAX_SAFE_INTEGER);
   return routes
     .map(({ methods = [], ...route }) => ({ public: false, ...route, methods: methods.map((m) => m.toUpperCase()) }))

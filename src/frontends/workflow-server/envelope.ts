@@ -1,11 +1,12 @@
 // How a run's result, or its failure, looks to a client.
 
 import type { ServerResponse } from "node:http";
-import { fromJson, isRecord, PermissionError, StoreError, toJson } from "../../core/index.js";
+import { fromJson, isRecord, StoreError, toJson } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
+import { timeOf } from "../../features/runs/index.js";
 import { type HttpContext, Refusal, requestId, splitTarget } from "../../host/net/server.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
-import { INTERNAL, WorkflowError } from "../../workflow/engine/errors.js";
+import { failureOf } from "../../workflow/engine/errors.js";
 import { resultOf, type WorkflowResult } from "../../workflow/engine/run.js";
 
 interface Problem {
@@ -14,8 +15,7 @@ interface Problem {
   data?: unknown;
 }
 
-const FORBIDDEN = { status: 403, code: "FORBIDDEN", message: "The server's permission rules do not allow this." };
-const STORE_DOWN = { status: 503, code: "SERVICE_UNAVAILABLE", message: "The session store is down. Try again soon." };
+const STORE_DOWN = { status: 503, code: "SERVICE_UNAVAILABLE", message: "The store is down. Try again soon." };
 /** They say where a response ends, which is the server's business. */
 const FRAMING = /^(content-length|transfer-encoding|connection|upgrade|trailer)$/i;
 const JSON_TYPE = /^application\/json\b/i;
@@ -32,10 +32,7 @@ export function answerResult(c: HttpContext, outer: WorkflowResult, secrets: Sec
     return answerProblem(c, { status, error, data }, secrets);
   }
   const type = String(outgoing.getHeader("content-type") ?? "application/json");
-  if (JSON_TYPE.test(type)) {
-    const meta = { requestID: requestId(c), timestamp: new Date().toISOString() };
-    return respond(status, "application/json", toJson({ success, data: parsed(data), meta }));
-  }
+  if (JSON_TYPE.test(type)) return answerData(c, status, parsed(data));
   if (!outgoing.hasHeader("content-security-policy")) outgoing.setHeader("content-security-policy", NO_SCRIPTS);
   return respond(status, type, textOf(data));
 }
@@ -47,19 +44,27 @@ export function answerProblem(c: HttpContext, { status, ...problem }: Problem, s
   return respond(status, "application/json", toJson(secrets.redactDeep({ success: false, ...problem, meta })));
 }
 
+/** A success in the usual envelope. */
+export function answerData(c: HttpContext, status: number, data: unknown, success = true): Response {
+  const meta = { requestID: requestId(c), timestamp: timeOf(Date.now()) };
+  return respond(status, "application/json", toJson({ success, data, meta }));
+}
+
+/** What a client gets as the `data` of a result. */
+export function dataOf(result: WorkflowResult): unknown {
+  return parsed(unwrap(result).data);
+}
+
 function respond(status: number, type: string, body: string): Response {
   return new Response([204, 205, 304].includes(status) ? null : body, { status, headers: { "content-type": type } });
 }
 
-/** A client learns only what was written for it. The rest of an error may tell of commands, paths and queries. */
 export function problemOf(cause: unknown): Problem {
   const told = ({ status, code, message }: Omit<Refusal, "name">): Problem => ({ status, error: { code, message } });
   if (cause instanceof Refusal) return told(cause);
-  if (cause instanceof PermissionError) return told(FORBIDDEN);
   if (cause instanceof StoreError) return told(STORE_DOWN);
-  if (!(cause instanceof WorkflowError)) return told(INTERNAL);
-  const { status, ...error } = cause.failure;
-  return { status: checked(status), error: { ...error, resourceId: cause.resourceId } };
+  const { status, ...error } = failureOf(cause);
+  return { status: checked(status), error };
 }
 
 /** A response that passes on another resource's response is read as an envelope again. */

@@ -1,34 +1,45 @@
 import type { IncomingMessage } from "node:http";
 import proxyAddress from "proxy-addr";
 import { MINUTE, messageOf, UsageError } from "../../core/index.js";
-import { type Middleware, Refusal } from "../../host/net/server.js";
-import { limitBody } from "../../host/net/server-guards.js";
+import { type HttpContext, Refusal } from "../../host/net/server.js";
 import type { LimitSettings } from "./site.js";
 
 const DEFAULT_BODY_BYTES = 10 * 1024 * 1024;
 
-/** Refuses a client that is too fast, any while the server is full, and a body that is too long. 0 counts as not set. */
-export function createLimits({ trustedProxies, rateLimit = {}, ...settings }: LimitSettings): {
-  admit: Middleware;
-  body: Middleware;
-} {
+export interface Limits {
+  maxBodyBytes: number;
+  /** Refuses a client that is too fast. */
+  throttle(c: HttpContext): void;
+  /** Refuses while the server is full, and else gives the way to free the slot. */
+  takeSlot(options?: { evenIfFull: boolean }): () => void;
+  running(): number;
+}
+
+/** 0 counts as not set. */
+export function createLimits({ trustedProxies, rateLimit = {}, ...settings }: LimitSettings): Limits {
   const { requestsPerMinute, burst } = rateLimit;
   const waitFor = requestsPerMinute ? createRateLimit(requestsPerMinute, burst || requestsPerMinute) : undefined;
   const maxConcurrent = settings.maxConcurrent || Number.POSITIVE_INFINITY;
   const addressOf = createAddressFinder(trustedProxies);
   let running = 0;
+  const free = (): void => void running--;
 
-  const admit: Middleware = async ({ env }, next) => {
-    const seconds = Math.ceil((waitFor?.(addressOf(env.incoming)) ?? 0) / 1000);
-    if (seconds > 0) {
+  return {
+    maxBodyBytes: settings.maxBodyBytes || DEFAULT_BODY_BYTES,
+    throttle({ env }) {
+      const seconds = Math.ceil((waitFor?.(addressOf(env.incoming)) ?? 0) / 1000);
+      if (seconds === 0) return;
       env.outgoing.setHeader("retry-after", seconds);
       throw new Refusal(429, "RATE_LIMITED", `Too many requests. Try again in ${seconds} s.`);
-    }
-    if (running >= maxConcurrent) throw new Refusal(503, "SERVICE_UNAVAILABLE", "The server is full. Try again soon.");
-    running++;
-    await next().finally(() => running--);
+    },
+    takeSlot(options) {
+      if (running >= maxConcurrent && !options?.evenIfFull)
+        throw new Refusal(503, "SERVICE_UNAVAILABLE", "The server is full. Try again soon.");
+      running++;
+      return free;
+    },
+    running: () => running,
   };
-  return { admit, body: limitBody(settings.maxBodyBytes || DEFAULT_BODY_BYTES) };
 }
 
 export function createAddressFinder(trustedProxies: string[] = []): (request: IncomingMessage) => string {

@@ -1,19 +1,25 @@
 import { randomUUID } from "node:crypto";
 import { parse } from "cookie";
 import { millisecondsOf, UsageError } from "../../core/index.js";
+import type { WorkflowTask } from "../../features/workflows/index.js";
 import type { HttpContext } from "../../host/net/server.js";
-import { createMemorySessions } from "../../host/store/workflow-sessions.js";
+import { createMemorySessions, type WorkflowSessions } from "../../host/store/workflow-sessions.js";
 import type { WorkflowSession } from "../../workflow/definitions.js";
 import type { Site } from "./site.js";
 
-type WithSession = <T>(c: HttpContext, work: (session: WorkflowSession) => Promise<T>) => Promise<T>;
+export interface SiteSessions {
+  store: WorkflowSessions;
+  /** Loads the caller's session around a run. What the run set is kept even if it then fails, as a count of tries must be. */
+  around<T>(c: HttpContext, work: (session: WorkflowSession) => Promise<T>): Promise<T>;
+  /** The caller's session, for a run that goes on after the request. */
+  hold(c: HttpContext): Promise<WorkflowTask["session"]>;
+}
 
 const COOKIE = "kdeps_session_id";
 const ID = /^[\w-]{1,128}$/;
 const HOUR_SECONDS = 3600;
 
-/** Loads the caller's session around a run. What the run set is kept even if it then fails, as a count of tries must be. */
-export function createSessions({ host, runner, report }: Site): WithSession {
+export function createSessions({ host, runner, report }: Site): SiteSessions {
   const { file, name, settings } = runner.workflow;
   // By file, since a browser sends one cookie to every port and two projects may share a name. But replicas' paths differ.
   const owner = host.store.sharedAt ? JSON.stringify([host.settings.store.project ?? "", name]) : file;
@@ -25,17 +31,32 @@ export function createSessions({ host, runner, report }: Site): WithSession {
   const store = type === "memory" ? createMemorySessions() : host.store.workflowSessions;
   const maxAge = Math.max(HOUR_SECONDS, Math.ceil(ttlMs / 1000));
 
-  return async ({ env: { incoming: request, outgoing: response } }, work) => {
-    const given = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
+  const attributes = `Max-Age=${maxAge}; Path=/; HttpOnly; SameSite=Lax${settings.certFile ? "; Secure" : ""}`;
+
+  function identify({ env: { incoming, outgoing } }: HttpContext): { id: string; isKnown: boolean } {
+    const { cookie } = incoming.headers;
+    const given = (cookie && parse(cookie)[COOKIE]) || "";
     const id = ID.test(given) ? given : randomUUID();
-    const stored = new Map(id === given ? Object.entries((await store.load(owner, id)) ?? {}) : []);
-    const values = new Map(stored);
-    response.setHeader("set-cookie", `${COOKIE}=${id}; Max-Age=${maxAge}; Path=/; HttpOnly; SameSite=Lax`);
-    try {
-      return await work({ id, values });
-    } finally {
-      const changes = [...values].filter(([key, value]) => stored.get(key) !== value);
-      if (values.size > 0) await store.update(owner, id, Object.fromEntries(changes), ttlMs);
-    }
+    outgoing.setHeader("set-cookie", `${COOKIE}=${id}; ${attributes}`);
+    return { id, isKnown: id === given };
+  }
+
+  return {
+    store,
+    async around(c, work) {
+      const { id, isKnown } = identify(c);
+      const stored = new Map(isKnown ? Object.entries((await store.load(owner, id)) ?? {}) : []);
+      const values = new Map(stored);
+      try {
+        return await work({ id, values });
+      } finally {
+        const changes = [...values].filter(([key, value]) => stored.get(key) !== value);
+        if (values.size > 0) await store.update(owner, id, Object.fromEntries(changes), ttlMs);
+      }
+    },
+    async hold(c) {
+      const { id } = identify(c);
+      return { owner, id, ttlMs, values: (await store.load(owner, id)) ?? {} };
+    },
   };
 }

@@ -4,9 +4,10 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { createProxyServer, proxyUpgrade } from "httpxy";
 import { messageOf, UsageError } from "../../core/index.js";
 import { chain, type Middleware, Refusal, splitTarget } from "../../host/net/server.js";
+import { hasBody } from "../../host/net/server-body.js";
 import { serveFile } from "../../host/net/server-files.js";
-import { requireToken } from "../../host/net/server-guards.js";
-import { isFolder } from "../../workflow/format/loader.js";
+import { limitBody, requireToken } from "../../host/net/server-guards.js";
+import { isFolder } from "../../workflow/format/disk.js";
 import { createLimits } from "./limits.js";
 import type { Routes, Site, WebRoute, WebSettings } from "./site.js";
 
@@ -26,7 +27,8 @@ interface Found {
 export function createWebRoutes(site: Site, settings: WebSettings): Routes {
   const { host, token, report } = site;
   const mounts = mountsOf(site, settings);
-  const { admit, body } = createLimits(settings);
+  const limits = createLimits(settings);
+  const body = limitBody(limits.maxBodyBytes);
   const proxy = createProxyServer({ xfwd: true });
   const originOf = ({ appPort }: Mount): string => `http://127.0.0.1:${appPort}`;
 
@@ -46,6 +48,24 @@ export function createWebRoutes(site: Site, settings: WebSettings): Routes {
       throw new Refusal(502, "DEPENDENCY_FAILED", "The app behind this path does not answer. Try again soon.");
     });
     return RESPONSE_ALREADY_SENT;
+  };
+  // A request holds a slot only once its body has come, or a client that stalls would keep others out.
+  const admit: Middleware = async (c, next) => {
+    const { incoming } = c.env;
+    limits.throttle(c);
+    let free: (() => void) | undefined = limits.takeSlot();
+    const hold = (): void => {
+      free = limits.takeSlot({ evenIfFull: true });
+    };
+    if (hasBody(incoming)) {
+      free();
+      free = undefined;
+      incoming.once("end", hold);
+    }
+    await next().finally(() => {
+      incoming.off("end", hold);
+      free?.();
+    });
   };
   // A body of unknown length streams to the app, which has its own limit.
   const guarded = chain(

@@ -1,4 +1,5 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { fromJson, isRecord, messageOf, refuseDeepNesting } from "../../core/index.js";
 import { type HttpContext, Refusal } from "./server.js";
@@ -20,11 +21,18 @@ const MAX_UPLOADS = 100;
 const USUAL_FIELDS = ["file[]", "files", "file"];
 const UTF8 = new TextDecoder();
 
+export function hasBody({ headers }: IncomingMessage): boolean {
+  return Number(headers["content-length"]) > 0 || headers["transfer-encoding"] !== undefined;
+}
+
 /** Its size is bounded by `limitBody`. */
-export async function readBody({ req, env }: HttpContext): Promise<Body> {
-  const { "content-type": type = "", "content-length": length, "transfer-encoding": chunked } = env.incoming.headers;
-  if (!length && !chunked) return { fields: {}, files: [] };
-  const bytes = Buffer.from(await req.arrayBuffer());
+export async function readBody({ req, env: { incoming } }: HttpContext): Promise<Body> {
+  return parseBody(hasBody(incoming) ? Buffer.from(await req.arrayBuffer()) : Buffer.alloc(0), incoming);
+}
+
+export function parseBody(bytes: Buffer, { headers }: IncomingMessage): Body | Promise<Body> {
+  const type = headers["content-type"] ?? "";
+  if (bytes.length === 0) return { fields: {}, files: [] };
   if (/^multipart\/form-data/i.test(type)) return parseMultipart(bytes, type);
   return { fields: parseFields(UTF8.decode(bytes), type), files: [] };
 }
@@ -66,14 +74,54 @@ async function parseMultipart(bytes: Buffer, type: string): Promise<Body> {
   return { fields: firstValues(parts.filter(([, value]) => typeof value === "string")), files };
 }
 
-/** The files lie in a private folder for as long as the work lasts. Of a client's name, only a plain ending is used. */
-export async function withUploads<T>(
+/** An upload as a durable run keeps it. */
+export interface HeldUpload extends Omit<Upload, "path"> {
+  base64: string;
+}
+
+export function holdUploads(files: Body["files"]): Promise<HeldUpload[]> {
+  return Promise.all(
+    files.map(async ([field, file]) => {
+      return {
+        field,
+        name: file.name,
+        type: file.type,
+        base64: Buffer.from(await file.arrayBuffer()).toString("base64"),
+      };
+    }),
+  );
+}
+
+/** The folder is named after the run, since a finished step may hold the path of one of the files. */
+export async function withHeldUploads<T>(
+  held: HeldUpload[],
+  tempFolder: string,
+  run: string,
+  work: (uploads: Upload[]) => Promise<T>,
+): Promise<T> {
+  if (held.length === 0) return work([]);
+  const folder = join(tempFolder, `handloom-upload-${run}`);
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { mode: 0o700 });
+  const files = held.map(({ field, name, type, base64 }): Body["files"][number] => [
+    field,
+    new File([Buffer.from(base64, "base64")], name, { type }),
+  ]);
+  return inFolder(folder, files, work);
+}
+
+/** The files lie in a private folder for as long as the work lasts. */
+export function withUploads<T>(
   files: Body["files"],
   tempFolder: string,
   work: (uploads: Upload[]) => Promise<T>,
 ): Promise<T> {
   if (files.length === 0) return work([]);
-  const folder = await mkdtemp(join(tempFolder, "handloom-upload-"));
+  return mkdtemp(join(tempFolder, "handloom-upload-")).then((folder) => inFolder(folder, files, work));
+}
+
+/** Of a client's name, only a plain ending is used. */
+async function inFolder<T>(folder: string, files: Body["files"], work: (uploads: Upload[]) => Promise<T>): Promise<T> {
   try {
     const uploads: Upload[] = [];
     for (const [field, file] of files) {

@@ -3,7 +3,7 @@
 import { timingSafeEqual } from "node:crypto";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
-import { type Middleware, Refusal } from "./server.js";
+import { type HttpContext, type Middleware, Refusal } from "./server.js";
 
 /** Any port, so that a forwarded one works. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
@@ -29,29 +29,45 @@ export interface TokenOptions {
   advice?: string;
 }
 
-export function requireToken(token: string | undefined, options: TokenOptions = {}): Middleware {
-  const { isOpen, inLink, advice = "Send the server's token as Authorization: Bearer, or as X-Api-Key." } = options;
-  const expected = Buffer.from(token ?? "");
-
-  /** The same work is done for a guess of another length, so that time tells neither the token nor its length. */
-  function isToken(guess: string): boolean {
-    const given = Buffer.from(guess, "latin1");
-    const isAsLong = given.length === expected.length;
-    return timingSafeEqual(isAsLong ? given : expected, expected) && isAsLong;
-  }
-
+export function requireToken(token: string | undefined, { isOpen, inLink, advice }: TokenOptions = {}): Middleware {
   return (c, next) => {
-    const { authorization = "", "x-api-key": key } = c.env.incoming.headers;
-    const given = /^Bearer +(.+)/i.exec(authorization)?.[1] ?? key?.toString() ?? (inLink && c.req.query("token"));
-    if (token && given ? isToken(given) : isOpen) return next();
-    c.env.outgoing.setHeader("www-authenticate", "Bearer");
-    throw new Refusal(401, "UNAUTHORIZED", advice);
+    const given = tokenIn(c) ?? (inLink && c.req.query("token"));
+    return (token && given ? isToken(given, token) : isOpen) ? next() : refuseToken(c, advice);
   };
+}
+
+/** False where there is no token to have. */
+export function hasToken(c: HttpContext, token: string | undefined): boolean {
+  return !!token && isToken(tokenIn(c) ?? "", token);
+}
+
+export function refuseToken(
+  c: HttpContext,
+  advice = "Send the server's token as Authorization: Bearer, or as X-Api-Key.",
+): never {
+  c.env.outgoing.setHeader("www-authenticate", "Bearer");
+  throw new Refusal(401, "UNAUTHORIZED", advice);
+}
+
+function tokenIn({ env }: HttpContext): string | undefined {
+  const { authorization = "", "x-api-key": key } = env.incoming.headers;
+  return /^Bearer +(.+)/i.exec(authorization)?.[1] ?? key?.toString();
+}
+
+/** The same work is done for a guess of another length, so that time tells neither the token nor its length. */
+function isToken(guess: string, token: string): boolean {
+  const [given, expected] = [Buffer.from(guess, "latin1"), Buffer.from(token)];
+  const isAsLong = given.length === expected.length;
+  return timingSafeEqual(isAsLong ? given : expected, expected) && isAsLong;
+}
+
+export function tooLarge(maxSize: number): Refusal {
+  return new Refusal(413, "REQUEST_TOO_LARGE", `The body is over ${maxSize} bytes. Send a smaller one.`);
 }
 
 export function limitBody(maxSize: number): Middleware {
   function onError(): never {
-    throw new Refusal(413, "REQUEST_TOO_LARGE", `The body is over ${maxSize} bytes. Send a smaller one.`);
+    throw tooLarge(maxSize);
   }
   const limitStream = bodyLimit({ maxSize, onError });
   // Hono's own builds a stream even for a body of known length, which costs more than the rest of a request.

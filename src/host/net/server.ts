@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
@@ -11,7 +11,7 @@ import { HandloomError, messageOf } from "../../core/index.js";
 
 const IDLE_CHECK_MS = 20;
 /** Longer than a load balancer's usual minute, or it would send requests down connections that are closing. */
-const KEEP_ALIVE_MS = 75_000;
+const TIMES = { keepAliveTimeout: 75_000 };
 
 type Env = { Bindings: HttpBindings; Variables: { id: string } };
 export type App = Hono<Env>;
@@ -23,6 +23,8 @@ export interface ListenOptions {
   port: number;
   /** Takes over a connection that asks for another protocol, or gives false. */
   upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer): boolean;
+  /** PEM text. */
+  tls?: { cert: Buffer; key: Buffer };
   /** False in a process that may be someone else's program. Hono's stand-ins for Request and Response are faster. */
   ownsProcess?: boolean;
 }
@@ -76,21 +78,35 @@ export function chain(...steps: Middleware[]): (c: HttpContext) => Promise<void>
   return (c) => from(0, c);
 }
 
+/** The client's `X-Request-Id`, if that is one printable word. */
 export function requestId(c: HttpContext): string {
-  if (!c.get("id")) c.set("id", randomUUID());
-  return c.get("id");
+  const known = c.get("id");
+  if (known) return known;
+  const given = c.env.incoming.headers["x-request-id"];
+  const id = typeof given === "string" && /^[!-~]{1,200}$/.test(given) ? given : randomUUID();
+  c.set("id", id);
+  return id;
 }
 
 export function methodNotAllowed(c: HttpContext, allowed: string[]): Response {
   return c.text("Method Not Allowed\n", 405, { allow: allowed.join(", ") });
 }
 
+async function createTlsServer(tls: NonNullable<ListenOptions["tls"]>): Promise<Server> {
+  try {
+    return (await import("node:https")).createServer({ ...TIMES, ...tls });
+  } catch (error) {
+    throw new HandloomError(`The certificate and its key cannot be used (${messageOf(error)}). Give a pair, as PEM.`);
+  }
+}
+
 export async function listen(app: App, options: ListenOptions): Promise<HttpListener> {
-  const { host = "127.0.0.1", port, upgrade, ownsProcess = true } = options;
+  const { host = "127.0.0.1", port, upgrade, tls, ownsProcess = true } = options;
   const running = new Map<ServerResponse, Promise<unknown>>();
   const tunnels = new Set<Duplex>();
   const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: ownsProcess });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+  const server = tls ? await createTlsServer(tls) : createServer(TIMES);
+  server.on("request", (request, response) => {
     response.setHeader("x-content-type-options", "nosniff");
     const done = answer(request, response).catch(() => response.destroy());
     running.set(
@@ -112,7 +128,7 @@ export async function listen(app: App, options: ListenOptions): Promise<HttpList
 
   const bound = server.address() as AddressInfo;
   return {
-    url: `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
+    url: `${tls ? "https" : "http"}://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`,
     unref: () => void server.unref(),
     async stop(graceMs = 0) {
       const closed = once(server.close(), "close");

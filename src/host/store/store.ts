@@ -7,6 +7,7 @@ import { addressOf } from "./postgres/address.js";
 import { createPostgresKv } from "./postgres/kv.js";
 import { createPostgresMemory } from "./postgres/memory.js";
 import { createPostgresSessions } from "./postgres/workflow-sessions.js";
+import type { RunStore } from "./runs/open.js";
 import { createSessions, type Sessions } from "./sessions.js";
 import { openSqlite, type Sqlite } from "./sqlite.js";
 import { createTranscripts, type Transcripts } from "./transcripts.js";
@@ -14,11 +15,13 @@ import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessio
 
 /** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
 export interface Store {
-  /** The database that holds memory, KV and workflow sessions for several machines, if there is one. Safe to show. */
+  /** The database that holds memory, KV, runs and workflow sessions for several machines, if there is one. Safe to show. */
   sharedAt?: string;
   sessions: Sessions;
   transcripts: Transcripts;
   workflowSessions: WorkflowSessions;
+  /** Runs, their records and schedules. */
+  runs(): Promise<RunStore>;
   memory(project: string): Memory;
   kv(agent: string): Kv;
   records<Value>(kind: "ledger" | "plan" | "grant" | "host" | "preference" | "reminder" | "session"): Records<Value>;
@@ -33,9 +36,12 @@ export interface Records<Value> {
   values(scope: string): Promise<Value[]>;
 }
 
-export function createStore(home: string, sharedUrl = ""): Store {
-  const local = createLocalStore(home);
+/** `project` is asked for only with a shared database. */
+export function createStore(home: string, sharedUrl = "", project = (): string => ""): Store {
   const url = parseStoreUrl(sharedUrl);
+  const local = createLocalStore(home, async () =>
+    (await import("./runs/open.js")).openRunStore(home, url && { url, project: project() }),
+  );
   if (!url) return local;
   const open = lazy(async () => (await import("./postgres/database.js")).createPostgres(url));
   return {
@@ -52,26 +58,34 @@ export function createStore(home: string, sharedUrl = ""): Store {
   };
 }
 
-function createLocalStore(home: string): Store {
-  // A failure is not kept, since a full disk may have room by the next call.
+/** A failure is not kept, since a full disk may have room by the next call. */
+function opener<T extends { close(): unknown }>(make: () => Promise<T>): [() => Promise<T>, () => Promise<void>] {
   const open = lazy(() =>
-    openSqlite(join(home, "handloom.db")).catch((error) => {
+    make().catch((error) => {
       open.made = undefined;
       throw error;
     }),
   );
+  async function close(): Promise<void> {
+    const opened = await open.made?.catch(() => undefined);
+    open.made = undefined;
+    await opened?.close();
+  }
+  return [open, close];
+}
+
+function createLocalStore(home: string, openRuns: Store["runs"]): Store {
+  const [open, close] = opener(() => openSqlite(join(home, "handloom.db")));
+  const [runs, closeRuns] = opener(openRuns);
   return {
+    runs,
     sessions: createSessions(open),
     transcripts: createTranscripts(open),
     workflowSessions: createWorkflowSessions(open),
     memory: (project) => createMemory(open, project),
     kv: (agent) => createKv(open, agent),
     records: (kind) => createRecords(open, kind),
-    async close() {
-      const db = await open.made?.catch(() => undefined);
-      open.made = undefined;
-      db?.close();
-    },
+    close: async () => void (await Promise.all([close(), closeRuns()])),
   };
 }
 

@@ -1,4 +1,4 @@
-import { messageOf, ToolError } from "../../core/index.js";
+import { messageOf, PermissionError, ToolError } from "../../core/index.js";
 
 export interface Violation {
   field: string;
@@ -10,13 +10,18 @@ export interface Violation {
 /** What the HTTP envelope says of a failure. */
 export interface Failure {
   status: number;
-  code: "PREFLIGHT_FAILED" | "VALIDATION_ERROR" | "INTERNAL_ERROR";
+  code: "PREFLIGHT_FAILED" | "VALIDATION_ERROR" | "FORBIDDEN" | "INTERNAL_ERROR";
   /** Safe to show to any client. */
   message: string;
   details?: { errors: Violation[] };
 }
 
-export const INTERNAL: Failure = { status: 500, code: "INTERNAL_ERROR", message: "Internal server error" };
+const FORBIDDEN: Failure = {
+  status: 403,
+  code: "FORBIDDEN",
+  message: "The server's permission rules do not allow this.",
+};
+const INTERNAL: Failure = { status: 500, code: "INTERNAL_ERROR", message: "Internal server error" };
 
 /** A failed run. Its own message tells the model, or the author, everything. */
 export class WorkflowError extends ToolError {
@@ -27,6 +32,12 @@ export class WorkflowError extends ToolError {
   ) {
     super(message);
   }
+}
+
+/** A client learns only what was written for it. The rest of an error may tell of commands, paths and queries. */
+export function failureOf(cause: unknown): Failure & { resourceId?: string } {
+  if (cause instanceof WorkflowError) return { ...cause.failure, resourceId: cause.resourceId };
+  return cause instanceof PermissionError ? FORBIDDEN : INTERNAL;
 }
 
 export class TimeoutError extends ToolError {}

@@ -120,7 +120,7 @@ const functions: Functions = {
   ...methods("item", ITEM),
   ...methods("loop", LOOP),
   ...methods("request", INFO),
-  "item.values": (args, scope) => outputOf(scope, args.text(0)) ?? [],
+  "item.values": (args, scope) => (args.values.length > 0 ? outputOf(scope, args.text(0)) : scope.item?.all) ?? [],
   "request.data": (_, { run }) => run.request?.body ?? {},
   "request.params": fromSource("param"),
   "request.header": fromSource("header"),

@@ -42,7 +42,7 @@ test("every fault is told, with its file, its line and what to do", async () => 
   const { faults } = await loadFiles({
     ...workflowFiles("w", { out: respond(1) }),
     "w/resources/a.yaml": "actionId: a\nrequires: b\nonError:\n  action: go\nbefor: []\n",
-    "w/resources/b.yaml": "actionId: b\nrequires:\n  - a\n  - outt\nemail: {}\nafter:\n  - uper('a')\n",
+    "w/resources/b.yaml": "actionId: b\nrequires:\n  - a\n  - outt\ntelephony: {}\nafter:\n  - uper('a')\n",
     "w/resources/c.yaml": "actionId: b\napiResponse: {}\n",
     "w/resources/d.yaml": "actionId: d\napiResponse:\n  response: {{ q }}\n",
     "w/resources/e.yaml": "actionId: e\nactionId: f\n",
@@ -54,7 +54,7 @@ test("every fault is told, with its file, its line and what to do", async () => 
     'fatal a.yaml:4 onError.action cannot be "go". Use fail or retry or continue.',
     "warning a.yaml:5 Unknown key befor is ignored. Did you mean before?",
     "fatal b.yaml:4 There is no resource outt. Did you mean out?",
-    "warning b.yaml:5 Handloom has no email resources. Do this step with another kind.",
+    "warning b.yaml:5 Handloom has no telephony resources. Do this step with another kind.",
     "error b.yaml:7 Unknown function uper. Did you mean upper? (at column 1 of `uper('a')`)",
     "fatal c.yaml:1 The actionId b is also used in b.yaml. Rename one.",
     'fatal d.yaml:3 YAML reads a bare {{ }} as a map. Put it in quotes: "{{ … }}".',

@@ -1,13 +1,13 @@
-import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import type { Agency, Catalog, Component, Workflow } from "../definitions.js";
+import type { Agency, Catalog, Component, Snapshot, Workflow } from "../definitions.js";
 import { allKinds } from "../kinds/index.js";
 import type { Kind } from "../kinds/kind.js";
 import { check } from "./check.js";
 import { loadComponent } from "./component.js";
 import { readConfig } from "./config.js";
+import { movedHere, realDisk, snapshotDisk } from "./disk.js";
 import { type Fault, type Field, formatFault, refuse } from "./field.js";
 import { checkReferences, unknown } from "./graph.js";
 import { discover, findManifest, type Loader, readDefinition, workflowsUnder } from "./loader.js";
@@ -16,15 +16,26 @@ import { AGENCY } from "./schemas.js";
 import { loadWorkflow } from "./workflow.js";
 
 /** Loads a manifest, an archive, or all that is under a folder. What is broken is left out and named in `faults`. */
-export async function loadCatalog(path: string, { settings, pools }: Host, ofFeatures: Kind[]): Promise<Catalog> {
-  const root = resolve(settings.cwd, path);
-  if (!existsSync(root)) throw new UsageError(`${path} does not exist. Name a workflow's file or folder.`);
+export async function loadCatalog(
+  from: string | Snapshot,
+  { settings, pools }: Host,
+  ofFeatures: Kind[],
+): Promise<Catalog> {
+  const snapshot = typeof from === "string" ? undefined : movedHere(from, settings);
+  const disk = snapshot ? snapshotDisk(snapshot) : realDisk(settings);
+  const root = snapshot?.file ?? resolve(settings.cwd, String(from));
+  if (!disk.exists(root))
+    throw new UsageError(`${snapshot?.file ?? from} does not exist. Name a workflow's file or folder.`);
   const faults: Fault[] = [];
   const kinds = allKinds(ofFeatures);
   const resourceSchema = resourceSchemas(kinds).resource;
   const config = readConfig(settings, faults);
-  const loader: Loader = { settings, pools, kinds, resourceSchema, faults, config, components: new Map() };
-  const { workflows, agencies, components }: Omit<Catalog, "faults"> = { workflows: [], agencies: [], components: [] };
+  const loader: Loader = { settings, pools, disk, kinds, resourceSchema, faults, config, components: new Map() };
+  const { workflows, agencies, components }: Pick<Catalog, "workflows" | "agencies" | "components"> = {
+    workflows: [],
+    agencies: [],
+    components: [],
+  };
 
   for (const [kind, found] of discover(root, loader)) {
     if (kind === "agency") {
@@ -42,6 +53,8 @@ export async function loadCatalog(path: string, { settings, pools }: Host, ofFea
   return {
     workflows,
     agencies,
+    snapshot: disk.snapshot,
+    chosen: snapshot?.chosen,
     components: firstOfEach(components, ({ component }) => contentOf(component)),
     faults: firstOfEach(faults, formatFault).sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line),
   };
@@ -91,7 +104,7 @@ function agentPaths(manifest: Field, loader: Loader): (string | undefined)[] {
   if (listed.length === 0) return workflowsUnder(join(folder, "agents"), loader);
   return listed.map((field) => {
     const path = resolve(folder, String(field.value));
-    if (existsSync(path)) return path;
+    if (loader.disk.exists(path)) return path;
     field.report("error", `${field.value} does not exist. Give a path from the agency's folder.`);
     return undefined;
   });

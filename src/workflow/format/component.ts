@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import util from "node:util";
 import { messageOf } from "../../core/index.js";
-import { variable } from "../../settings/settings.js";
 import type { Component } from "../definitions.js";
 import { check } from "./check.js";
+import { sharedComponents } from "./disk.js";
 import { type Field, refuse } from "./field.js";
 import { inOrder } from "./graph.js";
 import type { Loader } from "./loader.js";
@@ -18,11 +18,10 @@ const NO_OS_PACKAGES = "Handloom installs no system packages. Install these your
 
 /** The user's components, then those in a workflow's `components` folder, which replace any of the same name. */
 export async function loadComponentsFor(folder: string, loader: Loader): Promise<Map<string, Component>> {
-  const { env, userHome, cwd } = loader.settings;
-  const shared = resolve(cwd, variable(env, "COMPONENT_DIR") ?? join(userHome, ".kdeps", "components"));
+  const shared = sharedComponents(loader.settings);
   const components = new Map<string, Component>();
   for (const path of [...pathsIn(shared, loader), ...pathsIn(join(folder, "components"), loader)]) {
-    if (!path.endsWith(ARCHIVE_ENDINGS.component) && !manifestIn(path, "component")) continue;
+    if (!path.endsWith(ARCHIVE_ENDINGS.component) && !manifestIn(path, "component", loader)) continue;
     const component = await loadComponent(path, loader);
     if (component) components.set(component.name, component);
   }
@@ -63,6 +62,7 @@ function warnOfIgnored(resource: Field): void {
       .report("warning", `A call of this component ignores ${key}. Put that on the resource that calls it.`);
 }
 
+/** Always from the real disk, so that no snapshot holds its secrets. */
 function readEnvFile(file: string, loader: Loader): Component["env"] {
   try {
     return existsSync(file) ? { ...util.parseEnv(readText(file)) } : {};

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { messageOf } from "../../core/index.js";
+import { messageOf, toBoolean } from "../../core/index.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { type Environment, type Settings, variable } from "../../settings/settings.js";
 import type { Config } from "../definitions.js";
@@ -11,7 +11,7 @@ import { parseYaml, readText } from "./yaml.js";
 type Table = Record<string, unknown>;
 
 const CONNECTION_VARIABLE =
-  /^(?:KDEPS|HANDLOOM)_(SQL|HTTP|SEARCH)_CONNECTIONS_(.+?)_(CONNECTION|PROXY|API_?KEY|AUTH_(?:TYPE|USERNAME|PASSWORD|TOKEN|KEY|VALUE))$/;
+  /^(?:KDEPS|HANDLOOM)_(SQL|HTTP|SEARCH|SMTP|IMAP)_CONNECTIONS_(.+?)_(CONNECTION|PROXY|API_?KEY|AUTH_(?:TYPE|USERNAME|PASSWORD|TOKEN|KEY|VALUE)|HOST|PORT|USERNAME|PASSWORD|TLS)$/;
 
 export function readConfig({ env, cwd, userHome }: Settings, faults: Fault[]): unknown {
   const file = resolve(cwd, variable(env, "CONFIG_PATH") ?? join(userHome, ".kdeps", "config.yaml"));
@@ -32,8 +32,22 @@ export function configFor(workflow: string, { config, settings: { env, connectio
   const http = section("http_connections", ({ auth, headers, proxy }) => {
     return { auth: textsOf(auth), headers: textsOf(headers), proxy: textOf(proxy) || undefined };
   });
+  // kdeps' manual writes these as "${SMTP_HOST}".
+  const expanded = (value: unknown): string => textOf(value).replace(/\$\{(\w+)\}/g, (_, name) => env[name] ?? "");
+  const mail = (key: "smtp" | "imap"): Config["smtp"] => {
+    const theirs = section(`${key}_connections`, ({ host, port, username, password, tls }) => ({
+      host: expanded(host),
+      port: Number(expanded(port)) || undefined,
+      username: expanded(username),
+      password: expanded(password),
+      tls: toBoolean(tls),
+    }));
+    return new Map([...theirs, ...Object.entries(connections[key])]);
+  };
   return {
     values,
+    smtp: mail("smtp"),
+    imap: mail("imap"),
     sql: new Map([...sql, ...Object.entries(connections.sql)]),
     http: new Map([...http, ...Object.entries(connections.http)]),
     search: new Map(section("search_connections", (entry) => ({ apiKey: textOf(entry.apiKey) }))),

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Resource } from "../definitions.js";
 import { compileResource } from "../engine/resource.js";
@@ -9,7 +8,9 @@ import { type Loader, pathsIn, readDefinition } from "./loader.js";
 /** A manifest's inline resources, then those of the `resources` folder beside it, by id. */
 export async function loadResources(manifest: Field, loader: Loader): Promise<Map<string, Resource>> {
   const fields = manifest.items("resources");
-  for (const file of pathsIn(join(dirname(manifest.source.file), "resources"), loader).filter(isResourceFile)) {
+  for (const file of pathsIn(join(dirname(manifest.source.file), "resources"), loader).filter((each) =>
+    isResourceFile(each, loader),
+  )) {
     const field = await readDefinition(file, loader);
     if (field && field.value !== null) fields.push(field);
   }
@@ -27,8 +28,8 @@ export async function loadResources(manifest: Field, loader: Loader): Promise<Ma
   return resources;
 }
 
-function isResourceFile(file: string): boolean {
-  return /\.ya?ml$/i.test(file) || (file.endsWith(".j2") && !existsSync(file.slice(0, -".j2".length)));
+function isResourceFile(file: string, { disk }: Loader): boolean {
+  return /\.ya?ml$/i.test(file) || (file.endsWith(".j2") && !disk.exists(file.slice(0, -".j2".length)));
 }
 
 function placeholder(id: string, field: Field): Resource {

@@ -32,6 +32,8 @@ export async function loadWorkflow(path: string, loader: Loader): Promise<Workfl
   checkGraph([...own, ...target], resources);
   checkReferences(own, "component", components);
   warnOfUnbuilt(manifest);
+  if (!spec?.settings?.certFile !== !spec?.settings?.keyFile)
+    manifest.at("settings").report("fatal", "TLS needs both certFile and keyFile. Add the other.");
   if (!spec || hasFailed()) return undefined;
 
   const { name, description, version } = spec.metadata;
@@ -70,7 +72,6 @@ function warnOfUnbuilt(manifest: Field): void {
     if (field.value !== null) field.report("warning", message);
   };
   warn(manifest.at("tests"), "Handloom does not run a workflow's tests. Call it with `handloom run --input` instead.");
-  warn(manifest.at("settings", "certFile"), "Handloom does not serve TLS. Put a proxy in front of it.");
   const agent = manifest.at("settings", "agentSettings");
   const idle = agent.entries().flatMap(([key]) => (AGENT_SETTINGS.includes(key) ? [] : key));
   if (idle.length > 0) warn(agent, `These have no effect, since Handloom builds no image: ${idle.join(", ")}.`);

@@ -1,11 +1,12 @@
 import { ToolError } from "../../core/index.js";
 import { compileData } from "../engine/fields.js";
+import { approval } from "./approval.js";
 import { agent, component } from "./calls.js";
 import type { Kind } from "./kind.js";
 import { apiResponse, botReply } from "./responses.js";
 
 /** The engine's own kinds, and those of the format that no feature provides. */
-const OWN = [agent, apiResponse, botReply, component, lacking("email"), lacking("telephony"), lacking("vectorStore")];
+const OWN = [agent, apiResponse, approval, botReply, component, lacking("telephony"), lacking("vectorStore")];
 
 /** Every kind of the format. After a change, `npx vitest run src/workflow/format -u` writes the published schema. */
 export function allKinds(ofFeatures: Kind[]): Kind[] {

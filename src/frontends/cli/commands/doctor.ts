@@ -1,6 +1,7 @@
 import { messageOf, type Notice, plural, VERSION } from "../../../core/index.js";
 import { findChromium } from "../../../features/browser/index.js";
 import { installCommand } from "../../../features/media/index.js";
+import { findLackOfWorker, listSchedules } from "../../../features/schedules/index.js";
 import { ripgrepPath } from "../../../host/files/ripgrep.js";
 import type { Host } from "../../../host/host.js";
 import { listModels } from "../../../models/choices.js";
@@ -30,7 +31,11 @@ const CHECKS: Record<string, (host: Host, warnings: Notice[]) => Promise<Finding
     await store.sessions.list(settings.cwd, 1);
     if (!store.sharedAt) return ["ok", settings.home];
     await store.kv(settings.agentName).sweep();
-    return ["ok", `${settings.home}\nmemory, KV and workflow sessions: ${store.sharedAt}`];
+    return ["ok", `${settings.home}\nmemory, KV, runs and workflow sessions: ${store.sharedAt}`];
+  },
+  async schedules(host) {
+    const [lack, all] = [await findLackOfWorker(host), await listSchedules(host)];
+    return lack ? ["fail", lack] : ["ok", plural(all.length, "schedule")];
   },
   async undo(host) {
     const damaged = await (await host.undo()).check();

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { cli } from "../../../../test/support/cli.js";
+import { cli, RUN_LINE } from "../../../../test/support/cli.js";
 import { scratch } from "../../../../test/support/scratch.js";
 import { scriptedModel } from "../../../../test/support/scripted-model.js";
 import { serve } from "../../../../test/support/server.js";
 import { respond, workflowFiles } from "../../../../test/support/workflows.js";
 
-const printed = (stdout) => ({ code: 0, stdout: `${stdout}\n`, stderr: "" });
+const printed = (stdout) => ({ code: 0, stdout: `${stdout}\n`, stderr: expect.stringMatching(RUN_LINE) });
 const refused = (code, text) => ({ code, stdout: "", stderr: expect.stringContaining(text) });
 const OUT = { out: { validations: { required: ["n"] }, ...respond({ text: "{{ repeat('x', input.n) }}" }) } };
 

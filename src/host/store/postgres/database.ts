@@ -14,9 +14,9 @@ const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout
   SET LOCAL idle_in_transaction_session_timeout = ${FROZEN_MS}`;
 
 /** Connects on demand, so a database that is down at the start, or restarts later, is used once it is back. */
-export function createPostgres(url: URL, migrations = MIGRATIONS): Postgres {
+export function createPostgres(url: URL, migrations = MIGRATIONS, formatTable?: string): Postgres {
   const pool = createPool(url);
-  const ready = lazy(() => withClient((query) => inTransaction(query, () => migrate(query, migrations))));
+  const ready = lazy(() => withClient((query) => inTransaction(query, () => migrate(query, migrations, formatTable))));
 
   function explain(error: unknown, nextStep: string): HandloomError {
     if (error instanceof HandloomError) return error;

@@ -52,24 +52,28 @@ export const MIGRATIONS: readonly string[] = [
 ];
 
 /** Belongs in a transaction. A database that is up to date is only read, so its role needs no right to create. */
-export async function migrate(query: PostgresQuery, migrations: readonly string[]): Promise<void> {
+export async function migrate(
+  query: PostgresQuery,
+  migrations: readonly string[],
+  table = "handloom_format",
+): Promise<void> {
   await query("SELECT pg_advisory_xact_lock(hashtext('handloom_format'))");
-  const format = await formatOf(query);
+  const format = await formatOf(query, table);
   if (format > migrations.length) {
     throw new StoreError(`The store was written by a newer Handloom (format ${format}). Upgrade to open it.`);
   }
   if (format === 0) {
     const isUtf8 = (await query("SELECT WHERE current_setting('server_encoding') = 'UTF8'")).length > 0;
     if (!isUtf8) throw new StoreError("The store's database is not in UTF-8. Create one with ENCODING 'UTF8'.");
-    await query("CREATE TABLE handloom_format (format integer PRIMARY KEY)");
+    await query(`CREATE TABLE ${table} (format integer PRIMARY KEY)`);
   }
   for (const [index, script] of migrations.slice(format).entries()) {
     await query(script);
-    await query("INSERT INTO handloom_format VALUES ($1)", format + index + 1);
+    await query(`INSERT INTO ${table} VALUES ($1)`, format + index + 1);
   }
 }
 
-async function formatOf(query: PostgresQuery): Promise<number> {
-  const tables = await query("SELECT FROM pg_class WHERE relname = 'handloom_format' AND pg_table_is_visible(oid)");
-  return tables.length > 0 ? (await query("SELECT FROM handloom_format")).length : 0;
+async function formatOf(query: PostgresQuery, table: string): Promise<number> {
+  const tables = await query("SELECT FROM pg_class WHERE relname = $1 AND pg_table_is_visible(oid)", table);
+  return tables.length > 0 ? (await query(`SELECT FROM ${table}`)).length : 0;
 }

@@ -1,0 +1,9 @@
+export { createCodec } from "./codec.js";
+export * from "./job.js";
+export type { DurableJournal } from "./journal.js";
+export * from "./log.js";
+export * from "./perform.js";
+export * from "./recorder.js";
+export * from "./runs.js";
+export type * from "./types.js";
+export * from "./worker.js";

@@ -1,0 +1,2 @@
+export { fireDue } from "./fire.js";
+export * from "./schedules.js";

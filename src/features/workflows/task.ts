@@ -1,0 +1,34 @@
+import type { Arguments, Call, Tool } from "../../core/index.js";
+import type { HeldUpload } from "../../host/net/server-body.js";
+import type { RunOptions, WorkflowResult } from "../../workflow/engine/run.js";
+import type { Agency, Component, Snapshot, Workflow, WorkflowRequest } from "../../workflow/index.js";
+import type { Services } from "../../workflow/services.js";
+
+/** What a run has beyond a call's arguments. */
+export interface RunExtras extends Pick<RunOptions, "journal" | "session">, Pick<Services, "reply"> {
+  /** Null for a run with none. If it is left out, the arguments make one. */
+  request?: WorkflowRequest | null;
+}
+
+export interface CatalogTool extends Tool {
+  definition: Agency | Workflow | Component;
+  /** It has an `approval`, so each of its runs must be durable. */
+  mayWait: boolean;
+  /** Only the run, with no record. */
+  start(args: Arguments, call: Call, extras: RunExtras): Promise<WorkflowResult>;
+  snapshot(): Snapshot;
+}
+
+/** The task of a workflow's job. It is stored, so a field may be added, and never changed. */
+export interface WorkflowTask {
+  /** Its tool's name, which rules and hooks know it by. */
+  name?: string;
+  /** The definition, or else where to read it when the run starts. */
+  snapshot?: Snapshot;
+  path?: string;
+  /** A call's arguments, or else a request. */
+  args?: Arguments;
+  request?: WorkflowRequest;
+  uploads?: HeldUpload[];
+  session?: { owner: string; id: string; ttlMs: number; values: Record<string, unknown> };
+}
