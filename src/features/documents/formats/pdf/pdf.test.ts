@@ -144,6 +144,12 @@ test("an Arabic vowel follows the letter that it stands over", () => {
   expect(runsOf(glyphs, []).map(({ text }) => text)).toEqual(["يضًا"]);
 });
 
+test.each(["لا", "ال"])("the ligature lam-alef is read as such when it is given as %s", (pair) => {
+  const glyph = (text, left, order) => ({ text, left, right: left + 5, order, y: 0, size: 10, font: { name: "" } });
+  const glyphs = [glyph("و", 5, 0), glyph(pair[0], 0, 1), glyph(pair[1], 0, 2)];
+  expect(runsOf(glyphs, []).map(({ text }) => text)).toEqual(["ولا"]);
+});
+
 test("a slanted f keeps the space that it leans over", async () => {
   const page = pdf("BT /F 10 Tf -0.6 Tw 5 80 Td (towns of note) Tj ET").toString("latin1");
   expect(await read(Buffer.from(page.replace("Helvetica", "Times-Italic"), "latin1"))).toBe("towns of note");

@@ -2,8 +2,19 @@ import type { Glyph } from "./glyphs.js";
 
 export const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
+/** From the left. Writers differ in the order of the two letters of lam-alef, whose alef is always the left. */
+export function asPlaced(glyphs: Glyph[]): Glyph[] {
+  const placed = withVowelMarks(glyphs).sort((one, other) => one.left - other.left);
+  for (const [index, lam] of placed.entries()) {
+    const [before, alef, after] = [placed[index - 1], placed[index + 1], placed[index + 2]];
+    const isPair = alef?.left === lam.left && before?.left !== lam.left && after?.left !== lam.left;
+    if (isPair && lam.text.startsWith("ل") && /^[اأإآ]/.test(alef.text)) placed.splice(index, 2, alef, lam);
+  }
+  return placed;
+}
+
 /** A vowel's mark is drawn above or below its letter, and is written after it. */
-export function withVowelMarks(glyphs: Glyph[]): Glyph[] {
+function withVowelMarks(glyphs: Glyph[]): Glyph[] {
   const isMark = ({ text }: Glyph): boolean => /^\p{M}+$/u.test(text);
   const letters = glyphs.filter((glyph) => !isMark(glyph)).map((glyph) => ({ ...glyph }));
   if (letters.length === 0) return glyphs;

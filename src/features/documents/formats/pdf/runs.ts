@@ -1,6 +1,6 @@
 import { type Box, commonest } from "./geometry.js";
 import type { Glyph } from "./glyphs.js";
-import { fromTheRight, RIGHT_TO_LEFT, withBrackets, withVowelMarks } from "./right-to-left.js";
+import { asPlaced, fromTheRight, RIGHT_TO_LEFT, withBrackets } from "./right-to-left.js";
 
 /** Text on one baseline, with no wide gap in it: a line of a paragraph or of a cell. */
 export interface TextRun {
@@ -159,7 +159,7 @@ function continues(run: Word, word: Word, walls: Box[]): boolean {
 
 function runOf({ glyphs: drawn, left, right, y, size }: Word): TextRun {
   const isTurned = drawn.some(({ text }) => text >= "\u0590" && RIGHT_TO_LEFT.test(text));
-  const glyphs = isTurned ? withVowelMarks(drawn).sort((one, other) => one.left - other.left) : drawn;
+  const glyphs = isTurned ? asPlaced(drawn) : drawn;
   const isRaised = (glyph: Glyph | undefined): boolean =>
     !!glyph && glyph.size < size * 0.85 && glyph.y < y - size * 0.15;
   const pieces: string[] = [];
