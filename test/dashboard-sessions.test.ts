@@ -84,6 +84,12 @@ test("a reload, Back and new work all leave the reader's place as it was", async
   await page.goBack();
   await expect.poll(place).toEqual(before);
 
+  await page.getByRole("searchbox").fill("1");
+  await textsOf(prompts).toHaveLength(10);
+  await page.getByRole("button", { name: "Show earlier turns" }).click();
+  await textsOf(prompts).toEqual([21, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 1].map((number) => `Turn ${number}`));
+  await page.getByRole("searchbox").fill("");
+
   await page.locator("summary", { hasText: "Turn 25 first" }).click();
   for (let number = 1; number <= 60; number++) await step("long", `step ${number}`);
   await begin("long", "Turn 26");

@@ -8,11 +8,16 @@ import type { CallView, ReplyView, TimelineView, TurnView } from "./views.js";
 
 export const isRunning = (trace?: TurnTrace): boolean => trace !== undefined && !trace.end && isAlive(trace.pid);
 
-/** A session's newest turns, oldest first, each with the turns of its subagents. */
-export async function readTimeline(runtime: Runtime, session: string, count: number): Promise<TimelineView> {
+/** A session's newest turns, oldest first, each with the turns of its subagents. `before` is a later prompt's id. */
+export async function readTimeline(
+  runtime: Runtime,
+  session: string,
+  count: number,
+  before?: number,
+): Promise<TimelineView> {
   const { transcripts } = runtime.host.store;
-  const { lines, hasEarlier } = await transcripts.read(session, count);
-  const turns = splitTurns(lines).map((each, index, all) => turnOf(each, index === all.length - 1));
+  const { lines, hasEarlier } = await transcripts.read(session, count, before);
+  const turns = splitTurns(lines).map((each, index, all) => turnOf(each, !before && index === all.length - 1));
   const children = await transcripts.children(session);
   for (const turn of turns) {
     for (const call of callsOf(turn)) {

@@ -35,9 +35,13 @@ export interface TimelineView {
 
 export interface SessionPageView extends Pick<SessionView, "title" | "folder"> {
   turns: TurnView[];
-  /** The number of the first of those, from 1. It is absent if they are those that fit a search. */
-  first?: number;
   total: number;
+  /** What was searched for. If any turns fit it, `turns` are of those alone. */
+  search: string;
+  fitting: number;
+  /** The number of the oldest of `turns`, from 1, and the one to ask for to get more. */
+  first?: number;
+  earlier?: number;
 }
 
 export interface ChangesView {

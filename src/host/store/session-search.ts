@@ -22,13 +22,13 @@ const SOURCES = `SELECT messages.id, session,
 const BATCH = 5000;
 const [BEFORE, AFTER] = [30, 90];
 
-export const fold = (text: string): string =>
+const fold = (text: string): string =>
   text
     .normalize()
     .toLowerCase()
     .replace(/[\s\0]+/g, " ");
 
-export function termsOf(query: string): string[] {
+function termsOf(query: string): string[] {
   return [...fold(query).matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
 }
 
@@ -76,6 +76,15 @@ export function matching(db: Sqlite, sessions: SessionInfo[], query: string, lim
       found.push({ ...session, match: bestMatch(db, session.id, terms) });
   }
   return found;
+}
+
+// The copies that a compaction makes have no trace.
+const HITS = `SELECT DISTINCT message FROM findable JOIN messages ON id = message WHERE findable.session = ?1
+  AND EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(folded, value)) AND (epoch <= 1 OR trace IS NOT NULL) ORDER BY message`;
+
+export function hitsIn(db: Sqlite, session: string, query: string): number[] {
+  catchUp(db);
+  return db.all<{ message: number }>(HITS, session, JSON.stringify(termsOf(query))).map(({ message }) => message);
 }
 
 const BEST = `SELECT message, kind, (SELECT count(*) FROM json_each(?2) WHERE instr(folded, value)) AS hits

@@ -21,12 +21,14 @@ export interface SavedPrompt extends Pick<TurnTrace, "turn" | "paths"> {
 
 /** Sessions as they happened: with their traces, and with what compaction has since taken out of the history. */
 export interface Transcripts {
-  /** From the start of the newest `turns` traced turns, or everything if there are no more than those. */
-  read(session: string, turns: number): Promise<{ lines: TranscriptLine[]; hasEarlier: boolean }>;
+  /** From the start of the newest `turns` traced turns, or everything if there are no more than those. With `before`, up to that message. */
+  read(session: string, turns: number, before?: number): Promise<{ lines: TranscriptLine[]; hasEarlier: boolean }>;
   /** Oldest first, also those from before a compaction. */
   prompts(session: string): Promise<SavedPrompt[]>;
   /** The messages that hold a text, given in lower case, each with the reply before it. */
   mentioning(session: string, text: string): Promise<Message[]>;
+  /** The ids of the prompts, replies and changes that hold any term of a search. */
+  hits(session: string, query: string): Promise<number[]>;
   /** The time of its first message. */
   startedAt(session: string): Promise<number | undefined>;
   newestTurn(session: string): Promise<TurnTrace | undefined>;
@@ -35,7 +37,8 @@ export interface Transcripts {
 }
 
 const TURNS =
-  "SELECT id, trace FROM messages WHERE session = ? AND trace ->> 'pid' IS NOT NULL ORDER BY id DESC LIMIT ?";
+  "SELECT id, trace FROM messages WHERE session = ? AND id < ? AND trace ->> 'pid' IS NOT NULL ORDER BY id DESC LIMIT ?";
+const END = Number.MAX_SAFE_INTEGER;
 
 // Each epoch after the first opens with copies of the messages that were kept, and perhaps a summary among them, all
 // written at one moment.
@@ -47,7 +50,7 @@ const LINES = `SELECT line.created_at AS at, json_remove(line.body, '$.images', 
       ) AS isSummary
   FROM messages AS line JOIN messages AS opening
     ON opening.id = (SELECT min(id) FROM messages WHERE session = line.session AND epoch = line.epoch)
-  WHERE line.session = ? AND line.id >= ?
+  WHERE line.session = ? AND line.id >= ? AND line.id < ?
     AND (line.epoch <= 1 OR isSummary OR line.created_at != opening.created_at OR line.trace IS NOT NULL)
   ORDER BY line.id`;
 
@@ -68,12 +71,13 @@ const MENTIONS = `WITH hits AS (SELECT id FROM messages WHERE session = ?1 AND i
 
 export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
   return {
-    async read(session, turns) {
+    async read(session, turns, before = END) {
       const db = await open();
-      const starts = db.all<{ id: number }>(TURNS, session, turns + 1);
+      const starts = db.all<{ id: number }>(TURNS, session, before, turns + 1);
       const hasEarlier = starts.length > turns;
       const from = hasEarlier ? (starts[turns - 1]?.id ?? 0) : 0;
-      const rows = db.all<{ at: number; body: string; trace: string | null; isSummary: number }>(LINES, session, from);
+      type Row = { at: number; body: string; trace: string | null; isSummary: number };
+      const rows = db.all<Row>(LINES, session, from, before);
       const lines = rows.map(({ at, body, trace, isSummary }) => ({
         isSummary: isSummary === 1,
         at,
@@ -92,13 +96,14 @@ export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
     async mentioning(session, text) {
       return (await open()).all<{ body: string }>(MENTIONS, session, text).map(({ body }) => JSON.parse(body));
     },
+    hits: async (session, query) => (await import("./session-search.js")).hitsIn(await open(), session, query),
     startedAt: async (session) =>
       (await open()).get<{ at: number }>(
         "SELECT created_at AS at FROM messages WHERE session = ? ORDER BY id LIMIT 1",
         session,
       )?.at,
     async newestTurn(session) {
-      const row = (await open()).get<{ trace: string }>(TURNS, session, 1);
+      const row = (await open()).get<{ trace: string }>(TURNS, session, END, 1);
       return row && JSON.parse(row.trace);
     },
     children: async (session) =>

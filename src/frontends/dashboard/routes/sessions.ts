@@ -1,6 +1,5 @@
 import { reviewChanges } from "../../../features/undo/index.js";
 import type { SessionInfo } from "../../../host/store/session-info.js";
-import { fold, termsOf } from "../../../host/store/session-search.js";
 import type { Runtime } from "../../../runtime/runtime.js";
 import type { Folders } from "../folders.js";
 import { notFound, type RouteTable } from "../router.js";
@@ -35,11 +34,19 @@ export function sessionRoutes(runtime: Runtime, folders: Folders): RouteTable {
   /** `first` is the number of the oldest turn to give, and `skip` says where some turns' steps start. */
   async function timeline(id: string, query: URLSearchParams): Promise<SessionPageView> {
     const { title, workspace } = await find(id);
-    const total = (await store.transcripts.prompts(id)).length;
+    const starts = (await store.transcripts.prompts(id)).map((prompt) => prompt.id);
     const search = query.get("search") ?? "";
-    const found = search ? (await readTimeline(runtime, id, total)).turns.filter(holding(search)) : [];
-    const count = Math.max(total - (Number.parseInt(query.get("first") ?? "", 10) || total) + 1, USUAL_TURNS);
-    const turns = found.length > 0 ? found : (await readTimeline(runtime, id, count)).turns;
+    const hits = search ? await store.transcripts.hits(id, search) : [];
+    const fitting = [...new Set(hits.map((hit) => starts.findLastIndex((start) => start <= hit) + 1))].filter(Boolean);
+    const numbers = fitting.length > 0 ? fitting : starts.map((_, index) => index + 1);
+    const oldest = Number(query.get("first")) || Infinity;
+    const shown = numbers.filter((number, index) => number >= oldest || index >= numbers.length - USUAL_TURNS);
+    const readOne = async (number: number): Promise<TurnView[]> =>
+      (await readTimeline(runtime, id, 1, starts[number])).turns.slice(-1);
+    const turns =
+      fitting.length > 0
+        ? (await Promise.all(shown.map(readOne))).flat()
+        : (await readTimeline(runtime, id, shown.length)).turns;
 
     // The folder may be gone, and its turns are still worth reading.
     const host = await folders.hostOf(workspace).catch(() => undefined);
@@ -49,8 +56,9 @@ export function sessionRoutes(runtime: Runtime, folders: Folders): RouteTable {
       turn.undo = states?.get(turn.id ?? "");
       shorten(turn, skips);
     }
-    const first = found.length > 0 ? undefined : Math.max(total - turns.length + 1, 1);
-    return { title, folder: folderOf(workspace), turns, first, total };
+    const [earlier] = numbers.slice(0, numbers.length - shown.length).slice(-USUAL_TURNS);
+    const counts = { total: starts.length, fitting: fitting.length, first: shown[0], earlier };
+    return { title, folder: folderOf(workspace), turns, search, ...counts };
   }
 
   /** The files of a session or of one `turn`, or with a `path` that file's whole diff. */
@@ -70,15 +78,6 @@ export function sessionRoutes(runtime: Runtime, folders: Folders): RouteTable {
     "/api/sessions": { GET: ({ query }) => list(query.get("search") ?? "") },
     "/api/sessions/*": { GET: ({ name, query }) => timeline(name, query) },
     "/api/sessions/*/changes": { GET: ({ name, query }) => changes(name, query) },
-  };
-}
-
-/** A session fits a search with its turns together, so one word is enough for a turn. */
-function holding(search: string): (turn: TurnView) => boolean {
-  const terms = termsOf(search);
-  return ({ prompt, steps, paths = [] }) => {
-    const text = fold([prompt, ...steps.map((step) => step.text), ...paths].join("\n"));
-    return terms.some((term) => text.includes(term));
   };
 }
 

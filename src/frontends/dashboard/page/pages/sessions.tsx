@@ -10,7 +10,6 @@ import { Split } from "../parts/split.js";
 import { type Skips, Turn } from "../parts/turn.js";
 import { keep, kept, useChosen } from "../place.js";
 
-const TURNS_AT_ONCE = 10;
 /** A search reads far more than a list does. */
 const SEARCH_EVERY_MS = 5000;
 
@@ -56,12 +55,12 @@ function Marked({ text, search }: { text: string; search: string }): JSX.Element
 }
 
 function Timeline({ id, search }: { id: string; search: string }): JSX.Element {
-  const query = new URLSearchParams({ search, first: String(kept("first") ?? "") });
+  const query = new URLSearchParams({ search, first: String(kept(`first ${search}`) ?? "") });
   for (const [at, skipped] of Object.entries(kept<Skips>("skips") ?? {})) query.append("skip", `${at}:${skipped}`);
-  const polled = usePolled<SessionPageView>(`sessions/${id}?${query}`, search ? SEARCH_EVERY_MS : 1000);
+  const polled = usePolled<SessionPageView>(`sessions/${id}?${query}`);
   useEffect(() => polled.data && holdWhatIsRead(polled.data));
   if (!polled.data) return <Failure of={polled} />;
-  const { title, folder, turns, first, total } = polled.data;
+  const { title, folder, turns, total, fitting, earlier } = polled.data;
   const version = turns.map(versionOf).join();
   return (
     <>
@@ -73,9 +72,9 @@ function Timeline({ id, search }: { id: string; search: string }): JSX.Element {
         </p>
       </header>
       <Failure of={polled} />
-      {first === undefined && turns.length < total && (
+      {search && fitting > 0 && fitting < total && (
         <p class="filter">
-          {turns.length} of {total} turns {turns.length === 1 ? "fits" : "fit"} “{search}”.
+          {fitting} of {total} turns {fitting === 1 ? "fits" : "fit"} “{search}”.
           <button type="button" onClick={() => keep({ whole: search })}>
             Show all turns
           </button>
@@ -85,8 +84,8 @@ function Timeline({ id, search }: { id: string; search: string }): JSX.Element {
       {turns.toReversed().map((turn) => (
         <Turn key={turn.at} turn={turn} scope={{ session: id, turn: turn.id, version: versionOf(turn) }} />
       ))}
-      {first !== undefined && first > 1 && (
-        <button type="button" onClick={() => keep({ first: Math.max(first - TURNS_AT_ONCE, 1) })}>
+      {earlier && (
+        <button type="button" onClick={() => keep({ [`first ${search}`]: earlier })}>
           Show earlier turns
         </button>
       )}
@@ -102,9 +101,9 @@ function versionOf({ state, undo, steps, skipped = 0 }: TurnView): string {
 }
 
 /** Once the reader has scrolled or opened something, new turns and steps push no old ones off the page. */
-function holdWhatIsRead({ turns, first }: SessionPageView): undefined {
+function holdWhatIsRead({ turns, first, search }: SessionPageView): undefined {
   if (!kept("top") && !kept<string[]>("open")?.length) return;
-  if (first !== undefined && kept("first") === undefined) keep({ first });
+  if (first && !kept(`first ${search}`)) keep({ [`first ${search}`]: first });
   const skips = kept<Skips>("skips") ?? {};
   const loose = turns.flatMap(runningIn).filter(({ at }) => !(at in skips));
   if (loose.length > 0)
