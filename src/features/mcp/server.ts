@@ -59,7 +59,7 @@ export function createMcpServer(name: string, config: McpServerSettings, host: H
       signal: attempt.stop.signal,
       timeoutMs: Math.max(config.timeout, PATIENCE_MS),
       name,
-      onListChanged: () => refresh(attempt).catch((error) => warn(messageOf(error))),
+      onListChanged: () => refresh(attempt).catch((error) => attempt.stop.signal.aborted || warn(messageOf(error))),
       onLost: (error) => fail(attempt, error),
     });
     await refresh(attempt);
@@ -77,7 +77,7 @@ export function createMcpServer(name: string, config: McpServerSettings, host: H
       server.instructions = connection.instructions;
       owner.toolsChanged();
       server.prompts = await connection.listPrompts(warn).catch((error) => {
-        warn(`Its prompts could not be listed: ${messageOf(error)}`);
+        if (!stop.signal.aborted) warn(`Its prompts could not be listed: ${messageOf(error)}`);
         return [];
       });
     }
