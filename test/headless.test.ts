@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { BIN, cli, launch } from "./support/cli.js";
+import { commandLine, referenceServer } from "./support/mcp.js";
 import { scratch } from "./support/scratch.js";
 import { calling, scriptedModel } from "./support/scripted-model.js";
 
@@ -98,6 +99,19 @@ test("a closed stdout ends the turn", async () => {
   expect(model.requests.length).toBeLessThan(4);
 });
 
+test("an answer that nobody could read is a failure", async () => {
+  const { child, done } = launch(scratch(), ["-p", "Go.", ...(await scriptedModel()).flags]);
+  child.stdout.destroy();
+  expect(await done).toMatchObject({ code: 1, stderr: "handloom: stdout was closed before the answer was written.\n" });
+});
+
+test("an MCP server's prompt is sent as a command, and the server's end is no warning", async () => {
+  const mcpServers = { all: commandLine(referenceServer("everything")) };
+  const [space, model] = [scratch({ ".mcp.json": JSON.stringify({ mcpServers }) }), await scriptedModel()];
+  const { code, stderr } = await cli(space, ["--trust", "-p", "/all:args-prompt Paris", ...model.flags]);
+  expect([code, stderr, userTexts(model).at(-1)]).toEqual([0, "", "What's weather in Paris?"]);
+});
+
 describe("--schema", () => {
   const SCHEMA = { type: "object", properties: { count: { type: "integer" } }, required: ["count"] };
   async function run(replies, file = `\uFEFF${JSON.stringify(SCHEMA)}\r\n`, ...flags) {
@@ -135,6 +149,11 @@ describe("--schema", () => {
   test("gives the value in json output", async () => {
     const { stdout } = await run(['{"count": 3}'], undefined, "--output", "json");
     expect(JSON.parse(stdout)).toMatchObject({ answer: '{"count": 3}', value: { count: 3 } });
+  });
+
+  test("keeps every digit of a long integer", async () => {
+    const { stdout } = await run(['{"count": 1234567890123456789}'], undefined, "--output", "json");
+    expect(stdout).toContain('"value":{"count":1234567890123456789}');
   });
 
   test("fails, with nothing on stdout, when no answer fits", async () => {

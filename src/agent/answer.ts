@@ -1,7 +1,16 @@
 // An answer that must be JSON and fit a schema. It loads only for a turn that has one.
 
 import { Meta } from "typebox/schema";
-import { isRecord, isStandardSchema, jsonSchemaOf, ModelError, parseWith, tryJson, UsageError } from "../core/index.js";
+import {
+  fromJson,
+  isRecord,
+  isStandardSchema,
+  jsonSchemaOf,
+  ModelError,
+  parseWith,
+  tryJson,
+  UsageError,
+} from "../core/index.js";
 import { findFaults } from "../core/validate.js";
 
 const MAX_TRIES = 3;
@@ -33,7 +42,8 @@ export function answerForm(given: object): AnswerForm {
     instruction: `Your final answer to the next message must be JSON alone, and fit this JSON Schema:\n${JSON.stringify(schema)}`,
     async objectTo(text) {
       const answer = text.trim().replace(/^```\w*\s*\n(.*?)\s*```$/s, "$1");
-      const { value, faults } = await parse(tryJson(answer));
+      // A schema's own library knows only plain numbers.
+      const { value, faults } = await parse(isStandardSchema(given) ? tryJson(answer) : fromJson(answer));
       form.accepted = faults.length === 0 ? { answer, value } : undefined;
       if (form.accepted) return undefined;
       const why = faults.slice(0, MAX_FAULTS).join("; ");

@@ -1,12 +1,12 @@
 import type { AgentEvent, TurnEnd } from "../../core/index.js";
-import { info, messageOf, NO_USAGE, UsageError } from "../../core/index.js";
+import { info, messageOf, NO_USAGE, toJson, UsageError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
 import { readRegular } from "../../host/files/regular.js";
 import { interpret, type Runtime } from "../../runtime/runtime.js";
 import { openSession } from "../../runtime/session.js";
 import type { SessionOptions } from "../../settings/overrides.js";
 import { stopSignal } from "./lifetime.js";
-import { complain, print, showNotice, stdoutClosed } from "./output.js";
+import { complain, flushed, print, showNotice, stdoutClosed } from "./output.js";
 import { openDialogue, readPiped, type StdinDialogue } from "./stdin.js";
 
 const MAX_SCHEMA_BYTES = 1_000_000;
@@ -59,7 +59,7 @@ async function runTurn(
   dialogue?.onInput(session.steer);
   try {
     for await (const event of session.run(options.prompt, { signal, schema, ask: dialogue?.ask })) {
-      if (output === "jsonl" || (output === "json" && event.type === "turn_end")) print(JSON.stringify(event));
+      if (output === "jsonl" || (output === "json" && event.type === "turn_end")) print(toJson(event));
       // A line of JSON has told of the rest.
       if (output !== "jsonl" || (event.type === "notice" && event.level === "warning")) showNotice(event);
       showDenial(event);
@@ -73,7 +73,10 @@ async function runTurn(
     await session.close();
   }
   const wasAllHeard = dialogue?.end() ?? true;
-  return isDone && wasAllHeard ? 0 : 1;
+  await flushed();
+  const isLost = isDone && stdoutClosed.aborted;
+  if (isLost) complain("stdout was closed before the answer was written.");
+  return isDone && wasAllHeard && !isLost ? 0 : 1;
 }
 
 function showDenial(event: AgentEvent): void {
