@@ -4,7 +4,7 @@ import { scratch } from "./support/scratch.js";
 import { calling, scriptedModel } from "./support/scripted-model.js";
 
 async function withSessions(script) {
-  const space = scratch({ "sub/keep": "" });
+  const space = scratch({ "sub/keep": "old\n" });
   const model = await scriptedModel(script);
   const say = (prompt, ...flags) => cli(space, [...model.flags, "-p", prompt, ...flags]);
   const find = async (...args) => JSON.parse((await cli(space, ["sessions", "--json", ...args])).stdout);
@@ -55,4 +55,28 @@ test("a name is the title, and resumes the session", async () => {
       .map(({ content }) => content),
   ).toEqual(["First", "one", "Again"]);
   expect(await titles("login")).toEqual(["Login bug"]);
+});
+
+test("a fork has the history and what was read, and leaves its original as it was", async () => {
+  const read = calling("read_file", { file_path: "sub/keep" });
+  const write = calling("write_file", { file_path: "sub/keep", content: "new" });
+  const { space, model, say, find } = await withSessions([read, "one", write, "two"]);
+  await say("First");
+  const [{ id }] = await find();
+  await say("Second", "--continue", "--fork");
+  expect(space.read("sub/keep")).toBe("new");
+  expect(await find("two")).toMatchObject([{ title: "First", forked_from: id }]);
+  await say("Third", "--resume", id);
+  expect(JSON.stringify(model.requests.at(-1))).not.toContain("Second");
+  expect(await say("Alone", "--fork")).toMatchObject({ code: 2, stderr: expect.stringContaining("--continue") });
+  expect(await say("Which?", "--resume")).toMatchObject({ code: 2, stderr: expect.stringContaining("sessions") });
+});
+
+test("a session goes back to its folder, or with --cwd says that it has moved", async () => {
+  const touch = (name) => [calling("bash_exec", { command: `touch ${name}` }), "Made."];
+  const { space, say } = await withSessions(["one", ...touch("back"), ...touch("here")]);
+  await say("First", "--cwd", "sub", "--name", "below");
+  expect((await say("Go", "--resume", "below")).stderr).toContain(`this session's folder, ${space.path("sub")}`);
+  expect((await say("Go", "--resume", "below", "--cwd", ".")).stderr).toContain(`began in ${space.path("sub")}`);
+  expect([space.has("sub/back"), space.has("here")]).toEqual([true, true]);
 });

@@ -8,6 +8,7 @@ export interface Conversation {
   readonly id: string;
   /** Its name, or else the start of its first prompt. Empty until it has either. */
   readonly title: string;
+  readonly name?: string;
   /** How far the model's last count of tokens was above our estimate. A lower count is not believed: caches shrink it. */
   unseenTokens: number;
   /** Always valid to send. */
@@ -63,6 +64,9 @@ export async function openConversation(id: string, storage?: Storage): Promise<C
     id,
     get title() {
       return name || title;
+    },
+    get name() {
+      return name;
     },
     unseenTokens: 0,
     messages: repaired,

@@ -27,6 +27,8 @@ export interface Details {
   resource?: string;
   agent?: string;
   error?: string;
+  /** The files that changed while a command ran. */
+  changed?: { path: string; status: FileStatus }[];
   /** Git's settings that the call changed, and that were put back. */
   put_back?: string[];
   /** Why the call, or a part of it, was not allowed. */
@@ -63,6 +65,8 @@ export interface Notice {
   text: string;
   /** A download or another long step, which a screen draws as a bar. */
   progress?: Progress;
+  /** It tells of a wait, which a screen shows only until the next event. */
+  passing?: boolean;
 }
 
 export interface Progress {

@@ -43,6 +43,7 @@ export async function completeCall(prepared: IncomingCall, controls: Controls): 
   let output = tool && !fault ? await execute(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
   const denied = denialOf(output, notes, host.secrets);
   if (denied) output = { ...output, details: { ...output.details, denied } };
+  if (notes.changed.length > 0) output = { ...output, details: { ...output.details, changed: notes.changed } };
   if (output.cause) host.log("call failed", { id, name, error: output.cause });
   for (const stage of stagesOf(FINISH, prepared)) output = await stage(output, prepared);
 

@@ -1,17 +1,45 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { summarise, UsageError } from "../core/index.js";
-import type { Host } from "../host/host.js";
+import type { FeatureContext } from "../features/feature.js";
 import type { SessionInfo } from "../host/store/session-info.js";
-import type { SessionOptions } from "../settings/overrides.js";
+import type { Sessions } from "../host/store/sessions.js";
+import { createStore } from "../host/store/store.js";
+import { locate } from "../settings/load.js";
+import type { Options, SessionOptions } from "../settings/overrides.js";
+
+export interface SessionChoice extends SessionOptions {
+  /** A fork holds only what came before this prompt of `transcripts.prompts`. */
+  forkBefore?: number;
+}
 
 /** The id of the session that the options ask for. */
-export async function chooseSession(host: Host, options: SessionOptions): Promise<string> {
-  return (await findSession(host, options))?.id ?? randomBytes(6).toString("hex");
+export async function chooseSession(
+  { host, warn }: Pick<FeatureContext, "host" | "warn">,
+  options: SessionChoice,
+): Promise<string> {
+  const [{ store, settings }, fresh] = [host, randomBytes(6).toString("hex")];
+  const found = await findSession(store.sessions, settings.cwd, options);
+  if (!found && options.fork) throw new UsageError("Say which session to fork, with --continue or --resume.");
+  if (found && found.workspace !== settings.cwd)
+    warn(`This session began in ${found.workspace}, and now works in ${settings.cwd}.`);
+  if (!found || !options.fork) return found?.id ?? fresh;
+  await store.sessions.fork(found.id, fresh, options.forkBefore);
+  return fresh;
+}
+
+/** The session that the options name, if it belongs to another folder that still exists. No runtime is opened for this. */
+export async function findElsewhere(options: Options & SessionOptions): Promise<SessionInfo | undefined> {
+  const { cwd, home } = locate(options);
+  const store = createStore(home);
+  const found = await findSession(store.sessions, cwd, options).finally(store.close);
+  return found && found.workspace !== cwd && existsSync(found.workspace) ? found : undefined;
 }
 
 /** Undefined if the options ask for a new one. Of several with one name, it is this folder's, and then the newest. */
 async function findSession(
-  { store: { sessions }, settings: { cwd } }: Host,
+  sessions: Sessions,
+  cwd: string,
   { continue: isContinued, resume }: SessionOptions,
 ): Promise<SessionInfo | undefined> {
   if (!resume) {

@@ -20,12 +20,11 @@ import { summarise, UsageError } from "../core/index.js";
 import type { Host } from "../host/host.js";
 import { openAgentModel } from "../models/agent-model.js";
 import type { ModelChoice } from "../models/backends.js";
-import type { SessionOptions } from "../settings/overrides.js";
 import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
 import { reportOutcome } from "./outcome.js";
 import type { Runtime } from "./runtime.js";
-import { chooseSession } from "./saved-sessions.js";
+import { chooseSession, type SessionChoice } from "./saved-sessions.js";
 
 export interface PromptOptions {
   signal?: AbortSignal;
@@ -36,7 +35,7 @@ export interface PromptOptions {
 }
 
 /** What only a program can give a session. */
-export interface SessionSetup extends SessionOptions {
+export interface SessionSetup extends SessionChoice {
   /** A session that goes on if it exists, and else begins. */
   id?: string;
   /** What was said before its first prompt. */
@@ -80,7 +79,7 @@ export async function openSession(
   const { host, dispatcher, features } = runtime;
   const { store, secrets } = host;
   const storage = { sessions: store.sessions, records: store.records("session"), secrets, workspace: settings.cwd };
-  const conversation = await openConversation(options.id ?? (await chooseSession(host, options)), storage);
+  const conversation = await openConversation(options.id ?? (await chooseSession(runtime, options)), storage);
   if (options.sessionName) await conversation.rename(options.sessionName);
   // Not waited for: tools that are still on their way do not hold up a prompt.
   void runtime.start();

@@ -109,6 +109,8 @@ export interface SessionOptions {
   continue?: boolean;
   /** Go on with the session that has this name or id, or an id that starts so. */
   resume?: string;
+  /** Go on in a copy of that session, which stays as it was. */
+  fork?: boolean;
   /** What to call the session. */
   sessionName?: string;
 }

@@ -133,6 +133,11 @@ export const COMMON_SECTIONS = {
     }),
   ),
   services: named(table({ base_url: text("Another address for an outside service.") })),
+  terminal: table({
+    notify_after: harmless(
+      duration("Time with no key after which a turn's end or a question rings; 0 is never.", 10_000),
+    ),
+  }),
   rules: list(harmless(rule, ({ verdict }) => verdict !== "allow")),
   hooks: list(hook),
   sandbox: table({

@@ -62,6 +62,17 @@ test("a session is found by what was said before it was compacted", async () => 
   expect(JSON.parse(stdout)).toMatchObject([{ id: "c923f49617b8", title: "Paint it" }]);
 });
 
+test("a session is rewound to a prompt from before its compaction, and to one after it", async () => {
+  const { space } = releasedHome();
+  const model = await scriptedModel();
+  const said = () => model.requests.at(-1).messages.flatMap(({ role, content }) => (role === "user" ? content : []));
+  await cli(space, [...model.flags, "--resume", "c923"], { input: "/rewind 2\nInstead\n" });
+  expect(said().join("|")).toMatch(/^<summary.*\|Paint it\|.*Instead$/s);
+  expect(said()).not.toContain("Thanks");
+  await cli(space, [...model.flags, "--continue"], { input: "/rewind 1 conversation\nAnew\n" });
+  expect(said().join("|")).toMatch(/^<memory[^|]*\|Anew$/);
+});
+
 test("memory, KV, plans and workflow sessions are there", async () => {
   const { space, home, call } = releasedHome();
   expect(await call("memory_search", { query: "tea" })).toBe("colour: teal");

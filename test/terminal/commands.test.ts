@@ -44,12 +44,12 @@ test("/tools is remembered, and the environment wins", async (context) => {
   await term.run("/tools", "The set is lean");
 });
 
-test("/diff shows the last turn's changes, /undo lists them and asks, and /redo brings them back", async (context) => {
+test("/diff shows the changes, /undo lists them and asks, and /redo brings them back", async (context) => {
   const script = [calling("bash", { command: "echo new > a.txt; printf 'a\\0' > b.bin" })];
   const term = await terminal(context, { script, files: { "a.txt": "old\n" } });
-  await term.run("/diff", "No turn has changed a file.");
+  await term.run("/diff", "This conversation has changed no file.");
   await term.run("change it", "done");
-  await term.run("/diff", "a.txt +1 -1\n  1 - old\n  1 + new\n\n  b.bin (binary)");
+  await term.run("/diff", "a.txt +1 -1\n     1 - old\n     1 + new\n\n  b.bin (added, binary)");
   async function answer(command, choice, outcome) {
     term.enter(command);
     await term.sees(/Go on and \w+ it\?\n+› 1\. /);
@@ -133,7 +133,7 @@ test("a download shows its progress, and Esc stops it", async (context) => {
   term.press("Enter");
   await term.sees(/Downloading Qwen.*[━─]{20} .* of 2 KB/s);
   term.press("Escape");
-  await term.sees(/\(2 KB\)\n\n›\n\n {2}no model/);
+  await term.sees(/\(2 KB\)\n\n›\n\n.* no model/);
 });
 
 test("a skill completes as a command, and sends its text", async (context) => {

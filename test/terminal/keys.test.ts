@@ -36,7 +36,7 @@ test("Ctrl+C cancels a tool that is no command", async (context) => {
   term.space.configure(`[tools.web]\nallow_hosts = ["${host}"]`);
   await term.start();
   term.enter("fetch");
-  await term.sees(`○ web_fetch http://${host}/`);
+  await term.sees(`○ Fetch http://${host}/`);
   term.press("C-c");
   await term.sees("done");
   expect(term.model.results()).toEqual(["Cancelled by the user."]);

@@ -33,7 +33,7 @@ test("shows a plan, and a capped red and green diff that the model never gets", 
   await term.run("start", "done");
   expect(term.text()).toContain("  ✓ Read\n  ▸ Edit\n  ○ Check");
   expect(term.text()).toMatch(
-    /● edit_file a.txt · \+1 -1.*\n +2 +two\n +3 +three\n +4 - four\n +4 \+ FOUR\n +5 +five\n +6 +six\n\n/,
+    /● Edit a.txt · \+1 -1.*\n +2 +two\n +3 +three\n +4 - four\n +4 \+ FOUR\n +5 +five\n +6 +six\n\n/,
   );
   expect(term.text()).toContain("30 + line\n    … 170 more lines");
   expect(term.raw()).toContain("\x1b[31m- four");
@@ -58,7 +58,7 @@ test("a running call shows its time and output, and a stall is warned of", async
   term.space.configure('[agent]\nstall_timeout = "3s"');
   await term.start();
   term.enter("start");
-  await term.sees(/○ bash_exec echo part.* · \d s\n {2}│ part2/);
+  await term.sees(/○ Run echo part.* · \d s\n {2}│ part2/);
   await term.sees("! bash_exec has stalled");
 });
 

@@ -34,7 +34,7 @@ test("with stdout in a file, the prompt and questions stay on the terminal", asy
   term.launch([...term.model.flags, "--permission", "ask", "> out"]);
   await term.sees(/^>$/);
   term.enter("start");
-  await term.sees("[once, session, always, no]");
+  await term.sees("[once, session, always, no, session-similar, always-similar]");
   term.enter("once");
   await term.sees(/once\n>$/);
   term.press("C-d");

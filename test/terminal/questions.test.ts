@@ -9,9 +9,11 @@ test("an approval lasts once, for the session or always, and covers only the sco
   const first = [bash("touch f"), bash("touch f"), bash("touch f"), bash("rm f"), "first"];
   const term = await terminal(context, { flags: ASK, script: [...first, bash("touch g; rm f"), "second"] });
   term.enter("start");
-  await term.sees("  │ touch f\n\n  Session and always cover: running `touch f`\n\n› 1. Yes, once");
+  await term.sees(
+    "  │ touch f\n\n  Session and always cover: running `touch f`\n  Tab widens that to: any command that starts with `touch`\n\n› 1. Yes, once",
+  );
   term.press("Enter");
-  await term.sees(/● bash_exec touch f.*Allow bash_exec/s);
+  await term.sees(/● Run touch f.*Run this command\? It asks/s);
   term.press("Down", "Enter");
   await term.sees("cover: running `rm f`");
   term.enter("3");
@@ -63,7 +65,7 @@ test("a question waits while the user is typing, so their Enter approves nothing
   await held.end();
   await term.until(() => {
     term.type("x");
-    expect(term.text()).toMatch(/○ bash_exec touch f · 1 s/);
+    expect(term.text()).toMatch(/○ Run touch f · 1 s/);
   });
   term.press("Enter");
   await term.sees("Yes, once");
@@ -80,4 +82,26 @@ test("ask shows its options, and takes one of them or free text", async (context
   term.enter("1");
   await term.sees("done");
   expect(term.model.results()).toEqual(["The user answered: PostgreSQL", "The user answered: 1"]);
+});
+
+test("Tab widens an approval to a prefix or to all edits, and /approvals takes one back", async (context) => {
+  const write = (file_path) => calling("write_file", { file_path, content: "x" });
+  const script = [bash("mkdir a"), bash("mkdir b"), write("a/1"), write("b/2"), "first", bash("mkdir c")];
+  const term = await terminal(context, { flags: ASK, script });
+  term.enter("start");
+  await term.sees("Tab widens that to: any command that starts with `mkdir`");
+  term.press("Tab");
+  await term.sees("cover: any command that starts with `mkdir`\n  Tab narrows that to: running `mkdir a`");
+  term.enter("3");
+  await term.sees(/Write this file\?.*Tab widens that to: every edit in the workspace/s);
+  term.enter("\t2");
+  await term.sees("first");
+  expect(term.space.read("b/2")).toBe("x");
+
+  term.enter("/approvals");
+  await term.sees(/1\. every edit in the workspace +for this session\n.*2\. any .* `mkdir` +always in this project/);
+  term.enter("2");
+  await term.sees("No longer approved");
+  term.enter("again");
+  await term.sees("│ mkdir c");
 });

@@ -53,12 +53,20 @@ export async function terminal(context, { flags = [], columns = 100, rows = 30, 
   }
   async function start(args, variables) {
     launch(args, variables);
-    await until(() => expect(tmux("capture-pane", "-p").trimEnd()).toMatch(/^›\n\n.*% of ([^$]|\$\d)*$/m));
+    await until(() => expect(tmux("capture-pane", "-p").trimEnd()).toMatch(/^›\n\n(.*\n)?.*% of ([^$]|\$\d)*$/m));
   }
   if (isStarted) await start();
 
   return {
     ...{ space, model, tmux, text, press, type, until, sees, enter, launch, start },
+    /** What is on the screen now, without the scrollback. */
+    shows: (wanted) => until(() => expect(tmux("capture-pane", "-p").trimEnd()).toMatch(wanted)),
+    /** Puts a script of this name first on the PATH of the next start, and gives the variable for that. */
+    withProgram(name, script) {
+      space.put({ [`../bin/${name}`]: `#!/bin/sh\n${script}\n` });
+      space.sh(`chmod +x ../bin/${name}`);
+      return `PATH=${space.root}/bin:$PATH`;
+    },
     /** Every byte that the terminal got. */
     raw: () => readFileSync(raw, "utf8"),
     pid: processId,

@@ -1,5 +1,5 @@
 import type { Message, Model, Turn } from "../../core/index.js";
-import { lines, ModelError, warning } from "../../core/index.js";
+import { info, lines, ModelError, warning } from "../../core/index.js";
 import { clip, type Spill } from "./rewrite.js";
 
 const MAX_ENTRY_BYTES = 4000;
@@ -24,6 +24,7 @@ export interface Summariser {
 /** A summary, and the address of the transcript that it was made from. */
 export async function summariseWork(messages: Message[], by: Summariser): Promise<{ summary: string; whole?: string }> {
   const transcript = (entryBytes: number): string => messages.map((each) => entryFor(each, entryBytes)).join("\n\n");
+  by.turn.emit({ ...info("Compacting the conversation…"), passing: true });
   const brief = transcript(MAX_ENTRY_BYTES);
   const words = Math.min(MAX_WORDS, Math.round(by.window / 16));
   const tokens = Math.floor(Math.min(MAX_OUTPUT_TOKENS, by.window / 4));

@@ -15,7 +15,8 @@ const BUILT_IN: UserCommand[] = [
   },
   {
     name: "review",
-    description: "Review the uncommitted changes, or a branch, commit or path",
+    hint: "[branch, commit or path]",
+    description: "Review the uncommitted changes",
     run: async (input) => ({ prompt: (await import("./prompts.js")).reviewPrompt(input.trim()) }),
   },
 ];
@@ -51,7 +52,8 @@ function toCommand(name = "", { path, fields, body }: PromptFile, host: Host): U
   const description = textOf(fields.description) ?? body.replace(/^#+ */, "").split("\n")[0] ?? "";
   return {
     name,
-    description: hint ? `${description} ${hint}` : description,
+    description,
+    hint,
     async run(input) {
       const { expand } = await import("./prompts.js");
       return { prompt: expand((await readDocument(path, host)).body, input.trim()) };

@@ -26,6 +26,6 @@ test("the project's own folder wins, a subfolder is part of the name, and a bad 
   });
   const prompts = await Promise.all(["/review", "/git:sync", "/mine"].map((line) => interpret(runtime, line)));
   expect(prompts).toEqual([{ prompt: "Ours." }, { prompt: "Sync it." }, { prompt: "Mine." }]);
-  expect(runtime.commands()).toContainEqual(expect.objectContaining({ description: "Sync [branch]" }));
+  expect(runtime.commands()).toContainEqual(expect.objectContaining({ description: "Sync", hint: "[branch]" }));
   expect(warnings).toEqual([".claude/commands/empty.md is ignored: it is empty."]);
 });

@@ -19,7 +19,7 @@ export function editorAsker(client: AgentContext, sessionId: string, runtime: Ru
     const toolCall = {
       toolCallId: id,
       ...(permission ? describeCall(permission.tool, permission.arguments, runtime) : { title: question.question }),
-      content: [question.question, preview].flatMap((text) => (text ? textContent(text) : [])),
+      content: [question.plan, question.question, preview].flatMap((text) => (text ? textContent(text) : [])),
     };
     const request: RequestPermissionRequest = { sessionId, toolCall, options };
     const { outcome } = await client.request("session/request_permission", request, { cancellationSignal });
@@ -28,12 +28,15 @@ export function editorAsker(client: AgentContext, sessionId: string, runtime: Ru
   };
 }
 
-function optionsOf({ options, permission }: Question): PermissionOption[] {
-  if (!permission) return options.map((name) => ({ optionId: name, name, kind: "allow_once" }));
+function optionsOf({ options, permission, plan }: Question): PermissionOption[] {
+  const kindOf = (name: string): PermissionOption["kind"] => (plan && name === "refuse" ? "reject_once" : "allow_once");
+  if (!permission) return options.map((name) => ({ optionId: name, name, kind: kindOf(name) }));
   const answers: PermissionOption[] = [
     { optionId: "once", name: "Allow once", kind: "allow_once" },
     { optionId: "session", name: `Allow ${permission.scope} for this session`, kind: "allow_always" },
     { optionId: "always", name: `Always allow ${permission.scope}`, kind: "allow_always" },
+    { optionId: "session-similar", name: `Allow ${permission.similar} for this session`, kind: "allow_always" },
+    { optionId: "always-similar", name: `Always allow ${permission.similar}`, kind: "allow_always" },
     { optionId: "everywhere", name: `Allow ${permission.scope} in every project`, kind: "allow_always" },
     { optionId: "no", name: "Deny", kind: "reject_once" },
   ];

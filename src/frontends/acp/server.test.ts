@@ -80,7 +80,14 @@ test("asks in the ask mode, after announcing the call, and obeys the answer", as
   expect(asked[0]).toEqual({
     isAnnounced: true,
     preview: expect.stringMatching(/^```diff\nno\n@@.*\n\+x\n```$/),
-    names: ["Allow once", "Allow writing no for this session", "Always allow writing no", "Deny"],
+    names: [
+      "Allow once",
+      "Allow writing no for this session",
+      "Always allow writing no",
+      "Allow every edit in the workspace for this session",
+      "Always allow every edit in the workspace",
+      "Deny",
+    ],
   });
   expect(of("tool_call_update").map(({ status }) => status)).toEqual(["failed", "completed"]);
 });

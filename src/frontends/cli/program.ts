@@ -16,7 +16,8 @@ const agentFlags = (): Option[] => [
   ]),
   new Option("--schema <file>", "with -p: a JSON Schema that the answer must fit"),
   new Option("--continue", "go on with this folder's newest session"),
-  new Option("--resume <session>", "go on with the session of that name or id").conflicts("continue"),
+  new Option("--resume [session]", "go on with the session of that name or id, or choose one").conflicts("continue"),
+  new Option("--fork", "with --continue or --resume: go on in a copy"),
   new Option("--name <name>", "what to call the session"),
   ...allFlags(),
 ];
@@ -177,6 +178,10 @@ export function buildProgram(): Command {
     placeFlags(),
     () => import("./commands/trust.js"),
   );
+  program
+    .command("completion <shell> [words...]")
+    .description("print the completion script for bash, zsh or fish")
+    .action(async (shell, words) => (await import("./commands/completion.js")).run(program, shell, words));
   add("doctor", "say what works, and how to get the rest", allFlags(), () => import("./commands/doctor.js"));
   return program;
 }

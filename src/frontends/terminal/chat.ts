@@ -1,4 +1,5 @@
 import { didYouMean, info, messageOf, type Turn, UsageError, warning } from "../../core/index.js";
+import { addTurns } from "../../features/undo/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { openSession } from "../../runtime/session.js";
 import type { SessionOptions } from "../../settings/overrides.js";
@@ -52,6 +53,7 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
       ask: () => true,
       isDirect: true,
     });
+    await addTurns(runtime.host, session.conversation.id, [{ turn: shellTurn.id, at: Date.now(), title: command }]);
     const request = { id: shellTurn.id, name: "bash_exec", arguments: { command } };
     const { text } = await runtime.dispatcher.call(request, shellTurn);
     shellTurn = undefined;
@@ -80,6 +82,7 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
     get session() {
       return session;
     },
+    pasted: new Map(),
     commands: () => allCommands(runtime),
     prepareSteering,
     isInTurn: () => isInTurn,
@@ -96,6 +99,7 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
       session.thinking = previous.thinking;
       session.attachments.clear();
       await previous.close();
+      for (const notice of runtime.takeWarnings()) await display.show(notice);
       if (previous.model) await useModel(chat, signal, { backend: previous.model.backend, model: previous.model.name });
     },
     interrupt: () => (shellTurn ? runtime.dispatcher.interrupt(shellTurn) : session.interrupt()),

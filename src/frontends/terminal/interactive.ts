@@ -2,15 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { matchesKey } from "@earendil-works/pi-tui";
 import { type AgentEvent, type Message, messageOf, NO_USAGE, plural, warning } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import type { SessionOptions } from "../../settings/overrides.js";
 import { eventsOf } from "../replay.js";
+import { createAttention } from "./attention.js";
 import { openChat } from "./chat.js";
+import { resumePicked } from "./commands/sessions.js";
+import { editOutside } from "./input/desktop.js";
 import { createDialogs } from "./input/dialogs.js";
 import { createDraft } from "./input/draft.js";
+import { createKeys } from "./input/keys.js";
+import { createReader } from "./input/reader.js";
 import { ensureModel } from "./models.js";
 import { createInputQueue } from "./queue.js";
-import { dim } from "./text.js";
+import { dim, foldRows } from "./text.js";
 import { createTty } from "./tty.js";
+import type { Chat, Page, TerminalOptions } from "./types.js";
 import { banner, createFooter, queuedRows, statusRow } from "./view/footer.js";
 import { createTranscript, type Transcript } from "./view/transcript.js";
 
@@ -19,11 +24,13 @@ const TICK_MS = 100;
 const LAST_WORDS_MS = 5000;
 /** Below this, rows are laid out for this width and clipped. */
 const MIN_WIDTH = 12;
+/** What the draft, the footer and the gaps between them take. */
+const LIVE_ROWS = 8;
 /** How many of a saved conversation's prompts are shown again. */
 const MAX_PROMPTS = 20;
 
 /** The full terminal: a transcript in the scrollback, and below it what is running, the draft and the footer. */
-export async function runInteractive(runtime: Runtime, options: SessionOptions): Promise<number> {
+export async function runInteractive(runtime: Runtime, options: TerminalOptions): Promise<number> {
   let exit = (_code: number): void => {};
   const exitCode = new Promise<number>((resolve) => {
     exit = resolve;
@@ -32,14 +39,26 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
   const { screen, terminal } = tty;
   const width = (): number => Math.max(terminal.columns, MIN_WIDTH);
   const transcript = createTranscript(screen.print, width);
-  const dialogs = createDialogs({ transcript, terminal, refresh: screen.refresh, isTyping: () => draft.isInUse() });
-  const chat = await openChat(runtime, options, {
+  const attention = createAttention(terminal, runtime.host.settings);
+  const dialogs = createDialogs({
+    transcript,
+    terminal,
+    refresh: screen.refresh,
+    isTyping: () => draft.isInUse() || tty.isLent(),
+    edit: (text) => editOutside(chat, tty, text),
+    onQuestion: attention.ringWhenAway,
+  });
+  const reader = createReader(tty, () => (dialogs.isOpen() ? "A question is waiting" : undefined));
+  const chat: Chat = await openChat(runtime, options.isPicked ? {} : options, {
     isInteractive: true,
     show,
     say: transcript.say,
     replay: (messages) => replay(messages, transcript),
     pick: dialogs.pick,
     ask: dialogs.ask,
+    page,
+    propose: (text) => draft.restore([text]),
+    copy: (text) => terminal.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`),
     exit: () => exit(0),
   });
   const footer = createFooter(chat, screen.refresh);
@@ -49,12 +68,15 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
     onReturned: draft.restore,
     onChange: footer.update,
   });
-  let isAboutToExit = false;
+  const keys = createKeys({ chat, tty, draft, queue, onChange: footer.update });
+  let turnBegan = 0;
 
   async function show(event: AgentEvent): Promise<void> {
     if (event.type === "steered") return void (event.task === undefined && queue.steered(event.text));
     await transcript.show(event);
     if (event.type === "turn_start") queue.steer();
+    if (event.type === "turn_start" && event.task === undefined) turnBegan = Date.now();
+    if (event.type === "turn_end" && event.task === undefined) attention.ring(event.error ?? event.answer);
     if (event.type === "tool_end" || event.type === "turn_start") footer.update();
     screen.refresh();
   }
@@ -67,27 +89,36 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
     const status =
       since !== undefined && Date.now() - since > TICK_MS ? ["", statusRow(transcript.activity(), since)] : [];
     const work = [...transcript.liveRows(), ...status];
-    const below = isAboutToExit ? ["  Press Ctrl+C again to exit."] : footer.rows(width());
+    const hint = keys.hint();
+    const below = hint ? [`  ${hint}`] : footer.rows(width());
     return [...work, ...queuedRows(queue.waiting()), "", ...draft.rows(width(), since === undefined), "", ...below];
   }
 
   function onKey(key: string): void {
-    const isBusy = queue.busySince() !== undefined;
-    const wasAboutToExit = isAboutToExit;
-    isAboutToExit = false;
-    if (dialogs.take(key)) return;
-    if (matchesKey(key, "ctrl+c")) {
-      if (isBusy) void (chat.interrupt() || queue.cancel());
-      else if (!draft.isEmpty()) draft.clear();
-      else if (wasAboutToExit) exit(0);
-      else isAboutToExit = true;
-    } else if (matchesKey(key, "ctrl+z")) {
-      if (isBusy) chat.detach();
-      else void tty.suspend();
-    } else if (matchesKey(key, "escape") && isBusy) void queue.cancel();
-    else if (matchesKey(key, "ctrl+d") && draft.isEmpty()) exit(0);
-    else if (matchesKey(key, "up") && draft.isEmpty() && queue.waiting().length > 0) draft.restore(queue.recall());
-    else draft.press(key);
+    attention.pressed();
+    if (reader.take(key)) return;
+    if (matchesKey(key, "ctrl+o")) void expand();
+    else if (!dialogs.take(key)) keys.press(key);
+  }
+
+  async function expand(): Promise<void> {
+    const calls = transcript.pastCalls();
+    if (calls.length === 0) return transcript.say("No call has ended yet, so there is nothing to expand.");
+    const { wholeCall } = await import("./view/whole-call.js");
+    const cut = calls.findLastIndex(({ isCut, startedAt }) => isCut && startedAt >= turnBegan);
+    await reader.open(
+      calls.map((call) => wholeCall(chat, call)),
+      cut < 0 ? calls.length - 1 : cut,
+    );
+  }
+
+  /** What fits on the screen needs no pager. */
+  async function page({ title, load }: Page): Promise<void> {
+    const content = await load();
+    const { lines, indent } = content;
+    const rows = lines.length < terminal.rows ? lines.flatMap((line) => foldRows(line, width() - 2, indent)) : lines;
+    if (rows.length + LIVE_ROWS > terminal.rows) return reader.open([{ title, load: async () => content }], 0);
+    transcript.print([dim(title), "", ...rows].map((row) => row && `  ${row}`));
   }
 
   tty.open();
@@ -96,6 +127,12 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
   runtime.start(show).catch((error) => show(warning(messageOf(error))));
   queue.start(async (signal) => {
     await chat.display.replay(chat.session.conversation.messages());
+    const { isPicked, fork, sessionName } = options;
+    if (isPicked)
+      await resumePicked(chat, "", signal, { fork, sessionName }).then(
+        (text) => text && transcript.say(text),
+        (error) => show(warning(messageOf(error))),
+      );
     return ensureModel(chat, signal).catch(async (error) => {
       if (!signal.aborted) await show(warning(`${messageOf(error)} /model chooses another.`));
       return false;
@@ -104,6 +141,7 @@ export async function runInteractive(runtime: Runtime, options: SessionOptions):
   const ticker = setInterval(() => queue.busySince() !== undefined && screen.refresh(), TICK_MS);
 
   const code = await exitCode;
+  reader.close();
   await Promise.race([queue.cancel(), sleep(LAST_WORDS_MS)]);
   clearInterval(ticker);
   footer.close();

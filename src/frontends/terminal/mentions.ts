@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { statSync } from "node:fs";
+import querystring from "node:querystring";
 import { type Image, info, warning } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Chat } from "./types.js";
@@ -11,7 +12,7 @@ const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|(\S+))/g;
  * An `@word` that names nothing, such as a decorator, is only text.
  */
 export async function readMentions(
-  { runtime, session, display }: Chat,
+  { runtime, session, display, pasted }: Chat,
   text: string,
   signal: AbortSignal,
 ): Promise<{ files: string[]; images?: Image[] }> {
@@ -23,7 +24,7 @@ export async function readMentions(
   const { conversation, model } = session;
   const turn = runtime.beginTurn({ session: conversation.id, title: "mention", model, signal, ask: display.ask });
   const files: string[] = [];
-  const images: Image[] = [];
+  const images = [...pasted].flatMap(([mark, image]) => (text.includes(mark) ? image : []));
   for (const path of new Set(mentioned)) {
     const call =
       kindOf(path, paths) === "folder"
@@ -36,6 +37,16 @@ export async function readMentions(
     else if (result.ok) files.push(`The user attached ${path}:\n${result.text}`);
   }
   return { files, images: images.length > 0 ? images : undefined };
+}
+
+/** A file that is dropped on a terminal arrives as its path, quoted or escaped. An image's becomes a mention. */
+export function mentionOfDropped(pasted: string, paths: Paths): string | undefined {
+  const text = pasted.trim();
+  if (!/^['"]?(\/|~\/|file:\/\/\/).*\.(png|jpe?g|gif|webp)['"]?$/i.test(text)) return undefined;
+  const unquoted = /^(['"])(.*)\1$/.exec(text)?.[2] ?? text.replace(/\\(.)/g, "$1");
+  const path = unquoted.startsWith("file:") ? querystring.unescape(unquoted.slice("file://".length)) : unquoted;
+  if (kindOf(path, paths) !== "file" || path.includes('"')) return undefined;
+  return /\s/.test(path) ? `@"${path}"` : `@${path}`;
 }
 
 function kindOf(path: string, paths: Paths): "file" | "folder" | undefined {

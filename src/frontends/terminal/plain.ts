@@ -6,7 +6,7 @@ import { complain, print, showNotice } from "../cli/output.js";
 import { stdinLines } from "../cli/stdin.js";
 import { openChat } from "./chat.js";
 import { clean, spelledOut, table } from "./text.js";
-import { targetOf } from "./view/call.js";
+import { targetOf } from "./view/wording.js";
 
 /** A line in, an answer out, for when stdin or stdout is not a terminal. Stdout gets only answers and commands' text. */
 export async function runPlain(runtime: Runtime, options: SessionOptions): Promise<number> {
@@ -21,9 +21,17 @@ export async function runPlain(runtime: Runtime, options: SessionOptions): Promi
     return (await lines.next()).value?.trim();
   }
 
-  function ask({ question, options: answers, permission }: Question): Promise<Answer> {
+  function ask({ question, options: answers, permission, plan }: Question): Promise<Answer> {
     const scope = permission?.scope && `"session" and "always" cover: ${permission.scope}`;
-    const parts = [question, permission?.preview, scope, answers.length > 0 && `[${answers.join(", ")}]`];
+    const similar = permission?.similar && `"session-similar" and "always-similar" cover: ${permission.similar}`;
+    const parts = [
+      plan,
+      question,
+      permission?.preview,
+      scope,
+      similar,
+      answers.length > 0 && `[${answers.join(", ")}]`,
+    ];
     process.stderr.write(`${spelledOut(parts.filter(Boolean).join("\n"))}\n`);
     return nextLine();
   }
@@ -34,6 +42,7 @@ export async function runPlain(runtime: Runtime, options: SessionOptions): Promi
     show: createPrinter(),
     say: print,
     replay: async () => {},
+    page: async ({ load }) => print((await load()).lines.join("\n")),
     async pick(_title, choices) {
       print(
         table(choices.map(({ value, label = "", note = "" }) => [clean(value), clean(`${note}  ${label}`.trim())])),

@@ -5,6 +5,7 @@ const FRAME_MS = 25;
 /** Terminals that know these show a frame whole. */
 const [BEGIN_FRAME, END_FRAME] = ["\x1b[?2026h", "\x1b[?2026l"];
 const [NO_WRAP, WRAP] = ["\x1b[?7l", "\x1b[?7h"];
+const [ENTER_ALTERNATE, LEAVE_ALTERNATE] = ["\x1b[?1049h", "\x1b[?1049l"];
 const RESET = "\x1b[0m";
 const ERASE_ROW = "\r\x1b[K";
 /** From the second column, since tmux copies a screen that is erased from its corner into the scrollback. */
@@ -20,11 +21,15 @@ export interface Screen {
   refresh(): void;
   /** Draws a frame now. */
   draw(): void;
+  /** Shows these rows on the alternate screen, or with "away" draws nothing. Finished lines wait until it is uncovered. */
+  cover(view: (() => string[]) | "away" | undefined): void;
 }
 
 export function createScreen(terminal: Pick<Terminal, "write" | "columns" | "rows">, liveRows: () => string[]): Screen {
   let finished: string[] = [];
   let shown = { rows: [] as string[], width: 0, cursor: { row: 0, column: 0 } };
+  let covering: Parameters<Screen["cover"]>[0];
+  let lastCover = "";
   let timer: NodeJS.Timeout | undefined;
 
   /** After a resize, the terminal has wrapped the rows anew. */
@@ -38,8 +43,22 @@ export function createScreen(terminal: Pick<Terminal, "write" | "columns" | "row
   function draw(): void {
     clearTimeout(timer);
     timer = undefined;
+    if (!covering) drawLive(liveRows());
+    else if (covering !== "away") drawCover(covering());
+  }
+
+  function drawCover(rows: string[]): void {
+    const placed = rows.map(
+      (row, index) => `\x1b[${index + 1}H\x1b[K${clip(onlyStyles(row), terminal.columns)}${RESET}`,
+    );
+    const frame = NO_WRAP + placed.join("") + WRAP;
+    if (frame + terminal.columns !== lastCover) terminal.write(BEGIN_FRAME + frame + END_FRAME);
+    lastCover = frame + terminal.columns;
+  }
+
+  function drawLive(live: string[]): void {
     const width = terminal.columns;
-    const visible = liveRows().slice(-Math.max(terminal.rows - 1, 1));
+    const visible = live.slice(-Math.max(terminal.rows - 1, 1));
     const rows = visible.map((row) => clip(onlyStyles(row.replace(CURSOR_MARKER, "")), width));
     const cursor = findCursor(visible, width);
     const isFresh = finished.length > 0 || width !== shown.width || rows.length < shown.rows.length;
@@ -63,6 +82,14 @@ export function createScreen(terminal: Pick<Terminal, "write" | "columns" | "row
   return {
     refresh,
     draw,
+    cover(view) {
+      // With no live rows left behind, a resize meanwhile has nothing to disturb.
+      if (!covering && view) drawLive([]);
+      if (typeof covering === "function") terminal.write(LEAVE_ALTERNATE);
+      if (typeof view === "function") terminal.write(ENTER_ALTERNATE);
+      [covering, lastCover] = [view, ""];
+      if (view !== "away") refresh();
+    },
     print(lines) {
       for (const line of lines) finished.push(line);
       refresh();

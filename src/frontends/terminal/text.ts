@@ -1,5 +1,6 @@
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { cleanOutput, summarise } from "../../core/index.js";
+import { cleanOutput, lazy, summarise } from "../../core/index.js";
+import { isWithin } from "../../host/files/paths.js";
 
 export type Paint = (text: string) => string;
 
@@ -20,6 +21,7 @@ export const bold = attribute(1, 22);
 export const dim = attribute(2, 22);
 export const italic = attribute(3, 23);
 export const underline = attribute(4, 24);
+export const inverse = attribute(7, 27);
 export const strikethrough = attribute(9, 29);
 export const red = colour(31);
 export const green = colour(32);
@@ -53,6 +55,39 @@ export function hang(mark: string, text: string, width: number, rest = " ".repea
   return rows.map((row, index) => (index === 0 ? mark : rest) + row);
 }
 
+const GRAPHEMES = lazy(() => new Intl.Segmenter());
+const STYLE = new RegExp(`(${"\x1b"}\\[[\\d;]*m)`);
+let lastFolded: { key: string; line: string; rows: string[] } | undefined;
+
+/** Breaks a line at the window's edge, and keeps every space. The rows after the first are indented. */
+export function foldRows(line: string, width: number, indent = 0): string[] {
+  const key = `${width} ${indent}`;
+  if (lastFolded?.line === line && lastFolded.key === key) return lastFolded.rows;
+  const margin = indent * 2 < width ? indent : 0;
+  const rows: string[] = [];
+  let [row, used, styles] = ["", 0, [] as string[]];
+  for (const [index, piece] of line.split(STYLE).entries()) {
+    if (index % 2) {
+      [row, styles] = [row + piece, [...styles, piece].slice(-8)];
+      continue;
+    }
+    const isPlain = /^[ -~]*$/.test(piece);
+    // The segmenter's cost grows faster than its text.
+    const graphemes = (part: string): string[] => Array.from(GRAPHEMES().segment(part), ({ segment }) => segment);
+    for (const character of isPlain ? piece : (piece.match(/.{1,500}/gsu) ?? []).flatMap(graphemes)) {
+      const cells = isPlain ? 1 : visibleWidth(character);
+      if (used + cells > width) {
+        rows.push(row);
+        [row, used] = [" ".repeat(margin) + styles.join(""), margin];
+      }
+      [row, used] = [row + character, used + cells];
+    }
+  }
+  rows.push(row);
+  if (line.length > 2000) lastFolded = { key, line, rows };
+  return rows;
+}
+
 /** Names in a column, each with a dimmed note. */
 export function table(rows: [name: string, note: string][]): string {
   const width = Math.max(...rows.map(([name]) => visibleWidth(name)));
@@ -74,4 +109,9 @@ export function formatCount(count: number): string {
 export function formatElapsed(ms: number): string {
   const seconds = Math.floor(ms / 1000);
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** A folder as a shell's prompt shows it. */
+export function shortPath(path: string, userHome: string): string {
+  return oneLine(isWithin(userHome, path) ? `~${path.slice(userHome.length)}` : path);
 }

@@ -15,12 +15,16 @@ export interface Tty {
   open(): void;
   /** Stops the process as Ctrl+Z does in a shell, and takes the terminal again after `fg`. */
   suspend(): Promise<void>;
+  /** Gives the terminal to another program for as long as `work` takes. */
+  lend<T>(work: () => Promise<T>): Promise<T>;
+  isLent(): boolean;
   close(): Promise<void>;
 }
 
 export function createTty({ liveRows, onKey, onHangUp }: TtyListener): Tty {
   const terminal = new ProcessTerminal();
   let isTaken = false;
+  let isLent = false;
   const screen = createScreen(terminal, () => (isTaken ? liveRows() : []));
 
   function onInput(key: string): void {
@@ -39,7 +43,10 @@ export function createTty({ liveRows, onKey, onHangUp }: TtyListener): Tty {
     const wasTaken = isTaken;
     isTaken = false;
     // With no live rows left, this writes what is waiting and erases the rest.
-    if (wasTaken) screen.draw();
+    if (wasTaken) {
+      screen.cover(undefined);
+      screen.draw();
+    }
     terminal.showCursor();
     terminal.stop();
   }
@@ -57,9 +64,24 @@ export function createTty({ liveRows, onKey, onHangUp }: TtyListener): Tty {
     open() {
       // The monitor runs before the error is printed, which would otherwise be erased with the live rows.
       process.on("uncaughtExceptionMonitor", release).on("exit", release);
-      for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) process.on(signal, onHangUp);
+      for (const signal of ["SIGTERM", "SIGHUP"]) process.on(signal, onHangUp);
+      // A key that is pressed in the other program is meant for that one.
+      for (const signal of ["SIGINT", "SIGQUIT"]) process.on(signal, () => isLent || onHangUp());
       process.stdin.on("end", onHangUp).on("error", onHangUp);
       take();
+    },
+    isLent: () => isLent,
+    async lend(work) {
+      await close();
+      screen.cover("away");
+      isLent = true;
+      try {
+        return await work();
+      } finally {
+        isLent = false;
+        screen.cover(undefined);
+        take();
+      }
     },
     async suspend() {
       await close();

@@ -1,5 +1,6 @@
-import type { AgentEvent, Asker, Message } from "../../core/index.js";
+import type { AgentEvent, Asker, Image, Message } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
+import type { SessionChoice } from "../../runtime/saved-sessions.js";
 import type { Session } from "../../runtime/session.js";
 import type { SessionOptions } from "../../settings/overrides.js";
 
@@ -7,6 +8,18 @@ export interface MenuItem {
   value: string;
   label?: string;
   note?: string;
+}
+
+/** A text for the pager. Its lines may be styled, and of any length. */
+export interface Page {
+  title: string;
+  /** `marks` are the lines at which its files start, and `indent` is for the rest of a line that is too long. */
+  load(): Promise<{ lines: string[]; marks?: number[]; indent?: number }>;
+}
+
+export interface TerminalOptions extends SessionOptions {
+  /** The user is to choose the session first. */
+  isPicked?: boolean;
 }
 
 /** What a chat needs of a screen, or of a pipe. */
@@ -21,6 +34,12 @@ export interface Display {
   /** Undefined if the user picks nothing, or cannot pick. */
   pick(title: string, choices: MenuItem[], signal: AbortSignal, current?: string): Promise<string | undefined>;
   ask?: Asker;
+  /** Shows a text that may be longer than the screen. */
+  page(page: Page): Promise<void>;
+  /** Puts a text in the draft, for the user to change and send. */
+  propose?(text: string): void;
+  /** Asks the terminal itself to put a text on the clipboard. */
+  copy?(text: string): void;
   exit(): void;
 }
 
@@ -29,13 +48,15 @@ export interface Chat {
   runtime: Runtime;
   display: Display;
   readonly session: Session;
+  /** The images that were pasted, each by the mark that stands for it in a message. */
+  pasted: Map<string, Image>;
   commands(): SlashCommand[];
   /** Does what a line asks. A failure is shown, never thrown. False if it failed or was cancelled. */
   enter(line: string, signal: AbortSignal): Promise<boolean>;
   /** Reads the files that a message mentions. The function that it gives queues the message for the next round. */
   prepareSteering(text: string, signal: AbortSignal): Promise<() => Withdraw>;
   /** Puts another session in this one's place, with the same model. */
-  switchTo(options: SessionOptions, signal: AbortSignal): Promise<void>;
+  switchTo(options: SessionChoice, signal: AbortSignal): Promise<void>;
   /** Whether the model is at work, so that a message can steer it. */
   isInTurn(): boolean;
   /** Cancels the running calls. False if none is running. */

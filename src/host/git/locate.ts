@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { realPath } from "../files/paths.js";
+import { readRegular } from "../files/regular.js";
 
 export interface Repository {
   /** The top of the working tree. */
@@ -43,4 +44,11 @@ export function originOf({ commonDir }: Repository): string | undefined {
   const url = ORIGIN_URL.exec(readFileSync(file, "utf8"))?.[1] ?? "";
   const [, host, path] = REMOTES.map((form) => form.exec(url)).find(Boolean) ?? [];
   return path && `${host}/${path.replace(/(\.git)?\/*$/, "")}`.toLowerCase();
+}
+
+/** The branch that is checked out, or else the start of the commit's id. */
+export function headName({ gitDir }: Repository): string | undefined {
+  const head = readRegular(join(gitDir, "HEAD"), "HEAD", 1000)?.start.toString() ?? "";
+  // A repository that keeps its refs in a table has only a placeholder here.
+  return /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head)?.[1] ?? /^[\da-f]{7}/.exec(head)?.[0];
 }

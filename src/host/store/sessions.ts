@@ -11,6 +11,8 @@ export interface Parent {
 /** A subagent's session is never found or listed. */
 export interface Sessions {
   create(session: Omit<SessionInfo, "updatedAt" | "forkedFrom"> & { parent?: Parent }): Promise<void>;
+  /** Copies a session under a new id: all of it, or what came before one of its prompts. False if that is nothing. */
+  fork(from: string, id: string, beforePrompt?: number): Promise<boolean>;
   /** An empty name gives it its first title again. */
   rename(id: string, name: string): Promise<void>;
   append(id: string, message: Message, trace?: Trace): Promise<void>;
@@ -79,6 +81,7 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
       const [session, call] = [parent?.session ?? null, parent?.call ?? null];
       (await open()).run(sql, id, workspace, title, name || null, Date.now(), session, call);
     },
+    fork: async (from, id, before) => (await import("./session-fork.js")).forkSession(await open(), from, id, before),
     rename: async (id, name) => void (await open()).run("UPDATE sessions SET name = ? WHERE id = ?", name || null, id),
     append,
     replace: (id, messages, trace) => write(id, messages, 1, trace),

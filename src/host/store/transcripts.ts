@@ -69,6 +69,10 @@ const MENTIONS = `WITH hits AS (SELECT id FROM messages WHERE session = ?1 AND i
     SELECT (SELECT id FROM messages WHERE session = ?1 AND id < hits.id AND body ->> 'role' = 'assistant' ORDER BY id DESC LIMIT 1) FROM hits)
   ORDER BY id`;
 
+// A fork has the calls of the session that it was copied from.
+const CHILDREN = `WITH RECURSIVE line (id) AS (SELECT ? UNION SELECT forked_from FROM sessions JOIN line USING (id))
+  SELECT id, parent_call AS call FROM sessions WHERE parent IN line`;
+
 export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
   return {
     async read(session, turns, before = END) {
@@ -106,7 +110,6 @@ export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
       const row = (await open()).get<{ trace: string }>(TURNS, session, END, 1);
       return row && JSON.parse(row.trace);
     },
-    children: async (session) =>
-      (await open()).all("SELECT id, parent_call AS call FROM sessions WHERE parent = ?", session),
+    children: async (session) => (await open()).all(CHILDREN, session),
   };
 }

@@ -5,6 +5,7 @@ import { decodeText } from "../files/encoding.js";
 import { isWithin } from "../files/paths.js";
 import { MAX_EDIT_BYTES } from "../files/regular.js";
 import { turnsOf, type UndoArchive } from "./archive.js";
+import { isNote, takenBack } from "./git/names.js";
 import { type NetChange, recordsOf } from "./history.js";
 import { type FileState, isSame } from "./state.js";
 import { loadCopies } from "./take-back.js";
@@ -33,6 +34,8 @@ export interface TurnDiffs {
   undone: string[];
   /** Those that undo has no record of: they changed nothing, or are no longer kept. */
   unrecorded: string[];
+  /** Whether any of them changed a branch, the index or other state of git's. */
+  git: boolean;
   /** What the turns may have changed besides. */
   gaps: string[];
 }
@@ -79,6 +82,7 @@ export async function diffsIn(archive: UndoArchive, request: DiffRequest): Promi
     files,
     undone: turns.filter((turn) => states.get(turn) === "undone"),
     unrecorded: turns.filter((turn) => !states.has(turn)),
+    git: [...records.values()].some(({ git }) => [...git.values()].some((own) => !takenBack(own).every(isNote))),
     gaps: [...new Set([...records.values()].flatMap(({ gaps }) => gaps))],
   };
 }

@@ -1,5 +1,6 @@
 import type { PermissionMode } from "../../../core/index.js";
 import { PERMISSION_MODES, plural, THINKING_LEVELS, TOOL_SETS, UsageError } from "../../../core/index.js";
+import type { Runtime } from "../../../runtime/runtime.js";
 import { chooseModel, nameOf, pickModel } from "../models.js";
 import { clean, dim } from "../text.js";
 import type { SlashCommand } from "../types.js";
@@ -54,6 +55,37 @@ export const permission: SlashCommand = {
     const wanted = input || (await display.pick("Choose a permission mode.", choices, signal, runtime.mode));
     if (wanted) runtime.setMode(optionOf(wanted, PERMISSION_MODES));
     return `The mode is ${runtime.mode}: ${NOTES[runtime.mode]}.`;
+  },
+};
+
+export function togglePlan(runtime: Runtime): void {
+  runtime.setMode(runtime.mode === "plan" ? runtime.workMode : "plan");
+}
+
+export const plan: SlashCommand = {
+  name: "plan",
+  description: "Turn plan mode on or off; /plan TEXT plans that",
+  run({ runtime }, input) {
+    if (!input || runtime.mode !== "plan") togglePlan(runtime);
+    return input ? { prompt: input } : `The mode is ${runtime.mode}: ${NOTES[runtime.mode]}.`;
+  },
+};
+
+export const approvals: SlashCommand = {
+  name: "approvals",
+  description: "List what you have approved, and take one back",
+  instant: true,
+  async run({ runtime, display }, _input, signal) {
+    const all = await runtime.approvals();
+    if (all.length === 0) return "No command or edit is approved for longer than one call.";
+    const choices = all.map(({ scope, duration }, index) => ({
+      value: String(index + 1),
+      label: scope,
+      note: duration === "always" ? "always in this project" : "for this session",
+    }));
+    const chosen = all[Number(await display.pick("Choose an approval to take back.", choices, signal)) - 1];
+    await chosen?.revoke();
+    return chosen && `No longer approved: ${clean(chosen.scope)}.`;
   },
 };
 

@@ -2,9 +2,13 @@ import type { UserCommand } from "../../../core/index.js";
 import type { Runtime } from "../../../runtime/runtime.js";
 import { clean, oneLine, table } from "../text.js";
 import type { SlashCommand } from "../types.js";
-import { model, permission, thinking, tools } from "./choices.js";
-import { clear, compact, context, cost, exit, resume } from "./session.js";
-import { diff, jobs, redo, undo } from "./work.js";
+import { approvals, model, permission, plan, thinking, tools } from "./choices.js";
+import { diff } from "./diff.js";
+import { rewind } from "./rewind.js";
+import { clear, exit, fork, name, resume } from "./sessions.js";
+import { copy, exportCommand } from "./share.js";
+import { compact, context, cost } from "./usage.js";
+import { jobs, redo, undo } from "./work.js";
 
 const KEYS: [string, string][] = [
   ["Enter", "Send; during a turn, steer its next round"],
@@ -12,7 +16,11 @@ const KEYS: [string, string][] = [
   ["Up, Down", "History; Up also takes back what is queued"],
   ["@path", "Attach a file, a folder's listing or an image"],
   ["!command", "Run it, and let the model see the output"],
-  ["Esc", "End the turn"],
+  ["Shift+Tab", "Turn plan mode on or off"],
+  ["Esc", "End the turn; twice at an empty prompt, rewind"],
+  ["Ctrl+O", "Show a call's whole output and diffs"],
+  ["Ctrl+G", "Write the message in your editor"],
+  ["Ctrl+V", "Paste an image"],
   ["Ctrl+C", "Cancel the running tool, else end the turn, else clear"],
   ["Ctrl+Z", "Make the running command a job; at the prompt, suspend"],
   ["Ctrl+D", "Exit"],
@@ -31,28 +39,17 @@ const help: SlashCommand = {
 };
 
 const OWN = [
-  help,
-  model,
-  tools,
-  permission,
-  thinking,
-  undo,
-  redo,
-  diff,
-  jobs,
-  compact,
-  context,
-  cost,
-  clear,
-  resume,
-  exit,
+  ...[help, model, tools, thinking, plan, permission, approvals],
+  ...[diff, undo, redo, rewind, jobs],
+  ...[compact, context, cost],
+  ...[name, fork, clear, resume, copy, exportCommand, exit],
 ];
 
 /** The terminal's own commands, then those of the features. Of two with one name, the first is used. */
 export function allCommands(runtime: Runtime): SlashCommand[] {
   const adapt = (command: UserCommand): SlashCommand => ({
     name: command.name,
-    description: oneLine(command.description),
+    description: oneLine(`${command.description} ${command.hint ?? ""}`),
     async run(_chat, input) {
       const outcome = await command.run(input);
       return "text" in outcome ? clean(runtime.host.secrets.redact(outcome.text)) : outcome;

@@ -1,12 +1,8 @@
 import { UsageError } from "../../../core/index.js";
 import { describeJob } from "../../../features/shell/index.js";
 import { undoForUser } from "../../../features/undo/index.js";
-import { decodeText } from "../../../host/files/encoding.js";
-import type { Host } from "../../../host/host.js";
-import type { FileChange } from "../../../host/undo/turns.js";
-import { bold, clean, dim, oneLine } from "../text.js";
+import { clean } from "../text.js";
 import type { SlashCommand } from "../types.js";
-import { diffRows, diffTitle } from "../view/diff.js";
 
 /** Lists what it would change and asks first, where someone can answer. */
 const undoCommand = (name: "undo" | "redo", description: string): SlashCommand => ({
@@ -29,26 +25,6 @@ const undoCommand = (name: "undo" | "redo", description: string): SlashCommand =
 
 export const undo = undoCommand("undo", "Take back the last turn's changes to files and git");
 export const redo = undoCommand("redo", "Take back the last undo");
-
-export const diff: SlashCommand = {
-  name: "diff",
-  description: "Show the changes that /undo would take back",
-  async run({ runtime: { host } }) {
-    const changes = await (await host.undo()).changes();
-    const parts = await Promise.all(changes.map((change) => describe(change, host)));
-    return parts.join("\n\n") || "No turn has changed a file.";
-  },
-};
-
-async function describe({ path, before, after, isLarge }: FileChange, { paths, secrets }: Host): Promise<string> {
-  if (isLarge) return `${bold(oneLine(paths.show(path)))} ${dim("(too large to show)")}`;
-  const { diffOf } = await import("../../../host/files/diff.js");
-  const textOf = async (bytes?: Buffer): Promise<string> => (bytes ? secrets.redact(await decodeText(bytes)) : "");
-  const [old, fresh] = [await textOf(before), await textOf(after)];
-  if (old.includes("\0") || fresh.includes("\0")) return `${bold(oneLine(paths.show(path)))} ${dim("(binary)")}`;
-  const change = diffOf(paths.show(path), old, fresh);
-  return [diffTitle(change), ...diffRows(change, 500)].join("\n");
-}
 
 export const jobs: SlashCommand = {
   name: "jobs",

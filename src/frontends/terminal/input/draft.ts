@@ -27,6 +27,10 @@ export interface Draft {
   clear(): void;
   /** Puts unsent messages before what is there. */
   restore(texts: string[]): void;
+  text(): string;
+  replace(text: string): void;
+  /** Puts a word in at the caret. */
+  insert(word: string): void;
 }
 
 export async function createDraft(chat: Chat, tty: Tty, onSubmit: (text: string) => void): Promise<Draft> {
@@ -64,12 +68,16 @@ export async function createDraft(chat: Chat, tty: Tty, onSubmit: (text: string)
         editor.handleInput("\x1b");
       editor.handleInput(key.startsWith("\x1b[200~") ? key.replaceAll("\t", TAB) : key);
     },
+    text: () => editor.getExpandedText().replaceAll(TAB, "\t"),
+    replace: (text) => editor.setText(text.replaceAll("\t", TAB)),
+    insert: (word) => editor.insertTextAtCursor(`${/\S$/.test(editor.getText()) ? " " : ""}${word} `),
     clear() {
       editor.addToHistory(editor.getExpandedText());
       editor.setText("");
     },
     restore(texts) {
-      if (texts.length > 0) editor.setText([...texts, editor.getText()].join("\n").trim().replaceAll("\t", TAB));
+      if (texts.length > 0)
+        editor.setText([...texts, editor.getExpandedText()].join("\n").trim().replaceAll("\t", TAB));
     },
     rows(width, hasCaret) {
       editor.focused = hasCaret;

@@ -1,6 +1,9 @@
 import { type FileDiff, plural } from "../../../core/index.js";
-import { bold, clean, clip, dim, green, hang, oneLine, type Paint, red } from "../text.js";
+import type { TurnDiffs, WholeDiff } from "../../../host/undo/diffs.js";
+import { bold, clean, dim, green, hang, oneLine, type Paint, red, yellow } from "../text.js";
+import type { Page } from "../types.js";
 
+const NUMBER_COLUMNS = 4;
 const HUNK = /^@@ -(\d+),\d+ \+(\d+),\d+ @@$/;
 
 function paintOf(line: string): Paint {
@@ -16,8 +19,8 @@ export function diffTitle(diff: FileDiff): string {
   return `${bold(oneLine(diff.path))} ${diffTotals(diff)}`;
 }
 
-/** Numbered lines in red and green, at most `limit` of them. */
-export function diffRows({ diff }: FileDiff, width: number, limit = Infinity): string[] {
+/** Numbered lines in red and green, at most `limit` of them. A number takes at `least` so many columns. */
+export function diffRows({ diff }: FileDiff, limit = Infinity, least = 0): string[] {
   const lines = diff.split("\n").filter(Boolean);
   // A long diff arrives already cut, with a last line that says by how much.
   const cut = Number(/^… (\d+)/.exec(lines.at(-1) ?? "")?.[1] ?? 0);
@@ -36,10 +39,29 @@ export function diffRows({ diff }: FileDiff, width: number, limit = Infinity): s
     if (sign !== "-") after++;
   }
   const shown = numbered.slice(0, limit);
-  const digits = Math.max(...shown.map(([number]) => number.length));
-  const rows = shown.map(([number, text]) => clip(`${dim(number.padStart(digits))} ${paintOf(text)(text)}`, width));
+  const digits = shown.reduce((most, [number]) => Math.max(most, number.length), least);
+  const rows = shown.map(([number, text]) => `${dim(number.padStart(digits))} ${paintOf(text)(text)}`);
   const hidden = numbered.length - shown.length + cut;
-  return hidden > 0 ? [...rows, dim(`… ${plural(hidden, "more line")}`)] : rows;
+  return hidden > 0 ? [...rows, dim(`… ${plural(hidden, "more line")} · Ctrl+O`)] : rows;
+}
+
+/** Whole diffs for the pager, after a list of the files if there are several. */
+export function diffPage({ files, gaps }: TurnDiffs): Awaited<ReturnType<Page["load"]>> {
+  const titleOf = (file: WholeDiff): string => {
+    const notes = [...(file.status === "modified" ? [] : [file.status]), ...file.notes];
+    return `${file.diff ? diffTitle(file) : bold(oneLine(file.path))}${notes.length > 0 ? dim(` (${notes.join(", ")})`) : ""}`;
+  };
+  const lines = [
+    ...gaps.map((gap) => yellow(`Not shown: ${oneLine(gap)}`)),
+    ...(files.length > 3 ? files.map(titleOf) : []),
+  ];
+  const marks: number[] = [];
+  for (const file of files) {
+    if (lines.length > 0) lines.push("");
+    marks.push(lines.push(titleOf(file)) - 1);
+    for (const row of diffRows(file, Infinity, NUMBER_COLUMNS)) lines.push(row);
+  }
+  return { lines, marks, indent: NUMBER_COLUMNS + 3 };
 }
 
 /** A command or a diff that awaits approval. It is wrapped, never clipped. */

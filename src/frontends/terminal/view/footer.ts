@@ -1,12 +1,27 @@
+import { basename } from "node:path";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { formatCost, plural, VERSION } from "../../../core/index.js";
-import { isWithin } from "../../../host/files/paths.js";
+import { headName, locateRepository } from "../../../host/git/locate.js";
 import type { Settings } from "../../../settings/settings.js";
 import { nameOf } from "../models.js";
-import { accent, bold, dim, formatCount, formatElapsed, hang, oneLine, red, yellow } from "../text.js";
+import {
+  accent,
+  bold,
+  dim,
+  formatCount,
+  formatElapsed,
+  hang,
+  oneLine,
+  type Paint,
+  red,
+  shortPath,
+  yellow,
+} from "../text.js";
 import type { Chat } from "../types.js";
 
 const JOB_POLL_MS = 1000;
+const FOLDER_COLUMNS = 28;
+const MODE_PAINTS: Record<string, Paint> = { plan: (text) => bold(accent(text)), "danger-full-access": red };
 
 export interface Footer {
   rows(width: number): string[];
@@ -17,8 +32,8 @@ export interface Footer {
 
 export function createFooter(chat: Chat, refresh: () => void): Footer {
   const { runtime } = chat;
-  const { shell, log } = runtime.host;
-  let facts: { tokens: number; jobs: number; sandboxWarning?: string } = { tokens: 0, jobs: 0 };
+  const { shell, log, settings } = runtime.host;
+  let facts: { tokens: number; jobs: number; sandboxWarning?: string; branch?: string } = { tokens: 0, jobs: 0 };
 
   async function measure(): Promise<void> {
     const [use, jobs, sandbox] = await Promise.all([
@@ -26,7 +41,9 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
       shell.jobs.countRunning(),
       shell.sandbox(),
     ]);
-    facts = { tokens: use.total, jobs, sandboxWarning: sandbox.warning };
+    facts = { ...facts, tokens: use.total, jobs, sandboxWarning: sandbox.warning };
+    const repository = locateRepository(settings.cwd);
+    facts.branch = repository && headName(repository);
   }
 
   function update(): void {
@@ -38,10 +55,14 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
   function parts(): string[] {
     const { model, usage, thinking } = chat.session;
     const percent = model ? Math.round((100 * facts.tokens) / model.contextTokens) : 0;
+    const [folder, { name }] = [shortPath(settings.cwd, settings.userHome), chat.session.conversation];
     const all = [
+      dim(folder.length > FOLDER_COLUMNS ? `…/${oneLine(basename(settings.cwd), FOLDER_COLUMNS)}` : folder) +
+        dim(facts.branch ? ` (${oneLine(facts.branch, FOLDER_COLUMNS)})` : ""),
+      !!name && dim(oneLine(name, FOLDER_COLUMNS)),
       dim(model ? oneLine(nameOf(model)) : "no model"),
       thinking !== "auto" && dim(`thinking ${thinking}`),
-      (runtime.mode === "danger-full-access" ? red : dim)(runtime.mode),
+      (MODE_PAINTS[runtime.mode] ?? dim)(runtime.mode),
       model && (percent >= 70 ? yellow : dim)(`${percent}% of ${formatCount(model.contextTokens)}`),
       usage.input_tokens > 0 && dim(`↑${formatCount(usage.input_tokens)} ↓${formatCount(usage.output_tokens)}`),
       !!usage.cost_usd && dim(formatCost(usage.cost_usd)),
@@ -68,9 +89,8 @@ export function createFooter(chat: Chat, refresh: () => void): Footer {
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 export function banner({ cwd, userHome }: Settings): string {
-  const folder = isWithin(userHome, cwd) ? `~${cwd.slice(userHome.length)}` : cwd;
-  const title = `${bold(accent("Handloom"))} ${dim(VERSION)}  ${oneLine(folder)}`;
-  return `${title}\n${dim("/help for commands and keys · @ adds a file · ! runs a command")}`;
+  const title = `${bold(accent("Handloom"))} ${dim(VERSION)}  ${shortPath(cwd, userHome)}`;
+  return `${title}\n${dim("/help lists all · Shift+Tab plans · @ adds a file · ! runs a command")}`;
 }
 
 export function statusRow(activity: string, since: number): string {

@@ -56,9 +56,18 @@ test.each([
   ["lines", "line\n".repeat(5000)],
   ["a list", "- item\n".repeat(5000)],
   ["code", `\`\`\`js\n${"let a;\n".repeat(5000)}`],
-  ["a table", `| a |\n|---|\n${"| 1 |\n".repeat(5000)}`],
 ])("only a few rows of %s stay live", (_name, text) => {
   const stream = markdownStream(() => 40);
   stream.push(text);
   expect(stream.preview().length).toBeLessThanOrEqual(2);
+});
+
+test("a long table comes in parts under its heading, loses no row, and keeps only its newest rows live", () => {
+  const stream = markdownStream(() => 40);
+  const numbers = Array.from({ length: 5000 }, (_, index) => String(index));
+  const early = stream.push(`| head |\n|---|\n${numbers.map((number) => `| ${number} |\n`).join("")}`);
+  expect(stream.preview().join("\n").match(/\w+/g)).toEqual(["head", "4996", "4997", "4998", "4999"]);
+  const cells = [...early, ...stream.end()].join("\n").match(/\w+/g);
+  expect(early.length).toBeGreaterThan(8000);
+  expect(cells.filter((cell) => cell !== "head")).toEqual(numbers);
 });

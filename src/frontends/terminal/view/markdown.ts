@@ -1,13 +1,16 @@
 import { Markdown, type MarkdownTheme, setCapabilities } from "@earendil-works/pi-tui";
 import { accent, blue, bold, clean, dim, hang, italic, strikethrough, underline } from "../text.js";
-import { highlight } from "./highlight.js";
+import { createHighlighter, type Highlighter } from "./highlight.js";
 
 const MARGIN = "  ";
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;
-/** How far back the highlighter looks for the start of a comment or a string. */
-const CODE_CONTEXT = 40;
+/** A longer block is drawn in parts, each part of a table under the table's heading. That bounds the cost of a line. */
+const BLOCK_CHARACTERS = 8000;
+const TABLE_RULE = /^[\s|:]*-[-\s|:]*$/;
 /** Of a longer unfinished block only the end is drawn, which bounds the cost of a frame. */
 const PREVIEW_CHARACTERS = 4000;
+/** A longer table's columns are not settled before its end, so only its newest rows are shown until then. */
+const PREVIEW_TABLE_ROWS = 4;
 /** The last rows of a paragraph may still change, as when a `**` is closed. */
 const UNSETTLED_ROWS = 2;
 /** How much of a line tells whether it starts a block. */
@@ -44,9 +47,11 @@ export interface TextStream {
 export function markdownStream(width: () => number): TextStream {
   let partial = "";
   let block: string[] = [];
+  let blockLength = 0;
   /** The rows of a long block that were given out before its end. The rest of it keeps their width. */
   let given: { rows: string[]; width: number } | undefined;
-  let code: { fence: string; language: string; context: string[] } | undefined;
+  let previewed: { source: string; width: number; rows: string[] } | undefined;
+  let code: { fence: string; highlighter: Highlighter } | undefined;
 
   /** If a row that was given out has changed after all, it comes again: a repeat is better than a lost word. */
   function newRows(source: string): string[] {
@@ -57,15 +62,16 @@ export function markdownStream(width: () => number): TextStream {
 
   function endBlock(): string[] {
     const rows = [...newRows(block.join("\n")), ...(block.at(-1)?.trim() === "" ? [""] : [])];
-    [block, given] = [[], undefined];
+    [block, blockLength, given] = [[], 0, undefined];
     return rows;
   }
 
   /** Keeps the live rows few, since a resize can push many of them out of reach. */
   function settledRows(): string[] {
+    const length = blockLength + partial.length;
+    if (length < width() || length > PREVIEW_CHARACTERS || isTable()) return [];
     const source = [...block, partial].join("\n");
-    if (source.length < width() || source.length > PREVIEW_CHARACTERS || source.includes("|") || isOpen(source))
-      return [];
+    if (source.includes("|") || isOpen(source)) return [];
     const rows = newRows(clean(source)).slice(0, -UNSETTLED_ROWS);
     if (rows.length > 0) {
       const blockWidth = given?.width ?? width();
@@ -74,9 +80,23 @@ export function markdownStream(width: () => number): TextStream {
     return rows;
   }
 
-  /** Never wrapped here, so that a long line copied from the terminal is still one line. */
-  function codeRow(line: string, { language, context }: NonNullable<typeof code>): string {
-    return MARGIN + highlight([...context, line], language).at(-1);
+  function isTable(): boolean {
+    return !!block[0]?.includes("|") && TABLE_RULE.test(block[1] ?? "");
+  }
+
+  function add(...lines: string[]): void {
+    block.push(...lines);
+    for (const line of lines) blockLength += line.length + 1;
+  }
+
+  /** Ends the block if this line starts another, or would make it too long. */
+  function before(line: string): string[] {
+    if (startsBlock(line, block)) return endBlock();
+    if (blockLength < BLOCK_CHARACTERS || !line.trim()) return [];
+    const heading = isTable() ? block.slice(0, 2) : [];
+    const rows = endBlock();
+    if (line.includes("|")) add(...heading);
+    return rows;
   }
 
   function take(line: string): string[] {
@@ -85,17 +105,14 @@ export function markdownStream(width: () => number): TextStream {
       code = undefined;
       return [MARGIN + dim(line)];
     }
-    if (code) {
-      const row = codeRow(line, code);
-      code.context = [...code.context, line].slice(-CODE_CONTEXT);
-      return [row];
-    }
+    // Never wrapped here, so that a long line copied from the terminal is still one line.
+    if (code) return [MARGIN + code.highlighter.next(line)];
     if (fence) {
-      code = { fence, language, context: [] };
+      code = { fence, highlighter: createHighlighter(language) };
       return [...endBlock(), MARGIN + dim(line)];
     }
-    const rows = startsBlock(line, block) ? endBlock() : [];
-    block.push(line);
+    const rows = before(line);
+    add(line);
     return rows;
   }
 
@@ -105,17 +122,28 @@ export function markdownStream(width: () => number): TextStream {
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
       const rows = lines.flatMap((line) => take(clean(line)));
-      if (code || partial.length < TELLING_CHARACTERS) return rows;
+      if (code || partial.length < TELLING_CHARACTERS || partial.length > BLOCK_CHARACTERS) return rows;
       return [...rows, ...(startsBlock(partial, block) ? endBlock() : []), ...settledRows()];
     },
     preview() {
-      if (code) return partial ? [codeRow(clean(partial.slice(0, width())), code)] : [];
+      if (code) return partial ? [MARGIN + code.highlighter.peek(clean(partial.slice(0, width())))] : [];
+      if (isTable() && block.length > PREVIEW_TABLE_ROWS + 2) {
+        const newest = [...block.slice(0, 2), ...block.slice(-PREVIEW_TABLE_ROWS)].join("\n");
+        if (previewed?.source !== newest || previewed.width !== width())
+          previewed = { source: newest, width: width(), rows: renderBlock(newest, width()) };
+        return previewed.rows;
+      }
       const source = [...block, partial].join("\n");
       if (source.length <= PREVIEW_CHARACTERS) return newRows(clean(source));
       return renderBlock(clean(source.slice(-PREVIEW_CHARACTERS)), width()).slice(-UNSETTLED_ROWS);
     },
     end: () => [...(partial ? take(clean(partial)) : []), ...endBlock()],
   };
+}
+
+export function markdownRows(text: string, width: number): string[] {
+  const stream = markdownStream(() => width);
+  return [...stream.push(text), ...stream.end()];
 }
 
 /** Reasoning is plain text, dimmed. */

@@ -16,9 +16,9 @@ test("a call warns while it is silent", async () => {
   const { show, liveRows } = open();
   await show({ type: "tool_start", id: "1", name: "bash_exec", arguments: { command: "make" } });
   vi.advanceTimersByTime(65_000);
-  expect(liveRows()).toEqual(["", "○ bash_exec make · 1 min 5 s · silent for 1 min 5 s"]);
+  expect(liveRows()).toEqual(["", "○ Run make · 1 min 5 s · silent for 1 min 5 s"]);
   await show({ type: "tool_progress", id: "1", text: "10%\r20%" });
-  expect(liveRows()).toEqual(["", "○ bash_exec make · 1 min 5 s", "  │ 20%"]);
+  expect(liveRows()).toEqual(["", "○ Run make · 1 min 5 s", "  │ 20%"]);
 });
 
 test("the wait for an approval is not the call's time", async () => {
@@ -27,7 +27,7 @@ test("the wait for an approval is not the call's time", async () => {
   vi.advanceTimersByTime(65_000);
   answered("1");
   await show({ type: "tool_end", id: "1", name: "kv_set", ok: true, text: "Set.", details: {}, duration: 65_000 });
-  expect(printed).toEqual(["", "● kv_set a · Set."]);
+  expect(printed).toEqual(["", "● Store a · Set."]);
 });
 
 test("a subagent is one live row, and leaves nothing in the transcript", async () => {
@@ -38,7 +38,7 @@ test("a subagent is one live row, and leaves nothing in the transcript", async (
     await show({ type: "tool_start", id: "1", name: "read_file", arguments: { file_path }, task: 2 });
     await show({ type: "tool_end", id: "1", name: "read_file", ok: true, text: "", details: {}, task: 2 });
   }
-  expect(liveRows()).toEqual(["", "○ delegate look", "  task 2 read_file b"]);
+  expect(liveRows()).toEqual(["", "○ Delegate look", "  task 2 Read b"]);
   await show({ type: "turn_end", stop_reason: "done", task: 2 });
-  expect([liveRows(), printed]).toEqual([["", "○ delegate look"], []]);
+  expect([liveRows(), printed]).toEqual([["", "○ Delegate look"], []]);
 });

@@ -1,9 +1,17 @@
 import { type AgentEvent, describeProgress, type Notice } from "../../../core/index.js";
 import { accent, bar, bold, clean, dim, hang, oneLine, red, yellow } from "../text.js";
-import { finishedRows, runningRows, type ShownCall, targetOf } from "./call.js";
+import { finishedRows, runningRows, type ShownCall, type ToolEnd } from "./call.js";
 import type { TextStream } from "./markdown.js";
+import { targetOf } from "./wording.js";
 
 const KEPT_OUTPUT = 4000;
+const KEPT_CALLS = 100;
+
+export interface PastCall extends ShownCall {
+  end: ToolEnd;
+  /** The transcript has said that there is more to see. */
+  isCut: boolean;
+}
 
 /** Turns events into finished lines, and holds only what is still going on. */
 export interface Transcript {
@@ -15,6 +23,8 @@ export interface Transcript {
   print(rows: string[]): void;
   /** The user has answered this call's question, so its clock starts again. */
   answered(id: string): void;
+  /** The newest calls that have ended, oldest first. */
+  pastCalls(): PastCall[];
   liveRows(): string[];
   /** What is being done, in a few words. */
   activity(): string;
@@ -24,6 +34,8 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
   const calls = new Map<string, ShownCall>();
   let speech: { type: string; stream: TextStream } | undefined;
   let download: Notice | undefined;
+  const past: PastCall[] = [];
+  let wait: string | undefined;
   let step: string | undefined;
   /** Blank lines are owed, and paid only before more text, so there are never two in a row. */
   let owesGap = true;
@@ -59,6 +71,10 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
 
   function notify(notice: Notice): void {
     const { level, text, progress } = notice;
+    if (notice.passing) {
+      wait = text;
+      return;
+    }
     const isKnown = download?.text === text;
     download = progress && notice;
     if (isKnown) return;
@@ -72,7 +88,9 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
     const key = event.task === undefined ? event.id : `task ${event.task}`;
     const now = Date.now();
     if (event.type === "tool_start") {
-      const facts = { name: event.name, target: targetOf(event.arguments), task: event.task };
+      const { name, task, arguments: args } = event;
+      const command = typeof args.command === "string" ? args.command : undefined;
+      const facts = { name, task, command, target: name === "propose_plan" ? "" : targetOf(args) };
       calls.set(key, { ...facts, startedAt: now, heardAt: now, output: "", resources: new Map() });
     }
     const call = calls.get(key);
@@ -88,6 +106,8 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
     const plan = event.details.plan;
     if (plan) step = plan.find(({ state }) => state === "in_progress")?.text;
     const rows = finishedRows(call, event, width());
+    past.push({ ...call, end: event, isCut: rows.some((row) => row.includes("Ctrl+O")) });
+    if (past.length > KEPT_CALLS) past.shift();
     owesGap = !(followsShortCall && rows.length === 1);
     append(rows);
     followsShortCall = rows.length === 1;
@@ -95,6 +115,7 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
 
   async function show(event: AgentEvent): Promise<void> {
     const isOwn = event.task === undefined;
+    if (isOwn) wait = undefined;
     if (isOwn && event.type === "tool_start") endSpeech();
     // The call that waits for a subagent is not silent while that works.
     if (!isOwn) for (const call of calls.values()) call.heardAt = Date.now();
@@ -115,10 +136,11 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
   return {
     show,
     print,
+    pastCalls: () => [...past],
     say: (text) => print(hang("  ", text, width())),
     echo(text) {
       endSpeech();
-      download = undefined;
+      [download, wait] = [undefined, undefined];
       print(hang(bold(accent("› ")), bold(clean(text)), width()));
     },
     answered(id) {
@@ -133,7 +155,7 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
     },
     activity() {
       const { done = 0, total = 0, unit } = download?.progress ?? {};
-      if (done >= total) return oneLine(step ?? (speech?.type === "reasoning" ? "Thinking" : "Working"), 50);
+      if (done >= total) return oneLine(wait ?? step ?? (speech?.type === "reasoning" ? "Thinking" : "Working"), 50);
       return `${bar(done / total)} ${describeProgress({ done, total, unit })}`;
     },
   };

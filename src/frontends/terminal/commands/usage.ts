@@ -1,7 +1,7 @@
 import { formatCost, lines, type Usage } from "../../../core/index.js";
 import { ensureModel, nameOf } from "../models.js";
 import { bar, dim, formatCount, oneLine } from "../text.js";
-import type { Chat, MenuItem, SlashCommand } from "../types.js";
+import type { SlashCommand } from "../types.js";
 
 export const compact: SlashCommand = {
   name: "compact",
@@ -54,48 +54,4 @@ export const cost: SlashCommand = {
     const { max_cost } = runtime.host.settings.agent;
     return lines(total, dim(describeTokens(usage)), !!max_cost && dim(`A turn stops at ${formatCost(max_cost)}.`));
   },
-};
-
-export const clear: SlashCommand = {
-  name: "clear",
-  description: "Start a new conversation",
-  async run(chat, _input, signal) {
-    await chat.switchTo({}, signal);
-    return "This is a new conversation. /resume goes back to an earlier one.";
-  },
-};
-
-const MAX_LISTED = 50;
-const DATE = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" } as const;
-
-export const resume: SlashCommand = {
-  name: "resume",
-  description: "Go back to an earlier conversation",
-  async run(chat, input, signal) {
-    const choices = input ? [] : await earlierSessions(chat);
-    if (!input && choices.length === 0) return "There is no earlier conversation in this folder.";
-    const id = input || (await chat.display.pick("Choose a conversation.", choices, signal));
-    if (!id) return undefined;
-    await chat.switchTo({ resume: id }, signal);
-    await chat.display.replay(chat.session.conversation.messages());
-    return `Resumed ${chat.session.conversation.id}.`;
-  },
-};
-
-async function earlierSessions({ runtime: { host }, session }: Chat): Promise<MenuItem[]> {
-  const sessions = await host.store.sessions.list(host.settings.cwd, MAX_LISTED);
-  return sessions
-    .filter(({ id }) => id !== session.conversation.id)
-    .map(({ id, title, updatedAt }) => ({
-      value: id,
-      label: oneLine(title, 50),
-      note: new Date(updatedAt).toLocaleString(undefined, DATE),
-    }));
-}
-
-export const exit: SlashCommand = {
-  name: "exit",
-  description: "Leave; jobs go on",
-  instant: true,
-  run: ({ display }) => void display.exit(),
 };
