@@ -10,8 +10,8 @@ test("/diff pages through a session, and shows a turn or a path", async (context
   await term.run("first", /± long\.txt \(added\), old\.txt \(deleted\).*one/s);
   await term.run("second", /± a\.txt · Ctrl\+O.*two/s);
   term.enter("/diff");
-  await term.shows(/^This conversation: 3 files, \+701 -2\na\.txt \+1 -1.*q closes/s);
-  term.press("Right");
+  await term.shows(/^This conversation: 3 files, \+701 -2\na\.txt \+1 -1\nlong.*q closes/s);
+  term.press("Right", "Right");
   await term.shows(/^.*\nlong\.txt \+700 -0 \(added\)\n +1 \+ 1\n/);
   term.enter("/654");
   await term.shows(/^.*\n 654 \+ 654\n/);

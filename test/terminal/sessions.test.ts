@@ -39,7 +39,7 @@ test("the conversation and the files each go back alone, and the model is told",
   await term.run("/rewind 3 conversation", 'back to before "third"');
   expect(term.state()).toBe("three\na\nd\nmine\n");
   term.press("C-c");
-  await term.run("/rewind 2 files", /Undid "third".*Undid "touch mine".*Undid "second"/s);
+  await term.run("/rewind 2 files", /Undid "second" and 2 later turns.\n +Restored: a\n +Removed: d .*mine/);
   expect(term.state()).toBe("one\na\n");
   await term.run("on", "done");
   expect(term.prompts()).toEqual([
@@ -104,4 +104,11 @@ test("/export gives Markdown and HTML in which nothing runs, and overwrites noth
   const html = term.space.read("out/talk.html");
   expect(html).toMatch(/<ins>\+&lt;b&gt;<\/ins>.*<strong>Fixed<\/strong> &lt;script&gt;/s);
   expect(html).not.toMatch(/<script|<img|href=|<it>|<b>/);
+});
+
+test("a rewind leaves alone, and names, a file that the user has changed since", async (context) => {
+  const term = await afterThreeTurns(context);
+  term.space.put({ a: "by hand\n" });
+  await term.run("/rewind 2 files", /Partly undid "second".*Left alone[^\n]*: a\n/s);
+  expect(term.state()).toBe("by hand\na\n");
 });

@@ -1,4 +1,4 @@
-import { HandloomError, lines, messageOf } from "../../core/index.js";
+import { HandloomError, lines, messageOf, plural } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { UndoReport } from "../../host/undo/describe.js";
 import { reviewChanges } from "./review.js";
@@ -10,13 +10,33 @@ export async function rewindFiles(host: Host, session: string, since: number): P
   const { gaps } = await reviewChanges(host, { session, since, namesOnly: true });
   const turns = (await turnsOfSession(host, session)).filter(({ at }) => at >= since);
   const reports: UndoReport[] = [];
-  const told = (): string[] => reports.map((report) => describeUndo(report));
+
+  function told(): string {
+    if (reports.length === 0) return lines(...gaps.map((gap) => `Not covered: ${gap}`));
+    const all = reports.reduce(joined);
+    const text = describeUndo({ ...all, notCovered: [...new Set([...all.notCovered, ...gaps])] });
+    if (reports.length === 1) return text;
+    // The advice on --force is for a single turn.
+    return text.replace(/\.$/m, ` and ${plural(reports.length - 1, "later turn")}.`).replace(/\n.*--force\.$/, "");
+  }
+
   for (const { turn } of turns.reverse()) {
     const report = await (await host.undo()).undo({ turn }).catch((error) => {
-      throw new HandloomError(lines(...told(), messageOf(error), "The rewind stopped there."), { cause: error });
+      throw new HandloomError(lines(told(), messageOf(error), "The rewind stopped there."), { cause: error });
     });
     if (report) reports.push(report);
   }
-  const untold = gaps.filter((gap) => !reports.some(({ notCovered }) => notCovered.includes(gap)));
-  return lines(...told(), ...untold.map((gap) => `Not covered: ${gap}`));
+  return told();
+}
+
+/** What the older turn's undo did to a path is what stands. */
+function joined(newer: UndoReport, older: UndoReport): UndoReport {
+  const settled = new Set([...older.restored, ...older.removed]);
+  const [restored, removed] = [newer.restored, newer.removed].map((paths) =>
+    paths.filter((path) => !settled.has(path)),
+  );
+  const lists = Object.entries({ ...newer, restored, removed }).flatMap(([key, list]) =>
+    Array.isArray(list) ? [[key, [...new Set([...list, ...(older[key as keyof UndoReport] ?? [])])].sort()]] : [],
+  );
+  return { ...older, ...Object.fromEntries(lists) };
 }

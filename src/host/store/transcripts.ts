@@ -92,7 +92,10 @@ export function createTranscripts(open: () => Promise<Sqlite>): Transcripts {
     },
     async prompts(session) {
       const rows = (await open()).all<{ id: number; at: number; text: string; trace: string | null }>(PROMPTS, session);
-      return rows.map(({ id, at, text, trace }) => {
+      let at = 0;
+      return rows.map(({ id, at: stamp, text, trace }) => {
+        // In their true order, even if the clock went back.
+        at = Math.max(stamp, at + 1);
         const { turn, paths }: Partial<TurnTrace> = JSON.parse(trace ?? "{}");
         return { id, at, text: JSON.parse(text), turn, paths };
       });

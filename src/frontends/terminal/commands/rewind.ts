@@ -45,7 +45,7 @@ export const rewind: SlashCommand = {
       chat.session.attachments.add(`The user went back in this conversation, and kept later changes to: ${changed}`);
     const redo = undone ? " /redo brings its files back, a turn at a time." : "";
     return lines(
-      clean(undone),
+      undone && `${clean(undone)}\n`,
       `The conversation is back to before ${JSON.stringify(oneLine(prompt.text, 50))}.`,
       dim(`/resume ${session} returns to the branch that you left.${redo}`),
     );

@@ -3,7 +3,7 @@ import type { Page } from "../types.js";
 import type { Pager } from "./pager.js";
 
 /** The pager's hold on the screen and the keys. */
-export interface PageReader {
+export interface PagerHost {
   /** Resolves when the user closes it. */
   open(pages: Page[], first: number): Promise<void>;
   /** False if it is not open. */
@@ -11,7 +11,7 @@ export interface PageReader {
   close(): void;
 }
 
-export function createReader({ terminal, screen }: Tty, news: () => string | undefined): PageReader {
+export function createReader({ terminal, screen }: Tty, news: () => string | undefined): PagerHost {
   let current: { pager: Pager; resolve(): void } | undefined;
 
   function close(): void {

@@ -45,15 +45,16 @@ export function diffRows({ diff }: FileDiff, limit = Infinity, least = 0): strin
   return hidden > 0 ? [...rows, dim(`… ${plural(hidden, "more line")} · Ctrl+O`)] : rows;
 }
 
-/** Whole diffs for the pager, after a list of the files if there are several. */
+/** Whole diffs for the pager, after a list of the files where they are long. */
 export function diffPage({ files, gaps }: TurnDiffs): Awaited<ReturnType<Page["load"]>> {
   const titleOf = (file: WholeDiff): string => {
     const notes = [...(file.status === "modified" ? [] : [file.status]), ...file.notes];
     return `${file.diff ? diffTitle(file) : bold(oneLine(file.path))}${notes.length > 0 ? dim(` (${notes.join(", ")})`) : ""}`;
   };
+  const isLong = files.reduce((sum, { added, removed }) => sum + added + removed + 6, 0) > 40;
   const lines = [
     ...gaps.map((gap) => yellow(`Not shown: ${oneLine(gap)}`)),
-    ...(files.length > 3 ? files.map(titleOf) : []),
+    ...(isLong && files.length > 1 ? files.map(titleOf) : []),
   ];
   const marks: number[] = [];
   for (const file of files) {

@@ -6,6 +6,7 @@ const [TAIL, FAILED_TAIL, MOST_FAULTS] = [8, 5, 8];
 /** How test runners and compilers start or mark a failure. Names such as `error_test.go` and `0 errors` do not count. */
 const FAULT =
   /^\s*(?:not ok\b|E {2,}|[✗✖✕×✘●] )|\b(?:FAIL(?:ED|URE)?|ERROR|FATAL)\b|\b(?:\w*(?:[eE]rror|Exception)(?:\[\w+\]| [A-Z]+\d+)?|fatal|panic): |\bpanicked at\b|^\s*\d+:\d+\s+error\b/;
+const TALLY = /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b/;
 const PASSED = /^\s*(?:ok\b|[✓✔√]|PASS)|\bPASSED\b/;
 
 /** The lines of a long output that matter most: its end, where the summary is, and what says why it failed. */
@@ -20,6 +21,7 @@ export function excerptOf(lines: string[], ok: boolean): string[] {
   // With room to spare, the lines after each, which tend to say what was expected.
   const context = ok ? 0 : Math.min(Math.floor(MOST_FAULTS / (early.length || 1)) - 1, 3);
   const wanted = new Set(early.flatMap((at) => Array.from({ length: context + 1 }, (_, step) => at + step)));
+  wanted.add(lines.findLastIndex((line) => TALLY.test(line.slice(0, 300))));
   const tailFrom = lines.length - (early.length > 0 && !ok ? FAILED_TAIL : TAIL);
 
   const rows: string[] = [];
