@@ -22,6 +22,7 @@ describe("only the bytes asked for change", () => {
     ["GBK", "\xC4\xE3\xBA\xC3\nx=1\n", "x=1", "x=2", "\xC4\xE3\xBA\xC3\nx=2\n"],
     ["UTF-16LE", "\xFF\xFEa\0\r\0\n\0", "a", "é", "\xFF\xFE\xE9\0\r\0\n\0"],
     ["UTF-16BE", "\xFE\xFF\0a\0\n", "a", "b", "\xFE\xFF\0b\0\n"],
+    ["Shift JIS", "\x82\xE8\x82\xF1\x82\xB2 x", "x", "y", "\x82\xE8\x82\xF1\x82\xB2 y"],
     ["dollar signs", "A X B", "X", "$$ $& $1 $'", "A $$ $& $1 $' B"],
     ["entities", "<p>X</p>", "X", "a &amp; b", "<p>a &amp; b</p>"],
     ["no final newline", "a\nb", "a", "A", "A\nb"],
@@ -33,7 +34,7 @@ describe("only the bytes asked for change", () => {
 
   test.each([
     ["text that the encoding cannot hold", "caf\xE9 x", "語", /Windows-1252, which cannot hold/],
-    ["bytes that would not survive", "\x81\x8D x", "y", /would damage/],
+    ["bytes that would not survive", "\xFF\xFEx\0A", "y", /would damage/],
   ])("%s is refused", async (_, before, to, message) => {
     const ws = await workspace({ seen: { f: bytes(before) } });
     expect((await edit(ws, "x", to)).text).toMatch(message);
