@@ -2,7 +2,10 @@ import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { agent, expectValid, turnOf } from "../../test/support/agent.js";
+import { FORMATS } from "../../test/support/formats.js";
 import { calling } from "../../test/support/scripted-model.js";
+import { workspace } from "../../test/support/toolbox.js";
+import { vendor } from "../../test/support/wire.js";
 import { openSession } from "../runtime/session.js";
 
 const through = (name, args) => calling("tool_call", { name, arguments: args });
@@ -126,4 +129,24 @@ test("every request extends the one before, except at a compaction", { timeout: 
     }
   });
   await fc.assert(property, { numRuns: 8 });
+});
+
+test("a Claude that binds its thinking to the history refuses nothing, through a search, a resume and a compaction", async () => {
+  const stream = FORMATS.anthropic.stream();
+  const search = stream.map((event) => event.replace('"read"', '"tool_search"').replace("path", "query"));
+  const answer = stream.filter((event) => !event.includes('"index":2'));
+  const { origin, requests, refusals } = await vendor([search, answer, search, answer]);
+  const { runtime, path } = await workspace({ backend: "anthropic", model: "claude-fable-5", baseUrl: origin });
+  await turnOf(await openSession(runtime));
+  writeFileSync(path("AGENTS.md"), "Use tabs.");
+  const resumed = await openSession(runtime, { continue: true });
+  await turnOf(resumed);
+  expect(requests.at(-1).raw.match(/"SIG"/g)).toHaveLength(3);
+  for await (const _ of resumed.compact());
+  await turnOf(resumed);
+  expect([requests.at(-1).raw.includes("summary of the earlier"), refusals]).toEqual([true, []]);
+
+  // Another tool set does break the bond, and costs one refusal.
+  runtime.setToolSet("lean");
+  expect([(await turnOf(resumed)).end.stop_reason, refusals.length]).toEqual(["done", 1]);
 });

@@ -32,7 +32,11 @@ export async function vendor(replies, show = {}) {
     const raw = await readText(req);
     if (req.url === "/api/show") return res.end(JSON.stringify(show));
     const body = JSON.parse(raw);
-    const message = refusalOf(req.url, body);
+    const message = refusalOf(
+      req.url,
+      body,
+      requests.map((each) => each.body),
+    );
     if (message)
       return refusals.push(message) && refuse(400, { error: { type: "invalid_request_error", message } })(res);
     requests.push({ url: req.url, headers: req.headers, raw, body });

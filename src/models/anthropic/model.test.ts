@@ -59,3 +59,15 @@ test("thinking whose history has been rewritten is not sent back", async () => {
   await send({ messages: [{ role: "assistant", text, calls: [], replay: { ...replay, isDetached: true } }] });
   expect(requests[1].body.messages[0].content).toEqual([{ type: "text", text: "Héllo" }]);
 });
+
+test("the end of the request before is marked too, so that a round of many calls finds the cache", async () => {
+  const { send, requests } = await claude("m");
+  const round = (ids) => [
+    { role: "assistant", text: "", calls: ids.map((id) => ({ id, name: "f", arguments: {} })) },
+    ...ids.map((callId) => ({ role: "tool", callId, name: "f", ok: true, text: "Yes." })),
+  ];
+  const messages = [{ role: "user", text: "Hi" }, ...round(["first"]), ...round([..."abcdefghijkl"])];
+  await send({ messages, session: "s1" });
+  const marked = requests[0].body.messages.flatMap(({ content }) => content.filter((block) => block.cache_control));
+  expect(marked.map((block) => block.tool_use_id)).toEqual(["first", "l"]);
+});

@@ -13,7 +13,15 @@ import type { Endpoint } from "../endpoint.js";
 import { closedSchema } from "../wire/answer-schema.js";
 import type { Framing } from "../wire/chunks.js";
 import type { ReplyDraft } from "../wire/draft.js";
-import { bodyWriter, CACHED, markCached, orNothing, replayFor, systemPrompt, turnEncoder } from "../wire/history.js";
+import {
+  bodyWriter,
+  CACHED,
+  orNothing,
+  replayFor,
+  systemPrompt,
+  turnEncoder,
+  withCacheMarks,
+} from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
 
 /** How a cloud's version of the API differs. `fields` take the place of the model's name and `stream`. */
@@ -59,7 +67,8 @@ function encoder(model: Endpoint, hosting?: Hosting): (request: ModelRequest) =>
       // This mark keeps tools and system prompt cached across sessions and compactions.
       system: system ? [{ type: "text", text: system, cache_control: request.session && CACHED }] : undefined,
     };
-    return write(fields, turnsOf(request.messages), request.session ? markCached : undefined);
+    const turns = turnsOf(request.messages);
+    return request.session ? write(fields, ...withCacheMarks(turns)) : write(fields, turns);
   };
 }
 

@@ -77,7 +77,7 @@ test("Mistral gets nine-character ids, and no user message straight after a resu
 });
 
 test("DeepSeek always gets reasoning_content back", async () => {
-  const { send, requests } = await wired([OK], { backend: "deepseek" });
+  const { send, requests } = await wired([OK], { backend: "deepseek", model: "deepseek-v4-pro" });
   await send({ messages: afterCall, thinking: "off" });
   expect(requests[0].body).toMatchObject({ thinking: { type: "disabled" } });
   expect(requests[0].body.messages[2].reasoning_content).toBe("");
@@ -101,7 +101,7 @@ test.each([
   const { send, requests } = await wired([OK], { backend, model });
   await send({ messages: afterCall.slice(0, 3), session: "s1" });
   const marks = requests[0].body.messages.map(({ content }) => content?.[0].cache_control?.type);
-  expect(marks).toEqual(["ephemeral", undefined, undefined, "ephemeral"]);
+  expect(marks).toEqual(["ephemeral", "ephemeral", undefined, "ephemeral"]);
 });
 
 test.each([

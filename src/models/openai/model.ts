@@ -14,7 +14,16 @@ import type { Settings } from "../../settings/settings.js";
 import { makersName } from "../catalog/entry.js";
 import type { Endpoint } from "../endpoint.js";
 import { openAiSchema, schemaIfDue } from "../wire/answer-schema.js";
-import { bodyWriter, markCached, NOTHING, orNothing, replayFor, serialiseOnce, systemPrompt } from "../wire/history.js";
+import {
+  bodyWriter,
+  markCached,
+  NOTHING,
+  orNothing,
+  replayFor,
+  serialiseOnce,
+  systemPrompt,
+  withCacheMarks,
+} from "../wire/history.js";
 import { createWireModel } from "../wire/model.js";
 import { decoder, type OpenAiReplay } from "./reply.js";
 
@@ -59,9 +68,11 @@ function encoder(endpoint: Endpoint): (request: ModelRequest) => Buffer[] {
     };
     const system = systemPrompt(request);
     const opening = system ? [JSON.stringify({ role: "system", content: system })] : [];
+    const history = encodeHistory(request.messages);
     // Claude caches only when asked, behind any gateway.
-    const mark = isClaude && request.session ? markCached : undefined;
-    return write(fields, [...(mark ? opening.map(mark) : opening), ...encodeHistory(request.messages)], mark);
+    if (!isClaude || !request.session) return write(fields, [...opening, ...history]);
+    const [items, tail] = withCacheMarks(history);
+    return write(fields, [...opening.map(markCached), ...items], tail);
   };
 }
 

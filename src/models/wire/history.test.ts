@@ -10,7 +10,8 @@ test("each body is the JSON of its request, however the history changes, and no 
     const sent = steps.map(({ dropped, added }, round) => {
       list = [...list.slice(0, Math.max(list.length - dropped, 0)), ...added];
       const items = list.map((item) => JSON.stringify(item));
-      return { pieces: write({ round }, items), expected: { round, list } };
+      const settled = round % 2 ? list.length : Math.max(list.length - 2, 0);
+      return { pieces: write({ round }, items.slice(0, settled), items.slice(settled)), expected: { round, list } };
     });
     for (const { pieces, expected } of sent) expect(JSON.parse(Buffer.concat(pieces))).toEqual(expected);
   });

@@ -67,9 +67,9 @@ export function replayFor<Data>({ backend, name }: ModelName, { replay }: Assist
 
 /**
  * Writes a JSON object that ends with a list of values that are serialised already. The pieces are sent in order.
- * `markLast` changes the last value for this request alone.
+ * The values of `tail` follow the items in this request alone.
  */
-export type BodyWriter = (fields: object, items: string[], markLast?: (json: string) => string) => Buffer[];
+export type BodyWriter = (fields: object, items: string[], tail?: string[]) => Buffer[];
 
 /** Each request extends the one before, so only its new items are turned into bytes. */
 export function bodyWriter(key: string): BodyWriter {
@@ -78,19 +78,17 @@ export function bodyWriter(key: string): BodyWriter {
   let bytes = Buffer.alloc(0);
   let size = 0;
 
-  return (fields, all, markLast) => {
-    const last = markLast && all.at(-1);
-    const items = last ? all.slice(0, -1) : all;
+  return (fields, items, tail = []) => {
     if (!written.every((item, index) => item === items[index])) [written, bytes, size] = [[], Buffer.alloc(0), 0];
     const added = toBytes(["", ...items.slice(written.length)].join(","));
     if (size + added.length > bytes.length) bytes = Buffer.concat([bytes], (size + added.length) * 2);
     size += added.copy(bytes, size);
     written = items;
-    const tail = last ? `${size > 0 ? "," : ""}${markLast(last)}` : "";
+    const rest = (size > 0 ? ["", ...tail] : tail).join(",");
     return [
       toBytes(`${JSON.stringify(fields).slice(0, -1)},"${key}":[`),
       bytes.subarray(1, size),
-      toBytes(`${tail}]}`),
+      toBytes(`${rest}]}`),
     ];
   };
 }
@@ -102,6 +100,20 @@ function toBytes(json: string): Buffer {
 }
 
 export const CACHED = { type: "ephemeral" };
+
+/**
+ * Splits messages into the items and the tail of a request that Claude caches. It looks for what it has cached only 20
+ * blocks back from a mark, which a round of many calls exceeds, so the end of the request before is marked too.
+ */
+export function withCacheMarks(messages: string[]): [items: string[], tail: string[]] {
+  const before = messages.findLastIndex((json) => json.startsWith('{"role":"assistant"')) - 1;
+  const start = before >= 0 ? before : Math.max(messages.length - 1, 0);
+  const tail = messages.slice(start);
+  return [
+    messages.slice(0, start),
+    tail.map((json, at) => (at === 0 || at === tail.length - 1 ? markCached(json) : json)),
+  ];
+}
 
 /** Has Claude cache all up to the end of this message. Every gateway takes the mark on a block; not all take it on the request. */
 export function markCached(json: string): string {
