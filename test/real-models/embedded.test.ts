@@ -1,5 +1,7 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { ENGINE } from "../../src/models/local/engine.js";
 import { openLocalModel } from "../../src/models/local/open.js";
 import { recorder } from "../support/hub.js";
 import { GGUF, prepared, runTurn, SLOW, TINY } from "./support.js";
@@ -26,8 +28,26 @@ test("with nothing set, the command answers about a real folder by listing it", 
   const events = await runTurn(box, "What is in this folder?");
   expect(events.find(({ type }) => type === "turn_start").model).toBe(`local/${TINY.repo}`);
   expect(events).toContainEqual(expect.objectContaining({ name: "list_files", text: "apple.txt\npear.md" }));
-  // What so small a model makes of it turns on the date and the folder's name in its prompt.
   expect(events.at(-1)).toMatchObject({ stop_reason: "done", answer: expect.stringMatching(/\w/) });
+});
+
+test("a later process loads the examples from the disk, and does without a damaged copy", SLOW, async (context) => {
+  const box = await prepared(context);
+  // A folder of its own, since the other tests load the same state.
+  const models = join(box.home, ".handloom/models");
+  const folder = join(models, TINY.repo);
+  rmSync(models);
+  mkdirSync(folder, { recursive: true });
+  symlinkSync(GGUF, join(folder, TINY.file));
+  const turn = async () => (await runTurn(box, "Thanks, that helps!")).at(-1);
+  const state = join(folder, `${TINY.file}.${ENGINE.version}.state`);
+  writeFileSync(state, "damaged");
+  const [first, second] = [await turn(), await turn()];
+  expect([first.usage.cached_tokens, second.usage.cached_tokens > 1000, second.answer]).toEqual([
+    0,
+    true,
+    first.answer,
+  ]);
 });
 
 test("streams a reply, and reads only the new part of the next prompt", SLOW, async (context) => {

@@ -11,7 +11,7 @@ export interface LocalModel {
   /** The least memory of a machine on which it is chosen unasked. */
   memoryBytes: number;
   /** The repository holds only safetensors, from which `file` is made here. */
-  converted?: boolean;
+  converted?: "BF16" | "Q8_0";
   /** A bound on one reply, for a model that rambles. */
   replyTokens?: number;
 }
@@ -22,11 +22,19 @@ export const LOCAL_MODELS: readonly LocalModel[] = [
   { repo: "Qwen/Qwen3-1.7B-GGUF", file: "Qwen3-1.7B-Q8_0.gguf", downloadBytes: 1.8e9, memoryBytes: 5.5e9 },
   { repo: "Qwen/Qwen3-0.6B-GGUF", file: "Qwen3-0.6B-Q8_0.gguf", downloadBytes: 640e6, memoryBytes: 3.5e9 },
   {
+    repo: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    file: "SmolLM2-1.7B-Instruct-Q8_0.gguf",
+    downloadBytes: 3.4e9,
+    memoryBytes: 5.5e9,
+    converted: "Q8_0",
+    replyTokens: 2048,
+  },
+  {
     repo: "HuggingFaceTB/SmolLM2-135M-Instruct",
     file: "SmolLM2-135M-Instruct-BF16.gguf",
     downloadBytes: 271e6,
     memoryBytes: 0,
-    converted: true,
+    converted: "BF16",
     replyTokens: 1024,
   },
 ];

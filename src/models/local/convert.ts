@@ -1,12 +1,16 @@
 // Makes a GGUF file from the safetensors of SmolLM2: the llama architecture, bfloat16 weights and a BPE tokenizer.
-import { readFile, writeFile } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
+import { type FileHandle, open, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { GGMLQuantizationType, type GGUFTypedMetadata, GGUFValueType, serializeGgufMetadata } from "@huggingface/gguf";
-import { ModelError } from "../../core/index.js";
+import { ModelError, type Progress } from "../../core/index.js";
+import { q8Bytes, toQ8, widen } from "./quantize.js";
 
 export const SOURCE_FILES = ["config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"];
 
 const ALIGNMENT = 32;
+const { BF16, F32, Q8_0 } = GGMLQuantizationType;
 
 const TENSOR_NAMES: Record<string, string> = {
   embed_tokens: "token_embd",
@@ -32,53 +36,95 @@ interface Tensor {
   name: string;
   shape: number[];
   type: GGMLQuantizationType;
-  data: Buffer;
+  /** Where its weights are in the source, and how many bytes they take there and in the result. */
+  start: number;
+  sourceBytes: number;
+  bytes: number;
+  isRotated: boolean;
 }
 
-/** Reads `SOURCE_FILES` in `folder`. */
-export async function convertToGguf(folder: string, target: string): Promise<void> {
+/** How many rows are in memory at once. It holds whole heads, whose rows are reordered together. */
+const ROWS = 512;
+
+export interface Conversion {
+  /** Eight bits a weight, which halves the file and loses next to nothing. */
+  isQuantized: boolean;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+}
+
+/** Reads `SOURCE_FILES` in `folder`, a few megabytes at a time. */
+export async function convertToGguf(folder: string, target: string, conversion: Conversion): Promise<void> {
+  const { isQuantized, signal, onProgress } = conversion;
   const [config, chat, tokenizer] = await Promise.all(
     SOURCE_FILES.slice(0, 3).map(async (name) => JSON.parse(await readFile(join(folder, name), "utf8"))),
   );
-  const tensors = readTensors(await readFile(join(folder, "model.safetensors")), config);
-  const header = [serializeMetadata(config, tokenizer, chat.chat_template, tensors.length)];
-  let offset = 0;
-  for (const tensor of tensors) {
-    header.push(describeTensor(tensor, offset));
-    offset += tensor.data.length + paddingAfter(tensor.data).length;
+  const source = await open(join(folder, "model.safetensors"));
+
+  async function* pieces(): AsyncGenerator<Uint8Array> {
+    const tensors = await listTensors(source, isQuantized);
+    const header = [serializeMetadata(config, tokenizer, chat.chat_template, tensors.length, isQuantized)];
+    let total = 0;
+    for (const tensor of tensors) {
+      header.push(describeTensor(tensor, total));
+      total += tensor.bytes + paddingAfter(tensor.bytes).length;
+    }
+    const start = Buffer.concat(header);
+    yield Buffer.concat([start, paddingAfter(start.length)]);
+    let done = 0;
+    for (const tensor of tensors) {
+      yield* convertTensor(tensor, source, config);
+      yield paddingAfter(tensor.bytes);
+      done += tensor.bytes + paddingAfter(tensor.bytes).length;
+      onProgress({ done, total });
+    }
   }
-  const blocks = [Buffer.concat(header), ...tensors.map(({ data }) => data)];
-  await writeFile(
-    target,
-    blocks.flatMap((block) => [block, paddingAfter(block)]),
+  await pipeline(pieces, createWriteStream(target, { flush: true }), { signal }).finally(() => source.close());
+}
+
+async function readAt(file: FileHandle, position: number, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
+  if (bytesRead < length) throw new ModelError("model.safetensors ends early. Delete it, and run again.");
+  return buffer;
+}
+
+async function listTensors(file: FileHandle, isQuantized: boolean): Promise<Tensor[]> {
+  const indexBytes = Number((await readAt(file, 0, 8)).readBigUInt64LE());
+  const { __metadata__, ...index } = JSON.parse((await readAt(file, 8, indexBytes)).toString());
+  return Object.entries<StoredTensor>(index).map(
+    ([
+      source,
+      {
+        dtype,
+        shape,
+        data_offsets: [from, to],
+      },
+    ]) => {
+      const [, layer, part = ""] = /(?:layers\.(\d+)\.(?:\w+\.)?)?(\w+)\.weight$/.exec(source) ?? [];
+      const kind = TENSOR_NAMES[part];
+      if (!kind || dtype !== "BF16") {
+        throw new ModelError(`Cannot convert the tensor ${source} (${dtype}). Name a GGUF model with --model.`);
+      }
+      const sourceBytes = to - from;
+      const name = layer ? `blk.${layer}.${kind}.weight` : `${kind}.weight`;
+      const tensor = { name, shape, start: 8 + indexBytes + from, sourceBytes, isRotated: /^attn_[qk]$/.test(kind) };
+      // llama.cpp takes the weights of norms only as 32-bit floats.
+      if (shape.length === 1) return { ...tensor, type: F32, bytes: sourceBytes * 2 };
+      return isQuantized
+        ? { ...tensor, type: Q8_0, bytes: q8Bytes(sourceBytes / 2) }
+        : { ...tensor, type: BF16, bytes: sourceBytes };
+    },
   );
 }
 
-function readTensors(file: Buffer, config: LlamaConfig): Tensor[] {
-  const start = 8 + Number(file.readBigUInt64LE());
-  const { __metadata__, ...index } = JSON.parse(file.toString("utf8", 8, start));
-  const headSize = config.hidden_size / config.num_attention_heads;
-  return Object.entries<StoredTensor>(index).map(([source, { dtype, shape, data_offsets }]) => {
-    const [, layer, part = ""] = /(?:layers\.(\d+)\.(?:\w+\.)?)?(\w+)\.weight$/.exec(source) ?? [];
-    const kind = TENSOR_NAMES[part];
-    if (!kind || dtype !== "BF16") {
-      throw new ModelError(`Cannot convert the tensor ${source} (${dtype}). Name a GGUF model with --model.`);
-    }
-    const name = layer ? `blk.${layer}.${kind}.weight` : `${kind}.weight`;
-    const data = file.subarray(start + data_offsets[0], start + data_offsets[1]);
-    // llama.cpp takes the weights of norms only as 32-bit floats.
-    if (shape.length === 1) return { name, shape, type: GGMLQuantizationType.F32, data: widen(data) };
-    const isRotated = kind === "attn_q" || kind === "attn_k";
-    const rows = isRotated ? interleaveHalves(data, config.hidden_size * 2, headSize) : data;
-    return { name, shape, type: GGMLQuantizationType.BF16, data: rows };
-  });
-}
-
-/** A bfloat16 is the upper half of a 32-bit float. */
-function widen(data: Buffer): Buffer {
-  const wide = Buffer.alloc(data.length * 2);
-  for (let at = 0; at < data.length; at += 2) data.copy(wide, at * 2 + 2, at, at + 2);
-  return wide;
+async function* convertTensor(tensor: Tensor, file: FileHandle, config: LlamaConfig): AsyncGenerator<Uint8Array> {
+  const { shape, start, sourceBytes, type, isRotated } = tensor;
+  const rowBytes = (shape.at(-1) ?? 0) * 2;
+  for (let at = 0; at < sourceBytes; at += ROWS * rowBytes) {
+    const read = await readAt(file, start + at, Math.min(ROWS * rowBytes, sourceBytes - at));
+    const rows = isRotated ? interleaveHalves(read, rowBytes, config.hidden_size / config.num_attention_heads) : read;
+    yield type === BF16 ? rows : type === Q8_0 ? toQ8(widen(rows)) : new Uint8Array(widen(rows).buffer);
+  }
 }
 
 /** Transformers rotates row i of a head with row i + half. llama.cpp rotates neighbours. */
@@ -99,8 +145,8 @@ function describeTensor({ name, shape, type }: Tensor, offset: number): Buffer {
   return Buffer.concat([uint64(name.length), Buffer.from(name), ...dimensions, uint32(type), uint64(offset)]);
 }
 
-function paddingAfter(block: Uint8Array): Buffer {
-  return Buffer.alloc((ALIGNMENT - (block.length % ALIGNMENT)) % ALIGNMENT);
+function paddingAfter(bytes: number): Buffer {
+  return Buffer.alloc((ALIGNMENT - (bytes % ALIGNMENT)) % ALIGNMENT);
 }
 
 /** The part of config.json that the engine needs. */
@@ -125,6 +171,7 @@ interface Tokenizer {
 const { ARRAY, BOOL, FLOAT32, INT32, STRING, UINT32, UINT64 } = GGUFValueType;
 const NORMAL_TOKEN = 1;
 const CONTROL_TOKEN = 3;
+const MOSTLY_Q8_0 = 7;
 const MOSTLY_BF16 = 32;
 
 /** The start of a GGUF file, up to the descriptions of its tensors. */
@@ -133,6 +180,7 @@ function serializeMetadata(
   { model, added_tokens }: Tokenizer,
   chatTemplate: string,
   tensorCount: number,
+  isQuantized: boolean,
 ): Uint8Array {
   const tokens: string[] = [];
   for (const [token, id] of Object.entries(model.vocab)) tokens[id] = token;
@@ -143,7 +191,7 @@ function serializeMetadata(
     version: { type: UINT32, value: 3 },
     tensor_count: { type: UINT64, value: BigInt(tensorCount) },
     "general.architecture": { type: STRING, value: "llama" },
-    "general.file_type": { type: UINT32, value: MOSTLY_BF16 },
+    "general.file_type": { type: UINT32, value: isQuantized ? MOSTLY_Q8_0 : MOSTLY_BF16 },
     "llama.block_count": { type: UINT32, value: config.num_hidden_layers },
     "llama.context_length": { type: UINT32, value: config.max_position_embeddings },
     "llama.embedding_length": { type: UINT32, value: config.hidden_size },

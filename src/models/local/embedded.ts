@@ -12,13 +12,41 @@ import { promptTokenizer } from "./tokens.js";
 /** A model's whole window can take more memory than its weights. */
 export const DEFAULT_CONTEXT_TOKENS = 16_384;
 
+/** A model with fewer gets fewer and simpler tools. */
+const SMALL_PARAMETERS = 3e9;
+
 export interface ModelFile extends ModelName {
   path: string;
   replyTokens?: number;
+  openingPath?: string;
 }
+
+interface Running {
+  llama: Llama;
+  loaded: LoadedModel;
+  /** There is one sequence, so requests take turns. */
+  inTurn: ReturnType<typeof createQueue>;
+}
+
+/** The agents of one process share a model, since each copy would take gigabytes and read the same prompt again. */
+const shared = new Map<string, { running: Promise<Running>; users: number }>();
 
 /** Runs a GGUF file in this process. */
 export async function openEmbedded(file: ModelFile, settings: Settings, listener: ModelListener): Promise<Model> {
+  const key = `${file.path} ${chosenWindow(file, settings)}`;
+  const entry = shared.get(key) ?? { running: start(file, settings, listener), users: 0 };
+  shared.set(key, entry);
+  entry.users++;
+  const leave = (): boolean => --entry.users === 0 && shared.delete(key);
+  try {
+    return asModel(file, await entry.running, leave);
+  } catch (error) {
+    leave();
+    throw error;
+  }
+}
+
+async function start(file: ModelFile, settings: Settings, listener: ModelListener): Promise<Running> {
   const main = await installLlama(settings, listener);
   const faults: string[] = [];
   let llama: Llama | undefined;
@@ -32,7 +60,7 @@ export async function openEmbedded(file: ModelFile, settings: Settings, listener
       logLevel: "error",
       logger: (_level, message) => faults.push(message),
     });
-    return asModel(file, llama, await load(file, engine, llama, settings, listener.signal));
+    return { llama, loaded: await load(file, engine, llama, settings, listener.signal), inTurn: createQueue() };
   } catch (error) {
     await llama?.dispose();
     listener.signal.throwIfAborted();
@@ -44,7 +72,7 @@ export async function openEmbedded(file: ModelFile, settings: Settings, listener
 }
 
 async function load(
-  { path, replyTokens, ...model }: ModelFile,
+  { path, replyTokens, openingPath, ...model }: ModelFile,
   engine: LlamaEngine,
   llama: Llama,
   settings: Settings,
@@ -54,20 +82,23 @@ async function load(
   const template = weights.fileInfo.metadata.tokenizer.chat_template;
   if (!template) throw new Error("it has no chat template");
   const { bosString, eosString } = weights.tokens;
-  const format = chatFormat(template, { bos_token: bosString ?? "", eos_token: eosString ?? "" });
+  const format = chatFormat(
+    template,
+    { bos_token: bosString ?? "", eos_token: eosString ?? "" },
+    weights.fileInsights.totalParameters < SMALL_PARAMETERS,
+  );
   const context = await weights.createContext({
     contextSize: chosenWindow(model, settings) ?? { max: Math.min(weights.trainContextSize, DEFAULT_CONTEXT_TOKENS) },
     // The engine's default is at least four, and threads without a core of their own slow it many times over.
     threads: Math.min(llama.cpuMathCores, availableParallelism()),
   });
   const tokenize = promptTokenizer(weights, format);
-  return { engine, sequence: context.getSequence(), knowsTools: format.knowsTools, tokenize, replyTokens };
+  return { engine, sequence: context.getSequence(), format, tokenize, replyTokens, openingPath };
 }
 
-function asModel({ backend, name }: ModelName, llama: Llama, loaded: LoadedModel): Model {
+/** `leave` says whether this was the model's last user. */
+function asModel({ backend, name }: ModelName, { llama, loaded, inTurn }: Running, leave: () => boolean): Model {
   const closing = new AbortController();
-  // There is one sequence, so requests take turns.
-  const inTurn = createQueue();
   return {
     backend,
     name,
@@ -80,8 +111,9 @@ function asModel({ backend, name }: ModelName, llama: Llama, loaded: LoadedModel
       });
     },
     async close() {
+      if (closing.signal.aborted) return;
       closing.abort();
-      await inTurn(() => llama.dispose());
+      if (leave()) await inTurn(() => llama.dispose());
     },
   };
 }

@@ -27,6 +27,7 @@ export interface Llama {
 export interface Weights {
   llama: Llama;
   trainContextSize: number;
+  fileInsights: { totalParameters: number };
   tokens: { bos: number | null; bosString: string | null; eosString: string | null; shouldPrependBosToken: boolean };
   fileInfo: { metadata: { tokenizer: { chat_template?: string; ggml: { tokens: string[]; token_type?: number[] } } } };
   tokenize(text: string, specialTokens: boolean, options?: "trimLeadingSpace"): number[];
@@ -42,6 +43,10 @@ export interface Sequence {
   model: Weights;
   contextSize: number;
   nextTokenIndex: number;
+  compareContextTokens(tokens: number[]): { firstDifferentIndex: number };
+  clearHistory(): Promise<void>;
+  saveStateToFile(path: string): Promise<unknown>;
+  loadStateFromFile(path: string, options: { acceptRisk: true }): Promise<void>;
   adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
   evaluate(tokens: number[], options: Sampling): AsyncIterable<number>;
@@ -51,10 +56,11 @@ export interface Sampling {
   temperature: number;
   topK: number;
   topP: number;
-  grammarEvaluationState(): object | undefined;
+  seed?: number;
+  grammarEvaluationState?(): object | undefined;
 }
 
-const ENGINE = { title: "the local engine", name: "node-llama-cpp", version: "3.21.1" };
+export const ENGINE = { title: "the local engine", name: "node-llama-cpp", version: "3.21.1" };
 const PREBUILT: Record<string, string> = {
   "linux-x64": "linux-x64",
   "linux-arm64": "linux-arm64",

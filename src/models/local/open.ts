@@ -1,8 +1,8 @@
 import { rm } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { join } from "node:path";
-import type { Model, ModelListener } from "../../core/index.js";
-import { formatBytes, info, ModelError, UsageError, warning } from "../../core/index.js";
+import type { Model, ModelListener, Progress } from "../../core/index.js";
+import { codeOf, formatBytes, info, ModelError, UsageError, warning } from "../../core/index.js";
 import { download } from "../../host/downloads/download.js";
 import { makeOnce, modelFolder } from "../../host/downloads/draft.js";
 import { HubRefusal, listFiles } from "../../host/downloads/hub.js";
@@ -12,7 +12,7 @@ import { locateServer } from "../endpoint.js";
 import { createOpenAiModel } from "../openai/model.js";
 import { isDownloaded, LOCAL_MODELS, type LocalModel, modelPath } from "./catalog.js";
 import { DEFAULT_CONTEXT_TOKENS, openEmbedded } from "./embedded.js";
-import { installLlama } from "./engine.js";
+import { ENGINE, installLlama } from "./engine.js";
 import { startLlamafile } from "./llamafile.js";
 import { locateModelFile } from "./locate.js";
 
@@ -46,7 +46,10 @@ async function openFromCatalog(name: string | undefined, settings: Settings, lis
   await installLlama(settings, listener);
   if (named) await fetchLocalModel(named, settings, listener);
   const model = named ?? (await chooseLocalModel(settings, listener));
-  const file = { backend: "local", name: model.repo, path: modelPath(model, settings), replyTokens: model.replyTokens };
+  const path = modelPath(model, settings);
+  // The engine may crash on a state that another version wrote.
+  const openingPath = `${path}.${ENGINE.version}.state`;
+  const file = { backend: "local", name: model.repo, path, openingPath, replyTokens: model.replyTokens };
   return openEmbedded(file, settings, listener);
 }
 
@@ -103,7 +106,19 @@ async function fetchLocalModel(model: LocalModel, settings: Settings, listener: 
   const folder = modelFolder(model.repo, settings);
   await makeOnce(modelPath(model, settings), listener, async (draft) => {
     for (const path of SOURCE_FILES) await fetchFile(path);
-    await convertToGguf(folder, draft);
+    const notice = info(`Converting ${model.repo} to ${model.converted}`);
+    const onProgress = (progress: Progress): void => listener.emit({ ...notice, progress });
+    await convertToGguf(folder, draft, {
+      isQuantized: model.converted === "Q8_0",
+      signal: listener.signal,
+      onProgress,
+    }).catch((error) => {
+      listener.signal.throwIfAborted();
+      if (codeOf(error) !== "ENOSPC") throw error;
+      throw new ModelError(
+        `The disk filled up while ${model.repo} was converted. Free some room in ${settings.home} and run again.`,
+      );
+    });
   });
   for (const path of SOURCE_FILES) await rm(join(folder, path), { force: true });
 }

@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { turnOf } from "../../../test/support/agent.js";
+import { workspace } from "../../../test/support/toolbox.js";
+import { openSession } from "../../runtime/session.js";
+import { adoptModel } from "../own.js";
 import { chatFormat } from "./prompt.js";
 import { isLooping } from "./tokens.js";
-import { isGoingRound } from "./tool-prompt.js";
 
 const TURNS = "{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}";
 const request = {
@@ -22,10 +25,10 @@ test("a template that knows no tools gets our prompt, with calls and results as 
   expect(render(`{{ bos_token }}${TURNS}`)).toBe(
     [
       "<s>[system]Be brief.\n",
-      'To use a tool, reply with <tool_call>{"name":"...","arguments":{...}}</tool_call> and wait for its result. The tools:',
-      "- count(to?): Counts.[user]Go.",
-      '[An image was left out: this model reads only text.][assistant]<tool_call>{"name":"count","arguments":{"to":2}}</tool_call>[user]Result:',
-      "1 2\n",
+      'Reply with "Call: " and one of these tools, or, once the task is done, with "Answer: ".',
+      "count({to?}): Counts.[user]Go.",
+      '[An image was left out: this model reads only text.][assistant]Call: count({"to":2})[user]Result:',
+      "```\n1 2\n```\nThe task: Go.\n",
       "Thanks.",
     ].join("\n"),
   );
@@ -50,12 +53,18 @@ test("a passage said over and over is a loop, and a table with like rows is not"
   expect(isLooping(rows(200, (at) => [1, 2, 3, 100 + at]))).toBe(false);
 });
 
-test("a model is going round once a call repeats with its result, within one turn", () => {
-  const round = (id, path, text) => [
-    { role: "assistant", text: "", calls: [{ id, name: "list_files", arguments: { path } }] },
-    { role: "tool", callId: id, name: "list_files", ok: true, text },
-  ];
-  const start = [{ role: "user", text: "Go." }, ...round("1", ".", "a"), ...round("2", "b", "")];
-  const endings = [round("3", ".", "a"), round("3", ".", "new"), [start[0], ...round("3", ".", "a")], [start[0]]];
-  expect(endings.map((ending) => isGoingRound([...start, ...ending]))).toEqual([true, false, false, false]);
+test("on default settings, a small model's prompt holds nothing of the folder, the day or the other tools", async () => {
+  const promptWith = async (files) => {
+    const sent = [];
+    const model = { send: (each) => sent.push(each) && { text: "Hello." } };
+    const { runtime } = await workspace({ files });
+    await turnOf(await openSession(runtime, { ownModel: adoptModel(model, runtime.host.settings) }), "Hi");
+    return chatFormat(TURNS, {}, true).render(sent[0], (text) => text);
+  };
+  const [plain, instructed] = [await promptWith({ "a.txt": "" }), await promptWith({ "AGENTS.md": "Use tabs." })];
+  const opening = plain.replace(/\[user\]Hi$/, "");
+  expect(plain.match(/\[system\]|^\w+(?=\(.*\): )/gm).join(" ")).toBe(
+    "[system] search_local list_files read_file write_file bash_exec calculator",
+  );
+  expect(instructed.replace(opening, "")).toMatch(/^\[system\]Instructions from .*\nUse tabs\.\[user\]Hi$/);
 });
