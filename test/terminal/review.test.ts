@@ -35,7 +35,7 @@ test("a failure's lines are shown, and Ctrl+O has all of a cut output and a comm
   expect(term.text()).toMatch(
     /… 100 earlier lines · Ctrl\+O\n.*AssertionError: 1 != 2\n.*at a\.js:7\n.*│ 300\n.*exit code 1/s,
   );
-  expect(term.text()).toMatch(/● Run seq 30000 · 168\.9 KB.*│ 30000\n\n/s);
+  expect(term.text()).toMatch(/● Run seq 30000 · 168\.9 KB.*… earlier lines.*│ 30000\n\n/s);
   expect(term.text()).not.toMatch(/spill|bash_exec|read_file/);
   term.press("C-o");
   await term.shows(/^Run seq 30000 · 3 of 3\n\n1\n2\n/);

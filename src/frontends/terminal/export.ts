@@ -1,4 +1,4 @@
-// A conversation as a document. Nothing in it can run or load anything, whoever wrote it.
+// A conversation as a document. The HTML runs and loads nothing, whoever wrote the text in it.
 import { escapeUTF8 as escapeHtml } from "entities";
 import { Marked } from "marked";
 import { type CallTrace, cleanOutput } from "../../core/index.js";
@@ -21,6 +21,7 @@ function entriesOf(lines: TranscriptLine[]): Entry[] {
     }
     const { tool, diffs = [], changed } = (trace ?? {}) as Partial<CallTrace>;
     const { name = message.name, arguments: args = {} } = calls.get(message.callId) ?? {};
+    if ((tool ?? name) === "propose_plan" && message.ok) return planEntries(String(args.plan ?? ""), message.text);
     const [title, { ok }] = [`${verbOf(tool ?? name)} ${targetOf(args)}`.trim(), message];
     const patch = diffs.map(({ path, diff }) => `--- ${path}\n+++ ${path}\n${diff}`).join("\n");
     if (patch) return [{ kind: "call", title, ok, language: "diff", text: patch }];
@@ -30,6 +31,15 @@ function entriesOf(lines: TranscriptLine[]): Entry[] {
     const files = changed ? `\nChanged: ${changed.first.join(", ")}${more}` : "";
     return [{ kind: "call", title, ok, language: "text", text: command + forUser(message.text).trimEnd() + files }];
   });
+}
+
+/** An approval holds the plan as the user left it. */
+function planEntries(proposed: string, result: string): Entry[] {
+  const [verdict = "", approved = proposed] = result.split(/ Carry it out:\n(.*)/s);
+  return [
+    { kind: "answer", text: approved },
+    { kind: "note", text: verdict },
+  ];
 }
 
 const summaryOf = ({ title, ok }: Entry & { kind: "call" }): string =>

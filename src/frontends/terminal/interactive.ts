@@ -38,7 +38,7 @@ export async function runInteractive(runtime: Runtime, options: TerminalOptions)
   const tty = createTty({ liveRows, onKey, onHangUp: () => exit(1) });
   const { screen, terminal } = tty;
   const width = (): number => Math.max(terminal.columns, MIN_WIDTH);
-  const transcript = createTranscript(screen.print, width);
+  const transcript = createTranscript(screen.print, width, () => chat.session.conversation.id);
   const attention = createAttention(terminal, runtime.host.settings);
   const dialogs = createDialogs({
     transcript,
@@ -107,7 +107,7 @@ export async function runInteractive(runtime: Runtime, options: TerminalOptions)
     const { wholeCall } = await import("./view/whole-call.js");
     const cut = calls.findLastIndex(({ isCut, startedAt }) => isCut && startedAt >= turnBegan);
     await reader.open(
-      calls.map((call) => wholeCall(chat, call)),
+      calls.map((call) => wholeCall(runtime.host, call)),
       cut < 0 ? calls.length - 1 : cut,
     );
   }

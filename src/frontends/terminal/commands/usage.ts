@@ -5,7 +5,7 @@ import type { SlashCommand } from "../types.js";
 
 export const compact: SlashCommand = {
   name: "compact",
-  description: "Summarise the older messages; /compact TEXT says what to keep",
+  description: "Summarise older messages; /compact TEXT says what to keep",
   async run(chat, input, signal) {
     if (!(await ensureModel(chat, signal))) return undefined;
     let hasSpoken = false;

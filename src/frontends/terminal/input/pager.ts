@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { decodeKittyPrintable, Input, type KeyId, matchesKey, type Terminal } from "@earendil-works/pi-tui";
+import { Input, type KeyId, matchesKey, parseKey, type Terminal } from "@earendil-works/pi-tui";
 import { messageOf } from "../../../core/index.js";
 import { bold, clean, dim, foldRows, inverse, yellow } from "../text.js";
 import type { Page } from "../types.js";
@@ -98,7 +98,7 @@ export function createPager({ pages, first, terminal, news, refresh, onClose }: 
     ["q", ["escape", "ctrl+c", "ctrl+o"], onClose],
     ["j", ["down", "enter"], () => scroll(1)],
     ["k", ["up"], () => scroll(-1)],
-    [" f", ["pageDown", "ctrl+f"], () => scroll(height())],
+    ["f", ["space", "pageDown", "ctrl+f"], () => scroll(height())],
     ["b", ["pageUp", "ctrl+b"], () => scroll(-height())],
     ["g", ["home"], () => top.fill(0)],
     ["G", ["end"], toEnd],
@@ -123,7 +123,7 @@ export function createPager({ pages, first, terminal, news, refresh, onClose }: 
     press(key) {
       fault = "";
       if (input) return type(key, input);
-      const letter = decodeKittyPrintable(key) ?? key;
+      const letter = parseKey(key)?.replace(/^shift\+(.)$/, (_, own) => own.toUpperCase()) ?? key;
       actions.find(([letters, keys]) => [...letters].includes(letter) || keys.some((id) => matchesKey(key, id)))?.[2]();
     },
     rows() {

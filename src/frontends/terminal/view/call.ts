@@ -4,7 +4,7 @@ import { formatDuration, plural } from "../../../core/index.js";
 import { accent, bold, clean, clip, dim, formatElapsed, green, hang, oneLine, red, yellow } from "../text.js";
 import { diffRows, diffTitle, diffTotals } from "./diff.js";
 import { excerptOf } from "./excerpt.js";
-import { forUser, spillOf, verbOf } from "./wording.js";
+import { forUser, spillOf, verbOf, withoutNextStep } from "./wording.js";
 
 const SILENCE_MS = 30_000;
 const LIVE_LINES = 5;
@@ -45,19 +45,20 @@ export function runningRows(call: ShownCall, width: number): string[] {
 }
 
 export function finishedRows(call: ShownCall, result: ToolEnd, width: number): string[] {
-  const end = { ...result, text: forUser(result.text) };
+  const end = { ...result, text: forUser(result.ok || call.command ? result.text : withoutNextStep(result.text)) };
   const { diffs = [], status, job_id, changed = [] } = end.details;
   const elapsed = Date.now() - call.startedAt;
   const [only] = diffs.length === 1 ? diffs : [];
+  const spill = spillOf(result.text);
   const isPlan = call.name === "propose_plan" && end.ok;
   const facts = [
     only && diffTotals(only),
     status === "backgrounded" && yellow(`goes on as job ${job_id}`),
     isPlan && dim(oneLine(String(status ?? ""))),
-    dim(spillOf(result.text)?.size ?? ""),
+    dim(spill?.size ?? ""),
     elapsed >= 1000 && dim(formatDuration(elapsed)),
   ];
-  const body = isPlan ? [] : bodyOf(call, end, width);
+  const body = isPlan ? [] : bodyOf(call, end, width, spill !== undefined);
   const lines = linesOf(end.text);
   if (!body) facts.unshift(dim(lines.length === 1 ? oneLine(end.text, 60) : plural(lines.length, "line")));
   const target = only ? oneLine(only.path) : call.target;
@@ -66,7 +67,12 @@ export function finishedRows(call: ShownCall, result: ToolEnd, width: number): s
 }
 
 /** Undefined for a result that is only summed up. */
-function bodyOf(call: ShownCall, { ok, text, details }: ToolEnd, width: number): string[] | undefined {
+function bodyOf(
+  call: ShownCall,
+  { ok, text, details }: ToolEnd,
+  width: number,
+  isPartial: boolean,
+): string[] | undefined {
   const { diffs, plan } = details;
   if (plan) return plan.flatMap((item) => planRows(item, width));
   if (diffs) {
@@ -79,15 +85,15 @@ function bodyOf(call: ShownCall, { ok, text, details }: ToolEnd, width: number):
   if (details.whole) return hang(EDGE, linesOf(text).join("\n"), width, EDGE);
   if (ok && call.resources.size > 0) return resourceRows(call);
   if (ok && !call.output && call.name !== "bash_exec" && call.name !== "ask") return undefined;
-  return [...resourceRows(call), ...outputRows(text, ok, width)];
+  return [...resourceRows(call), ...outputRows(text, ok, width, isPartial)];
 }
 
 /** A short result is wrapped, since all of it matters. */
-function outputRows(text: string, ok: boolean, width: number): string[] {
+function outputRows(text: string, ok: boolean, width: number, isPartial: boolean): string[] {
   const lines = linesOf(text);
   const wrapped = lines.length <= 3 ? lines.flatMap((line) => hang(EDGE, dim(line), width, EDGE)) : [];
   if (wrapped.length > 0 && wrapped.length <= OUTPUT_LINES) return wrapped;
-  return excerptOf(lines, ok).map((row) => clip(EDGE + row, width));
+  return excerptOf(lines, ok, isPartial).map((row) => clip(EDGE + row, width));
 }
 
 function changedRows(files: NonNullable<Details["changed"]>, width: number): string[] {
@@ -121,6 +127,6 @@ function resourceRows({ resources }: ShownCall): string[] {
 }
 
 function linesOf(text: string): string[] {
-  const cleaned = clean(text).trimEnd();
+  const cleaned = clean(text).replace(/^\n+/, "").trimEnd();
   return cleaned ? cleaned.split("\n") : [];
 }

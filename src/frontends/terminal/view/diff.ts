@@ -1,6 +1,6 @@
 import { type FileDiff, plural } from "../../../core/index.js";
 import type { TurnDiffs, WholeDiff } from "../../../host/undo/diffs.js";
-import { bold, clean, dim, green, hang, oneLine, type Paint, red, yellow } from "../text.js";
+import { bold, dim, green, hang, oneLine, type Paint, red, spelledOut, yellow } from "../text.js";
 import type { Page } from "../types.js";
 
 const NUMBER_COLUMNS = 4;
@@ -21,7 +21,10 @@ export function diffTitle(diff: FileDiff): string {
 
 /** Numbered lines in red and green, at most `limit` of them. A number takes at `least` so many columns. */
 export function diffRows({ diff }: FileDiff, limit = Infinity, least = 0): string[] {
-  const lines = diff.split("\n").filter(Boolean);
+  // Dropping a control character could hide a part of the change.
+  const lines = spelledOut(diff.replace(/\r(?=\n|$)/g, ""))
+    .split("\n")
+    .filter(Boolean);
   // A long diff arrives already cut, with a last line that says by how much.
   const cut = Number(/^… (\d+)/.exec(lines.at(-1) ?? "")?.[1] ?? 0);
   const numbered: [number: string, text: string][] = [];
@@ -34,7 +37,7 @@ export function diffRows({ diff }: FileDiff, limit = Infinity, least = 0): strin
       continue;
     }
     const sign = line.charAt(0);
-    numbered.push([String(sign === "-" ? before : after), `${sign} ${clean(line.slice(1))}`]);
+    numbered.push([String(sign === "-" ? before : after), `${sign} ${line.slice(1)}`]);
     if (sign !== "+") before++;
     if (sign !== "-") after++;
   }

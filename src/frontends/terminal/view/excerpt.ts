@@ -9,8 +9,8 @@ const FAULT =
 const TALLY = /\b[1-9]\d* (?:failed|failing|failures?|errors?)\b/;
 const PASSED = /^\s*(?:ok\b|[✓✔√]|PASS)|\bPASSED\b/;
 
-/** The lines of a long output that matter most: its end, where the summary is, and what says why it failed. */
-export function excerptOf(lines: string[], ok: boolean): string[] {
+/** The lines of a long output that matter most: its end, where the summary is, and what says why it failed. What is left out of a partial one cannot be counted. */
+export function excerptOf(lines: string[], ok: boolean, isPartial = false): string[] {
   const faults = new Set<number>();
   for (const [index, line] of lines.entries()) {
     const start = line.slice(0, 300);
@@ -30,7 +30,8 @@ export function excerptOf(lines: string[], ok: boolean): string[] {
     if (index < tailFrom && !(wanted.has(index) && line.trim())) continue;
     if (index - next === 1) rows.push(dim(lines[next] ?? ""));
     else if (index > next) {
-      rows.push(dim(`… ${plural(index - next, next === 0 ? "earlier line" : "more line")}${hint}`));
+      const noun = next === 0 ? "earlier line" : "more line";
+      rows.push(dim(`… ${isPartial ? `${noun}s` : plural(index - next, noun)}${hint}`));
       hint = "";
     }
     rows.push(faults.has(index) && !ok ? red(line) : dim(line));

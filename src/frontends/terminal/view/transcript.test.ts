@@ -42,3 +42,18 @@ test("a subagent is one live row, and leaves nothing in the transcript", async (
   await show({ type: "turn_end", stop_reason: "done", task: 2 });
   expect([liveRows(), printed]).toEqual([["", "○ Delegate look"], []]);
 });
+
+test("an error is shown without the tool that the model is to try next", async () => {
+  const { show, printed } = open();
+  await show({ type: "tool_start", id: "1", name: "read_file", arguments: { file_path: "a" } });
+  await show({ type: "tool_end", id: "1", ok: false, text: "a does not exist. Try list_files.", details: {} });
+  expect(printed).toEqual(["", "✗ Read a", "  │ a does not exist."]);
+});
+
+test("a diff spells out what a control character would hide, but not a line's ending", async () => {
+  const { show, printed } = open();
+  const diffs = [{ path: "a", diff: "@@ -1,0 +1,1 @@\n+bad()\rgood()\r", added: 1, removed: 0 }];
+  await show({ type: "tool_start", id: "1", name: "edit_file", arguments: {} });
+  await show({ type: "tool_end", id: "1", ok: true, text: "", details: { diffs } });
+  expect(printed.at(-1)).toBe("    1 + bad()\\u{d}good()");
+});

@@ -9,6 +9,7 @@ const KEPT_CALLS = 100;
 
 export interface PastCall extends ShownCall {
   end: ToolEnd;
+  session: string;
   /** The transcript has said that there is more to see. */
   isCut: boolean;
 }
@@ -30,7 +31,11 @@ export interface Transcript {
   activity(): string;
 }
 
-export function createTranscript(write: (lines: string[]) => void, width: () => number): Transcript {
+export function createTranscript(
+  write: (lines: string[]) => void,
+  width: () => number,
+  sessionId = () => "",
+): Transcript {
   const calls = new Map<string, ShownCall>();
   let speech: { type: string; stream: TextStream } | undefined;
   let download: Notice | undefined;
@@ -106,7 +111,7 @@ export function createTranscript(write: (lines: string[]) => void, width: () => 
     const plan = event.details.plan;
     if (plan) step = plan.find(({ state }) => state === "in_progress")?.text;
     const rows = finishedRows(call, event, width());
-    past.push({ ...call, end: event, isCut: rows.some((row) => row.includes("Ctrl+O")) });
+    past.push({ ...call, end: event, session: sessionId(), isCut: rows.some((row) => row.includes("Ctrl+O")) });
     if (past.length > KEPT_CALLS) past.shift();
     owesGap = !(followsShortCall && rows.length === 1);
     append(rows);

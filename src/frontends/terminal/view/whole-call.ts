@@ -4,25 +4,21 @@ import { reviewChanges, turnsOfSession } from "../../../features/undo/index.js";
 import { readRegular } from "../../../host/files/regular.js";
 import type { Host } from "../../../host/host.js";
 import { bold, clean, dim, oneLine, yellow } from "../text.js";
-import type { Chat, Page } from "../types.js";
+import type { Page } from "../types.js";
 import { diffPage, diffRows, diffTitle } from "./diff.js";
 import type { PastCall } from "./transcript.js";
 import { forUser, spillOf, verbOf } from "./wording.js";
 
 const MAX_OUTPUT_BYTES = 16_000_000;
 
-export function wholeCall(
-  { runtime: { host }, session }: Chat,
-  { name, target, command, startedAt, end }: PastCall,
-): Page {
+export function wholeCall(host: Host, { name, target, command, startedAt, end, session }: PastCall): Page {
   const title = oneLine(target, 60);
   const { diffs = [], changed = [] } = end.details;
 
   /** Undo keeps a turn's changes, not a call's. */
   async function turnsDiffs(paths: string[]): Promise<string[]> {
-    const { id } = session.conversation;
-    const turn = (await turnsOfSession(host, id)).findLast(({ at }) => at <= startedAt)?.turn;
-    const lines = turn ? diffPage(await reviewChanges(host, { session: id, turn, paths })).lines : [];
+    const turn = (await turnsOfSession(host, session)).findLast(({ at }) => at <= startedAt)?.turn;
+    const lines = turn ? diffPage(await reviewChanges(host, { session, turn, paths })).lines : [];
     const heading = `What this turn changed in ${paths.length === 1 ? "that file" : "those files"}:`;
     return lines.length > 0 ? [dim(heading), ...lines] : [dim("By the turn's end, the files were as before it.")];
   }
@@ -51,7 +47,10 @@ function outputOf(text: string, { spills, secrets }: Host): string[] {
   try {
     const path = spills.pathOf(spill.address);
     const source = readRegular(path, "The output", MAX_OUTPUT_BYTES);
-    if (source && source.size <= MAX_OUTPUT_BYTES) return linesOf(secrets.redact(clean(source.start.toString())));
+    if (source && source.size <= MAX_OUTPUT_BYTES)
+      return forUser(secrets.redact(clean(source.start.toString())))
+        .trimEnd()
+        .split("\n");
     return [
       yellow(`This is its start and end. The whole is over ${formatBytes(MAX_OUTPUT_BYTES)}: ${path}`),
       ...linesOf(text),

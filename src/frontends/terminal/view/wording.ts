@@ -103,3 +103,11 @@ export function forUser(text: string): string {
     .replace(/^The user answered: /, "")
     .replace(/spill:\/\/[\da-f]{12}/g, "earlier output");
 }
+
+const TOOL_NAMES = Object.keys(VERBS).filter((name) => name.includes("_"));
+const NEXT_STEP = new RegExp(`(?<=\\.) (?:Use|Try|Call) [^.\\n]*\\b(?:${TOOL_NAMES.join("|")})\\b[^.\\n]*\\.`, "g");
+
+/** A tool's error without the sentence that tells the model which tool to try next. */
+export function withoutNextStep(error: string): string {
+  return error.replace(NEXT_STEP, "");
+}
