@@ -66,11 +66,11 @@ test("a session is rewound to a prompt from before its compaction, and to one af
   const { space } = releasedHome();
   const model = await scriptedModel();
   const said = () => model.requests.at(-1).messages.flatMap(({ role, content }) => (role === "user" ? content : []));
-  await cli(space, [...model.flags, "--resume", "c923"], { input: "/rewind 2\nInstead\n" });
+  await cli(space, [...model.flags, "--resume", "c923"], { input: "/rewind 2 conversation\nInstead\n" });
   expect(said().join("|")).toMatch(/^<summary.*\|Paint it\|.*Instead$/s);
   expect(said()).not.toContain("Thanks");
   await cli(space, [...model.flags, "--continue"], { input: "/rewind 1 conversation\nAnew\n" });
-  expect(said().join("|")).toMatch(/^<memory[^|]*\|Anew$/);
+  expect(said().join("|")).toMatch(/^<memory[^|]*\|[^|]*earlier release changed\|Anew$/);
 });
 
 test("memory, KV, plans and workflow sessions are there", async () => {

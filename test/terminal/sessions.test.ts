@@ -32,6 +32,7 @@ test("Esc Esc takes back the conversation and the files, and the branch that was
   await term.run(`/resume ${left}`, /› third.*Resumed/s);
   await term.run("fourth", "done");
   expect(term.prompts().filter((text) => !text.includes(" "))).toEqual(["first", "second", "third", "fourth"]);
+  expect(term.prompts().at(-2)).toContain("took back changes");
 });
 
 test("the conversation and the files each go back alone, and the model is told", async (context) => {
@@ -39,13 +40,14 @@ test("the conversation and the files each go back alone, and the model is told",
   await term.run("/rewind 3 conversation", 'back to before "third"');
   expect(term.state()).toBe("three\na\nd\nmine\n");
   term.press("C-c");
-  await term.run("/rewind 2 files", /Undid "second" and 2 later turns.\n +Restored: a\n +Removed: d .*mine/);
+  await term.run("/rewind 2 files", /Undid "second" and 2 later turns.\n +Restored: a\n +Removed: d, d\/b, mine/);
   expect(term.state()).toBe("one\na\n");
   await term.run("on", "done");
   expect(term.prompts()).toEqual([
     "first",
     "second",
-    expect.stringMatching(/kept later changes to: a.*took back/s),
+    expect.stringContaining("took back changes"),
+    expect.stringContaining("kept later changes to: a"),
     "on",
   ]);
 });

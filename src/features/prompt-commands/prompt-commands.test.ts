@@ -6,6 +6,7 @@ test.each([
   ["all of the input", "Review $ARGUMENTS with care.", "a.ts $& $1", "Review a.ts $& $1 with care."],
   ["single words", "Move $1 to $2.$3", `"my file" b`, "Move my file to b."],
   ["words from zero", "Fix $ARGUMENTS[1], then $ARGUMENTS[0].", "a b", "Fix b, then a."],
+  ["$0", "From $0 to $1.", "a b", "From a to b."],
   ["no place for it", "It costs $1.50 or $20.", "Why?", "It costs $1.50 or $20.\n\nWhy?"],
   ["a mark, CRLF and front matter", "\uFEFF---\r\ndescription: Go\r\n---\r\nOne\r\n$1\r\n", "two", "One\ntwo"],
   ["a command", "Status: !`git status`", "", expect.stringMatching(/^Status: !`git status`\n\n.*run those first/)],

@@ -1,15 +1,17 @@
-const PLACEHOLDER = /\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS\b|\$([1-9])(?![\d]|[.,]\d)/g;
+const PLACEHOLDER = /\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS\b|\$(\d)(?![.,]?\d)/g;
 const WORD = /"([^"]*)"|'([^']*)'|\S+/g;
 const INLINE_COMMAND = /(?<=^|\s)!`[^`\n]+`/;
 
 /** Puts the input where the text asks for it, or else after it. What is put in is never expanded again. */
 export function expand(text: string, input: string): string {
   const words = [...input.matchAll(WORD)].map(([word, double, single]) => double ?? single ?? word);
+  // Newer commands for Claude Code count their words from zero.
+  const first = /\$0(?![.,]?\d)/.test(text) ? 0 : 1;
   let isPlaced = false;
-  const filled = text.replace(PLACEHOLDER, (_, fromZero?: string, fromOne?: string) => {
+  const filled = text.replace(PLACEHOLDER, (_, index?: string, digit?: string) => {
     isPlaced = true;
-    if (!fromZero && !fromOne) return input;
-    return words[fromZero ? Number(fromZero) : Number(fromOne) - 1] ?? "";
+    if (!index && !digit) return input;
+    return words[index ? Number(index) : Number(digit) - first] ?? "";
   });
   // A cloned project's file must not run anything past the gate, so the model makes those calls.
   const note = INLINE_COMMAND.test(text) && "Each !`command` above stands for its output, so run those first.";

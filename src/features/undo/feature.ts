@@ -4,6 +4,7 @@ import type { Host } from "../../host/host.js";
 import type { UndoReport } from "../../host/undo/describe.js";
 import type { UndoOptions } from "../../host/undo/undo.js";
 import type { Feature } from "../feature.js";
+import { leaveWord, takeWord } from "./word.js";
 
 type Action = UndoReport["action"];
 
@@ -31,16 +32,8 @@ export async function undoForUser(
   const outcome = await move(host, action, options);
   // The turn is undone by now. After an error the user would try again, and lose the one before it too.
   if (outcome.turn && !options.dryRun)
-    await leaveWord(host, outcome.text).catch((error) => host.log("undo left no word", { error }));
+    await leaveWord(host, host.settings.cwd, outcome.text).catch((error) => host.log("undo left no word", { error }));
   return outcome;
-}
-
-async function leaveWord({ store, settings }: Host, text: string): Promise<void> {
-  const reminders = store.records<string>("reminder");
-  const earlier =
-    (await reminders.get(settings.cwd, "undo")) ??
-    "The user took back changes, so read files again before you edit them.";
-  await reminders.set(settings.cwd, "undo", `${earlier}\n${text}`);
 }
 
 /** By then the request has gone, and the model is thinking. */
@@ -56,13 +49,11 @@ export const undo: Feature = ({ host }) => {
 
   return {
     tools: [snapshots(host)],
-    async remind(_turn, { prompt, isFresh }) {
+    async remind({ session }, { prompt, isFresh }) {
       clearTimeout(timer);
       if (prompt === undefined) return undefined;
       timer = setTimeout(() => prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
-      const reminders = host.store.records<string>("reminder");
-      const text = await reminders.get(host.settings.cwd, "undo");
-      if (text) await reminders.delete(host.settings.cwd, "undo");
+      const text = await takeWord(host, [session, host.settings.cwd]);
       // A new session never saw the changes.
       return isFresh ? undefined : text;
     },

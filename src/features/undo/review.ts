@@ -31,5 +31,8 @@ export async function reviewChanges(host: Host, request: ReviewRequest): Promise
   const expired = all
     .filter(({ turn, paths: changed }) => changed && unrecorded.has(turn))
     .map(({ title }) => `the changes of ${JSON.stringify(summarise(title, 40))}, which undo no longer keeps`);
+  const prompts = only ? [] : await host.store.transcripts.prompts(session);
+  if (prompts.some(({ turn, at }) => !turn && at >= since))
+    expired.push("what its turns in an earlier release changed");
   return { ...diffs, gaps: [...diffs.gaps, ...expired] };
 }

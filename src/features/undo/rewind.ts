@@ -3,8 +3,9 @@ import type { Host } from "../../host/host.js";
 import type { UndoReport } from "../../host/undo/describe.js";
 import { reviewChanges } from "./review.js";
 import { turnsOfSession } from "./session-turns.js";
+import { leaveWord } from "./word.js";
 
-/** Takes back each of a session's turns from a time on, newest first. Gives what it did, for the user and the model. */
+/** Takes back each of a session's turns from a time on, newest first. Gives what it did, and leaves word of it for that session. */
 export async function rewindFiles(host: Host, session: string, since: number): Promise<string> {
   const { describeUndo } = await import("../../host/undo/describe.js");
   const { gaps } = await reviewChanges(host, { session, since, namesOnly: true });
@@ -20,13 +21,18 @@ export async function rewindFiles(host: Host, session: string, since: number): P
     return text.replace(/\.$/m, ` and ${plural(reports.length - 1, "later turn")}.`).replace(/\n.*--force\.$/, "");
   }
 
-  for (const { turn } of turns.reverse()) {
-    const report = await (await host.undo()).undo({ turn }).catch((error) => {
-      throw new HandloomError(lines(told(), messageOf(error), "The rewind stopped there."), { cause: error });
-    });
-    if (report) reports.push(report);
+  try {
+    for (const { turn } of turns.reverse()) {
+      const report = await (await host.undo()).undo({ turn });
+      if (report) reports.push(report);
+    }
+    return told();
+  } catch (error) {
+    throw new HandloomError(lines(told(), messageOf(error), "The rewind stopped there."), { cause: error });
+  } finally {
+    if (reports.length > 0)
+      await leaveWord(host, session, told()).catch((error) => host.log("rewind left no word", { error }));
   }
-  return told();
 }
 
 /** What the older turn's undo did to a path is what stands. */

@@ -33,13 +33,7 @@ export const rewind: SlashCommand = {
     if (!chosen) return undefined;
 
     const undone = chosen === "conversation" ? "" : await rewindFiles(host, session, prompt.at);
-    if (chosen === "files") {
-      if (undone)
-        chat.session.attachments.add(
-          `The user took back changes, so read files again before you edit them.\n${undone}`,
-        );
-      return clean(undone) || "No file has changed since that prompt.";
-    }
+    if (chosen === "files") return clean(undone) || "No file has changed since that prompt.";
     await branchBefore(chat, prompt, signal);
     if (chosen === "conversation" && changed)
       chat.session.attachments.add(`The user went back in this conversation, and kept later changes to: ${changed}`);
