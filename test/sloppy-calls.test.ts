@@ -6,7 +6,7 @@ import { workspace } from "./support/toolbox.js";
 const seen = { f: "One\ntwo\n3\n" };
 
 test.each([
-  ["read", { path: "f", start_line: 2, end_line: 2 }, "2| two\n[More follows. Go on with offset=3.]"],
+  ["read", { path: "f", start_line: 2, end_line: 2 }, "2| two\n[The file has 3 lines. Go on with offset=3.]"],
   ["view", { path: "f", view_range: [3, -1] }, "3| 3"],
   ["read", { path: "f", offset: "", limit: 0 }, "1| One\n2| two\n3| 3"],
   ["grep", { pattern: "one", "-i": true }, "f:1:One"],

@@ -1,6 +1,5 @@
 import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, TurnHandlers, Usage } from "../core/index.js";
-import { addUsage, ModelError, messageOf, NO_USAGE, warning } from "../core/index.js";
-import type { Host } from "../host/host.js";
+import { addUsage, CheckError, ModelError, messageOf, NO_USAGE, warning } from "../core/index.js";
 import type { AnswerForm } from "./answer.js";
 import { compactHistory, nextRequest } from "./ask.js";
 import type { ContextUse } from "./context.js";
@@ -10,7 +9,6 @@ import type { Loop, Prompt } from "./state.js";
 
 export interface AgentParts extends PreambleParts, Pick<Loop, "maxRounds"> {
   handlers: readonly TurnHandlers[];
-  host: Pick<Host, "log" | "secrets" | "spills">;
 }
 
 /** Who answers a turn. It can change from one turn to the next. */
@@ -83,6 +81,13 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
         for (const each of handlers) if (each.remind) texts.push((await each.remind(turn, moment)) ?? "");
         return texts.filter(Boolean);
       },
+      async objectTo(answer) {
+        for (const each of handlers) {
+          const objection = await each.beforeStop?.(answer, turn);
+          if (objection) return objection;
+        }
+        return undefined;
+      },
       async onReply({ text }) {
         if (end) end.answer = text;
         for (const each of handlers) if (each.afterReply) await each.afterReply(text, turn);
@@ -102,8 +107,7 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
       if (end.stop_reason === "done") Object.assign(end, form?.accepted);
     } catch (error) {
       log("turn failed", { error });
-      const isRefusal = error instanceof ModelError && error.fault === "filtered";
-      end.stop_reason = turn.signal.aborted ? "cancelled" : isRefusal ? "refusal" : "error";
+      end.stop_reason = turn.signal.aborted ? "cancelled" : stopReasonOf(error);
       end.error = STOPS[end.stop_reason] ?? messageOf(error);
     }
     await conversation.endTurn(end).catch((error) => log("turn end not saved", { error }));
@@ -131,12 +135,19 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
   };
 }
 
+function stopReasonOf(error: unknown): StopReason {
+  if (error instanceof CheckError) return "check_failed";
+  return error instanceof ModelError && error.fault === "filtered" ? "refusal" : "error";
+}
+
 /** Has the loop send back an answer that does not fit, and gives the message that tells the model so beforehand. */
 function holdTo(form: AnswerForm, loop: Loop): Message[] {
   loop.options.schema = form.schema;
-  loop.objectTo = (answer) => {
-    loop.options.isAnswerDue = true;
-    return form.objectTo(answer);
+  const { objectTo } = loop;
+  loop.objectTo = async (answer) => {
+    const miss = await form.objectTo(answer);
+    loop.options.isAnswerDue = miss !== undefined;
+    return miss ?? objectTo?.(answer);
   };
   return [{ role: "user", injected: true, text: form.instruction }];
 }

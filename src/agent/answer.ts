@@ -45,6 +45,7 @@ export function answerForm(given: object): AnswerForm {
       // A schema's own library knows only plain numbers.
       const { value, faults } = await parse(isStandardSchema(given) ? tryJson(answer) : fromJson(answer));
       form.accepted = faults.length === 0 ? { answer, value } : undefined;
+      if (form.accepted) tries = 0;
       if (form.accepted) return undefined;
       const why = faults.slice(0, MAX_FAULTS).join("; ");
       if (++tries >= MAX_TRIES)

@@ -1,9 +1,16 @@
 // The one loop, for the main agent, subagents and workflows' chats. Nothing else adds to a history.
 
 import { createHash } from "node:crypto";
-import type { CallRequest, Message, StopReason, ToolResult, Trace } from "../core/index.js";
-import { ModelError } from "../core/index.js";
+import {
+  type CallRequest,
+  type Message,
+  ModelError,
+  type StopReason,
+  type ToolResult,
+  type Trace,
+} from "../core/index.js";
 import { askModel } from "./ask.js";
+import { messageFor } from "./results.js";
 import { append, inject, type Loop, remind } from "./state.js";
 
 const REPEATS_TO_WARN = 3;
@@ -41,8 +48,7 @@ export async function runLoop(loop: Loop, opening: Message[], trace?: Trace): Pr
 
     const results: [CallRequest, ToolResult][] = [];
     for await (const [call, result] of dispatcher.runRound(calls, turn)) {
-      const { ok, text, images, lasting } = result;
-      await append(loop, { role: "tool", callId: call.id, name: call.name, ok, text, images, lasting }, result.trace);
+      await append(loop, messageFor(call, result, conversation), result.trace);
       results.push([call, result]);
     }
     turn.signal.throwIfAborted();

@@ -1,8 +1,22 @@
 // Backends cache a request by its start, so a changed tool or instruction has the whole history billed again.
 
-import type { Dispatcher, ModelRequest, ToolSpec, Turn, TurnHandlers } from "../core/index.js";
-import { describeTool, lines, summarise, TOOL_CALL } from "../core/index.js";
+import {
+  type Dispatcher,
+  describeTool,
+  lines,
+  type ModelRequest,
+  summarise,
+  TOOL_CALL,
+  type ToolSpec,
+  type Turn,
+  type TurnHandlers,
+} from "../core/index.js";
+import type { Host } from "../host/host.js";
 import type { Conversation } from "./conversation.js";
+import { circumstances, surroundings } from "./instructions.js";
+
+/** Where the facts of the moment go, so that the user's own instructions keep the last word. */
+const AFTER_ROLE = 1;
 
 /** What every request of a session starts with. */
 export type Preamble = Pick<ModelRequest, "system" | "tools">;
@@ -17,6 +31,8 @@ interface SavedPreamble {
   /** The model and the tool set that it was made for. */
   madeFor: string;
   frozen: Contents;
+  /** The workspace as it was when the preamble was frozen. */
+  surroundings?: string;
   /** What the model knows, after the updates in its history. */
   told?: Contents;
 }
@@ -26,6 +42,7 @@ export interface PreambleParts {
   dispatcher: Dispatcher;
   /** The system prompt, as it would be for a new session. */
   sections: string[];
+  host: Host;
   toolSet?(): string;
 }
 
@@ -34,7 +51,9 @@ export interface PreambleKeeper extends TurnHandlers {
 }
 
 /** Freezes the preamble at a session's first request. What changes later reaches the model as a message. */
-export function keepPreamble({ conversation, dispatcher, sections, toolSet }: PreambleParts): PreambleKeeper {
+export function keepPreamble(parts: PreambleParts): PreambleKeeper {
+  const { conversation, dispatcher, host, toolSet } = parts;
+  const sectionsFor = (turn: Turn): string[] => parts.sections.toSpliced(AFTER_ROLE, 0, circumstances(host, turn));
   const record = conversation.record<SavedPreamble>("preamble");
   let isSaved = true;
   let compared = new WeakSet<ToolSpec>();
@@ -50,21 +69,29 @@ export function keepPreamble({ conversation, dispatcher, sections, toolSet }: Pr
     async current(turn) {
       const { frozen } = record.value ?? {};
       const isOutdated = !turn.model && !record.value?.madeFor.endsWith(` ${toolSet?.()}`);
-      const contents = frozen && !isOutdated ? frozen : { sections, tools: await dispatcher.advertised(turn) };
-      return { system: contents.sections.join("\n\n"), tools: contents.tools };
+      const isFrozen = frozen && !isOutdated;
+      const { sections, tools } = isFrozen
+        ? frozen
+        : { sections: sectionsFor(turn), tools: await dispatcher.advertised(turn) };
+      const place = isFrozen ? record.value?.surroundings : surroundings(host, turn);
+      return { system: (place ? sections.toSpliced(AFTER_ROLE, 0, place) : sections).join("\n\n"), tools };
     },
 
     async remind(turn, { prompt, isFresh }) {
+      const sections = sectionsFor(turn);
       const now = { sections, tools: await dispatcher.advertised(turn) };
       const saved = record.value;
-      const freeze = (): undefined => keep({ madeFor: purposeOf(turn), frozen: now });
+      const freeze = (): undefined =>
+        keep({ madeFor: purposeOf(turn), frozen: now, surroundings: surroundings(host, turn) });
       if (!saved || (prompt !== undefined && saved.madeFor !== purposeOf(turn))) return freeze();
 
       if (isFresh) compared = new WeakSet();
-      if (prompt === undefined && now.tools.every((tool) => compared.has(tool))) return undefined;
+      const told = (!isFresh && saved.told) || saved.frozen;
+      const isAsTold =
+        sections[AFTER_ROLE] === told.sections[AFTER_ROLE] && now.tools.every((tool) => compared.has(tool));
+      if (prompt === undefined && isAsTold) return undefined;
       for (const tool of now.tools) compared.add(tool);
 
-      const told = (!isFresh && saved.told) || saved.frozen;
       const added = now.tools.filter((tool) => !told.tools.some((known) => isSame(known, tool)));
       // With no way to call a tool outside the list, the list has to change.
       if (added.length > 0 && !saved.frozen.tools.some(({ name }) => name === TOOL_CALL)) return freeze();

@@ -3,7 +3,7 @@ import type { Tool, ToolOutput, ToolResult, Turn } from "./tool.js";
 import type { CallTrace } from "./trace.js";
 
 /** A call that was skipped has no trace. */
-export type TracedResult = ToolResult & Pick<ToolOutput, "cause" | "lasting"> & { trace?: CallTrace };
+export type TracedResult = ToolResult & Pick<ToolOutput, "cause" | "lasting" | "shown"> & { trace?: CallTrace };
 
 export interface PipelineOptions {
   /** The tool to run, for one that is not registered. */

@@ -16,6 +16,9 @@ export class PermissionError extends ToolError {
   }
 }
 
+/** The model has stopped, and what was to prove its work still fails. */
+export class CheckError extends HandloomError {}
+
 /** The shared database is down, or refuses to work. A server answers 503. */
 export class StoreError extends HandloomError {}
 

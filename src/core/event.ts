@@ -13,7 +13,7 @@ export interface Usage {
 }
 
 export type StopReason =
-  "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "budget" | "refusal" | "error";
+  "done" | "cancelled" | "max_rounds" | "repeated_calls" | "length" | "budget" | "check_failed" | "refusal" | "error";
 
 /** Structured facts about a call, for a screen. The model never sees them. */
 export interface Details {

@@ -15,6 +15,8 @@ export interface TurnHandlers {
   remind?(turn: Turn, moment: Moment): Promise<string | undefined> | string | undefined;
   /** Runs after each reply of the model, with its text. */
   afterReply?(text: string, turn: Turn): Promise<void>;
+  /** Runs when the model has given its answer. A text goes back to the model, and the turn goes on. */
+  beforeStop?(answer: string, turn: Turn): Promise<string | undefined> | string | undefined;
   /** Runs before `turn_end` is emitted, and after a call made with no model. */
   afterTurn?(turn: Turn, end: TurnEnd): Promise<void>;
 }

@@ -57,3 +57,8 @@ export function splitWords(text: string): string[] {
   const words = text.matchAll(/([^\s"'=]+=)?(?:"([^"]*)"|'([^']*)')(?=\s|$)|\S+/g);
   return [...words].map(([whole, key = "", double, single = double]) => (single === undefined ? whole : key + single));
 }
+
+export function nameSome(names: string[], most: number): string {
+  const rest = names.length > most ? ` and ${plural(names.length - most, "other")}` : "";
+  return names.slice(0, most).join(", ") + rest;
+}

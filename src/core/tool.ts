@@ -1,6 +1,6 @@
 import type { XStatic } from "typebox/schema";
 import type { Details, Emit, Usage } from "./event.js";
-import type { Arguments, Image, ObjectSchema, ToolSpec } from "./message.js";
+import type { Arguments, CallRequest, Image, ObjectSchema, ToolSpec } from "./message.js";
 import type { Model } from "./model.js";
 import type { Asker, Question, SubjectKind } from "./permission.js";
 import { objectOf } from "./schema.js";
@@ -36,6 +36,8 @@ export interface ToolOutput {
   isData?: boolean;
   /** The text is instructions that hold for the rest of the session, so compaction keeps it. */
   lasting?: boolean;
+  /** The lines of a file that `text` shows. They are not sent again while the history holds them. */
+  shown?: { path: string; first: number; last: number; lines: string };
   /** Nothing was found, so the result is not memoized. */
   empty?: boolean;
   /** What was thrown, if that is how the call failed. */
@@ -59,6 +61,12 @@ export interface Call {
   signal: AbortSignal;
   /** Aborts when the user sends the call to the background. */
   detach: AbortSignal;
+  /** Who reads the result: a model, a model's script, or a person or program that made the call. */
+  reader: "model" | "script" | "caller";
+  /** The resolved paths that its `access` named. */
+  paths: string[];
+  /** Sends further calls through the same pipeline, in this turn. Reads run together. */
+  dispatch(requests: Omit<CallRequest, "id">[]): Promise<ToolResult[]>;
   /** How many bytes of text reach the model uncut. */
   pageBytes: number;
   /** Shows live output, and tells the stall watch that the call is alive. */
@@ -103,6 +111,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   claims?: Record<string, (args: Arguments) => boolean>;
   /** For each parameter, the other keys that models use for it. */
   synonyms?: Record<string, string[]>;
+  /** The keys that it takes although its schema does not show them. Any other is named in the result. */
+  unlisted?: string[] | "any";
   /** Brings a shape that synonyms cannot describe to the schema's, before validation. */
   reshape?(args: Arguments): Arguments;
   /** The JSON Schema of `details.value`, for clients of the MCP server. */
@@ -134,6 +144,8 @@ export interface Tool<Args = Arguments> extends ToolSpec {
     loopOnly?: boolean;
     /** It acts on the whole session's work, so no subagent has it. */
     mainAgentOnly?: boolean;
+    /** The user wrote its command in the settings, so the mode `ask` has nothing to ask. */
+    preapproved?: boolean;
     /** It starts a subagent. */
     delegates?: boolean;
   };
@@ -143,12 +155,14 @@ export interface Tool<Args = Arguments> extends ToolSpec {
   hosts?(): string[];
   /** A subagent that is given the tool of this name has this one too. */
   comesWith?: string;
-  /** A description that depends on the other tools that the agent has. */
-  describe?(tools: Tool[]): string;
+  /** A description that depends on the other tools that the agent has, or on its model. */
+  describe?(tools: Tool[], model?: Model): string;
   /** For how long an identical call is answered without running. */
   memo?: "turn" | "process";
   /** False leaves the tool, and its aliases, unregistered. */
   available?: boolean;
+  /** What would make it available, to end the sentence "It needs …". */
+  needs?: string;
   /**
    * Whether the `auto` set advertises it. A function is asked before each request. If it first says yes once the
    * session's list is frozen, the schema comes as a message, and the model reaches the tool through `tool_call`.

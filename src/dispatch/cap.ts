@@ -1,12 +1,17 @@
-import type { ToolOutput, Turn } from "../core/index.js";
+import type { ToolOutput } from "../core/index.js";
 import { cleanOutput, formatBytes, headOf, lines, messageOf, tailOf } from "../core/index.js";
 import { dropLog, type Excerpt, GAP, readLog, takeLog } from "../host/shell/excerpts.js";
 import type { IncomingCall } from "./stage.js";
 
 const PAGE_BYTES = 40 * 1024;
+/** What a script reads never enters the context. */
+const SCRIPT_PAGE_BYTES = 320 * 1024;
 const HEAD_SHARE = 1 / 5;
+/** A log that has to be cut shows this much of a page from its ends, and at most as much again of its failures. */
+const CUT_LOG_SHARE = 1 / 3;
 /** One result may take about a third of a small context window. */
-export function pageBytesFor({ model }: Turn): number {
+export function pageBytesFor({ turn: { model }, reader }: IncomingCall): number {
+  if (reader === "script") return SCRIPT_PAGE_BYTES;
   return Math.min(PAGE_BYTES, Math.max(Math.floor((model?.contextTokens ?? Infinity) * 1.25), 2048));
 }
 
@@ -27,9 +32,10 @@ export async function cap(output: ToolOutput, incoming: IncomingCall): Promise<T
   return { ...output, text };
 }
 
-async function toPage({ text, logs = [], paged }: ToolOutput, { host, turn, registry }: IncomingCall): Promise<string> {
+async function toPage({ text, logs = [], paged, ok }: ToolOutput, incoming: IncomingCall): Promise<string> {
+  const { host, registry, reader } = incoming;
   const { secrets, spills } = host;
-  const pageBytes = pageBytesFor(turn);
+  const pageBytes = pageBytesFor(incoming);
   // Masks can be longer than what they hide, so a page gets some slack.
   if (paged && Buffer.byteLength(text) < pageBytes * 2) return text;
   try {
@@ -37,17 +43,27 @@ async function toPage({ text, logs = [], paged }: ToolOutput, { host, turn, regi
       ...logs.map((log) => readLog(log, secrets.redact)),
       { text, bytes: Buffer.byteLength(text), isPartial: false },
     ];
-    const shown = share(pieces, pageBytes);
+    const total = pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece.text), 0);
+    const isLongLog = logs.length > 0 && total > pageBytes && reader !== "script";
+    const room = isLongLog ? Math.floor(pageBytes * CUT_LOG_SHARE) : pageBytes;
+    const shown = share(pieces, room);
     const joined = shown.reduce((all, piece) => (all && piece && !all.endsWith("\n") ? `${all}\n` : all) + piece, "");
     if (pieces.every((piece, index) => !piece.isPartial && piece.text === shown[index])) return joined;
 
-    const size = formatBytes(pieces.reduce((sum, piece) => sum + piece.bytes, 0));
+    const bytes = pieces.reduce((sum, piece) => sum + piece.bytes, 0);
+    const size = formatBytes(bytes);
     if (!registry.find("read_file")) return `${joined.trimEnd()}\n[Cut off. The whole has ${size}.]`;
-    const where = await spills.save(logs, text).then(
-      (address) => `All ${size} are in ${address}, which read_file, tail_file and search_local take as a path.`,
-      (error) => `The whole, ${size}, could not be saved: ${messageOf(error)}.`,
+    const address = await spills.save(logs, text).catch((error: Error) => error);
+    if (typeof address !== "string")
+      return `${joined.trimEnd()}\n[Output was cut. The whole, ${size}, could not be saved: ${messageOf(address)}.]`;
+    const log = { path: spills.pathOf(address), bytes, shown: joined, hasFailed: ok === false };
+    const failures =
+      logs.length > 0 && (await (await import("../host/shell/failures.js")).findFailures(log, room, secrets.redact));
+    return lines(
+      joined.trimEnd(),
+      failures && `[Failures in the part that was cut:]\n${failures}`,
+      `[Output was cut. All ${size} are in ${address}, which read_file, tail_file and search_local take as a path.]`,
     );
-    return `${joined.trimEnd()}\n[Output was cut. ${where}]`;
   } finally {
     for (const log of logs) dropLog(log);
   }

@@ -1,4 +1,13 @@
-import type { CallRequest, Dispatcher, PipelineOptions, Tool, ToolSpec, TracedResult, Turn } from "../core/index.js";
+import type {
+  Call,
+  CallRequest,
+  Dispatcher,
+  PipelineOptions,
+  Tool,
+  ToolSpec,
+  TracedResult,
+  Turn,
+} from "../core/index.js";
 import { isRecord } from "../core/index.js";
 import { type Controls, completeCall, prepareCall } from "./pipeline.js";
 import { createRegistry } from "./registry.js";
@@ -13,10 +22,30 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
   const callsOf = (turn: Turn): Controls[] =>
     [...running].filter(([, owner]) => owner === turn).map(([controls]) => controls);
 
-  function prepare(request: CallRequest, turn: Turn, options?: PipelineOptions): Promise<IncomingCall> {
+  function prepare(
+    request: CallRequest,
+    turn: Turn,
+    reader: Call["reader"],
+    options?: PipelineOptions,
+  ): Promise<IncomingCall> {
     const args = isRecord(request.arguments) ? request.arguments : {};
     const { tool, skip } = options ?? {};
-    return prepareCall({ host, registry, gate, memo, annotate, awaitTools, request, turn, args, tool, skip });
+    const runInner: IncomingCall["runInner"] = (requests) => runAll(requests, turn, "script");
+    return prepareCall({
+      host,
+      registry,
+      gate,
+      memo,
+      annotate,
+      awaitTools,
+      request,
+      turn,
+      reader,
+      runInner,
+      args,
+      tool,
+      skip,
+    });
   }
 
   async function start(prepared: IncomingCall): Promise<TracedResult> {
@@ -34,12 +63,29 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
     }
   }
 
+  async function* runAll(
+    requests: CallRequest[],
+    turn: Turn,
+    reader: Call["reader"],
+  ): AsyncGenerator<[CallRequest, TracedResult]> {
+    for (const batch of inBatches(await Promise.all(requests.map((request) => prepare(request, turn, reader))))) {
+      const isSkipped = interrupted.has(turn) || turn.signal.aborted;
+      const results = batch.map((prepared) => ({
+        request: prepared.request,
+        result: isSkipped ? { ok: false, text: SKIPPED, details: {} } : start(prepared),
+      }));
+      for (const { request, result } of results) yield [request, await result];
+    }
+  }
+
   return {
     has: (name) => registry.find(name) !== undefined,
     async advertised(turn) {
-      return (await registry.advertised(turn)).map((tool) => specOf(tool, tool.describe?.(registry.list(turn))));
+      return (await registry.advertised(turn)).map((tool) =>
+        specOf(tool, tool.describe?.(registry.list(turn), turn.model)),
+      );
     },
-    call: async (request, turn, options) => start(await prepare(request, turn, options)),
+    call: async (request, turn, options) => start(await prepare(request, turn, "caller", options)),
     withTools: (tools) =>
       createDispatcher({
         ...pipeline,
@@ -50,16 +96,9 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
         awaitTools: async () => {},
       }),
 
-    async *runRound(requests, turn) {
+    runRound(requests, turn) {
       interrupted.delete(turn);
-      for (const batch of inBatches(await Promise.all(requests.map((request) => prepare(request, turn))))) {
-        const isSkipped = interrupted.has(turn) || turn.signal.aborted;
-        const results = batch.map((prepared) => ({
-          request: prepared.request,
-          result: isSkipped ? { ok: false, text: SKIPPED, details: {} } : start(prepared),
-        }));
-        for (const { request, result } of results) yield [request, await result];
-      }
+      return runAll(requests, turn, "model");
     },
 
     interrupt(turn) {

@@ -1,10 +1,9 @@
 // What undo has no copy of is read-only to commands, until the user agrees to go without.
 import { basename } from "node:path";
-import { lines, PermissionError, type ToolOutput } from "../core/index.js";
+import { lines, nameSome, PermissionError, type ToolOutput } from "../core/index.js";
 import { isWithin } from "../host/files/paths.js";
 import { readLog } from "../host/shell/excerpts.js";
 import { consentOf } from "../host/undo/consent.js";
-import { nameSome } from "../host/undo/coverage.js";
 import { MOST_GUARDED } from "../host/undo/guard.js";
 import type { Next, RunningCall } from "./stage.js";
 

@@ -18,27 +18,51 @@ export async function hooks(running: RunningCall, next: Next): Promise<ToolOutpu
   const { turn, args, call } = running;
   for (const hook of hooksFor("before_tool", running)) {
     const fault = await runHook(hook, { arguments: args }, running, turn.signal);
-    if (fault?.blocks) throw new PermissionError(fault.text);
+    if (fault?.objects) throw new PermissionError(fault.text);
     if (fault) turn.emit(warning(fault.text));
   }
 
   const output = await next().catch((cause) => failure(cause, call.signal));
-  const additions: string[] = [];
-  for (const hook of hooksFor("after_tool", running)) {
-    const facts = { arguments: args, ok: output.ok ?? true, text: output.text };
-    // A cancelled call has still ended.
-    const fault = await runHook(hook, facts, running, turn.signal.aborted ? undefined : turn.signal);
-    if (fault) additions.push(`[Afterwards ${fault.text}]`);
-  }
-  additions.push(...(await running.annotate(output, call)));
+  const additions = [...(await runAfterHooks(output, running)), ...(await running.annotate(output, call))];
   return additions.length > 0 ? { ...output, text: [output.text, ...additions].join("\n") } : output;
 }
 
-export async function runTurnEndHooks(host: Host, turn: Turn, { answer, stop_reason }: TurnEnd): Promise<void> {
+/** Gives their complaints, and what they changed in the files that the call wrote, as a formatter does. */
+async function runAfterHooks({ ok = true, text, details }: ToolOutput, running: RunningCall): Promise<string[]> {
+  const { host, turn, args, call } = running;
+  const due = hooksFor("after_tool", running);
+  if (due.length === 0) return [];
+  const written = Array.isArray(details?.diffs) ? details.diffs.flatMap((each) => each?.path ?? []) : [];
+  const notes: string[] = [];
+  const diffs = await host.files.follow(written, call, async () => {
+    for (const hook of due) {
+      // A cancelled call has still ended.
+      const fault = await runHook(
+        hook,
+        { arguments: args, ok, text },
+        running,
+        turn.signal.aborted ? undefined : turn.signal,
+      );
+      if (fault) notes.push(`[Afterwards ${fault.text}]`);
+    }
+  });
+  return [...notes, ...diffs.map(({ path, diff }) => `[A hook then changed ${path}:]\n${diff}`)];
+}
+
+/** Gives the complaints of those that exit with 2, if the turn `canGoOn`. Other faults only warn. */
+export async function runTurnEndHooks(
+  host: Host,
+  turn: Turn,
+  { answer, stop_reason }: Pick<TurnEnd, "answer" | "stop_reason">,
+  canGoOn = false,
+): Promise<string[]> {
+  const complaints: string[] = [];
   for (const hook of hooksFor("turn_end", { host, turn })) {
-    const fault = await runHook(hook, { answer, stop_reason }, { host, turn });
-    if (fault) turn.emit(warning(fault.text));
+    const fault = await runHook(hook, { answer, stop_reason }, { host, turn }, canGoOn ? turn.signal : undefined);
+    if (fault?.objects && canGoOn) complaints.push(fault.text);
+    else if (fault) turn.emit(warning(fault.text));
   }
+  return complaints;
 }
 
 function hooksFor(on: Hook["on"], { host, tool }: Occasion): Hook[] {
@@ -51,7 +75,7 @@ async function runHook(
   facts: object,
   { host, turn, tool, skip }: Occasion,
   signal = new AbortController().signal,
-): Promise<{ blocks: boolean; text: string } | undefined> {
+): Promise<{ objects: boolean; text: string } | undefined> {
   const input = { event: on, session: turn.session, cwd: host.settings.cwd, tool: tool?.label ?? tool?.name, ...facts };
   const stdin = `${JSON.stringify(host.secrets.redactDeep(input))}\n`;
   const request = { argv: ["/bin/sh", "-c", command], stdin, timeoutMs: timeout, maxBytes: MAX_OUTPUT_BYTES };
@@ -62,7 +86,13 @@ async function runHook(
     host.shell.capture({ ...request, grant: { isUnconfined } }, { signal }).catch((error) => {
       if (!(error instanceof PermissionError)) throw error;
       // A guard that cannot run has not agreed.
-      return { code: BLOCK, stdout: "", stderr: error.reason, timedOut: false, truncated: false };
+      return {
+        code: on === "before_tool" ? BLOCK : 1,
+        stdout: "",
+        stderr: error.reason,
+        timedOut: false,
+        truncated: false,
+      };
     });
   const { code, stdout, stderr, timedOut } = await (skip?.includes("checkpoint")
     ? start()
@@ -71,7 +101,7 @@ async function runHook(
   const reason = timedOut ? "it timed out" : stderr.trim() || stdout.trim() || `exit code ${code}`;
   const blocks = on === "before_tool" && code === BLOCK;
   return {
-    blocks,
+    objects: code === BLOCK,
     text: `the ${on} hook \`${summarise(command, 60)}\` ${blocks ? "blocked the call" : "failed"}: ${reason}`,
   };
 }

@@ -76,7 +76,7 @@ describe("repair", () => {
     ["", {}],
   ])("%j", async (sent, repaired) => {
     const ws = await workspace({ tools: [tool({ synonyms: { file_path: ["path"] } })] });
-    expect(JSON.parse(await ws.text("echo", sent))).toEqual(repaired);
+    expect(JSON.parse((await ws.text("echo", sent)).replace(/\n\[Not a parameter.*: path\..*/, ""))).toEqual(repaired);
   });
 
   test("no start of a call ever runs", async () => {

@@ -1,6 +1,8 @@
 // The one path of every call, from any frontend, subagent or workflow.
 
-import { type Call, PermissionError, type Tool, type ToolOutput, type TracedResult } from "../core/index.js";
+import type { Call, CallRequest, Tool, ToolOutput, ToolResult, TracedResult } from "../core/index.js";
+import { PermissionError } from "../core/index.js";
+import { advise } from "./advice.js";
 import { cap, pageBytesFor, redact } from "./cap.js";
 import { gate } from "./gate/gate.js";
 import { hooks } from "./hooks.js";
@@ -36,22 +38,32 @@ export async function completeCall(prepared: IncomingCall, controls: Controls): 
   const { host, request, turn, tool, args, fault } = prepared;
   const [id, name] = [request.id, tool?.label ?? tool?.name ?? request.name];
   const began = performance.now();
-  const notes: TraceNotes = { rulings: [], changed: [] };
+  const notes: TraceNotes = { rulings: [], changed: [], inner: [] };
   const fail = (cause: unknown): ToolOutput => failure(cause, controls.stop.signal);
   turn.emit({ type: "tool_start", id, name, arguments: fault ? {} : args });
 
   let output = tool && !fault ? await execute(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
+  output = advise(output, prepared);
   const denied = denialOf(output, notes, host.secrets);
   if (denied) output = { ...output, details: { ...output.details, denied } };
   if (notes.changed.length > 0) output = { ...output, details: { ...output.details, changed: notes.changed } };
   if (output.cause) host.log("call failed", { id, name, error: output.cause });
   for (const stage of stagesOf(FINISH, prepared)) output = await stage(output, prepared);
 
-  const { ok = true, details = {}, images, cause, lasting } = output;
+  const { ok = true, details = {}, images, cause, lasting, shown } = output;
   const [text, duration] = [output.text || "(no output)", Math.round(performance.now() - began)];
   const end = { type: "tool_end", id, name, ok, text, details, duration } as const;
   turn.emit(end);
-  return { ok, text, details, cause, lasting, trace: traceOf(request, end, notes), ...(images && { images }) };
+  return {
+    ok,
+    text,
+    details,
+    cause,
+    lasting,
+    shown,
+    trace: traceOf(request, end, notes, host.secrets),
+    ...(images && { images }),
+  };
 }
 
 function stagesOf<Stage>(stages: Record<string, Stage>, { skip }: IncomingCall): Stage[] {
@@ -67,7 +79,7 @@ function execute(running: RunningCall): Promise<ToolOutput> {
 const ungated = (): Promise<never> => Promise.reject(new PermissionError("the call has not passed the gate."));
 
 function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, notes: TraceNotes): RunningCall {
-  const { host, turn, request } = prepared;
+  const { host, turn, request, reader } = prepared;
   const { id } = request;
   const stall = watchForStall(tool.name, tool.annotations?.waits ? 0 : host.settings.agent.stall_timeout, turn, stop);
   const ask: RunningCall["ask"] = (question) =>
@@ -80,7 +92,10 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
     get detach() {
       return detach.signal;
     },
-    pageBytes: pageBytesFor(turn),
+    reader,
+    paths: [],
+    dispatch: (requests) => dispatchInner(requests, prepared, notes),
+    pageBytes: pageBytesFor(prepared),
     emit: turn.emit,
     authorize: ungated,
     reach: ungated,
@@ -91,4 +106,18 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
     },
   };
   return Object.assign(prepared, { tool, call, stall, ask, notes });
+}
+
+async function dispatchInner(
+  requests: Omit<CallRequest, "id">[],
+  outer: IncomingCall,
+  { inner }: TraceNotes,
+): Promise<ToolResult[]> {
+  const numbered = requests.map((each, index) => ({ ...each, id: `${outer.request.id}.${inner.length + index + 1}` }));
+  const results: ToolResult[] = [];
+  for await (const [request, { ok, text, details, images, trace }] of outer.runInner(numbered)) {
+    inner.push({ request, ok, trace });
+    results.push({ ok, text, details, images });
+  }
+  return results;
 }

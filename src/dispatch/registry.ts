@@ -75,6 +75,8 @@ export function createRegistry(allTools: () => Tool[], toolSet: () => ToolSet): 
       const claimant = resolved?.variant && list().find((tool) => tool.claims?.[foldName(name)]?.(args));
       if (claimant) return { tool: claimant };
       if (resolved) return resolved;
+      const needs = allTools().find((tool) => tool.available === false && tool.name === name)?.needs;
+      if (needs) throw new ToolError(`There is no tool named ${name} here. It needs ${needs}.`);
       const guess = nearest(
         name,
         list().map((tool) => tool.name),

@@ -47,6 +47,7 @@ export async function repair(incoming: IncomingCall): Promise<void> {
   const renamed = renameKeys(tool, unwrap(tool, await parseArguments((incoming.inner ?? incoming.request).arguments)));
   const meant = incoming.variant?.(renamed) ?? renamed;
   incoming.args = coerce(tool.parameters, tool.reshape?.(meant) ?? meant) as Arguments;
+  incoming.strays = straysOf(tool, incoming.args);
   // Coercion may have parsed JSON that came as text.
   refuseDeepNesting(incoming.args);
 }
@@ -57,6 +58,14 @@ export async function validate(incoming: IncomingCall): Promise<void> {
   const faults = findFaults(tool.parameters, incoming.args);
   if (faults.length > 0) throw new ToolError(`Invalid arguments: ${faults.join("; ")}. Call ${signatureOf(tool)}.`);
   incoming.args = (await tool.mend?.(incoming.args)) ?? incoming.args;
+}
+
+function straysOf({ parameters, unlisted = [] }: Tool, args: Arguments): string[] {
+  const { properties, additionalProperties }: Schema = parameters;
+  if (!properties || additionalProperties || unlisted === "any") return [];
+  return Object.keys(args).filter(
+    (key) => !Object.hasOwn(properties, key) && !unlisted.includes(key) && args[key] !== null,
+  );
 }
 
 /** Small models repeat the envelope inside itself. */
@@ -82,7 +91,7 @@ function renameKeys({ parameters, synonyms = {} }: Tool, args: Arguments): Argum
   return renamed;
 }
 
-function signatureOf({ name, parameters }: Tool): string {
+export function signatureOf({ name, parameters }: Tool): string {
   const { properties = {}, required = [] }: Schema = parameters;
   const fields = Object.entries(properties).map(([key, { type = "any", enum: choices }]) => {
     return `${key}${required.includes(key) ? "" : "?"}: ${choices?.join("|") ?? type}`;

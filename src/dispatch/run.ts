@@ -1,11 +1,12 @@
 // The two stages nearest to the tool.
 
-import { isRecord, race, type Tool, ToolError, type ToolOutput } from "../core/index.js";
+import { isRecord, lines, nameSome, race, type Tool, ToolError, type ToolOutput } from "../core/index.js";
 import { consentOf } from "../host/undo/consent.js";
 import { type Next, type RunningCall, stopReason } from "./stage.js";
 
 /** How long a stopped tool gets to hand in its partial output. */
 const GRACE_MS = 4000;
+const MOST_NAMED = 10;
 
 /** Has undo record what a call that can write changes, and guard what it has no copy of. */
 export async function checkpoint(running: RunningCall, next: Next): Promise<ToolOutput> {
@@ -18,7 +19,7 @@ export async function checkpoint(running: RunningCall, next: Next): Promise<Tool
     if (undo.guarded.size === 0 || permit?.isUnconfined) return next();
     return (await import("./guarded.js")).runGuarded([...undo.guarded], running, next);
   }
-  return undo.watch(turn, guarded, {
+  const output = await undo.watch(turn, guarded, {
     signal: call.signal,
     consent: consentOf(host, call),
     jobOf: ({ details }) => (typeof details?.job_id === "number" ? details.job_id : undefined),
@@ -26,6 +27,15 @@ export async function checkpoint(running: RunningCall, next: Next): Promise<Tool
       for (const file of files) notes.changed.push({ path: host.secrets.redact(file), status: statusOf(file) });
     },
   });
+  // A program that made the call may parse its output.
+  if (call.reader !== "model" || notes.changed.length === 0 || output.details?.diffs) return output;
+  return {
+    ...output,
+    text: lines(
+      output.text,
+      `[Changed: ${nameSome(notes.changed.map(({ path, status }) => (status === "modified" ? path : `${path} (${status})`)).sort(), MOST_NAMED)}]`,
+    ),
+  };
 }
 
 /** Runs the tool, and puts back any git setting by which it would run a program later. */

@@ -10,6 +10,7 @@ import type {
   Ruling,
   Tool,
   ToolOutput,
+  TracedResult,
   Turn,
 } from "../core/index.js";
 import { codeOf, messageOf, ToolError } from "../core/index.js";
@@ -34,6 +35,11 @@ export interface Pipeline {
 export interface IncomingCall extends Pipeline, PipelineOptions {
   request: CallRequest;
   turn: Turn;
+  reader: Call["reader"];
+  /** Runs the calls of a script. */
+  runInner(requests: CallRequest[]): AsyncIterable<[CallRequest, TracedResult]>;
+  /** The keys of the arguments that the tool does not have. */
+  strays?: string[];
   /** The call that a `tool_call` holds. */
   inner?: Omit<CallRequest, "id">;
   /** Gives an alias its own meaning. */
@@ -91,7 +97,7 @@ export interface GateRequest {
 }
 
 /** What the gate gives a call that may run. */
-export interface Permit extends Pick<Call, "grant" | "authorize" | "reach"> {
+export interface Permit extends Pick<Call, "grant" | "authorize" | "reach" | "paths"> {
   canWrite: boolean;
   isUnconfined: boolean;
 }

@@ -11,6 +11,8 @@ const MAX_DIFF_BYTES = 8192;
 export interface TraceNotes {
   rulings: Ruling[];
   changed: { path: string; status: FileStatus }[];
+  /** The calls that it made itself. */
+  inner: { request: CallRequest; ok: boolean; trace?: CallTrace }[];
 }
 
 /** Keeps each different ruling once. Past the limit the newest takes the last place, so a final denial is never lost. */
@@ -33,20 +35,38 @@ export function denialOf({ cause }: ToolOutput, { rulings }: TraceNotes, secrets
 export function traceOf(
   request: CallRequest,
   { name, duration, details }: { name: string; duration: number; details: Details },
-  { rulings, changed }: TraceNotes,
+  notes: TraceNotes,
+  { redact }: Secrets,
 ): CallTrace {
+  const inner = notes.inner.flatMap(({ trace }) => trace ?? []);
+  const refusals = inner.flatMap(({ rulings }) => rulings.filter(({ allowed, answer }) => !allowed || answer));
+  const rulings = [...notes.rulings, ...refusals].slice(0, MAX_RULINGS);
+  const changed = [
+    ...notes.changed,
+    ...inner.flatMap(
+      ({ changed }) =>
+        changed?.first.map((path, index) => ({ path, status: changed.statuses?.[index] ?? "modified" })) ?? [],
+    ),
+  ];
+  const count = inner.reduce((sum, { changed }) => sum + (changed?.count ?? 0), notes.changed.length);
+  const calls = notes.inner.map(({ request, ok, trace }) => ({
+    tool: trace?.tool ?? request.name,
+    arguments: summarise(redact(JSON.stringify(request.arguments) ?? ""), MAX_CHARACTERS),
+    ok,
+  }));
   // A library user's tool may mean something else by `diffs`.
   const diffs = Array.isArray(details.diffs)
     ? details.diffs.filter((each) => typeof each?.path === "string" && typeof each.diff === "string")
-    : undefined;
+    : inner.flatMap(({ diffs = [] }) => diffs);
   const first = changed.toSorted((a, b) => (a.path < b.path ? -1 : 1)).slice(0, MAX_DIFFS);
   const named = { first: first.map(({ path }) => path), statuses: first.map(({ status }) => status) };
   return {
     tool: name === request.name ? undefined : name,
     rulings,
     duration,
-    diffs: diffs?.slice(0, MAX_DIFFS).map(bounded),
-    changed: changed.length > 0 ? { count: changed.length, ...named } : undefined,
+    diffs: diffs.length > 0 ? diffs.slice(0, MAX_DIFFS).map(bounded) : undefined,
+    calls: calls.length > 0 ? calls : undefined,
+    changed: changed.length > 0 ? { count, ...named } : undefined,
   };
 }
 

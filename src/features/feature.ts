@@ -5,9 +5,11 @@ import type {
   CommonParts,
   Dispatcher,
   Emit,
+  Notice,
   PermissionMode,
   PipelineOptions,
   Reader,
+  Tool,
   ToolResult,
   ToolSet,
   Turn,
@@ -21,6 +23,10 @@ import type { Kind } from "../workflow/kinds/kind.js";
 export type Feature = (context: FeatureContext) => FeatureParts | Promise<FeatureParts>;
 
 export interface FeatureParts extends CommonParts {
+  /** What it would add if a setting were on, for `tool_search` to point to. */
+  absent?: Pick<Tool, "name" | "description" | "needs">[];
+  /** Its `remind` is asked before a subagent's requests too. */
+  remindsSubagents?: boolean;
   /** Its kinds of workflow resource. Asked for only when a workflow is loaded. */
   kinds?(): Promise<Kind[]>;
   /** Runs once every feature has been made, for what depends on the others. The runtime opens only after it. */
@@ -47,6 +53,7 @@ export interface FeatureContext {
   /** While a feature is being made, it holds the tools of the features before it. */
   readonly registry: Registry;
   readonly dispatcher: Dispatcher;
+  readonly features: readonly FeatureParts[];
   /** The user can change it between calls. */
   readonly toolSet: ToolSet;
   /** The mode in which work goes on once a plan is approved: the last one that was not `plan`. */
@@ -54,6 +61,8 @@ export interface FeatureContext {
   setMode(mode: PermissionMode): void;
   /** Tells the user of a fault that arose outside a turn. It travels as a notice with the next events. */
   warn(text: string): void;
+  /** Tells the user of something that has happened by itself: at once where a frontend listens, else as `warn` does. */
+  notify(notice: Notice): void;
   /** A turn whose events are redacted and shown to the features before `emit` gets them. */
   beginTurn(
     facts: Pick<Turn, "session" | "title" | "model" | "isDirect" | "isForModel"> &

@@ -9,7 +9,9 @@ import { email } from "../features/email/feature.js";
 import { findExtensions } from "../features/extensions/feature.js";
 import type { Feature, FeatureContext } from "../features/feature.js";
 import { files } from "../features/files/feature.js";
+import { finish } from "../features/finish/feature.js";
 import { git } from "../features/git/feature.js";
+import { instructions } from "../features/instructions/feature.js";
 import { integrations } from "../features/integrations/feature.js";
 import { kv, kvSettings } from "../features/kv/feature.js";
 import { mcp } from "../features/mcp/feature.js";
@@ -37,6 +39,8 @@ import { COMMON_SECTIONS } from "../settings/schema.js";
 import type { Settings } from "../settings/settings.js";
 
 const BUILT_IN: Feature[] = [
+  finish,
+  instructions,
   files,
   shell,
   git,

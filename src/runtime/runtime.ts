@@ -7,7 +7,6 @@ import { createDispatcher } from "../dispatch/dispatcher.js";
 import { createGate } from "../dispatch/gate/gate.js";
 import { createGrants, type Grant } from "../dispatch/gate/grants.js";
 import { shareRules } from "../dispatch/gate/subjects.js";
-import { runTurnEndHooks } from "../dispatch/hooks.js";
 import { createMemo } from "../dispatch/memo.js";
 import { createRegistry, findMisnamed } from "../dispatch/registry.js";
 import type { CallOptions, FeatureContext, FeatureParts, Lifecycle, RuntimeOptions } from "../features/feature.js";
@@ -22,7 +21,8 @@ import { allFeatures, loadSettings } from "./features.js";
 export interface Runtime extends FeatureContext, Lifecycle {
   readonly mode: PermissionMode;
   setToolSet(toolSet: ToolSet): void;
-  readonly features: readonly FeatureParts[];
+  /** Gets what `notify` is given, until the function that this gives is called. */
+  onNotice(listener: (notice: Notice) => void): () => void;
   commands(): UserCommand[];
   /** What the user has approved for longer than one call, hosts apart. */
   approvals(): Promise<Grant[]>;
@@ -51,6 +51,8 @@ async function build(
   parent?: Parent,
 ): Promise<Runtime> {
   const features: FeatureParts[] = [];
+  const listeners = new Set<(notice: Notice) => void>();
+  const unheard: Notice[] = [];
   const closers = new Set<() => Promise<void>>();
   let mode = settings.agent.permission;
   let { workMode } = settings;
@@ -107,8 +109,17 @@ async function build(
         typeof instructions === "function" ? instructions(reader) : instructions,
       ),
     warn: (text) => void warnings.add(text),
+    notify(given) {
+      const notice = host.secrets.redactDeep(given);
+      for (const listener of listeners) listener(notice);
+      if (listeners.size === 0) unheard.push(notice);
+    },
+    onNotice(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
     takeWarnings() {
-      const notices = [...warnings].map((text) => warning(host.secrets.redact(text)));
+      const notices = [...[...warnings].map((text) => warning(host.secrets.redact(text))), ...unheard.splice(0)];
       warnings.clear();
       return notices;
     },
@@ -134,7 +145,6 @@ async function build(
 
   try {
     if (!parent && !settings.toolsPinned) toolSet = (await rememberedToolSet(host)) ?? toolSet;
-    features.push({ afterTurn: (turn, end) => runTurnEndHooks(host, turn, end) });
     for await (const feature of allFeatures(runtime)) features.push(await feature(runtime));
     annotators.push(...features.filter(({ annotate }) => annotate));
     for (const feature of Object.freeze(features)) await feature.load?.();
@@ -181,7 +191,7 @@ async function callAlone(
   const { emit } = facts;
   const turn = runtime.beginTurn({ session: `calls in ${runtime.cwd}`, title: name, ask, ...facts });
   limitCost(turn, runtime.host.settings.agent.max_cost);
-  const { cause, trace, lasting, ...result } = await runtime.dispatcher.call(
+  const { cause, trace, lasting, shown, ...result } = await runtime.dispatcher.call(
     { id: turn.id, name, arguments: args },
     turn,
     {

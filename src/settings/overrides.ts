@@ -18,6 +18,8 @@ export interface Options {
   maxRounds?: number;
   /** Dollars for one turn. */
   maxCost?: number;
+  /** A command that must pass before a turn is done. */
+  until?: string;
   permission?: PermissionMode;
   preset?: keyof typeof PRESETS;
   toolSet?: ToolSet;
@@ -86,6 +88,7 @@ export function flagOverrides(options: Options): Override[] {
     thinking: options.thinking,
     max_rounds: options.maxRounds,
     max_cost: options.maxCost,
+    until: options.until,
   };
   const values = Object.entries(agent)
     .filter(([, value]) => value !== undefined)

@@ -35,6 +35,14 @@ const agent = {
   tools: harmless(choice(TOOL_SETS)("Which tools are advertised.", "auto"), (set) => set === "lean"),
   max_rounds: harmless(count("Rounds in one turn; 0 is no limit.", 200)),
   max_cost: amount("Dollars that one turn may spend, with its subagents; 0 is no limit."),
+  until: text("A command that must pass before a turn is done. Its failures go back to the model."),
+  until_tries: harmless({
+    ...count("How often `until` or a `turn_end` hook may fail before the turn ends.", 5),
+    minimum: 1,
+  }),
+  finish_reminder: harmless(
+    flag("Whether a turn that leaves edited code unrun, or its plan open, is reminded once.", true),
+  ),
   fallback: texts("Models to go on with while the chosen one is down, each as `backend/model`."),
   context_tokens: harmless(count("The context window. The default is the model's own.")),
   stall_timeout: harmless(duration("Silence after which a foreground call is stopped; 0 is never.", 10 * MINUTE)),

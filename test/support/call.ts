@@ -23,6 +23,8 @@ export function bareCall(fields = {}) {
     turn,
     signal: turn.signal,
     detach: new AbortController().signal,
+    reader: "caller",
+    paths: [],
     pageBytes: 40 * 1024,
     updates,
     progress: (update) => updates.push(update),

@@ -22,7 +22,7 @@ export async function openShell(
     for (const job of await shell.jobs.list()) await shell.jobs.kill(job.id);
     await shell.close();
   });
-  const withOutput = ({ logs, refusals, ...result }) => {
+  const withOutput = ({ logs, refusals, seen: _seen, ...result }) => {
     const [stdout = "", stderr = ""] = logs.map((log) => String(typeof log === "string" ? readFileSync(log) : log));
     return { ...result, ...(refusals?.length && { refusals }), stdout, stderr };
   };
@@ -32,7 +32,7 @@ export async function openShell(
     shell,
     run: async (command, request = {}, call = bareCall({ reach: undefined })) =>
       withOutput(await shell.run({ command, ...request }, call)),
-    wait: async (id, timeoutMs) => withOutput(await shell.jobs.wait(id, bareCall({ reach: undefined }), timeoutMs)),
+    wait: async (id, timeoutMs) => withOutput(await shell.jobs.wait(id, bareCall({ reach: undefined }), { timeoutMs })),
   };
 }
 

@@ -63,6 +63,7 @@ test("the user's messages, skills, the plan, changed files and running jobs outl
     calling("bash_exec", { command: "touch touched.txt" }),
     calling("bash_exec", { command: "sleep 30", background: true }),
     "Started.",
+    "The plan stays open.",
   ];
   const more = { ".handloom/skills/tidy/SKILL.md": "---\ndescription: Tidies.\n---\nSort the imports." };
   const { run, model, runtime, asked } = await small([...first, ...reads(24)], { more });

@@ -16,8 +16,8 @@ export async function gate(running: RunningCall, next: Next): Promise<ToolOutput
   const { host, tool, args, turn, ask, notes } = running;
   const onRuling = (ruling: Ruling): void => addRuling(notes.rulings, ruling, host.secrets);
   running.permit = await running.gate({ tool, args, turn, ask, onRuling });
-  const { authorize, reach, grant } = running.permit;
-  Object.assign(running.call, { authorize, reach, grant });
+  const { authorize, reach, grant, paths } = running.permit;
+  Object.assign(running.call, { authorize, reach, grant, paths });
   return next();
 }
 
@@ -99,6 +99,7 @@ export function createGate(host: Host, registry?: Pick<Registry, "find">, grants
   return async (request) => {
     const { tool, args, turn } = request;
     const rules = settings.rules.filter((rule) => means(rule.tool, tool));
+    if (tool.annotations?.preapproved) rules.push({ tool: tool.name, pattern: "*", verdict: "allow" });
     const clearance = tool.clearanceFor?.(args) ?? tool.clearance;
     const footprint = await footprintOf((await tool.access?.(args)) ?? {}, host);
     // What the user typed or ran has their logins already.
@@ -136,6 +137,7 @@ export function createGate(host: Host, registry?: Pick<Registry, "find">, grants
       canWrite: (clearance === "write" || clearance === "exec") && !footprint.onlyReads && !tool.annotations?.inert,
       isUnconfined: footprint.unconfined !== undefined && host.mode() !== "danger-full-access",
       grant,
+      paths: footprint.subjects.flatMap(({ kind, text }) => (kind === "read" || kind === "write" ? text : [])),
       authorize,
       reach: async (url, purpose) => (await reach())(url, purpose),
     };

@@ -6,9 +6,10 @@ import { todo } from "./todo.js";
 import { toolCall, toolSearch } from "./tool-search.js";
 
 /** The plan, questions to the user, what the agent knows of itself, and the way to every other tool. */
-export const basics: Feature = ({ host, registry }) => ({
-  tools: [todo(host), secretNames(host), ask(), toolSearch(registry), toolCall, identityGet(host)],
+export const basics: Feature = ({ host, registry, features }) => ({
+  tools: [todo(host), secretNames(host), ask(), toolSearch(registry, features), toolCall, identityGet(host)],
   ...recap(host),
+  remindsSubagents: true,
 });
 
 const ask = (): Tool =>

@@ -1,2 +1,1 @@
-export { recap } from "./recap.js";
 export { planOf } from "./todo.js";

@@ -1,5 +1,6 @@
-import { defineTool, describeTool, objectOf, TOOL_CALL, type Tool } from "../../core/index.js";
+import { defineTool, describeTool, lines, objectOf, TOOL_CALL, type Tool } from "../../core/index.js";
 import type { Registry } from "../../dispatch/registry.js";
+import type { FeatureParts } from "../feature.js";
 
 const NAME = "tool_search";
 const MAX_FOUND = 5;
@@ -16,7 +17,7 @@ function describeSearch(tools: Tool[]): string {
   return `Get the schemas of more tools, by name or by purpose. There are: ${names.slice(0, MAX_NAMED).join(" ")}${rest}`;
 }
 
-export function toolSearch(registry: Registry): Tool {
+export function toolSearch(registry: Registry, features: readonly FeatureParts[]): Tool {
   return defineTool({
     name: NAME,
     get description() {
@@ -32,8 +33,17 @@ export function toolSearch(registry: Registry): Tool {
     run({ query }, { turn }) {
       const usable = registry.list(turn).filter((tool) => tool.name !== NAME && tool.name !== TOOL_CALL);
       const found = rank(query, usable);
-      if (found.length === 0) return `No tool matches. The others are: ${unlisted(usable).join(" ")}`;
-      return `${found.map(describeTool).join("\n")}\nCall one with ${TOOL_CALL}.`;
+      const absent = [
+        ...registry.all().filter(({ available, needs }) => available === false && needs),
+        ...features.flatMap((feature) => feature.absent ?? []),
+      ];
+      const wanted = rank(query, [...usable, ...absent]).filter((tool) => absent.includes(tool));
+      return lines(
+        ...found.map(describeTool),
+        found.length > 0 && `Call one with ${TOOL_CALL}.`,
+        ...wanted.map(({ name, needs }) => `${name} is not there: it needs ${needs}, which only the user can give.`),
+        found.length + wanted.length === 0 && `No tool matches. The others are: ${unlisted(usable).join(" ")}`,
+      );
     },
   });
 }
@@ -60,7 +70,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** Tools named outright, else the best by shared words, where a word in a name counts more and a rare word most. */
-function rank(query: string, tools: Tool[]): Tool[] {
+function rank<Entry extends Pick<Tool, "name" | "description" | "aliases">>(query: string, tools: Entry[]): Entry[] {
   const named = tools.filter(({ name }) => name.includes("_") && query.split(/[\s,]+/).includes(name));
   if (named.length > 0) return named;
 

@@ -2,7 +2,7 @@
 import { parse } from "node:path";
 import type { CodeAction, Command, Range, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { ToolError } from "../../core/index.js";
-import type { Edit } from "../../host/files/writer.js";
+import type { Edit } from "../../host/files/edit.js";
 import type { LanguageClient } from "./lsp/client.js";
 import { uriOf } from "./lsp/documents.js";
 import { applyTextEdits, editsOf } from "./lsp/edits.js";

@@ -1,4 +1,4 @@
-declare module "@jitl/quickjs-wasmfile-release-sync/wasm" {
+declare module "quickjs-wasi/quickjs.wasm" {
   const path: string;
   export default path;
 }
@@ -7,8 +7,5 @@ declare module "@jitl/quickjs-wasmfile-release-sync/wasm" {
 declare namespace WebAssembly {
   class Module {
     constructor(bytes: Uint8Array);
-  }
-  class Memory {
-    constructor(pages: { initial: number; maximum: number });
   }
 }

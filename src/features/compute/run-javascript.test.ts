@@ -29,8 +29,7 @@ test("gives strings as they are, and other results as JSON", async () => {
     "return await Promise.resolve(7)": "7",
     "const input = 5; console.log('n', [input]); return false": "n [5]\nfalse",
     "return null": "(no output)",
-    "(async () => { console.log(1); missing })()":
-      "1\nThe code returned nothing. Await every promise, or its error is lost.",
+    "const late = Promise.reject(1); await 0; return late.catch(() => 'caught')": "caught",
     "1 + 1": "The code returned nothing. End it with a return statement.",
   };
   for (const [code, text] of Object.entries(results)) {
@@ -41,11 +40,13 @@ test("gives strings as they are, and other results as JSON", async () => {
 test("says what went wrong, and where", async () => {
   const { run } = await scripts();
   const faults = {
-    "\nreturn missing": "ReferenceError on line 2: 'missing' is not defined",
+    "\nreturn missing": "ReferenceError on line 2: missing is not defined",
+    "(async () => { missing })(); return 1":
+      "A promise that nothing awaits failed. ReferenceError on line 1: missing is not defined",
     "return (": expect.stringMatching(/^SyntaxError on line \d/),
     "throw 'no'": 'The script threw "no"',
     "throw 0": "The script threw 0",
-    "const f = () => f() + 1; f()": "InternalError on line 1: stack overflow",
+    "const f = () => f() + 1; f()": "RangeError on line 1: Maximum call stack size exceeded",
     "await new Promise(() => {})": "The script awaits a promise that never settles. Return a value.",
   };
   for (const [code, text] of Object.entries(faults)) expect(await run(code)).toEqual({ ok: false, text });

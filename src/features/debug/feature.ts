@@ -13,9 +13,15 @@ import {
 } from "../../settings/fields.js";
 import type { Feature } from "../feature.js";
 
+const ABSENT = {
+  name: "debug",
+  description: "A debugger: breakpoints, steps, the stack and variables.",
+  needs: "[debug] enable = true",
+};
+
 /** While it is off, none of its code loads. */
 export const debug: Feature = async ({ host }) =>
-  host.settings.debug.enable ? (await import("./debug.js")).debugParts(host) : {};
+  host.settings.debug.enable ? (await import("./debug.js")).debugParts(host) : { absent: [ABSENT] };
 
 const anything = (description: string): Setting<Record<string, unknown>> => named<unknown>({ description });
 

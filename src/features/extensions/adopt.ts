@@ -23,6 +23,7 @@ const HANDLERS = [
   "remind",
   "annotate",
   "afterReply",
+  "beforeStop",
   "afterTurn",
   "close",
 ] as const;

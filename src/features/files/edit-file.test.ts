@@ -60,11 +60,11 @@ describe("only the bytes asked for change", () => {
 describe("the ledger", () => {
   test("refuses an unread file and a changed one, but not a touched one", async () => {
     const ws = await workspace({ files: { f: "one" } });
-    expect((await edit(ws, "one", "two")).text).toBe("f exists and you have not read it. Call read_file first.");
+    expect((await edit(ws, "one", "two")).text).toMatch(/^f exists and you have not read it, so nothing.*\n1\| one$/);
     await ws.call("read_file", { file_path: "f" });
     ws.put({ f: "one!" });
-    expect((await edit(ws, "one", "two")).text).toBe("f has changed since you read it. Read it again first.");
-    ws.put({ f: "one" });
+    expect((await edit(ws, "one", "two")).text).toMatch(/^f has changed since you read it, so nothing.*\n1\| one!$/);
+    ws.put({ f: "one!" });
     utimesSync(ws.path("f"), 1, 1);
     expect(await edit(ws, "one", "two")).toEqual({ ok: true, text: "Edited f (+1 -1)." });
   });

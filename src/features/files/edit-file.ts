@@ -1,7 +1,18 @@
-import { defineTool, foldName, isRecord, objectOf, PATH_SYNONYMS, type Tool, ToolError } from "../../core/index.js";
+import { normalize } from "node:path";
+import type { Tool } from "../../core/index.js";
+import {
+  defineTool,
+  foldName,
+  isRecord,
+  objectOf,
+  PATH_SYNONYMS,
+  ToolError,
+  toBoolean,
+  tryJson,
+} from "../../core/index.js";
+import type { Edit } from "../../host/files/edit.js";
 import { explainMiss } from "../../host/files/miss.js";
 import { isNotebook } from "../../host/files/signatures.js";
-import type { Edit } from "../../host/files/writer.js";
 import type { Host } from "../../host/host.js";
 
 interface Args {
@@ -10,21 +21,35 @@ interface Args {
   new_string?: string;
   replace_all?: boolean;
   patch?: string;
-  /** Several replacements, as other agents' tools take them. It is not advertised. */
-  edits?: unknown;
+  edits?: Args[];
+}
+
+const TEXT = { type: "string" } as const;
+/** OpenAI trains these on the `*** Begin Patch` form. */
+const KNOWS_PATCHES = /(^|[/.])(gpt-(4\.1|[5-9]|oss)|o[34]\b|codex)/i;
+
+function describeEdit(model = ""): string {
+  return KNOWS_PATCHES.test(model)
+    ? "Change files that you have read. Best give patch alone, in the apply_patch form: *** Begin Patch, *** Update File: PATH, @@ hunks, *** End Patch."
+    : "Change a file you have read: replace old_string, which must match exactly and once, or give a unified diff as patch.";
 }
 
 export const editFile = ({ files }: Host): Tool =>
   defineTool({
     name: "edit_file",
-    description:
-      "Change a file you have read: replace old_string, which must match exactly and once, or apply a patch.",
+    description: describeEdit(),
+    describe: (_tools, model) => describeEdit(model?.name),
     parameters: objectOf([], {
-      file_path: { type: "string" },
+      file_path: TEXT,
       old_string: { type: "string", description: "Without the line numbers" },
-      new_string: { type: "string" },
+      new_string: TEXT,
       replace_all: { type: "boolean" },
-      patch: { type: "string", description: "A unified diff, in place of the two strings" },
+      edits: {
+        type: "array",
+        description: "Several at once, all or none",
+        items: objectOf([], { file_path: TEXT, old_string: TEXT, new_string: TEXT }),
+      },
+      patch: TEXT,
     }),
     aliases: [
       ...["edit", "str_replace", "str_replace_editor", "replace", "replace_in_file", "apply_patch", "patch"],
@@ -36,6 +61,10 @@ export const editFile = ({ files }: Host): Tool =>
       new_string: ["new", "new_str", "new_text", "replace", "replacement"],
       patch: ["diff", "input", "patch_text"],
     },
+    reshape: (args) => ({
+      ...args,
+      edits: args.edits === undefined || args.edits === null ? undefined : listOf(args.edits).map(replacementOf),
+    }),
     clearance: "write",
     governs: "write",
     access: async (args) => ({
@@ -63,25 +92,41 @@ async function editsFor(args: Args): Promise<Edit[]> {
 async function textEditsFor({ file_path, patch, edits, ...single }: Args): Promise<Edit[]> {
   if (patch && !single.old_string)
     return (await import("../../host/files/patch/apply.js")).editsFromPatch(patch, file_path);
-  const replacements = Array.isArray(edits) && edits.length > 0 ? edits.map(replacementOf) : [single];
-  if (!file_path || replacements.some((each) => each.old_string === undefined || each.new_string === undefined)) {
-    throw new ToolError("Give file_path, old_string and new_string; or file_path and patch.");
+  const replacements: Args[] = [...(single.old_string || !edits?.length ? [single] : []), ...(edits ?? [])];
+  const byFile = new Map<string, Args[]>();
+  for (const each of replacements) {
+    const path = each.file_path || file_path;
+    if (!path || each.old_string === undefined || each.new_string === undefined)
+      throw new ToolError("Give file_path, old_string and new_string; or file_path and patch.");
+    byFile.set(normalize(path), [...(byFile.get(normalize(path)) ?? []), each]);
   }
-  const change: Edit["change"] = (whole) =>
-    replacements.reduce(
-      (text, { old_string = "", new_string = "", replace_all = false }) =>
-        replaceText(file_path, text, old_string, new_string, replace_all),
-      whole,
-    );
-  return [{ path: file_path, change }];
+  return [...byFile].map(([path, some]) => ({
+    path,
+    change: (whole) =>
+      some.reduce((text, each) => {
+        const { old_string = "", new_string = "", replace_all = single.replace_all ?? false } = each;
+        const name = replacements.length > 1 ? `${path} (edit ${replacements.indexOf(each) + 1}; none was made)` : path;
+        return replaceText(name, text, old_string, new_string, replace_all);
+      }, whole),
+  }));
 }
 
+function listOf(edits: unknown): unknown[] {
+  return [typeof edits === "string" ? (tryJson(edits) ?? []) : edits].flat();
+}
+
+/** Other agents' tools name the fields differently. */
 function replacementOf(edit: unknown): Args {
   const fields = Object.entries(isRecord(edit) ? edit : {});
   const text = (name: RegExp): string | undefined =>
     fields.flatMap(([key, value]) => (name.test(key) && typeof value === "string" ? value : []))[0];
-  const replace_all = fields.some(([key, value]) => foldName(key) === "replaceall" && value === true);
-  return { old_string: text(/^old/i), new_string: text(/^new/i), replace_all };
+  const all = fields.find(([key]) => foldName(key) === "replaceall");
+  return {
+    file_path: text(/^(file|path)/i),
+    old_string: text(/^old/i),
+    new_string: text(/^new/i),
+    replace_all: all && toBoolean(all[1]),
+  };
 }
 
 function replaceText(name: string, text: string | undefined, from: string, to: string, all: boolean): string {

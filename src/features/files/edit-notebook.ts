@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { messageOf, ToolError } from "../../core/index.js";
-import type { Edit } from "../../host/files/writer.js";
+import type { Edit } from "../../host/files/edit.js";
 
 const HEADER = /^\[Cell (\w+): (code|markdown|raw)\]$/;
 /** Stands before a line of a cell that only looks like a header. */

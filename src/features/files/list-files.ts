@@ -59,7 +59,7 @@ async function listFolder({ files, paths }: Host, name: string, call: Call): Pro
 
 async function findFiles({ search, paths }: Host, path: string, glob: string, call: Call): Promise<ToolOutput> {
   const found: string[] = [];
-  for await (const file of search.files({ path, glob }, call)) {
+  for await (const file of search.files({ path, glob, isThorough: true }, call)) {
     if (found.push(paths.show(file)) === MAX_WALKED) break;
   }
   return {

@@ -26,14 +26,16 @@ describe("read_file", () => {
     for (let offset = 1; offset; ) {
       const page = await ws.text("read_file", { file_path: "f", offset, limit: 10_000 });
       offset = Number(/offset=(\d+)/.exec(page)?.[1]);
-      text += `${page.replace(/\n\[More.*/, "").replace(/^\d+\| /gm, "")}\n`;
+      text += `${page.replace(/\n\[The file has.*/, "").replace(/^\d+\| /gm, "")}\n`;
     }
     expect(text).toBe(numbered(20_000));
   });
 
   test("head reads the start", async () => {
     const ws = await workspace({ files: { f: "a\nb\nc\n" } });
-    expect(await ws.text("HEAD", { path: "f", n: "2" })).toBe("1| a\n2| b\n[More follows. Go on with offset=3.]");
+    expect(await ws.text("HEAD", { path: "f", n: "2" })).toBe(
+      "1| a\n2| b\n[The file has 3 lines. Go on with offset=3.]",
+    );
   });
 
   test("a huge line is clipped, and never through a secret", async () => {

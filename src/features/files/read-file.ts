@@ -3,6 +3,7 @@ import {
   defineTool,
   formatBytes,
   lazy,
+  lines,
   objectOf,
   PAGES_SYNONYMS,
   PATH_SYNONYMS,
@@ -16,6 +17,8 @@ import type { Host } from "../../host/host.js";
 import type { DocumentStream } from "../documents/index.js";
 
 const DEFAULT_LIMIT = 2000;
+/** The length of a larger file is given in bytes, since counting its lines would cost more than the page. */
+const MAX_COUNTED_BYTES = 2_000_000;
 /** Room for a note, and for the sentence that says how to go on. */
 const FOOTER_BYTES = 200;
 const NOTES: Partial<Record<DocumentStream["format"], string>> = {
@@ -66,12 +69,29 @@ export function readFile(host: Host): Tool {
       const lineLength =
         document || limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
       const view = (line: string): string => viewLine(line, file_path, secrets, lineLength);
-      const lines = document ? documentLines(document) : linesOf(file, call.signal);
-      const page = await readPage(lines, offset || 1, limit, view, call);
+      const batches = document ? documentLines(document) : linesOf(file, call.signal);
+      const first = offset || 1;
+      const { page, total } = await readPage(
+        batches,
+        { first, limit, countsAll: !document && file.size <= MAX_COUNTED_BYTES },
+        view,
+        call,
+      );
+      if (page.length === 0) return emptyPage(total ?? 0, file.noteShown);
+      const shown = {
+        path: `${file.path} ${pages} ${raw}`,
+        first,
+        last: first + page.length - 1,
+        lines: page.join("\n"),
+      };
       // A notebook's cells are not the lines of its file.
-      file.noteShown?.(document ? "" : page.text);
+      file.noteShown?.(document ? "" : shown.lines);
       const note = document ? NOTES[document.format] : (await codecOf(file)).notice;
-      return note ? { ...page, text: `${note}\n${page.text}` } : page;
+      const length = total === undefined ? !document && formatBytes(file.size) : plural(total, "line");
+      const footer =
+        shown.last !== total &&
+        `[${length ? `The file has ${length}` : "More follows"}. Go on with offset=${shown.last + 1}.]`;
+      return { text: lines(note, shown.lines, footer), paged: true, shown };
     },
   });
 }
@@ -106,28 +126,31 @@ async function readImage(source: Source, name: string, mediaType: string, maxMb:
   };
 }
 
+/** `total` is the number of lines, if the end was reached. */
 async function readPage(
-  lines: AsyncIterable<string[]>,
-  first: number,
-  limit: number,
+  batches: AsyncIterable<string[]>,
+  { first, limit, countsAll }: { first: number; limit: number; countsAll: boolean },
   view: (line: string) => string,
   call: Call,
-): Promise<ToolOutput> {
+): Promise<{ page: string[]; total?: number }> {
   const page: string[] = [];
   let room = call.pageBytes - FOOTER_BYTES;
-  let number = 0;
-  for await (const batch of lines) {
+  let [number, isFull] = [0, false];
+  for await (const batch of batches) {
     for (const line of batch) {
-      if (++number < first) continue;
+      if (++number < first || isFull) continue;
       const shown = `${number}| ${view(line)}`;
       room -= Buffer.byteLength(shown) + 1;
-      if (page.length === limit || (room < 0 && page.length > 0)) {
-        return { text: `${page.join("\n")}\n[More follows. Go on with offset=${number}.]`, paged: true };
-      }
-      page.push(shown);
+      isFull = page.length === limit || (room < 0 && page.length > 0);
+      if (!isFull) page.push(shown);
+      else if (!countsAll) return { page };
     }
   }
-  if (number === 0) return { text: "The file is empty." };
-  if (page.length === 0) throw new ToolError(`The file has only ${plural(number, "line")}. Use a smaller offset.`);
-  return { text: page.join("\n"), paged: true };
+  return { page, total: number };
+}
+
+function emptyPage(total: number, noteShown?: (page: string) => void): string {
+  if (total > 0) throw new ToolError(`The file has only ${plural(total, "line")}. Use a smaller offset.`);
+  noteShown?.("");
+  return "The file is empty.";
 }

@@ -1,35 +1,32 @@
-import {
-  type Arguments,
-  type Call,
-  cleanOutput,
-  defineTool,
-  FOLDER_SYNONYMS,
-  foldName,
-  objectOf,
-  type Tool,
-  ToolError,
-  toBoolean,
-} from "../../core/index.js";
+import type { Call, Tool, ToolOutput } from "../../core/index.js";
+import { cleanOutput, defineTool, FOLDER_SYNONYMS, lines, objectOf, ToolError } from "../../core/index.js";
 import { RipgrepError } from "../../host/files/ripgrep.js";
-import type { LineHit } from "../../host/files/search.js";
+import type { LineHit, LineScope } from "../../host/files/search.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 import type { RankedQuery } from "../retrieval/index.js";
+import { type Unlisted, withFlags } from "./grep-flags.js";
 
 const MAX_HITS = 200;
 const USUAL_RANKED_HITS = 10;
 const SHOWN_CHARACTERS = 400;
+const MAX_CONTEXT = 200;
+const FOOTER_BYTES = 200;
+const NO_MATCH = "No matches. Ignored and binary files are skipped unless path names them.";
 
 export const searchLocal = (host: Host): Tool =>
   defineTool({
     name: "search_local",
-    description: "Search file contents with a ripgrep regex; start it with (?i) to ignore case. Gives path:line:text.",
+    description:
+      "Search files with a ripgrep regex; (?i) ignores case. Gives path:line:text. You may edit the lines that it shows.",
     parameters: objectOf(["query"], {
       query: { type: "string", minLength: 1 },
       path: { type: "string", description: "A folder or a file" },
       glob: { type: "string", description: "Such as *.ts" },
+      context: { type: "integer", minimum: 0, description: "Lines around each hit" },
+      files_only: { type: "boolean" },
       limit: { type: "integer", minimum: 1 },
-      ranked: { type: "boolean", description: "Rank passages by the query's words instead, in documents too" },
+      ranked: { type: "boolean", description: "By words instead, in documents too" },
     }),
     aliases: [
       ...["grep", "rg", "ripgrep", "ag", "ack", "search", "search_file", "search_files", "file_search"],
@@ -39,33 +36,102 @@ export const searchLocal = (host: Host): Tool =>
       query: ["pattern", "regex", "q", "text", "term", "search"],
       path: FOLDER_SYNONYMS,
       glob: ["file_pattern", "include"],
-      limit: ["max_results"],
+      context: ["C", "context_lines"],
+      files_only: ["l", "files_with_matches", "names_only"],
+      limit: ["max_results", "head_limit"],
     },
-    reshape: withCase,
+    unlisted: ["before", "after", "count"],
+    reshape: withFlags,
     clearance: "read",
     access: ({ path }) => reading(path),
     advertised: true,
     lean: true,
 
-    async run({ query, path, glob, limit, ranked }, call) {
+    async run({ query, path, glob, limit, ranked, context = 0, files_only, ...more }, call) {
       const most = Math.min(limit ?? (ranked ? USUAL_RANKED_HITS : MAX_HITS), MAX_HITS);
-      if (ranked) return rank({ query, path: path || ".", glob, limit: most }, host, call);
-      const { search, secrets } = host;
-      const hits: LineHit[] = [];
-      try {
-        for await (const hit of search.lines(query, { path: path || ".", glob }, call))
-          if (hits.push(hit) > most) break;
-      } catch (error) {
-        if (error instanceof RipgrepError) throw new ToolError(teach(error.message));
-        if (!call.signal.aborted) throw error;
+      if (ranked) {
+        const passages = await rank({ query, path: path || ".", glob, limit: most }, host, call);
+        return lines(passages, (context > 0 || files_only) && "[A ranked search ignores context and files_only.]");
       }
-      if (hits.length === 0) return "No matches. Ignored and binary files are skipped unless path names them.";
-      const shown = hits.slice(0, most).sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
-      const lines = shown.map((hit) => `${hit.file}:${hit.line}:${excerpt(hit, secrets.redact)}`);
-      if (hits.length > most) lines.push(`[Cut at ${most} matches. Narrow the query, the path or the glob.]`);
-      return lines.join("\n");
+      const { before = context, after = context, count } = more as Unlisted;
+      const scope = { path: path || ".", glob, isThorough: true };
+      try {
+        if (files_only || count) return await findFiles(query, scope, { most, count }, host, call);
+        const flags = [
+          `--before-context=${Math.min(before, MAX_CONTEXT)}`,
+          `--after-context=${Math.min(after, MAX_CONTEXT)}`,
+        ];
+        const found = await findLines(query, { ...scope, flags }, most, host, call);
+        return Math.max(before, after) > MAX_CONTEXT
+          ? { ...found, text: `${found.text}\n[The context is held to ${MAX_CONTEXT} lines.]` }
+          : found;
+      } catch (error) {
+        throw error instanceof RipgrepError ? new ToolError(teach(error.message)) : error;
+      }
     },
   });
+
+/** A cancelled search keeps what it has found. */
+async function* hitsOf(query: string, scope: LineScope, { search }: Host, call: Call): AsyncGenerator<LineHit> {
+  try {
+    yield* search.lines(query, scope, call);
+  } catch (error) {
+    if (!call.signal.aborted) throw error;
+  }
+}
+
+async function findLines(query: string, scope: LineScope, most: number, host: Host, call: Call): Promise<ToolOutput> {
+  const hits: LineHit[] = [];
+  let matches = 0;
+  for await (const hit of hitsOf(query, scope, host, call)) {
+    if (!hit.isContext && ++matches > most) break;
+    hits.push(hit);
+  }
+  if (matches === 0) return { text: NO_MATCH };
+  hits.sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+  const hasContext = hits.some(({ isContext }) => isContext);
+  const shown: string[] = [];
+  let room = call.pageBytes - FOOTER_BYTES;
+  for (const [index, hit] of hits.entries()) {
+    const text = excerpt(hit, host.secrets.redact);
+    const line = hasContext
+      ? `${heading(hit, hits[index - 1])}${hit.line}${hit.isContext ? "-" : ":"}${text}`
+      : `${hit.file}:${hit.line}:${text}`;
+    room -= Buffer.byteLength(line) + 1;
+    if (room < 0) break;
+    shown.push(line);
+    if (text === hit.text) host.files.noteFound(hit, call);
+  }
+  const shownMatches = hits.slice(0, shown.length).filter(({ isContext }) => !isContext).length;
+  if (room < 0 || matches > most)
+    shown.push(`[Cut at ${shownMatches} matches. Narrow the query, the path or the glob.]`);
+  return { text: shown.join("\n"), paged: true };
+}
+
+/** With context, a file is named once. */
+function heading({ file, line }: LineHit, previous?: LineHit): string {
+  if (previous?.file !== file) return `${previous ? "\n" : ""}${file}\n`;
+  return previous.line === line - 1 ? "" : "--\n";
+}
+
+async function findFiles(
+  query: string,
+  scope: LineScope,
+  { most, count }: { most: number; count?: boolean },
+  host: Host,
+  call: Call,
+): Promise<string> {
+  const counts = new Map<string, number>();
+  for await (const { file } of hitsOf(query, { ...scope, flags: count ? [] : ["--max-count=1"] }, host, call)) {
+    counts.set(file, (counts.get(file) ?? 0) + 1);
+    if (counts.size > most) break;
+  }
+  const names = [...counts].slice(0, most).map(([file, number]) => (count ? `${file}:${number}` : file));
+  return (
+    lines(...names.sort(), counts.size > most && `[Cut at ${most} files. Narrow the query, the path or the glob.]`) ||
+    NO_MATCH
+  );
+}
 
 async function rank(query: RankedQuery, host: Host, call: Call): Promise<string> {
   const { searchRanked, describePlace, describeSkipped } = await import("../retrieval/index.js");
@@ -73,16 +139,6 @@ async function rank(query: RankedQuery, host: Host, call: Call): Promise<string>
   const lines = hits.map((hit) => `${describePlace(hit, host.paths)}:${cleanOutput(hit.text)}`);
   if (lines.length === 0) lines.push("No passage holds any of these words. Ignored and binary files are skipped.");
   return [...lines, ...describeSkipped(skipped)].join("\n");
-}
-
-/** Other agents' tools take a flag for what `(?i)` says. */
-function withCase(args: Arguments): Arguments {
-  const ignoresCase = Object.entries(args).some(
-    ([key, value]) =>
-      (/^(i|ignorecase|caseinsensitive)$/.test(foldName(key)) && toBoolean(value)) ||
-      (foldName(key) === "casesensitive" && toBoolean(value) === false),
-  );
-  return ignoresCase && args.query ? { ...args, query: `(?i)${args.query}` } : args;
 }
 
 /** The text around a hit. Masking comes before the clip, which could cut a secret in two. */

@@ -1,6 +1,6 @@
 import { defineTool, formatBytes, objectOf, PATH_SYNONYMS, type Tool, ToolError } from "../../core/index.js";
+import type { Edit } from "../../host/files/edit.js";
 import { containerOf } from "../../host/files/signatures.js";
-import type { Edit } from "../../host/files/writer.js";
 import type { Host } from "../../host/host.js";
 
 export const writeFile = ({ files }: Host): Tool =>
@@ -15,7 +15,10 @@ export const writeFile = ({ files }: Host): Tool =>
     aliases: ["write", "create", "create_file", "new_file", "save", "save_file", "put", "tee", "file_write"],
     variants: { touch: (args) => ({ ...args, content: args.content ?? "", append: !args.content }) },
     synonyms: { file_path: PATH_SYNONYMS, content: ["text", "data", "contents", "body", "file_text"] },
-    reshape: (args) => (/^a(ppend)?$/i.test(String(args.mode)) ? { append: true, ...args } : args),
+    reshape({ mode, ...args }) {
+      if (/^a(ppend)?$/i.test(String(mode))) return { append: true, ...args };
+      return /^(w|write|overwrite)$/i.test(String(mode)) ? args : { mode, ...args };
+    },
     clearance: "write",
     governs: "write",
     access: ({ file_path }) => ({ writes: [file_path] }),

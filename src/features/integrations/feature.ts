@@ -33,7 +33,7 @@ function wolframAlpha({ settings }: Host): Tool {
     clearance: "read",
     access: () => ({ url: client.url }),
     annotations: { openWorld: true },
-    available: client.hasKey,
+    ...client.withKey,
 
     async run({ query }, call) {
       const request = { path: "/v1/result", query: { i: query }, expected: NO_ANSWER };
@@ -64,6 +64,7 @@ function retrieveContext({ settings }: Host): Tool {
     access: () => ({ url: client.url }),
     annotations: { idempotent: true, openWorld: true },
     available: client.url !== "",
+    needs: "an address in HANDLOOM_RAG_BASE_URL",
 
     async run({ query, top_k = TOP }, call) {
       const { text } = await client.send({ path: "/v1/query", data: { query, top_k: Math.min(top_k, MAX_TOP) } }, call);

@@ -77,7 +77,7 @@ export function googleCacheTools({ settings }: Host): Tool[] {
     },
   });
 
-  const common = { access: () => ({ url: client.url }), available: client.hasKey };
+  const common = { access: () => ({ url: client.url }), ...client.withKey };
   return [create, list, remove].map((tool) => ({ ...tool, ...common }));
 }
 

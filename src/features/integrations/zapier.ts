@@ -51,6 +51,6 @@ export function zapierTools({ settings }: Host): Tool[] {
     },
   });
 
-  const common = { access: () => ({ url: client.url }), available: client.hasKey };
+  const common = { access: () => ({ url: client.url }), ...client.withKey };
   return [listActions, runAction].map((tool) => ({ ...tool, ...common }));
 }

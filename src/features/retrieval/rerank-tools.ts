@@ -22,7 +22,7 @@ function rerankTool(reranker: Reranker, { settings }: Host): Tool {
     clearance: "read",
     access: () => ({ url: client.url }),
     annotations: { idempotent: true, openWorld: true },
-    available: client.hasKey,
+    ...client.withKey,
 
     async run({ query, documents, model, top_n = TOP }, call) {
       const request = { query, documents, model: model || reranker.model, top: top_n };

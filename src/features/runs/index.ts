@@ -6,4 +6,5 @@ export * from "./perform.js";
 export * from "./recorder.js";
 export * from "./runs.js";
 export type * from "./types.js";
+export type { RunFacts, RunQuestion, RunRecord, RunStatus, RunSummary, StepRecord } from "./types.js";
 export * from "./worker.js";

@@ -1,26 +1,32 @@
 import type { Arguments, Tool } from "../../core/index.js";
-import { defineTool, formatDuration, lines, objectOf, quote, ToolError } from "../../core/index.js";
+import { defineTool, formatDuration, lines, objectOf, quote, ToolError, tailOf } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { maskOf } from "../../host/secrets/scanner.js";
 import { analyseIn } from "../../host/shell/analysis/in-workspace.js";
-import { BLOCKED } from "./jobs.js";
+import { dropLog, readLog } from "../../host/shell/excerpts.js";
+import type { RunResult } from "../../host/shell/types.js";
+import type { FollowedJobs } from "./followed.js";
+import { BLOCKED } from "./words.js";
 
-export const bashExec = (host: Host): Tool =>
+export const bashExec = (host: Host, followed: FollowedJobs): Tool =>
   defineTool({
     name: "bash_exec",
     aliases: "bash sh shell exec execute run run_command command cmd terminal console zsh system".split(" "),
     description:
-      "Run a bash command, with no stdin. Each starts afresh in the working folder. A slow one becomes a job.",
+      "Run a bash command. Each starts afresh in the working folder. With no timeout_ms a slow one becomes a job, whose end you are told.",
     parameters: objectOf(["command"], {
       command: { type: "string", minLength: 1 },
-      timeout_ms: { type: "integer", minimum: 0 },
+      timeout_ms: { type: "integer", minimum: 0, description: "Give it for builds and tests" },
       cwd: { type: "string" },
+      stdin: { type: "string" },
+      tty: { type: "boolean", description: "For a program that asks questions" },
       background: { type: "boolean", description: "For servers" },
       unconfined: { type: "boolean", description: "Ask to leave the sandbox, after it blocked this" },
     }),
     synonyms: {
       command: ["cmd", "script", "shell", "code", "bash", "input"],
       cwd: ["workdir", "working_directory", "directory", "dir"],
+      tty: ["pty", "interactive"],
       background: ["run_in_background", "is_background"],
     },
     clearance: "exec",
@@ -30,18 +36,28 @@ export const bashExec = (host: Host): Tool =>
     advertised: true,
     reshape: joinWords,
     mend: async (args) => refuseMistakes(host, await decodeCommand(args)),
-    access: ({ command, cwd, unconfined }) => ({
-      command: { text: command, cwd },
+    access: ({ command, cwd, stdin, unconfined }) => ({
+      // As a pipe, so that the gate judges the input too and the user sees it.
+      command: { text: stdin ? `printf %s ${quote(stdin)} | {\n${command}\n}` : command, cwd },
       unconfined: unconfined ? "the model asks to run it outside the sandbox" : undefined,
     }),
 
-    async run({ command, timeout_ms: timeoutMs = 0, cwd, background }, call) {
+    async run({ command, timeout_ms: timeoutMs = 0, cwd, background, stdin, tty }, call) {
       if (command.includes("\0")) throw new ToolError("A command cannot hold a NUL character. Use printf to make one.");
-      const request = { command, cwd, timeoutMs, background, grant: call.grant };
-      const { status, code, logs, output, jobId, blocked, refusals = [] } = await host.shell.run(request, call);
+      const request = { command, cwd, timeoutMs, background, stdin, tty, grant: call.grant };
+      const result = await host.shell.run(request, call);
+      const { status, code, logs, output, jobId, blocked, refusals = [] } = result;
       const details = { status, code, job_id: jobId };
-      if (status === "backgrounded")
-        return { text: lines(JSON.stringify({ status, job_id: jobId }), ...refusals), details };
+      if (status === "backgrounded") {
+        const soFar = outputSoFar(result, host);
+        if (jobId) followed.note(call, jobId, soFar.isWhole ? result.seen : undefined);
+        const fields = { status, job_id: jobId, output: soFar.text || undefined };
+        return { text: lines(JSON.stringify(fields), ...refusals), details };
+      }
+      if (jobId) followed.note(call, jobId, result.seen);
+      // One that only reads is showing someone else's question, and one with a pipe or a file may have had its answers.
+      const isUnanswered =
+        result.hasAsked && !stdin && !/[|<]/.test(command) && !(await analyseIn(host, command, cwd)).readOnly;
 
       const text = lines(
         output,
@@ -49,10 +65,11 @@ export const bashExec = (host: Host): Tool =>
         status === "cancelled" && "stopped before it finished",
         !!code && `exit code ${code}`,
         !!jobId && `What it left running is job ${jobId}; bash_job_kill stops it.`,
+        isUnanswered && UNANSWERED,
         ...refusals,
         blocked && BLOCKED[blocked === "write" && host.mode() === "plan" ? "plan" : blocked],
       );
-      return { ok: code === 0, text, logs, details };
+      return { ok: code === 0 && !isUnanswered, text, logs, details };
     },
   });
 
@@ -71,6 +88,17 @@ export const bashp = (host: Host): Tool =>
       return JSON.stringify({ understood, read_only: readOnly, parts: shown, reads, writes, hardstop, unconfined });
     },
   });
+
+const UNANSWERED = "It asked a question, and nobody answered. Run it with tty: true, or give the answers as stdin.";
+const SO_FAR_BYTES = 4000;
+
+/** The end of what a command has printed by the time that it becomes a job. */
+function outputSoFar({ logs, output }: RunResult, { secrets }: Host): { text: string; isWhole: boolean } {
+  const whole = lines(secrets.redact(output ?? ""), ...logs.map((log) => readLog(log, secrets.redact).text.trimEnd()));
+  for (const log of logs) dropLog(log);
+  const end = tailOf(whole, SO_FAR_BYTES);
+  return { text: end === whole ? end : `[…]\n${end}`, isWhole: end === whole };
+}
 
 const SYNTAX_CHECK_MS = 5000;
 /** No system takes a longer argument, and parsing one takes seconds. */

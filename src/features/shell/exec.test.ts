@@ -66,7 +66,7 @@ test("what a model's call runs is sandboxed, and undo takes back what it changed
   for await (const event of session.run("go")) space.events.push(event);
   const state = () => [space.read("a"), ...["b", "c", "../outside"].map(space.has)];
 
-  expect(model.results()).toEqual(["done"]);
+  expect(model.results()).toEqual(["done\n[Changed: a, b (added)]"]);
   expect(state()).toEqual(["new\n", true, true, false]);
   await space.call("snapshots", { action: "undo" });
   expect(state()).toEqual(["old", false, false, false]);

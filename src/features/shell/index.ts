@@ -1,1 +1,1 @@
-export { describeJob } from "./jobs.js";
+export { describeJob } from "./words.js";

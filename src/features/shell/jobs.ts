@@ -1,6 +1,8 @@
-import { defineTool, formatDuration, lines, objectOf, summarise, type Tool, ToolError } from "../../core/index.js";
+import { type Call, defineTool, lines, objectOf, type Tool, ToolError, type ToolOutput } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import type { Job } from "../../host/shell/types.js";
+import type { JobNews, LogMarks } from "../../host/shell/types.js";
+import type { FollowedJobs } from "./followed.js";
+import { BLOCKED, describeJob } from "./words.js";
 
 export const bashJobList = ({ settings, shell }: Host): Tool =>
   defineTool({
@@ -24,13 +26,14 @@ export const bashJobList = ({ settings, shell }: Host): Tool =>
     },
   });
 
-export const bashJobWait = ({ settings, shell }: Host): Tool =>
+export const bashJobWait = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
   defineTool({
     name: "bash_job_wait",
-    description: "Wait for a background job to end, and get its output.",
+    description: "Wait for a background job to end, and get its new output.",
     parameters: objectOf(["job_id"], {
       job_id: { type: "integer" },
       timeout_ms: { type: "integer", minimum: 0, description: "Then return the output so far; use it for servers" },
+      all: { type: "boolean", description: "Also the output that you have seen" },
     }),
     synonyms: { job_id: ["id", "job"] },
     clearance: "read",
@@ -39,19 +42,59 @@ export const bashJobWait = ({ settings, shell }: Host): Tool =>
     advertised: shell.jobs.any,
     comesWith: "bash_exec",
 
-    async run({ job_id, timeout_ms }, call) {
-      const { job, logs, blocked, refusals = [] } = await shell.jobs.wait(job_id, call, timeout_ms);
-      const text = lines(describeJob(job), ...refusals, blocked && BLOCKED[blocked]);
-      return { ok: job.state !== "failed", text, logs, details: { job } };
+    async run({ job_id, timeout_ms: timeoutMs, all }, call) {
+      const seen = all ? undefined : followed.seenBy(call, job_id);
+      // Its end is no news while this call waits for it.
+      followed.note(call, job_id, undefined, true);
+      return outputOf(await shell.jobs.wait(job_id, call, { timeoutMs, seen }), followed, call);
     },
   });
 
-export const bashJobKill = ({ settings, shell }: Host): Tool =>
+export const bashJobSend = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
+  defineTool({
+    name: "bash_job_send",
+    description: "Type on the terminal of a tty job, and get what it shows next.",
+    parameters: objectOf(["job_id", "text"], {
+      job_id: { type: "integer" },
+      text: { type: "string", maxLength: 100_000, description: "\\n is Enter, \\u0003 Ctrl+C and \\u0004 Ctrl+D" },
+    }),
+    aliases: ["write_stdin"],
+    synonyms: { job_id: ["id", "job", "session_id"], text: ["input", "chars", "keys", "stdin"] },
+    clearance: "exec",
+    access: async ({ job_id }) => ({ unconfined: await shell.jobs.privilegeOf(job_id) }),
+    preview: async ({ job_id, text }) => `job ${job_id}: ${JSON.stringify(text)}`,
+    annotations: { openWorld: true },
+    available: settings.tools.bash.enabled,
+    advertised: shell.jobs.any,
+    comesWith: "bash_exec",
+
+    async run({ job_id, text }, call) {
+      const options = {
+        text,
+        seen: [0, 0] as LogMarks,
+        timeoutMs: settings.tools.bash.background_after_ms || undefined,
+      };
+      return outputOf(await shell.jobs.wait(job_id, call, options), followed, call);
+    },
+  });
+
+function outputOf(
+  { job, logs, output, seen, blocked, refusals = [] }: JobNews,
+  followed: FollowedJobs,
+  call: Call,
+): ToolOutput {
+  followed.note(call, job.id, seen, job.state !== "running");
+  const text = lines(output, describeJob(job), ...refusals, blocked && BLOCKED[blocked]);
+  return { ok: job.state !== "failed", text, logs, details: { job } };
+}
+
+export const bashJobKill = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
   defineTool({
     name: "bash_job_kill",
     description: "Stop a background job and everything that it started.",
     parameters: { type: "object", properties: { job_id: { type: "integer" } }, required: ["job_id"] },
     synonyms: { job_id: ["id", "job"] },
+    unlisted: ["action"],
     claims: { jobs: ({ action }) => String(action).toLowerCase() === "kill" },
     clearance: "exec",
     // The job's own changes are recorded, and it must be possible to stop the one that has filled the disk.
@@ -60,25 +103,10 @@ export const bashJobKill = ({ settings, shell }: Host): Tool =>
     advertised: shell.jobs.any,
     comesWith: "bash_exec",
 
-    async run({ job_id }) {
+    async run({ job_id }, call) {
+      // Its end is then no news.
+      followed.note(call, job_id, undefined, true);
       const job = await shell.jobs.kill(job_id);
       return job.state === "running" ? `Stopped job ${job_id}.` : `It had already ended. ${describeJob(job)}`;
     },
   });
-
-const ASK_TO_LEAVE = "If the task needs that, run it again with unconfined: true, which asks the user.";
-
-export const BLOCKED = {
-  write: `The sandbox may have blocked a write: only the workspace, the temp folder and the sandbox's caches are writable, and git's hooks are not. ${ASK_TO_LEAVE}`,
-  plan: "The mode is plan, so the workspace is read-only. Send such output to the temp folder, or put the change in your plan.",
-  closed:
-    "A rule closes that file, so the sandbox hides it from git too. Name the other files, or leave it out with ':!FILE'.",
-  login: `The sandbox hides the user's logins. ${ASK_TO_LEAVE}`,
-  network: `The sandbox has no network. ${ASK_TO_LEAVE}`,
-};
-
-export function describeJob({ id, state, code, stopped, elapsedMs, command }: Job): string {
-  const cause = stopped ?? (code === undefined ? "no exit code" : `exit code ${code}`);
-  const status = state === "failed" ? `failed (${cause})` : state;
-  return `job ${id}: ${status}, ${formatDuration(elapsedMs)}: ${summarise(command, 200)}`;
-}

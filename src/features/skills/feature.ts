@@ -63,10 +63,16 @@ function findSkills(host: Host): Promise<PromptFiles<Skill>> {
     join(home, "skills"),
     ...SHARED_FOLDERS.map((name) => join(userHome, name)),
   ];
-  const files = folders
-    .flatMap((folder) => entriesMatching(folder, /^[^.]/))
-    .flatMap((folder) => entriesMatching(folder, /^skill\.md$/i));
+  const files = folders.flatMap((folder) => skillsUnder(folder));
   return collect(files, host, toSkill);
+}
+
+/** Skills may be grouped in folders. What lies beside a skill's file is its own. */
+function skillsUnder(folder: string, depth = 3): string[] {
+  return entriesMatching(folder, /^(?!\.|node_modules$)/).flatMap((entry) => {
+    const own = entriesMatching(entry, /^skill\.md$/i);
+    return own.length > 0 || depth === 0 ? own : skillsUnder(entry, depth - 1);
+  });
 }
 
 function toSkill({ path, fields, body }: PromptFile): Skill {

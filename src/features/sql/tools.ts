@@ -15,6 +15,7 @@ export function sqlTools(host: Host): Tool[] {
   const common = {
     clearance: "read",
     available: connections.length > 0,
+    needs: "a database in [connections.sql.NAME]",
     // A SQLite file passes the gate as any file that is read.
     access(choice: Choice): Access {
       const { file } = chooseDatabase(host, choice);

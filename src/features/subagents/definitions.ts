@@ -1,8 +1,16 @@
-import { basename, dirname, join } from "node:path";
-import type { Thinking, Turn, TurnEnd } from "../../core/index.js";
-import { isRecord, THINKING_LEVELS, ToolError, toBoolean } from "../../core/index.js";
+import { basename, join } from "node:path";
+import {
+  isRecord,
+  THINKING_LEVELS,
+  type Thinking,
+  ToolError,
+  type Turn,
+  type TurnEnd,
+  toBoolean,
+} from "../../core/index.js";
+import { isWithin } from "../../host/files/paths.js";
 import { collect, type PromptFile, type PromptFiles, projectFolders, textOf } from "../../host/files/prompt-files.js";
-import { entriesMatching } from "../../host/files/regular.js";
+import { filesUnder } from "../../host/files/regular.js";
 import type { Worktree } from "../../host/git/worktree-git.js";
 import type { Host } from "../../host/host.js";
 
@@ -18,11 +26,11 @@ export function findAgents(host: Host): Promise<PromptFiles<AgentDefinition>> {
     ...[".claude/agents", ".ka/agents", ".config/ka/agents"].map((name) => join(userHome, name)),
   ];
   const files = [...projectFolders(cwd, FOLDERS), ...users].flatMap((folder) =>
-    entriesMatching(folder, /^(?!\.|readme\.).*\.md$/i),
+    filesUnder(folder, /^(?!readme\.).*\.md$/i),
   );
   return collect(files, host, (document) => ({
     ...toAgent(document),
-    isUsers: users.includes(dirname(document.path)),
+    isUsers: users.some((folder) => isWithin(folder, document.path)),
   }));
 }
 

@@ -25,7 +25,7 @@ test("starts from the present files, and leaves the checkout, its index and its 
   const state = () => t.sh("git status --short; git for-each-ref");
   const before = state();
   expect(await t.work()).toMatch(/^Task 1 \(general\): done.*\ndone\nIts changes to b are in .*"merge", "id": 1}\.$/);
-  expect(t.resultsOf("Work")).toEqual([expect.stringMatching(/^edited\nuntracked\s*$/)]);
+  expect(t.resultsOf("Work")).toEqual([expect.stringMatching(/^edited\nuntracked\s*\[Changed: b \(added\)\]$/)]);
   expect([state(), t.has(`${t.tmp}/ran`)]).toEqual([before, false]);
 });
 

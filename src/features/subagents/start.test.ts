@@ -24,7 +24,7 @@ test("pathfinder only looks, under the same rules, and only its summary and its 
   expect(t.resultsOf("Look")).toEqual([
     expect.stringContaining("alpha"),
     withheld("write_file"),
-    withheld("bash_exec"),
+    `${withheld("bash_exec")}\nTo look at things, use read_file, search_local, list_files, git.`,
     "permission denied: a rule denies reading key.",
   ]);
   expect(t.toolsOf("Look")).not.toContain("edit_file");

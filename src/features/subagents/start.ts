@@ -4,7 +4,6 @@ import { baseInstructions } from "../../agent/instructions.js";
 import { TOOL_CALL, type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
 import { means, type Registry } from "../../dispatch/registry.js";
 import { createWorktrees } from "../../host/git/worktrees.js";
-import { recap } from "../basics/index.js";
 import type { FeatureContext } from "../feature.js";
 import type { AgentDefinition, Assignment, Subagent } from "./definitions.js";
 import { openIsolated } from "./isolated.js";
@@ -66,7 +65,10 @@ export function openRoster(main: FeatureContext): Roster {
       const loop = createTurnRunner({
         conversation: await openConversation(turn.session, storage),
         dispatcher: runtime.dispatcher,
-        handlers: [recap(runtime.host), warnOfLastStep(agent.steps)],
+        handlers: [
+          ...runtime.features.flatMap(({ remindsSubagents, remind }) => (remindsSubagents ? { remind } : [])),
+          warnOfLastStep(agent.steps),
+        ],
         sections: await systemFor(agent, runtime, turn),
         maxRounds: agent.steps,
         host: runtime.host,

@@ -1,14 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { codeOf, headOf, isRecord, plural, type ToolOutput, tryJson, type Usage } from "../../core/index.js";
+import { codeOf, headOf, isRecord, nameSome, plural, type ToolOutput, tryJson, type Usage } from "../../core/index.js";
 import { writeAtomically } from "../../host/files/atomic.js";
 import { realPath } from "../../host/files/paths.js";
 import { entriesMatching } from "../../host/files/regular.js";
 import type { Worktree } from "../../host/git/worktree-git.js";
 import type { Host } from "../../host/host.js";
 import { isAlive } from "../../host/processes/tree.js";
-import { nameSome } from "../../host/undo/coverage.js";
 
 const VERSION = 1;
 const RECORD = "task.json";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { defineTool, type FileDiff, objectOf, type Tool, ToolError, type ToolOutput } from "../../core/index.js";
+import type { Arguments, FileDiff, Tool, ToolOutput } from "../../core/index.js";
+import { defineTool, objectOf, ToolError } from "../../core/index.js";
 import { named } from "../../host/files/prompt-files.js";
 import type { Host } from "../../host/host.js";
 import { type AgentDefinition, findAgents, GENERAL } from "./definitions.js";
@@ -39,6 +40,8 @@ export const delegate = (host: Host, roster: () => Promise<Roster>, hasAgents: b
       isolate: { type: "boolean", description: "Work in a git worktree, to merge later" },
     }),
     aliases: ["task", "agent", "subagent", "spawn_agent"],
+    variants: { task_create: (args) => ({ background: true, ...args }) },
+    unlisted: ["description"],
     synonyms: {
       agent: ["subagent_type", "agent_name", "name"],
       task: ["prompt", "instructions", "message"],
@@ -67,6 +70,11 @@ async function findAgent(host: Host, name: string): Promise<AgentDefinition> {
   throw new ToolError([`There is no agent named ${name}. Use one of: ${names}.`, ...faults].join("\n"));
 }
 
+/** For kdeps' names, whose ids are written as `task-1`. */
+function withAction(action: string): (args: Arguments) => Arguments {
+  return ({ id, ...args }) => ({ ...args, action, id: typeof id === "string" ? id.replace(/^task-/i, "") : id });
+}
+
 export const tasks = (roster: () => Promise<Roster>, isUseful: () => Promise<boolean>): Tool =>
   defineTool({
     name: "tasks",
@@ -76,6 +84,14 @@ export const tasks = (roster: () => Promise<Roster>, isUseful: () => Promise<boo
       id: { type: "integer" },
       text: { type: "string" },
     }),
+    variants: {
+      task_list: withAction("list"),
+      task_get: withAction("read"),
+      task_stop: withAction("cancel"),
+      // A task here is a running agent, which completes by itself.
+      task_complete: withAction("wait"),
+      task_append_output: withAction("send"),
+    },
     synonyms: { id: ["task_id", "task"], text: ["message"] },
     clearance: "write",
     clearanceFor: ({ action }) => (action === "send" || action === "merge" ? "write" : "read"),

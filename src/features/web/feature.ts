@@ -7,8 +7,15 @@ import { exaSearch, perplexitySearch, serpapiSearch } from "./paid-search.js";
 
 const TOOLS = [webSearch, webFetch, httpRequest, wikipedia, serpapiSearch, exaSearch, perplexitySearch];
 
+const ABSENT = {
+  name: "web_fetch",
+  description: "Search the web, or fetch a page by its URL.",
+  needs: "[web] enabled = true",
+};
+
 export const web: Feature = ({ host }) => ({
   tools: host.settings.web.enabled ? TOOLS.map((make) => make(host)) : [],
+  absent: host.settings.web.enabled ? [] : [ABSENT],
   kinds: async () => [
     (await import("./kinds/http-client.js")).httpClient,
     (await import("./kinds/scraper.js")).scraper,

@@ -26,7 +26,7 @@ export function serpapiSearch({ settings, secrets }: Host): Tool {
     parameters: QUERY,
     synonyms: { query: QUERY_SYNONYMS },
     access: () => ({ url: client.url }),
-    available: client.hasKey,
+    ...client.withKey,
 
     async run({ query: q }, call) {
       const reply = await client.json<SerpApiReply>(
@@ -63,7 +63,7 @@ export function exaSearch({ settings, secrets }: Host): Tool {
     parameters: QUERY,
     synonyms: { query: QUERY_SYNONYMS },
     access: () => ({ url: client.url }),
-    available: client.hasKey,
+    ...client.withKey,
 
     async run({ query }, call) {
       const data = { query, type: "auto", numResults: 5, contents: { text: true } };
@@ -96,7 +96,7 @@ export function perplexitySearch({ settings }: Host): Tool {
     parameters: QUERY,
     synonyms: { query: QUERY_SYNONYMS },
     access: () => ({ url: client.url }),
-    available: client.hasKey,
+    ...client.withKey,
 
     async run({ query }, call) {
       const data = { model: "perplexity/sonar", input: query, tools: [{ type: "web_search" }] };

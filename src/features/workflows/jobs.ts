@@ -6,22 +6,11 @@ import { textOf } from "../../expr/values.js";
 import { withHeldUploads } from "../../host/net/server-body.js";
 import type { WorkflowSessions } from "../../host/store/workflow-sessions.js";
 import { tempFolderOf } from "../../settings/settings.js";
-import { Parked } from "../../workflow/engine/errors.js";
 import type { WorkflowResult } from "../../workflow/engine/run.js";
-import { formatFault, type Snapshot } from "../../workflow/index.js";
+import { formatFault, Parked, type Snapshot } from "../../workflow/index.js";
 import type { FeatureContext } from "../feature.js";
-import {
-  type DurableJournal,
-  HIDDEN_STEP,
-  jobFor,
-  newRun,
-  perform,
-  type RunFacts,
-  type RunJob,
-  type RunOutcome,
-  type RunWork,
-  turnFactsFor,
-} from "../runs/index.js";
+import type { DurableJournal, RunFacts, RunJob, RunOutcome, RunWork } from "../runs/index.js";
+import { HIDDEN_STEP, jobFor, newRun, perform, turnFactsFor } from "../runs/index.js";
 import { chooseTool } from "./choose.js";
 import type { CatalogTool, WorkflowTask } from "./task.js";
 import { loadWorkflows } from "./tools.js";

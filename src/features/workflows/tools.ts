@@ -182,6 +182,8 @@ function toolOf(
     name: toolNameOf(spec.name),
     clearance: "exec",
     annotations: { openWorld: true },
+    // A workflow can read the whole of its input.
+    unlisted: "any",
     advertised: true,
     lean: true,
     mayWait: mayWait(own.definition),

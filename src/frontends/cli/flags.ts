@@ -21,6 +21,7 @@ export const modelFlags = (): Option[] => [
   new Option("--thinking <level>", "auto, off, low, medium, high, xhigh or max"),
   new Option("--max-rounds <n>", "rounds in one turn; 0 is no limit"),
   new Option("--max-cost <dollars>", "stop a turn once it has cost this much"),
+  new Option("--until <command>", "a turn is done only when this command passes"),
 ];
 
 export const gateFlags = (): Option[] => [

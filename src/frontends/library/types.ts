@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../../core/event.js";
+import type { AgentEvent } from "../../core/index.js";
 import type { RunQuestion, RunRecord, RunStatus, RunSummary } from "../../features/runs/index.js";
 
 export type { RunQuestion, RunRecord, RunStatus, RunSummary };

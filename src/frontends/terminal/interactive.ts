@@ -123,6 +123,7 @@ export async function runInteractive(runtime: Runtime, options: TerminalOptions)
 
   tty.open();
   transcript.say(banner(runtime.host.settings));
+  const stopListening = runtime.onNotice(show);
   // Tools that are still on their way do not hold up the prompt.
   runtime.start(show).catch((error) => show(warning(messageOf(error))));
   queue.start(async (signal) => {
@@ -144,6 +145,7 @@ export async function runInteractive(runtime: Runtime, options: TerminalOptions)
   reader.close();
   await Promise.race([queue.cancel(), sleep(LAST_WORDS_MS)]);
   clearInterval(ticker);
+  stopListening();
   footer.close();
   const { conversation } = chat.session;
   if (conversation.messages().length > 0) transcript.say(`To go on later: handloom --resume ${conversation.id}`);

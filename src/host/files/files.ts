@@ -1,4 +1,5 @@
 import { type Call, formatBytes, lazy, ToolError } from "../../core/index.js";
+import { createFoundLines } from "./found-lines.js";
 import { createLedger } from "./ledger.js";
 import { isBinary, type Source } from "./lines.js";
 import { MAX_EDIT_BYTES, notFound, readRegular, SAMPLE_BYTES } from "./regular.js";
@@ -19,6 +20,8 @@ export interface Files extends Writer {
    * numbered lines that the model gets. It may then edit the file, and replace those lines.
    */
   read(path: string, call: Call, raw?: boolean): Promise<Source & { noteShown?(page: string): void }>;
+  /** Notes a line that a search has shown whole. An edit inside such lines needs no read. */
+  noteFound(hit: { file: string; line: number; text: string }, call: Call): void;
   /** Stores the reads that are still only noted. */
   close(): Promise<void>;
 }
@@ -26,7 +29,8 @@ export interface Files extends Writer {
 export function createFiles(parts: FilesParts): Files {
   const { paths, spills } = parts;
   const ledger = createLedger(parts.store);
-  const writer = lazy(async () => (await import("./writer.js")).createWriter({ ...parts, ledger }));
+  const found = createFoundLines();
+  const writer = lazy(async () => (await import("./writer.js")).createWriter({ ...parts, ledger, found }));
 
   async function locate(path: string, call: Pick<Call, "authorize">): Promise<string> {
     if (isSpill(path)) return spills.pathOf(path);
@@ -56,8 +60,13 @@ export function createFiles(parts: FilesParts): Files {
       const source = await open(path, call, MAX_EDIT_BYTES);
       const isShown = source.size <= MAX_EDIT_BYTES && (raw || !containerOf(source.start)) && !(await isBinary(source));
       if (!isShown) return source;
-      return { ...source, noteShown: (page) => ledger.noteRead(call.turn.session, source.path, source.start, page) };
+      // What a script reads, the model has not seen.
+      const noteShown = (page: string): void =>
+        ledger.noteRead(call.turn.session, source.path, source.start, call.reader === "script" ? "" : page);
+      return { ...source, noteShown };
     },
+    noteFound: ({ file, line, text }, { turn }) => found.note(turn.session, file, line, text),
+    follow: async (names, call, work) => (await writer()).follow(names, call, work),
     write: async (edits, call) => (await writer()).write(edits, call),
     preview: async (edits) => (await writer()).preview(edits),
     close: ledger.flush,

@@ -4,7 +4,7 @@ import { plural, summarise, ToolError } from "../../core/index.js";
 import { EVERY_LINE, joinRanges, type LineRange } from "./ledger.js";
 
 const CLIP_MARK = /(.{20})… \[line clipped\]$/;
-const PAGE_FOOTER = /^\[More follows\. Go on with offset=\d+\.\]$/;
+const PAGE_FOOTER = /^\[(More follows|The file has [\d.]+ \w+)\. Go on with offset=\d+\.\]$/;
 const NUMBERED = /^\s*(\d+)\|( |$)/;
 
 const COMMENT = /^\s*(\/\/|#|--|;|%|\{?\/?\*|<!--|[([]?(\.\.\.|…)( |$)|[([].*[)\]]$)/;

@@ -122,3 +122,7 @@ export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind)
     isClosed: (path) => !!protection(path, "read") || closedPatterns().some((pattern) => matches(pattern, path)),
   };
 }
+
+export function ancestorsOf(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [...ancestorsOf(dirname(folder)), folder];
+}

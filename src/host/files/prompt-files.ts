@@ -3,6 +3,7 @@ import { foldName, formatBytes, messageOf, summarise, ToolError } from "../../co
 import { locateRepository } from "../git/locate.js";
 import type { Host } from "../host.js";
 import { decodeText } from "./encoding.js";
+import { ancestorsOf, isWithin } from "./paths.js";
 import { readRegular } from "./regular.js";
 
 const MAX_FILE_BYTES = 256_000;
@@ -28,10 +29,13 @@ export interface PromptFiles<Item> {
   faults: string[];
 }
 
-/** These folders under the working folder, then under the top of its repository. */
+/** These folders under the working folder, then under each folder up to the top of its repository. */
 export function projectFolders(cwd: string, names: string[]): string[] {
-  const roots = new Set([cwd, locateRepository(cwd)?.top ?? cwd]);
-  return [...roots].flatMap((root) => names.map((name) => join(root, name)));
+  const top = locateRepository(cwd)?.top ?? cwd;
+  const roots = ancestorsOf(cwd)
+    .filter((folder) => isWithin(top, folder))
+    .reverse();
+  return roots.flatMap((root) => names.map((name) => join(root, name)));
 }
 
 /** Reads each file as an item. Of two with one name, the first wins. */

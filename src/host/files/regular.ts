@@ -11,7 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { codeOf, didYouMean, ToolError } from "../../core/index.js";
+import { codeOf, didYouMean, formatBytes, ToolError } from "../../core/index.js";
 import type { Source } from "./lines.js";
 
 /** The largest file that is loaded whole, and so the largest that can be edited. */
@@ -69,4 +69,32 @@ export function entriesMatching(folder: string, pattern: RegExp): string[] {
     .filter((name) => pattern.test(name))
     .sort()
     .map((name) => join(folder, name));
+}
+
+const MAX_DEPTH = 4;
+
+/** The matching entries of a folder and of its subfolders, a few levels down, the nearest first. One that matches is not entered. */
+export function filesUnder(folder: string, pattern: RegExp, depth = MAX_DEPTH): string[] {
+  const entries = entriesOf(folder).filter(({ name }) => !name.startsWith(".") && name !== "node_modules");
+  const inner = entries.filter((entry) => depth > 0 && !entry.isFile() && !pattern.test(entry.name));
+  const below = inner.map(({ name }) => join(folder, name)).sort();
+  return [
+    ...entries
+      .filter(({ name }) => pattern.test(name))
+      .map(({ name }) => join(folder, name))
+      .sort(),
+    ...below.flatMap((each) => filesUnder(each, pattern, depth - 1)),
+  ];
+}
+
+export function readWhole(path: string, name: string): Buffer | undefined {
+  const source = readRegular(path, name, MAX_EDIT_BYTES);
+  if (source && source.size > MAX_EDIT_BYTES) throw tooLarge(name);
+  return source?.start;
+}
+
+export function tooLarge(name: string): ToolError {
+  return new ToolError(
+    `${name} is over the ${formatBytes(MAX_EDIT_BYTES)} that the file tools can write. Use the shell.`,
+  );
 }

@@ -1,40 +1,22 @@
 import { accessSync, constants, lstatSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { type Call, codeOf, createQueue, type FileDiff, formatBytes, ToolError } from "../../core/index.js";
+import { type Call, codeOf, createQueue, type FileDiff, messageOf, ToolError } from "../../core/index.js";
 import type { Secrets } from "../secrets/secrets.js";
 import { withLocks } from "../store/lock.js";
 import type { Store } from "../store/store.js";
 import type { Undo } from "../undo/undo.js";
 import { appendWhole, writeAtomically } from "./atomic.js";
 import { diffOf } from "./diff.js";
+import type { Edit, Swap } from "./edit.js";
+import type { FoundLines } from "./found-lines.js";
 import { EVERY_LINE, type Ledger, type LineRange } from "./ledger.js";
 import { refuseStandIns, refuseUnseenLoss, seenAfter } from "./omissions.js";
 import type { Paths } from "./paths.js";
-import { MAX_EDIT_BYTES, readRegular } from "./regular.js";
+import { MAX_EDIT_BYTES, readWhole, tooLarge } from "./regular.js";
 import { containerOf } from "./signatures.js";
 import type { Spills } from "./spills.js";
 import { parseTextFile } from "./text-file.js";
-
-/** One file's part in a change. */
-export interface Edit {
-  path: string;
-  /** From the present text, with LF endings, to the new one. Undefined on either side means no file. */
-  change(text: string | undefined): string | undefined;
-  /** The file need not have been read first, since the change does not depend on what is in it. */
-  blind?: boolean;
-  /** The change gives a whole new text, or only adds to the end. */
-  span?: "whole" | "end";
-  /** The file ends up here instead. */
-  moveTo?: string;
-}
-
-/** One file's exact bytes, as a merge gives them. It is refused if the file no longer holds `before`. */
-export interface Swap {
-  path: string;
-  before?: Buffer;
-  after?: Buffer;
-  mode?: number;
-}
+import { follow, seenInSearch } from "./unread.js";
 
 export interface FilesParts {
   /** Handloom's own folder, which holds the locks. */
@@ -51,6 +33,8 @@ export interface Writer {
   write(edits: (Edit | Swap)[], call: Call): Promise<FileDiff[]>;
   /** The diff that `write` would make. */
   preview(edits: Edit[]): Promise<string>;
+  /** Gives what `work` changes in files that the call has just written. The model is to be shown that, and may then edit them. */
+  follow(names: string[], call: Call, work: () => Promise<void>): Promise<FileDiff[]>;
 }
 
 /** One file's bytes before and after. Undefined means no file. */
@@ -71,19 +55,18 @@ const FOR_A_DOCUMENT = "Write to another file. If it is RTF, read_file with raw=
 /** This process's writes keep their order. Other processes' are kept apart by locks. */
 const inTurn = createQueue();
 
-export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
+export function createWriter(parts: FilesParts & { ledger: Ledger; found: FoundLines }): Writer {
   const { home, paths, ledger, secrets, undo } = parts;
 
-  async function plan({ path: name, change, blind, span, moveTo }: Edit, session?: string): Promise<Step[]> {
+  async function plan(edit: Edit, call?: Call): Promise<Step[]> {
+    const { path: name, change, blind, span, moveTo } = edit;
     const path = paths.resolve(name);
     const before = readWhole(path, name);
-    const seen = before && session ? await ledger.check(session, path, before) : EVERY_LINE;
+    let seen = before && call ? await ledger.check(call.turn.session, path, before) : EVERY_LINE;
     if (!blind && typeof seen === "string" && before && containerOf(before))
       throw new ToolError(`${name} is a document or an archive, which plain text would ruin. ${FOR_A_DOCUMENT}`);
-    if (!blind && seen === "unread")
-      throw new ToolError(`${name} exists and you have not read it. Call read_file first.`);
-    if (!blind && seen === "changed")
-      throw new ToolError(`${name} has changed since you read it. Read it again first.`);
+    if (!blind && typeof seen === "string" && before && call)
+      seen = await seenInSearch(edit, before, seen, call, parts);
 
     const file = await parseTextFile(before ?? Buffer.alloc(0), name);
     const text = change(before && file.text);
@@ -133,17 +116,21 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
     throw new ToolError(`${name} is a link. Use rm or mv in the shell, so that its target stays.`);
   }
 
-  async function planAll(edits: (Edit | Swap)[], session?: string): Promise<Step[]> {
-    const steps = (
-      await Promise.all(edits.map(async (edit) => ("change" in edit ? plan(edit, session) : planSwap(edit))))
-    ).flat();
+  async function planAll(edits: (Edit | Swap)[], call?: Call): Promise<Step[]> {
+    const plans = await Promise.allSettled(
+      edits.map(async (edit) => ("change" in edit ? plan(edit, call) : planSwap(edit))),
+    );
+    // Each refusal may show lines that then count as read, so none is left out.
+    const faults = plans.flatMap((each) => (each.status === "rejected" ? [each.reason] : []));
+    if (faults.length > 0) throw faults.length === 1 ? faults[0] : new ToolError(faults.map(messageOf).join("\n"));
+    const steps = plans.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
     const twice = steps.find((step, index) => steps.findIndex(({ path }) => path === step.path) < index);
     if (twice) throw new ToolError(`${paths.show(twice.path)} is changed twice. Put all its changes in one section.`);
     return steps;
   }
 
   async function commit(edits: (Edit | Swap)[], allowed: string[], call: Call): Promise<FileDiff[]> {
-    const steps = await planAll(edits, call.turn.session);
+    const steps = await planAll(edits, call);
     if (steps.some(({ path }) => !allowed.includes(path)))
       throw new ToolError("A link changed during the call. Try again.");
     const changed = steps.filter(
@@ -167,6 +154,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger }): Writer {
       const locks = { home, kind: "file", keys: writes, signal: call.signal } as const;
       return inTurn(() => withLocks(locks, () => commit(edits, writes, call)));
     },
+    follow: (names, call, work) => follow(names, call, work, parts),
     preview: async (edits) => (await planAll(edits)).map(({ diff }) => `${diff.path}\n${diff.diff}`).join("\n"),
   };
 }
@@ -175,21 +163,9 @@ function isSame(one?: Buffer, other?: Buffer): boolean {
   return one && other ? one.equals(other) : one === other;
 }
 
-function readWhole(path: string, name: string): Buffer | undefined {
-  const source = readRegular(path, name, MAX_EDIT_BYTES);
-  if (source && source.size > MAX_EDIT_BYTES) throw tooLarge(name);
-  return source?.start;
-}
-
 function requireUnchanged(path: string, name: string, before?: Buffer): void {
   if (!isSame(readWhole(path, name), before))
     throw new ToolError(`${name} has changed meanwhile, so nothing was written. Read it again.`);
-}
-
-function tooLarge(name: string): ToolError {
-  return new ToolError(
-    `${name} is over the ${formatBytes(MAX_EDIT_BYTES)} that the file tools can write. Use the shell.`,
-  );
 }
 
 /** Gaining a shebang earns the run bit, for whoever may read the file. */

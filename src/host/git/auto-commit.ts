@@ -1,10 +1,9 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { info, messageOf, plural, summarise, type Turn } from "../../core/index.js";
+import { info, messageOf, nameSome, plural, summarise, type Turn } from "../../core/index.js";
 import { type Settings, tempFolderOf } from "../../settings/settings.js";
 import type { Host } from "../host.js";
 import type { Shell } from "../shell/types.js";
-import { nameSome } from "../undo/coverage.js";
 import { readPlainFile, statsAt } from "../undo/state.js";
 import type { FileChange } from "../undo/turns.js";
 import { type Git, gitIn } from "./git.js";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, ToolError } from "../../core/index.js";
-import type { Swap } from "../files/writer.js";
+import type { Swap } from "../files/edit.js";
 import type { Host } from "../host.js";
 import { locateRepository } from "./locate.js";
 import { namesChanged, type Worktree, type WorktreeGit, withGit } from "./worktree-git.js";

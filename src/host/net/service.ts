@@ -1,5 +1,6 @@
 // The one way in which the clients of outside services send a request and word a failure.
-import { type Call, formatBytes, isRecord, summarise, ToolError, tryJson } from "../../core/index.js";
+
+import { type Call, formatBytes, isRecord, summarise, type Tool, ToolError, tryJson } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { formOf, type Headers, multipartOf, payloadOf } from "./headers.js";
 import { NetworkError, request, type WebResponse } from "./request.js";
@@ -39,6 +40,8 @@ export interface ServiceRequest {
 export interface ServiceClient {
   url: string;
   hasKey: boolean;
+  /** For a tool that exists only with the key. */
+  withKey: Pick<Tool, "available" | "needs">;
   send(request: ServiceRequest, call: Call): Promise<{ status: number; text: string }>;
   json<Reply>(request: ServiceRequest, call: Call): Promise<Reply>;
   /** For a failure that came with status 200. `said` is the vendor's text or error object. */
@@ -96,6 +99,7 @@ export function clientFor(service: Service, settings: Settings, options: ClientO
   return {
     url: base,
     hasKey: key !== "",
+    withKey: { available: key !== "", needs: `a key in ${keys.join(" or ")}` },
     send,
     async json<Reply>(outgoing: ServiceRequest, call: Call) {
       const { text } = await send({ ...outgoing, headers: { accept: "application/json", ...outgoing.headers } }, call);

@@ -8,6 +8,10 @@ const WINDOW_BYTES = 192 * 1024;
 /** Dropped at a window's cut edge, where half a secret would go unrecognised. */
 const EDGE_CHARACTERS = 8192;
 
+/** What Node and Java print because of the variables that point them at the sandbox's proxy. */
+const PROXY_NOISE =
+  /^(\(node:\d+\) \[UNDICI-EHPA\] .*\n(\(Use `node --trace-warnings.*\n)?|Picked up JAVA_TOOL_OPTIONS: .*proxyHost=.*\n)/gm;
+
 export const GAP = "\n[…]\n";
 
 export interface Excerpt {
@@ -20,7 +24,7 @@ export interface Excerpt {
 /** The two ends of a command's log, cleaned and redacted. */
 export function readLog(log: OutputLog, redact: (text: string) => string): Excerpt {
   const { size, windows } = typeof log === "string" ? readWindows(log) : { size: log.length, windows: [log] };
-  const [head = "", tail] = windows.map((bytes) => redact(cleanOutput(bytes.toString())));
+  const [head = "", tail] = windows.map((bytes) => redact(cleanOutput(bytes.toString()).replace(PROXY_NOISE, "")));
   const text = tail === undefined ? head : joinEnds(head, tail);
   const clipped = text
     .split("\n")

@@ -11,6 +11,8 @@ export interface JobRecord {
   mark: string;
   startedAt: number;
   confined: boolean;
+  hasTerminal?: boolean;
+  hasLogins?: boolean;
 }
 
 /** Every command has these, so that it can become a job at any moment. */
@@ -21,6 +23,8 @@ export interface RunFiles {
   exit: string;
   /** Holds the reason, if the job was stopped. */
   stopped: string;
+  /** For a command on a terminal: a named pipe to its keyboard. */
+  input: string;
 }
 
 export function jobsFolder({ home, cwd }: Settings): string {
@@ -29,7 +33,13 @@ export function jobsFolder({ home, cwd }: Settings): string {
 
 export function runFiles(folder: string, mark: string): RunFiles {
   const file = (ending: string): string => join(folder, `${mark}.${ending}`);
-  return { stdout: file("stdout"), stderr: file("stderr"), exit: file("exit"), stopped: file("stopped") };
+  return {
+    stdout: file("stdout"),
+    stderr: file("stderr"),
+    exit: file("exit"),
+    stopped: file("stopped"),
+    input: file("input"),
+  };
 }
 
 /** In rising order. */

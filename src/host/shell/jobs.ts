@@ -8,7 +8,9 @@ import { endTree, liveMarks } from "../processes/tree.js";
 import { readLog } from "./excerpts.js";
 import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
-import type { Questions } from "./network/questions.js";
+import type { Confiner } from "./sandbox/confiner.js";
+import { type JobScreens, readScreen } from "./screens.js";
+import { type } from "./terminal.js";
 import type { Job, Jobs } from "./types.js";
 
 const POLL_MS = 200;
@@ -35,7 +37,11 @@ export function readRecord(path: string): JobRecord | undefined {
   return isRecord(record) && record.version === 1 ? (record as unknown as JobRecord) : undefined;
 }
 
-export function createJobs(settings: Settings, questions: Questions): Pick<Jobs, "list" | "logs" | "wait" | "kill"> {
+export function createJobs(
+  settings: Settings,
+  { questions, status }: Confiner,
+  screens: JobScreens,
+): Omit<Jobs, "any" | "countRunning"> {
   const folder = jobsFolder(settings);
   const recordOf = (id: number): JobRecord | undefined => readRecord(join(folder, `${id}.json`));
 
@@ -71,20 +77,37 @@ export function createJobs(settings: Settings, questions: Questions): Pick<Jobs,
       return files && { stdout: read(files.stdout), stderr: read(files.stderr) };
     },
 
-    async wait(id, call, timeoutMs = Infinity) {
+    async wait(id, call, { timeoutMs = Infinity, seen, text } = {}) {
       const record = find(id);
       const files = runFiles(folder, record.mark);
+      if (text !== undefined && !record.hasTerminal)
+        throw new ToolError(`Job ${id} has no terminal to type on. Start it with tty: true.`);
+      const screen = record.hasTerminal ? await screens(files) : undefined;
+      if (text !== undefined && !(await type(files, text)))
+        throw new ToolError(`Job ${id} has ended, so nothing was typed. bash_job_wait gives its output.`);
       const deadline = Date.now() + timeoutMs;
       const follower = followLogs(files, call.progress);
       const watch = questions.watch(record.mark, call);
+      const isStopped = (): boolean => Date.now() >= deadline || call.signal.aborted || call.detach.aborted;
+      const hasExited = (): boolean => readIfThere(files.exit) !== "";
+      // Typing gets an answer soon. A plain wait goes on through silence, but not at a prompt.
+      const isOver = (): boolean => isStopped() || hasExited() || !liveMarks().has(record.mark);
+      const isWaiting = await screen?.untilWaiting(isOver, text === undefined);
       let job = describe(id, record);
-      while (job.state === "running" && Date.now() < deadline && !call.signal.aborted && !call.detach.aborted) {
+      while (job.state === "running" && !isStopped() && !isWaiting) {
         await sleep(POLL_MS);
         job = describe(id, record);
       }
       follower.stop();
       const blocked = record.confined ? findRefusal(files, job.code, settings.sandbox.network !== false) : undefined;
-      return { job, blocked, refusals: await watch.end(), logs: await copyLogs(files) };
+      const output = screen ? await readScreen(screen, files, !seen) : await copyLogs(files, seen);
+      return { job, blocked, refusals: await watch.end(), ...output };
+    },
+
+    async privilegeOf(id) {
+      const { confined, hasLogins } = find(id);
+      if (hasLogins) return `job ${id} has the user's logins`;
+      return confined || (await status()).kind === "none" ? undefined : `job ${id} runs outside it`;
     },
 
     async kill(id) {

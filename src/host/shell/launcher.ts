@@ -36,6 +36,8 @@ export interface Launch {
   /** On top of the variables that every command has. An undefined value removes one. */
   env: Environment;
   stdin?: string;
+  /** Its stdin is a named pipe beside its logs, which any process can type into. */
+  takesKeys?: boolean;
   /** Absent if it is not confined. */
   enclosure?: Enclosure;
   /** As a process of its own, inside a sandbox of its own if it is confined. */

@@ -5,10 +5,11 @@ import { createJobs } from "./jobs.js";
 import { createLauncher } from "./launcher.js";
 import { createRtk } from "./rtk.js";
 import { run } from "./run.js";
+import { createScreens } from "./screens.js";
 import { createStarter } from "./starter.js";
 import type { Jobs, Shell, ShellOptions } from "./types.js";
 
-export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Pick<Jobs, "list" | "logs" | "wait" | "kill"> };
+export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Omit<Jobs, "any" | "countRunning"> };
 
 /** The part of the shell that loads with the first command. */
 export function openShell(options: ShellOptions): OpenShell {
@@ -16,12 +17,13 @@ export function openShell(options: ShellOptions): OpenShell {
   const launcher = createLauncher(options);
   const { confiner } = launcher;
   const starters = { launcher, starter: createStarter(settings, launcher) };
+  const screens = createScreens();
   const compress = createRtk(settings, starters);
   const confine: Shell["confine"] = async (argv, place) =>
     (await launcher.prepare({ argv, grant: {}, ...place })).alone();
   const anywhere = (name: string): string | undefined => programsIn(foldersOf(settings.env.PATH), name).next().value;
   return {
-    run: (request, call) => run({ ...starters, settings, compress }, request, call),
+    run: (request, call) => run({ ...starters, settings, compress, screens }, request, call),
     capture: (request, call) => capture(starters, request, call),
     confine,
     async startCompanion(command, place) {
@@ -40,6 +42,6 @@ export function openShell(options: ShellOptions): OpenShell {
       await launcher.reaper.close();
       await confiner.network.close();
     },
-    jobs: createJobs(settings, confiner.questions),
+    jobs: createJobs(settings, confiner, screens),
   };
 }

@@ -1,29 +1,33 @@
-import { cleanOutput, race, ToolError } from "../../core/index.js";
+import { cleanOutput, lines, race, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
 import { capture, type Starters } from "./capture.js";
+import { dropLog } from "./excerpts.js";
 import { jobsFolder } from "./job-files.js";
 import { addJob } from "./jobs.js";
-import { copyLogs, findRefusal, followLogs } from "./logs.js";
+import { copyLogs, endsInQuestion, findRefusal, followLogs } from "./logs.js";
+import { type JobScreens, readScreen } from "./screens.js";
+import { onTerminal, type } from "./terminal.js";
 import type { RunCall, RunRequest, RunResult } from "./types.js";
 
 interface Context extends Starters {
   settings: Settings;
   compress(command: string): Promise<string>;
+  screens: JobScreens;
 }
 
 export async function run(context: Context, request: RunRequest, call: RunCall): Promise<RunResult> {
   const { settings, launcher } = context;
-  const { command, cwd, timeoutMs, grant = {} } = request;
+  const { command, cwd, timeoutMs, stdin, tty, staysInFront, grant = {} } = request;
   const { network, questions } = launcher.confiner;
   const folder = jobsFolder(settings);
   const diskFault = findDiskFault(folder);
   if (diskFault) return runUnlogged(context, request, call, diskFault);
 
   // rtk holds output back until the command ends, which a server never does.
-  const text = request.background ? command : await context.compress(command);
-  const argv = [launcher.bash, "-c", "--", text];
-  const launch = await launcher.prepare({ argv, cwd, grant }, call.turn);
+  const text = request.background || tty || stdin ? command : await context.compress(command);
+  const program = tty ? onTerminal(command, launcher) : { argv: [launcher.bash, "-c", "--", text], stdin };
+  const launch = { ...(await launcher.prepare({ ...program, cwd, grant }, call.turn)), takesKeys: tty };
   if (call.signal.aborted) return { status: "cancelled", logs: [] };
 
   const startedAt = Date.now();
@@ -32,8 +36,14 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   const { enclosure } = launch;
   const watch = questions.watch(mark, call, grant.hosts);
 
+  const screen = tty ? await context.screens(files) : undefined;
+  if (screen && stdin) await type(files, stdin).catch((error) => running.stop().then(() => Promise.reject(error)));
+  const outputSoFar = (): Promise<Pick<RunResult, "logs" | "output" | "seen">> =>
+    screen ? readScreen(screen, files) : copyLogs(files);
+
   async function becomeJob(): Promise<number> {
-    const id = addJob(settings, { version: 1, command, mark, startedAt, confined: !!enclosure });
+    const facts = { confined: !!enclosure, hasTerminal: tty, hasLogins: grant.hasLogins };
+    const id = addJob(settings, { version: 1, command, mark, startedAt, ...facts });
     launcher.reaper.release(mark);
     running.letGo();
     if (enclosure) await network.publish(mark);
@@ -42,22 +52,31 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
 
   const follower = followLogs(files, call.progress);
   const deadline = timeoutMs ? startedAt + timeoutMs : undefined;
+  let isSettled = false;
+  const waiting = screen
+    ?.untilWaiting(() => isSettled)
+    .then<number | "detached">((isWaiting) => (isWaiting ? ("detached" as const) : running.exited));
   const waitUpTo = (slow?: number) =>
-    race(running.exited, {
+    race(waiting ? Promise.race([running.exited, waiting]) : running.exited, {
       cancelled: call.signal,
       "timed out": deadline && Math.max(deadline - Date.now(), 1),
-      detached: request.background ? AbortSignal.abort() : call.detach,
+      detached: request.background ? AbortSignal.abort() : staysInFront ? undefined : call.detach,
       slow,
     });
-  const patience = settings.tools.bash.background_after_ms || undefined;
+  // A limit that was given is waited for, so silence until then is no stall.
+  const patience = timeoutMs || staysInFront ? undefined : settings.tools.bash.background_after_ms || undefined;
+  const { stall_timeout } = settings.agent;
+  const pulse = timeoutMs && stall_timeout ? setInterval(call.progress, stall_timeout / 4, {}) : undefined;
   let outcome = await waitUpTo(patience);
   // The time that the user takes to answer does not make a command slow.
   while (outcome === "slow" && watch.isPending()) outcome = await watch.settled().then(() => waitUpTo(patience));
+  clearInterval(pulse);
+  isSettled = true;
   const refused = async (): Promise<string[]> => [...(await watch.end()), ...(enclosure?.sweep() ?? [])];
   if (outcome === "detached" || outcome === "slow") {
     follower.stop();
     if (deadline) launcher.reaper.limit(mark, deadline - Date.now(), files);
-    return { status: "backgrounded", logs: [], jobId: await becomeJob(), refusals: await refused() };
+    return { status: "backgrounded", jobId: await becomeJob(), refusals: await refused(), ...(await outputSoFar()) };
   }
 
   if (typeof outcome === "string") await running.stop();
@@ -72,11 +91,15 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   // A log that could not grow has cut the command's output off, and nothing else would say so.
   const lateFault = findDiskFault(folder);
   if (!isOver && !lateFault)
-    return { ...ending, blocked, refusals, jobId: await becomeJob(), logs: await copyLogs(files) };
+    return { ...ending, blocked, refusals, jobId: await becomeJob(), ...(await outputSoFar()) };
 
   if (!isOver) await running.stop();
   const output = lateFault && `Some output may be missing. ${lateFault}`;
-  return { ...ending, blocked, refusals, output, logs: takeLogs() };
+  if (!screen)
+    return { ...ending, blocked, refusals, output, hasAsked: endsInQuestion(files) || undefined, logs: takeLogs() };
+  const shown = await readScreen(screen, files);
+  for (const log of takeLogs()) dropLog(log);
+  return { ...ending, blocked, refusals, output: lines(shown.output, output), logs: [] };
 }
 
 const MAX_BYTES = 1024 * 1024;
@@ -84,13 +107,13 @@ const MAX_BYTES = 1024 * 1024;
 /** With no room for logs the output stays in memory, so that a command can still free the disk. */
 async function runUnlogged(
   starters: Starters,
-  { command, cwd, timeoutMs, background, grant = {} }: RunRequest,
+  { command, cwd, timeoutMs, background, tty, stdin, grant = {} }: RunRequest,
   call: RunCall,
   diskFault: string,
 ): Promise<RunResult> {
-  if (background) throw new ToolError(`A job needs room for its output. ${diskFault}`);
+  if (background || tty) throw new ToolError(`A job needs room for its output. ${diskFault}`);
   const argv = [starters.launcher.bash, "-c", "--", command];
-  const request = { argv, cwd, timeoutMs, grant, maxBytes: MAX_BYTES };
+  const request = { argv, cwd, timeoutMs, stdin, grant, maxBytes: MAX_BYTES };
   const { code, stdout, stderr, timedOut, truncated } = await capture(starters, request, call);
   // Half of a secret would escape its mask, so a line that was cut goes.
   const wholeLines = (text: string): string => (truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);

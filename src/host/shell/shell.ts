@@ -34,7 +34,8 @@ export function createShell(options: ShellOptions): Shell {
       list,
       logs: async (id, redact) => (await opened()).jobs.logs(id, redact),
       countRunning: async () => (await list()).filter((job) => job.state === "running").length,
-      wait: async (id, call, timeoutMs) => (await opened()).jobs.wait(id, call, timeoutMs),
+      wait: async (id, call, options) => (await opened()).jobs.wait(id, call, options),
+      privilegeOf: async (id) => (await opened()).jobs.privilegeOf(id),
       kill: async (id) => (await opened()).jobs.kill(id),
     },
   };

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { type OutputLog, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
@@ -88,8 +89,10 @@ export function createStarter(settings: Settings, { programs, reaper }: Launcher
   }
 
   async function start(launch: Launch, onOutput?: OnOutput): Promise<Started & Place & { kept?: Kept }> {
-    if (!launch.resident) {
+    if (!launch.resident || launch.takesKeys) {
       const { mark, files } = newPlace(!onOutput);
+      if (files && launch.takesKeys)
+        execFileSync(programs.findBasic("mkfifo") ?? "/usr/bin/mkfifo", ["-m", "600", files.input]);
       reaper.hold(mark);
       const running = await supervise(launch, { mark, files, onOutput, cat: tools.cat });
       return { ...running, mark, files, stop: () => endTree(mark), release: () => reaper.release(mark) };
@@ -144,7 +147,7 @@ export function createStarter(settings: Settings, { programs, reaper }: Launcher
 }
 
 function handOver(files: RunFiles): string[] {
-  rmSync(files.exit, { force: true });
+  for (const path of [files.exit, files.input]) rmSync(path, { force: true });
   return [files.stdout, files.stderr];
 }
 

@@ -60,6 +60,8 @@ export async function supervise(launch: Launch, { mark, cat, files, onOutput }: 
   const { argv, env } = launch.alone();
   const logs = files ? [files.stdout, files.stderr].map((path) => openSync(path, "ax", 0o600)) : [];
   const [stdout = "pipe", stderr = "pipe"] = logs;
+  // Open for writing too, so that it never reads as ended.
+  const keys = files && launch.takesKeys ? [openSync(files.input, "r+")] : [];
   let child: ChildProcess;
   try {
     // A session of its own has no terminal to prompt on, and gets none of the user's Ctrl+C.
@@ -67,13 +69,13 @@ export async function supervise(launch: Launch, { mark, cat, files, onOutput }: 
       cwd: launch.cwd,
       env: { ...env, [mark]: "1" },
       detached: true,
-      stdio: [launch.stdin ? "pipe" : "ignore", stdout, stderr, "pipe"],
+      stdio: [keys[0] ?? (launch.stdin ? "pipe" : "ignore"), stdout, stderr, "pipe"],
     });
     await once(child, "spawn");
   } catch (error) {
     throw new ToolError(codeOf(error) === "E2BIG" ? TOO_LONG : `The command could not start: ${messageOf(error)}.`);
   } finally {
-    for (const log of logs) closeSync(log);
+    for (const file of [...logs, ...keys]) closeSync(file);
   }
   // A program need not read its input.
   child.stdin?.on("error", () => {}).end(launch.stdin);

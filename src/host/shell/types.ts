@@ -23,6 +23,11 @@ export interface RunRequest {
   cwd?: string;
   timeoutMs?: number;
   background?: boolean;
+  /** It never becomes a job before it has exited. */
+  staysInFront?: boolean;
+  stdin?: string;
+  /** It runs on a terminal, and becomes a job once it waits for input. */
+  tty?: boolean;
   grant?: CommandGrant;
 }
 
@@ -34,14 +39,33 @@ export interface RunResult {
   code?: number;
   /** Stdout and stderr. Their files now belong to the caller. */
   logs: OutputLog[];
-  /** What could not go into the logs for want of room, or word that it was lost. */
+  /** A terminal's text; or what could not go into the logs for want of room, or word that it was lost. */
   output?: string;
   /** The command's own job, or that of the processes that it left behind. */
   jobId?: number;
+  /** How far the job's logs are given. */
+  seen?: LogMarks;
+  /** Its output ends in a question. */
+  hasAsked?: boolean;
   /** What the output suggests that the sandbox refused. */
   blocked?: "write" | "network" | "closed" | "login";
   /** A sentence for each connection or new file that was refused, whatever the output says. */
   refusals?: string[];
+}
+
+/** A place in a job's stdout and stderr, in bytes. */
+export type LogMarks = [stdout: number, stderr: number];
+
+export interface JobNews extends Pick<RunResult, "logs" | "output" | "seen" | "blocked" | "refusals"> {
+  job: Job;
+}
+
+export interface WaitOptions {
+  timeoutMs?: number;
+  /** What was given before, and is left out. */
+  seen?: LogMarks;
+  /** Typed on the job's terminal first. */
+  text?: string;
 }
 
 export interface CaptureRequest {
@@ -124,12 +148,10 @@ export interface Jobs {
   /** The two ends of a job's stdout and stderr. Undefined if there is no such job. */
   logs(id: number, redact: (text: string) => string): Promise<{ stdout: string; stderr: string } | undefined>;
   countRunning(): Promise<number>;
-  /** Gives the output so far when the job ends, the time is up, or the call is cancelled or detached. */
-  wait(
-    id: number,
-    call: RunCall,
-    timeoutMs?: number,
-  ): Promise<Pick<RunResult, "logs" | "blocked" | "refusals"> & { job: Job }>;
+  /** Gives the output so far when the job ends or waits on its terminal, the time is up, or the call is cancelled or detached. */
+  wait(id: number, call: RunCall, options?: WaitOptions): Promise<JobNews>;
   /** Gives the job as it was found. */
   kill(id: number): Promise<Job>;
+  /** Why what is typed to this job would escape today's sandbox, if it would. */
+  privilegeOf(id: number): Promise<string | undefined>;
 }

@@ -1,6 +1,6 @@
 import { existsSync, statfsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { plural } from "../../core/index.js";
+import { nameSome } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { type Change, groupBy, statsAt } from "./state.js";
 
@@ -95,9 +95,4 @@ export function describeUnsaved(changes: Change[], show: (path: string) => strin
   const byReason = groupBy(changes, ({ before }) => (before.kind === "unsaved" ? before.why : undefined));
   const namesOf = (some: Change[]): string[] => some.map(({ path }) => show(path));
   return [...byReason].map(([why, some]) => `${nameSome(namesOf(some), MAX_NAMED)} (${why})`);
-}
-
-export function nameSome(names: string[], most: number): string {
-  const rest = names.length > most ? ` and ${plural(names.length - most, "other")}` : "";
-  return names.slice(0, most).join(", ") + rest;
 }

@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
-import { lines, summarise } from "../../core/index.js";
-import { nameSome } from "./coverage.js";
+import { lines, nameSome, summarise } from "../../core/index.js";
 import { groupBy } from "./state.js";
 
 /** Paths are relative where they lie inside the working folder. */

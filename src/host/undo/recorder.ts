@@ -1,20 +1,13 @@
 // Begins and ends the record of each call. A command takes a checkpoint on either side; a file tool names its files.
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { ToolError, type Turn } from "../../core/index.js";
+import { nameSome, ToolError, type Turn } from "../../core/index.js";
 import { record } from "./archive.js";
-import {
-  callsIn,
-  closeAbandonedWrites,
-  type Intent,
-  mayChangeAnything,
-  register,
-  release,
-  unregister,
-} from "./calls.js";
+import type { Intent } from "./calls.js";
+import { callsIn, closeAbandonedWrites, mayChangeAnything, register, release, unregister } from "./calls.js";
 import { type CheckpointParts, type Checkpoints, HEARTBEAT_MS } from "./checkpoints.js";
 import { hashOf } from "./contents.js";
-import { describeUnsaved, fitsAlone, nameSome } from "./coverage.js";
+import { describeUnsaved, fitsAlone } from "./coverage.js";
 import { type Pace, paceOf } from "./pace.js";
 import { pruneArchive } from "./prune.js";
 import { type FileState, isSame, outlineOf, statsAt, TOO_LARGE, unsaved } from "./state.js";

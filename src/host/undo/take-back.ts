@@ -1,11 +1,11 @@
 // Undo and redo are one walk over a turn's changes, in either direction. Neither overwrites what has no copy.
-import { HandloomError, messageOf, summarise } from "../../core/index.js";
+import { HandloomError, messageOf, nameSome, summarise } from "../../core/index.js";
 import { sweepDrafts } from "../files/atomic.js";
 import { changeMode } from "../files/modes.js";
 import { locateRepository } from "../git/locate.js";
 import { amend, markTurn, repositoriesOf, type UndoArchive } from "./archive.js";
 import { isAs } from "./contents.js";
-import { fitsAlone, nameSome, type UndoScope } from "./coverage.js";
+import { fitsAlone, type UndoScope } from "./coverage.js";
 import type { UndoReport } from "./describe.js";
 import { nameIn, takenBack } from "./git/names.js";
 import { type GitPlan, planGit } from "./git/plan.js";

@@ -1,13 +1,14 @@
 import { join } from "node:path";
+import type { Turn } from "../../core/index.js";
 import {
   type FileStatus,
   info,
   lazy,
   messageOf,
+  nameSome,
   PermissionError,
   race,
   ToolError,
-  type Turn,
   unlessAborted,
   warning,
 } from "../../core/index.js";
@@ -20,7 +21,7 @@ import type { Job } from "../shell/types.js";
 import { checkArchive, identityOf, type StoredTurn, setAsideIn, turnsOf } from "./archive.js";
 import type { CallRow } from "./calls.js";
 import { connect } from "./connection.js";
-import { limitsOf, nameSome, type UndoLimits, type UndoScope } from "./coverage.js";
+import { limitsOf, type UndoLimits, type UndoScope } from "./coverage.js";
 import type { UndoReport } from "./describe.js";
 import type { DiffRequest, TurnDiffs } from "./diffs.js";
 import { createGuard } from "./guard.js";

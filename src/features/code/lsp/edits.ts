@@ -1,7 +1,7 @@
 import type { Position, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { formatBytes, ToolError } from "../../../core/index.js";
+import type { Edit } from "../../../host/files/edit.js";
 import { isWithin } from "../../../host/files/paths.js";
-import type { Edit } from "../../../host/files/writer.js";
 import type { Host } from "../../../host/host.js";
 import { type Documents, pathOf } from "./documents.js";
 

@@ -1,5 +1,5 @@
 import { type Call, defineTool, objectOf, plural, type Tool, ToolError, type ToolOutput } from "../../../core/index.js";
-import type { Edit } from "../../../host/files/writer.js";
+import type { Edit } from "../../../host/files/edit.js";
 import type { Host } from "../../../host/host.js";
 import type { OfferedAction } from "../refactor.js";
 import type { CodeService } from "../types.js";
@@ -12,9 +12,15 @@ export function changeTools(service: CodeService): Tool[] {
 }
 
 /** What the three tools have in common. */
-function writer({ settings }: Host): Pick<Tool, "clearance" | "annotations" | "available" | "advertised"> {
+function writer({ settings }: Host): Pick<Tool, "clearance" | "annotations" | "available" | "needs" | "advertised"> {
   const available = settings.lsp.enable && settings.lsp.write_through;
-  return { clearance: "write", annotations: { unwatched: true }, available, advertised: true };
+  return {
+    clearance: "write",
+    annotations: { unwatched: true },
+    available,
+    needs: "[lsp] enable and write_through",
+    advertised: true,
+  };
 }
 
 const lspRename = ({ host, contextFor }: CodeService): Tool =>

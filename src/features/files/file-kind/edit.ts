@@ -1,12 +1,12 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Call, ToolError } from "../../../core/index.js";
+import type { Edit } from "../../../host/files/edit.js";
 import { decodeText } from "../../../host/files/encoding.js";
 import { compileGlob } from "../../../host/files/glob.js";
 import { editsFromPatch } from "../../../host/files/patch/apply.js";
 import { notFound } from "../../../host/files/regular.js";
 import { copyTree, makeFolder, moveTree, namesUnder, removeTree, setMode } from "../../../host/files/trees.js";
-import type { Edit } from "../../../host/files/writer.js";
 import type { Host } from "../../../host/host.js";
 
 export async function write(task: FileOperation): Promise<Facts> {

@@ -1,7 +1,6 @@
-import { lines, UsageError } from "../../../core/index.js";
+import { lines, nameSome, UsageError } from "../../../core/index.js";
 import { addTurns, reviewChanges, rewindFiles, turnsOfSession } from "../../../features/undo/index.js";
 import type { SavedPrompt } from "../../../host/store/transcripts.js";
-import { nameSome } from "../../../host/undo/coverage.js";
 import { clean, dim, oneLine } from "../text.js";
 import type { Chat, MenuItem, SlashCommand } from "../types.js";
 import { choosePrompt, promptsOf } from "./prompts.js";

@@ -80,7 +80,7 @@ function bodyOf(
     const rows = diffs.flatMap((diff) => (diffs.length > 1 ? [diffTitle(diff), ...rowsOf(diff)] : rowsOf(diff)));
     return rows.map((row) => `    ${row}`);
   }
-  if (details.status === "backgrounded" || (text === "(no output)" && details.changed)) return [];
+  if (details.status === "backgrounded" || (["", "(no output)"].includes(text) && details.changed)) return [];
   // The user's own `!command`.
   if (details.whole) return hang(EDGE, linesOf(text).join("\n"), width, EDGE);
   if (ok && call.resources.size > 0) return resourceRows(call);

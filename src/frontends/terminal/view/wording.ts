@@ -12,6 +12,7 @@ const VERBS: Record<string, [verb: string, question?: string]> = {
   bash_job_wait: ["Wait for job"],
   bash_job_kill: ["Stop job"],
   bash_job_send: ["Send to job"],
+  finish_check: ["Check", "Run this command?"],
   bashp: ["Analyse"],
   read_file: ["Read", "Read this file?"],
   tail_file: ["Read the end of", "Read this file?"],
@@ -97,6 +98,8 @@ export function spillOf(text: string): { size: string; address: string } | undef
 export function forUser(text: string): string {
   return text
     .replace(CUT, "")
+    .replace(/(^|\n)\[Changed: .*\](?=\n|$)/, "")
+    .replace(/ Run it with tty: true, or give the answers as stdin\./, "")
     .replace(/ If the (task needs that|user wants it), run [^\n\]]*unconfined: true[^\n\]]*/g, "")
     .replace(/(?<=the workspace is read-only\.) Send such output.*/, "")
     .replace(/is job (\d+); bash_job_kill stops it/, "is job $1; /jobs kill $1 stops it")

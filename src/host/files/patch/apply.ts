@@ -1,7 +1,7 @@
 import { isAbsolute, join, normalize } from "node:path";
 import { ToolError } from "../../../core/index.js";
+import type { Edit } from "../edit.js";
 import { explainMiss } from "../miss.js";
-import type { Edit } from "../writer.js";
 import { type Hunk, parsePatch } from "./parse.js";
 
 type Same = (a: string, b: string) => boolean;

@@ -52,7 +52,8 @@ export function parsePatch(patch: string): FilePatch[] {
     else if (line === "*** End of File") Object.assign(hunk ?? {}, { atEnd: true });
     else if (/^\*\*\* (Begin|End) Patch/.test(line)) inPreamble = true;
     else if (/^diff (-|a\/)/.test(line)) {
-      announced = startFile({ path: /^diff --git a\/(.+) b\//.exec(line)?.[1] });
+      const name = /^diff --git ("a\/(?:[^"\\]|\\.)+"|a\/.+) "?b\//.exec(line)?.[1];
+      announced = startFile({ path: name && unquote(name).slice(2) });
       inPreamble = true;
     } else if (line.startsWith("--- ") && next.startsWith("+++ ") && (!hunk || third.startsWith("@@"))) {
       if (!announced?.moveTo) Object.assign(announced ?? startFile({}), fromHeaders(line, next));
@@ -76,7 +77,7 @@ export function parsePatch(patch: string): FilePatch[] {
 }
 
 function fromHeaders(from: string, to: string): Partial<FilePatch> {
-  const [old, fresh] = [from, to].map((header) => header.slice(4).split("\t")[0]?.trim() ?? "");
+  const [old, fresh] = [from, to].map((header) => unquote(header.slice(4).split("\t")[0]?.trim() ?? ""));
   if (fresh === "/dev/null") return { action: "delete", path: old?.replace(/^a\//, "") };
   const hasPrefixes = old === "/dev/null" || old?.startsWith("a/");
   return { action: old === "/dev/null" ? "add" : "update", path: hasPrefixes ? fresh?.replace(/^b\//, "") : fresh };
@@ -85,8 +86,8 @@ function fromHeaders(from: string, to: string): Partial<FilePatch> {
 function fromGitHeader(line: string): Partial<FilePatch> {
   if (/^(Binary files|GIT binary patch|copy from|old mode)\b/.test(line))
     throw new ToolError(`edit_file cannot apply "${line}", so nothing was changed. Use git apply in the shell.`);
-  if (line.startsWith("rename from ")) return { path: line.slice("rename from ".length) };
-  if (line.startsWith("rename to ")) return { moveTo: line.slice("rename to ".length) };
+  if (line.startsWith("rename from ")) return { path: unquote(line.slice("rename from ".length)) };
+  if (line.startsWith("rename to ")) return { moveTo: unquote(line.slice("rename to ".length)) };
   if (line.startsWith("new file mode")) return { action: "add" };
   return line.startsWith("deleted file mode") ? { action: "delete" } : {};
 }
@@ -94,4 +95,17 @@ function fromGitHeader(line: string): Partial<FilePatch> {
 function fromHunkHeader(line: string): Partial<Hunk> {
   const [, start] = /^@@ -(\d+)/.exec(line) ?? [];
   return start ? { hint: Number(start) } : { after: line.replace(/^@@|@@$/g, "").trim() || undefined };
+}
+
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
+
+/** Git writes an unusual name as a C string, with its UTF-8 bytes in octal. */
+function unquote(name: string): string {
+  if (!/^".*"$/.test(name)) return name;
+  const bytes = Buffer.from(name.slice(1, -1))
+    .toString("latin1")
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+    );
+  return Buffer.from(bytes, "latin1").toString();
 }

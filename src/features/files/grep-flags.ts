@@ -1,0 +1,44 @@
+// The flags that other agents' search tools take, in the terms of ours.
+import { type Arguments, foldName, toBoolean } from "../../core/index.js";
+
+/** What `search_local` can do that its schema does not show. */
+export interface Unlisted {
+  before?: number;
+  after?: number;
+  count?: boolean;
+}
+
+type Meaning = (value: unknown) => (Arguments & { ignoresCase?: boolean; isLiteral?: boolean }) | undefined;
+
+const linesOf =
+  (side: string): Meaning =>
+  (value) =>
+    /^\d+$/.test(String(value)) ? { [side]: Number(value) } : undefined;
+const MODES: Record<string, Arguments> = {
+  content: {},
+  fileswithmatches: { files_only: true },
+  count: { count: true },
+};
+
+/** By folded key. A value that has no meaning becomes a key of its own, which the result names. */
+const MEANINGS: [RegExp, Meaning][] = [
+  [/^(i|ignorecase|caseinsensitive)$/, (value) => ({ ignoresCase: toBoolean(value) })],
+  [/^casesensitive$/, (value) => ({ ignoresCase: toBoolean(value) === false })],
+  [/^(literal|fixedstrings)$/, (value) => ({ isLiteral: toBoolean(value) })],
+  [/^(a|after|aftercontext|contextafter)$/, linesOf("after")],
+  [/^(b|before|beforecontext|contextbefore)$/, linesOf("before")],
+  [/^outputmode$/, (value) => MODES[foldName(String(value))]],
+  [/^count$/, (value) => ({ count: toBoolean(value) })],
+  [/^(n|linenumbers?)$/, (value) => (toBoolean(value) ? {} : undefined)],
+];
+
+export function withFlags(args: Arguments): Arguments {
+  const parts = Object.entries(args).map(([key, value]) => {
+    const meaning = MEANINGS.find(([names]) => names.test(foldName(key)))?.[1];
+    return meaning ? (meaning(value) ?? { [`${key}=${String(value)}`]: value }) : { [key]: value };
+  });
+  const { ignoresCase, isLiteral, ...meant } = Object.assign({}, ...parts);
+  if (!meant.query) return meant;
+  const pattern = isLiteral ? String(meant.query).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : meant.query;
+  return { ...meant, query: ignoresCase ? `(?i)${pattern}` : pattern };
+}
