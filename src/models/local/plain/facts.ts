@@ -8,6 +8,9 @@ const WORD = /[\p{L}\d_@~./-]*[\p{L}\d_/]/gu;
 const QUOTED = /(?<=["`])[^"`\n]+(?=["`])/g;
 const PATH = /\p{L}.*\/|\/.*\p{L}|\.\p{L}|^[A-Z][a-z]+file$/u;
 
+/** A prompt that asks about the working folder, which it does not name by a path. */
+export const ABOUT_HERE = /^(?:what|which|list|show)\b.*\b(?:this|current|working) (?:folder|directory)\b/i;
+
 export interface Outcome extends Pick<ToolCall, "name" | "arguments">, Pick<ToolMessage, "ok" | "text"> {}
 
 function outcomesOf(messages: readonly Message[]): Outcome[] {

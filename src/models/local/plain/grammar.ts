@@ -1,6 +1,6 @@
 import type { Message } from "../../../core/index.js";
 import { ANSWER, CALL, FENCE, type Offer } from "./calls.js";
-import { knownFiles, knownPaths, wordsOfUser } from "./facts.js";
+import { ABOUT_HERE, knownFiles, knownPaths, promptOf, wordsOfUser } from "./facts.js";
 
 /** A file up to this size is written anew, which a small model does far better than it picks the line to change. */
 const SHORT_CHARACTERS = 1000;
@@ -44,7 +44,10 @@ function endingsOf({ name, positional, parameters }: Offer, messages: readonly M
     return [closed(`"{" (${pair} ("," gap ${pair})*)? "}"`)];
   }
   if (name === "read_file") return [closed(oneOf(knownPaths(messages).filter((path) => !path.endsWith("/"))))];
-  if (name === "list_files") return [closed(oneOf([".", ...wordsOfUser(messages), ...knownPaths(messages)]))];
+  if (name === "list_files") {
+    const words = ABOUT_HERE.test(promptOf(messages)) ? [] : wordsOfUser(messages);
+    return [closed(oneOf([".", ...words, ...knownPaths(messages)]))];
+  }
   return name === "write_file" ? changesOf(messages) : [closed("string")];
 }
 

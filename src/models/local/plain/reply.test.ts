@@ -29,6 +29,7 @@ test.each([
   ["three failures", [user("Go."), ...["a", "b", "c"].map(failure)], true],
   ["only reading a file that was to change", [user("Please fix a.txt"), read("x")], false],
   ["changing it", [user("Fix a.txt"), round("write_file", { file_path: "a.txt", content: "y" }, "Wrote")], true],
+  ["no call, where the prompt says which is due", [user("Copy a.txt to b.txt")], false],
   ["an order that names no file", [user("Write a poem.")], true],
 ])("after %s, whether a small model may answer", async (_, messages, mayAnswer) => {
   expect((await replyTo(messages, [CALL])).allowed[0].includes("Answer")).toBe(mayAnswer);
@@ -56,6 +57,7 @@ test.each([
   ["Copy a.txt to b.txt", ["bash_exec", "mine"]],
   ["Make a new folder for the logs", ["bash_exec", "mine"]],
   ["What files import left-pad?", ["search_local", "mine"]],
+  ["Show me the current directory", ["list_files", "mine"]],
   ["Remove lodash.js from the list in a.txt", offers.map(({ name }) => name)],
 ])("the tools for a first call on %j", async (prompt, tools) => {
   expect((await replyTo([user(prompt)], [CALL])).allowed[0].filter((name) => name !== "Answer")).toEqual(tools);

@@ -3,7 +3,7 @@
 
 import type { CallRequest, Message } from "../../../core/index.js";
 import { type Offer, plainResult } from "./calls.js";
-import { knownFiles, namesPath, type Outcome, promptOf, sinceUserSpoke } from "./facts.js";
+import { ABOUT_HERE, knownFiles, namesPath, type Outcome, promptOf, sinceUserSpoke } from "./facts.js";
 
 const PRESSED_ROUNDS = 2;
 const SHORT_OUTPUT = 200;
@@ -23,6 +23,7 @@ const OPENINGS: [RegExp, string][] = [
     /^(?:in )?(?:which|what|find|list)\b.*\bfiles?\b.*\b(?:mention|contain|define|import|use|call)s?\b/i,
     "search_local",
   ],
+  [ABOUT_HERE, "list_files"],
 ];
 const CLAIMS =
   /\b(?:I|I've|have|been) (?:fixed|corrected|changed|replaced|updated|removed|deleted|renamed|moved|copied|created|wrote|saved|added|appended|edited)\b/;
@@ -72,13 +73,13 @@ export function mayTryAgain(messages: readonly Message[]): boolean {
   return outcomes.length <= PRESSED_ROUNDS && !outcomes.some(isRefusal);
 }
 
-/** Whether it is too soon to answer: the last call came to nothing, or a file that was to change has not. */
+/** Whether it is too soon to answer: the first call is still due, the last came to nothing, or a file that was to change has not. */
 export function mustCall(messages: readonly Message[]): boolean {
   const [prompt, outcomes] = [promptOf(messages), sinceUserSpoke(messages)];
   const last = outcomes.at(-1);
   const isFruitless = last && (!last.ok || (last.name === "search_local" && last.text.startsWith("No match")));
   const isUndone = namesPath(prompt) && ORDERS.test(prompt) && !outcomes.some(mayHaveChanged);
-  return mayTryAgain(messages) && (isFruitless || isUndone);
+  return mayTryAgain(messages) && (isFruitless || isUndone || (!last && openingOf(messages) !== undefined));
 }
 
 /** What is wrong with an answer that no result bears out, if anything. */
