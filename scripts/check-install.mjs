@@ -27,6 +27,7 @@ const CALLS = [
   ["bash_exec", { command: "echo wo''ven > made.txt" }],
   ["search_local", { query: "woven" }],
   ["run_javascript", { code: "return 6 * 7" }],
+  ["bash_exec", { command: "stty size", tty: true }],
 ];
 
 /** A model that makes those calls, and then answers with their results. */
@@ -41,7 +42,7 @@ async function runTurn(label, node, bin) {
   const cwd = mkdtempSync(join(root, "work-"));
   const flags = ["-p", "Go.", "--base-url", `http://127.0.0.1:${model.address().port}`];
   const answer = await run(node, [bin, ...flags], { cwd, env: { PATH: process.env.PATH, HOME: join(root, "home") } });
-  match(answer, /made\.txt:1:woven\n42/);
+  match(answer, /made\.txt:1:woven\n42\n40 120/);
   console.log(`${label}: a turn ran on Node ${(await run(node, ["--version"])).trim()}`);
 }
 

@@ -223,3 +223,10 @@ describe("a rule that the user meant holds, or they are told", () => {
     expect([stderr, space.has("ran")]).toEqual([expect.stringContaining("allow rule is ignored"), false]);
   });
 });
+
+test("a job on a terminal outlives the process that started it", async () => {
+  const space = scratch();
+  const call = async (name, args) => (await cli(space, ["call", name, JSON.stringify(args)])).stdout;
+  expect(await call("bash_exec", { command: 'read -p "Name? " name; echo "Hi, $name"', tty: true })).toContain("Name?");
+  expect(await call("bash_job_send", { job_id: 1, text: "you\n" })).toMatch(/^Name\? you\nHi, you\njob 1: done/);
+});
