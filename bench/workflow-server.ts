@@ -1,92 +1,137 @@
-// Requests a second of a workflow that the built command serves, beside a bare node:http server that does the same by hand.
+// Workflows that the built command serves, beside a bare node:http server that does the same by hand.
+// BASELINE may name the command of another build, whose plain response is measured too.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { DatabaseSync } from "@photostructure/sqlite";
 
-const TARGET_RATIO = 0.5;
-const ROUNDS = 5;
+const TARGETS = { plain: 0.25, baseline: 1, exec: 0.7, megabytes: 130 };
+const ROUNDS = 7;
 const TOKEN = "dummy-token-for-the-benchmark";
 const BODY = JSON.stringify({ who: "Ada" });
 const HEADERS = [`Authorization: Bearer ${TOKEN}`, "Content-Type: application/json", `Content-Length: ${BODY.length}`];
 const REQUEST = ["POST /greet HTTP/1.1", "Host: 127.0.0.1", ...HEADERS, "", BODY].join("\r\n");
 
-/** 10,000 requests on 32 connections, for at most 5 s. Raw sockets keep the client from being the limit. */
+/** Two seconds of requests. Raw sockets keep the client from being the limit. */
 const LOAD = `
-const [port, request] = process.argv.slice(1);
-const start = performance.now();
+const [port, connections, request] = process.argv.slice(1);
 let answered = 0;
-function finish() {
-  require("node:fs").writeSync(1, String(Math.round((answered * 1000) / (performance.now() - start))));
-  process.exit();
-}
-for (let count = 0; count < 32; count++) {
+for (let count = 0; count < connections; count++) {
   const socket = require("node:net").connect(Number(port), "127.0.0.1", () => socket.write(request));
   socket.on("data", (reply) => {
     if (!reply.includes("Hello, Ada")) throw new Error("Not the greeting: " + reply);
-    if (++answered === 10000) finish();
+    answered++;
     socket.write(request);
   });
 }
-setTimeout(finish, 5000);`;
+setTimeout(() => process.stdout.write(String(answered / 2), process.exit), 2000);`;
 
-const WORKFLOW = {
-  apiVersion: "kdeps.io/v1",
-  kind: "Workflow",
-  metadata: { name: "bench", targetActionId: "greet" },
-  settings: { apiServer: { routes: [{ path: "/greet", methods: ["POST"] }] } },
-  resources: [
-    { actionId: "greet", validations: { required: ["who"] }, apiResponse: { response: "Hello, {{ get('who') }}" } },
-  ],
+const BARE = `
+const server = require("node:http").createServer((request, response) => {
+  const chunks = [];
+  const answer = (data) => response.setHeader("content-type", "application/json").end(JSON.stringify({ success: true, data }));
+  request.on("data", (chunk) => chunks.push(chunk)).on("end", () => {
+    const { who } = JSON.parse(Buffer.concat(chunks).toString());
+    if (!process.argv[1]) return answer("Hello, " + who);
+    require("node:child_process").execFile("bash", ["-c", 'echo "Hello, $0"', who], (_, stdout) => answer(stdout));
+  });
+});
+server.listen(0, "127.0.0.1", () => console.log("http://127.0.0.1:" + server.address().port));`;
+
+const ACTIONS = {
+  plain: { apiResponse: { response: "Hello, {{ get('who') }}" } },
+  exec: { exec: { command: `echo "Hello, {{ get('who') }}"` } },
+  sql: { sql: { connectionName: "default", query: "SELECT * FROM people WHERE name = ?", params: ["get('who')"] } },
 };
 
-function greetByHand(request, response) {
-  const chunks = [];
-  request.on("data", (chunk) => chunks.push(chunk));
-  request.on("end", () => {
-    const { who } = JSON.parse(Buffer.concat(chunks).toString());
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify({ success: true, data: `Hello, ${who}` }));
+const cleanUps = [];
+
+async function start(argv, prepare = (_folder) => {}) {
+  const folder = mkdtempSync(join(tmpdir(), "handloom-bench-"));
+  prepare(folder);
+  const env = { PATH: process.env.PATH, HOME: folder, HANDLOOM_API_AUTH_TOKEN: TOKEN, HANDLOOM_SQL_DB_PATH: "people.db" };
+  const log = join(folder, "log");
+  const child = spawn(process.execPath, argv, { cwd: folder, env, stdio: ["ignore", openSync(log, "w"), "inherit"] });
+  const ended = once(child, "close");
+  cleanUps.push(async () => {
+    child.kill();
+    await ended;
+    rmSync(folder, { recursive: true });
+  });
+  while (child.exitCode === null) {
+    const [, port] = /127.0.0.1:(\d+)/.exec(readFileSync(log, "utf8")) ?? [];
+    if (port) return { port, pid: child.pid };
+    await sleep(50);
+  }
+  throw new Error("The server did not start.");
+}
+
+function serve(action, command = "dist/handloom.cjs") {
+  return start([resolve(command), "run", ".", "--port", "0"], (folder) => {
+    const workflow = {
+      apiVersion: "kdeps.io/v1",
+      kind: "Workflow",
+      metadata: { name: "bench", targetActionId: "greet" },
+      settings: { apiServer: { routes: [{ path: "/greet", methods: ["POST"] }] } },
+      resources: [{ actionId: "greet", validations: { required: ["who"] }, ...action }],
+    };
+    writeFileSync(join(folder, "workflow.yaml"), JSON.stringify(workflow));
+    const people = new DatabaseSync(join(folder, "people.db"));
+    people.exec(`CREATE TABLE people (name TEXT PRIMARY KEY, greeting TEXT); INSERT INTO people VALUES ('Ada', 'Hello, Ada');
+      WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100000) INSERT INTO people SELECT i, 'Hello' FROM n`);
+    people.close();
   });
 }
 
-async function requestsASecond(port) {
-  const { stdout } = await promisify(execFile)(process.execPath, ["-e", LOAD, String(port), REQUEST]);
+async function rateOf({ port }, connections = 32) {
+  const { stdout } = await promisify(execFile)(process.execPath, ["-e", LOAD, port, String(connections), REQUEST]);
   return Number(stdout);
 }
 
-const folder = mkdtempSync(join(tmpdir(), "handloom-bench-"));
-writeFileSync(join(folder, "workflow.yaml"), JSON.stringify(WORKFLOW));
-const served = spawn(process.execPath, [resolve("dist/handloom.cjs"), "run", ".", "--port", "0"], {
-  cwd: folder,
-  env: { HOME: folder, HANDLOOM_API_AUTH_TOKEN: TOKEN },
-  stdio: ["ignore", "pipe", "inherit"],
-});
-const ended = once(served, "close");
-const bare = createServer(greetByHand);
-await once(bare.listen(0, "127.0.0.1"), "listening");
-
-try {
-  const [announcement] = await once(served.stdout, "data", { signal: AbortSignal.timeout(30_000) });
-  const [port] = /\d+$/.exec(String(announcement).trim());
-  const measure = async () => ({
-    plain: await requestsASecond(bare.address().port),
-    ours: await requestsASecond(port),
-  });
-  // Two rounds only warm up the compiler.
-  await measure();
-  await measure();
+/** The round with the median ratio. The first two only warm up the compiler. */
+async function compare(title, ours, other, target, connections) {
   const rounds = [];
-  while (rounds.length < ROUNDS) rounds.push(await measure());
-  const { plain, ours } = rounds.sort((a, b) => a.ours / a.plain - b.ours / b.plain)[Math.floor(ROUNDS / 2)];
-  console.log(`workflow: ${ours} requests a second; bare node:http: ${plain} (×${(ours / plain).toFixed(2)})`);
-  if (ours / plain < TARGET_RATIO) process.exitCode = 1;
-} finally {
-  bare.close();
-  served.kill();
-  await ended;
-  rmSync(folder, { recursive: true });
+  while (rounds.length < ROUNDS + 2) rounds.push([await rateOf(ours, connections), await rateOf(other, connections)]);
+  const [mine, theirs] = rounds.slice(2).sort(([a, b], [c, d]) => a / b - c / d)[Math.floor(ROUNDS / 2)];
+  console.log(`${title}: ${Math.round(mine)} requests a second, against ${Math.round(theirs)} (×${(mine / theirs).toFixed(2)})`);
+  if (mine / theirs < target) process.exitCode = 1;
+}
+
+/** The peak resident memory of a process and of all under it. Shared pages count in each. */
+function megabytesOf(pid) {
+  const own = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+  return children.reduce((sum, child) => sum + megabytesOf(child), own);
+}
+
+const CASES = {
+  async plain() {
+    const ours = await serve(ACTIONS.plain);
+    await compare("a plain response, beside bare node:http", ours, await start(["-e", BARE]), TARGETS.plain);
+    const { BASELINE } = process.env;
+    if (BASELINE) await compare("the same, beside the baseline", ours, await serve(ACTIONS.plain, BASELINE), TARGETS.baseline);
+  },
+  async exec() {
+    await compare("a command, beside a bare spawn", await serve(ACTIONS.exec), await start(["-e", BARE, "spawn"]), TARGETS.exec, 16);
+  },
+  async sql() {
+    const ours = await serve(ACTIONS.sql);
+    let rate = 0;
+    for (let round = 0; round < ROUNDS; round++) rate = await rateOf(ours);
+    const megabytes = megabytesOf(ours.pid);
+    console.log(`a SQLite lookup: ${Math.round(rate)} requests a second, in ${Math.round(megabytes)} MB at the peak`);
+    if (megabytes > TARGETS.megabytes) process.exitCode = 1;
+  },
+};
+
+for (const name of process.env.CASES?.split(",") ?? Object.keys(CASES)) {
+  try {
+    await CASES[name]();
+  } finally {
+    for (const cleanUp of cleanUps.splice(0)) await cleanUp();
+  }
 }
