@@ -55,8 +55,7 @@ function* faultsIn(file) {
     const values = names.startsWith("type ") ? [] : names.split(/[{},]/).map((name) => name.trim().split(" ")[0]);
     const used = values.filter((name) => name && name !== "type");
     if (top === "host" || used.length === 0) continue;
-    // A worker is a process that host/ has started, to open a user's database in.
-    if (HOST_ONLY.test(specifier) && !file.endsWith("sqlite.worker.ts")) yield `only host/ may use ${specifier}`;
+    if (HOST_ONLY.test(specifier)) yield `only host/ may use ${specifier}`;
     const opens = specifier.startsWith("node:fs") && !used.every((name) => LOOKS.test(name));
     if (opens && !OWN_FILES.some((pattern) => pattern.test(file))) yield "read and write files through host/files";
   }

@@ -25,15 +25,20 @@ export function createRunLog(
   write: (lines: string) => void,
 ): { add(run: RunSummary): void; flush(): void } {
   let lines = "";
+  let last = { route: "", isClean: true };
   function flush(): void {
-    if (lines) write(redact(lines));
+    if (lines) write(lines);
     lines = "";
   }
   return {
     flush,
     add(run) {
       if (!lines) setTimeout(flush, BATCH_MS);
-      lines += `${logLine(run)}\n`;
+      const { route = "", request_id, error } = run;
+      if (route !== last.route) last = { route, isClean: redact(route) === route };
+      // Most lines hold nothing new that a client or a failure wrote.
+      const isClean = last.isClean && !error && request_id === run.id;
+      lines += `${isClean ? logLine(run) : redact(logLine(run))}\n`;
     },
   };
 }

@@ -2,14 +2,14 @@
 
 import { createQueue, messageOf } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import type { Journal } from "../../workflow/journal.js";
+import type { Journal, StepOutcome } from "../../workflow/journal.js";
 import { unwritten } from "./feature.js";
 import { abridge, abridgeError, abridgeSteps, countHandled, MAX_STEPS, saveRecords, shelfOf } from "./record.js";
 import type { RunFacts, RunRecord, RunStatus, RunSummary, StepRecord } from "./types.js";
 
 const SOON_MS = 50;
-/** A busy server writes less often, since most of its records would be pruned within the second. */
-const BUSY = { records: 100, ms: 1000 };
+/** A busy server gives a fiftieth of its time to records, since most of them would be pruned at the next write. */
+const BUSY = { times: 50, maxMs: 5000 };
 
 export interface Recording {
   journal: Journal;
@@ -37,11 +37,11 @@ function createRecorder(host: Host, warn: (text: string) => void): RunRecorder {
   let [waitMs, hasWarned] = [SOON_MS, false];
 
   async function write(): Promise<void> {
-    const records = [...shelves.values()].flatMap((shelf) => shelf.slice(-Math.max(settings.runs.keep, 1)));
+    const records = [...shelves.values()].flat();
     shelves = new Map();
     clearTimeout(timer);
     timer = undefined;
-    waitMs = records.length > BUSY.records / 10 ? Math.min(waitMs * 4, BUSY.ms) : SOON_MS;
+    const began = performance.now();
     if (records.length === 0) return;
     try {
       secrets.refresh();
@@ -51,6 +51,7 @@ function createRecorder(host: Host, warn: (text: string) => void): RunRecorder {
       if (!hasWarned) warn(`The records of runs are not being kept. ${messageOf(error)}`);
       hasWarned = true;
     }
+    waitMs = Math.min(Math.max((performance.now() - began) * BUSY.times, SOON_MS), BUSY.maxMs);
   }
   const flush = (): Promise<void> => inTurn(write);
   unwritten.set(host, flush);
@@ -73,24 +74,31 @@ function createRecorder(host: Host, warn: (text: string) => void): RunRecorder {
     const name = shelfOf(record, false);
     const shelf = shelves.get(name) ?? [];
     shelves.set(name, shelf);
-    if (shelf.push(record) > 2 * settings.runs.keep) shelf.splice(0, settings.runs.keep);
+    if (shelf.push(record) > Math.max(settings.runs.keep, 1)) shelf.shift();
     timer ??= setTimeout(flush, waitMs).unref();
   }
 
   return {
-    begin(id, facts, input) {
+    begin(id, { workflow, origin, route, request_id }, input) {
       const began = Date.now();
       const record: RunRecord = {
         id,
-        ...facts,
+        workflow,
+        origin,
+        route,
+        request_id,
         status: "running",
         folder: settings.cwd,
         started_at: timeOf(began),
+        duration_ms: undefined,
         input,
+        output: undefined,
+        error: undefined,
+        handled: undefined,
         steps: [],
       };
       return {
-        journal: { id, step: (...given) => noteStep(record, ...given) },
+        journal: { id, step: (key, given, work) => noteStep(record, key, given, work) },
         end(status, { output, error }) {
           record.status = status;
           record.duration_ms = Date.now() - began;
@@ -105,12 +113,22 @@ function createRecorder(host: Host, warn: (text: string) => void): RunRecorder {
   };
 }
 
-const noteStep = async (
+async function noteStep(
   record: RunRecord,
-  ...[key, input, work]: Parameters<Journal["step"]>
-): ReturnType<Journal["step"]> => {
+  key: string,
+  input: unknown,
+  work: () => Promise<StepOutcome>,
+): Promise<StepOutcome> {
   const began = Date.now();
-  const step: StepRecord = { key, status: "failed", started_at: timeOf(began), input };
+  const step: StepRecord = {
+    key,
+    status: "failed",
+    started_at: timeOf(began),
+    duration_ms: 0,
+    input,
+    output: undefined,
+    error: undefined,
+  };
   // Past the limit, only a resource or a failure is worth its memory.
   const isKept = record.steps.length < MAX_STEPS || !/[[(]/.test(key);
   if (isKept) record.steps.push(step);
@@ -128,7 +146,7 @@ const noteStep = async (
     if (!isKept && step.error) record.steps.push(step);
     else if (!isKept) record.steps_left_out = (record.steps_left_out ?? 0) + 1;
   }
-};
+}
 
 let latest = { ms: 0, text: "" };
 

@@ -16,7 +16,7 @@ import {
 import type { Cell, Database, SqlConnection, SqlResult, Statement } from "./connection.js";
 import { parseDatabase } from "./connection.js";
 import { type BoundQuery, compileQuery } from "./query.js";
-import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
+import { defaultMaxRows, lookUp, QUERY_TIMEOUT, withConnection } from "./session.js";
 
 const QUERY = { query: TEXT, params: { type: "array" } } as const;
 /** SQLite would fail, and not wait, if a transaction that has read met another writer. */
@@ -64,7 +64,7 @@ export const sql = defineKind({
       const { file } = database;
       if (file) await call.authorize(readOnly ? { reads: [file] } : { reads: [file], writes: [file] });
 
-      async function runAll(connection: SqlConnection): Promise<unknown> {
+      async function runAll(connection: Pick<SqlConnection, "run">): Promise<unknown> {
         const run = limited(connection, spec.maxRows, scope);
         const outputs: unknown[] = [];
         if (spec.transaction) await run({ text: BEGIN[database.engine], values: [] });
@@ -78,6 +78,12 @@ export const sql = defineKind({
         if (spec.transaction) await run({ text: "COMMIT", values: [] });
         return spec.queries ? outputs : outputs[0];
       }
+
+      const [only, ...others] = queries.flatMap(({ scripts }) => scripts.flat());
+      const limit = spec.maxRows || defaultMaxRows(scope.run.services.env);
+      const found =
+        file && readOnly && only && others.length === 0 && (await lookUp(host, file, only, limit, call.signal));
+      if (found) return runAll({ run: async () => found });
 
       const pool = { size: spec.pool?.maxConnections, idleMs: idleMs(scope), connectMs: connectMs(scope) };
       return withConnection(host, { database, readOnly, signal: call.signal, pool }, runAll).catch((error) => {
@@ -106,7 +112,7 @@ function onlyReadsFile({ file }: Database, queries: BoundQuery[]): boolean {
 class CutError extends ToolError {}
 
 /** Refuses a cut that the author did not ask for. */
-function limited(connection: SqlConnection, maxRows: number | undefined, { run }: Scope): Runner {
+function limited(connection: Pick<SqlConnection, "run">, maxRows: number | undefined, { run }: Scope): Runner {
   return async (statement) => {
     const limit = maxRows || defaultMaxRows(run.services.env);
     const result = await connection.run(statement, limit);

@@ -1,8 +1,8 @@
-import { MAX_WAIT } from "../../core/index.js";
+import { lazy, MAX_WAIT } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { startWorker } from "../../host/processes/workers/worker.js";
 import { type Environment, variable } from "../../settings/settings.js";
-import type { Connect, Database, SqlConnection, SqlEngine, SqlResult } from "./connection.js";
+import type { Connect, Database, SqlConnection, SqlEngine, SqlResult, Statement } from "./connection.js";
 import { ConnectError } from "./connection.js";
 import type { SqliteRequest } from "./sqlite.worker.js";
 
@@ -58,6 +58,25 @@ export async function withConnection<T>(
       if (connection.isAlive()) await connection.reset().catch(connection.close);
     }
   });
+}
+
+const loadLookup = lazy(() => import("./sqlite-lookup.js"));
+
+/**
+ * The result of a cheap SELECT on a SQLite file, without a worker. Not once undo is at work: it opens the workspace's
+ * files, and closing one drops every lock that this process has on it.
+ */
+export async function lookUp(
+  host: Host,
+  file: string,
+  statement: Statement,
+  maxRows: number,
+  signal: AbortSignal,
+): Promise<SqlResult | undefined> {
+  if (host.undo.made) return undefined;
+  const { createLookup } = await loadLookup();
+  const pool = { key: `lookup ${file}`, open: () => createLookup(file), size: 1 };
+  return host.pools.borrow(pool, signal, async (lookup) => lookup.run(statement, maxRows));
 }
 
 const connectSqlite: Connect = ({ file }, { readOnly }) => {

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { Call, Emit, Tool } from "../../core/index.js";
 import { ToolError, warning } from "../../core/index.js";
 import { createGate } from "../../dispatch/gate/gate.js";
+import { means } from "../../dispatch/registry.js";
 import { textOf } from "../../expr/values.js";
 import type { WorkflowResult } from "../../workflow/engine/run.js";
 import type { Agency, Catalog, Resource, Workflow, WorkflowRequest } from "../../workflow/index.js";
@@ -19,7 +20,7 @@ export interface Runner {
   workflow: Workflow;
   tool: CatalogTool;
   /** One run in memory, which leaves a record. */
-  run(signal: AbortSignal, given: Omit<RunExtras, "journal">): Promise<WorkflowResult>;
+  run(signal: AbortSignal, given: Omit<RunExtras, "journal">, id?: string): Promise<WorkflowResult>;
   /** Runs a command until it ends or the signal aborts, and gives its exit code. `show` gets its output, redacted. */
   runApp(signal: AbortSignal, app: { command: string; cwd: string; show(text: string): void }): Promise<number>;
 }
@@ -46,18 +47,37 @@ export async function openRunner(
   const permit = await createGate(host)({ tool: base, args: {}, turn, ask: nobody });
   const onlyNotices: Emit = (event) => event.type === "notice" && turn.emit(event);
   const recorder = recorderOf(host, (text) => turn.emit(warning(text)));
+  // A workflow that only evaluates expressions asks the gate nothing more, so without hooks no stage has work to do.
+  const isSettled = annotations.inert && !host.settings.hooks.some((hook) => means(hook.tool, base));
+  const { authorize, reach } = permit;
 
   return {
     workflow,
     tool: base,
 
-    run(signal, { request, session, reply }) {
-      const id = randomUUID();
+    run(signal, { request, session, reply }, id = randomUUID()) {
       const args = { ...request?.query, ...request?.body };
       const recording = recorder.begin(id, factsOf(definition.name, request), args);
+      const extras = { request: request ?? null, session, reply, journal: recording.journal };
+      if (isSettled) {
+        const call = {
+          id,
+          turn,
+          signal,
+          detach: signal,
+          pageBytes: Infinity,
+          emit: onlyNotices,
+          progress() {},
+          ask: nobody,
+          authorize,
+          reach,
+        };
+        return record(recording, () => base.start(args, call, extras), signal, onEnd);
+      }
+
       let result: WorkflowResult | undefined;
       const run: Tool["run"] = async (_, call) => {
-        result = await base.start(args, call, { request: request ?? null, session, reply, journal: recording.journal });
+        result = await base.start(args, call, extras);
         return { ok: result.success, text: textOf(result.data) };
       };
       async function work(): Promise<WorkflowResult> {

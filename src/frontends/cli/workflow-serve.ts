@@ -5,6 +5,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { messageOf, UsageError } from "../../core/index.js";
 import { chooseRunnable, loadWorkflows } from "../../features/workflows/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -15,6 +16,8 @@ import { complain, print, showNotice } from "./output.js";
 import { tellFaults } from "./workflow-output.js";
 
 const LOOK_MS = 200;
+/** Left alone, V8 lets a busy server's garbage grow to twice the size of all the rest. */
+const LEAN_HEAP = ["--semi-space-growth-factor=1", "--heap-growing-percent=50"];
 
 interface Loaded {
   path: string;
@@ -23,6 +26,7 @@ interface Loaded {
 }
 
 export async function serve(runtime: Runtime, first: Loaded, port?: number, isDev = false): Promise<number> {
+  for (const flag of LEAN_HEAP) setFlagsFromString(flag);
   const signal = stopSignal();
   let wanted = port;
   async function start({ catalog, runnable }: Omit<Loaded, "path">): Promise<WorkflowServer> {

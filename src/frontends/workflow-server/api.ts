@@ -46,49 +46,54 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
   const sessions = createSessions(site);
   const tempFolder = tempFolderOf(host.settings.env);
   // The path alone picks the pattern, or another method could slip from a private route to a public one.
-  const routesAt = (path: string): ApiRoute[] => {
+  const findRoutes = (path: string): ApiRoute[] => {
     const best = routes.find((route) => matchesRoute(route.path, path));
     return routes.filter((route) => route.path === best?.path);
   };
+  const written = new Map(routes.map(({ path }) => [path, findRoutes(path)]));
+  const routesAt = (path: string): ApiRoute[] => written.get(path) ?? findRoutes(path);
   const routeFor = (method: string, candidates: ApiRoute[]): ApiRoute | undefined =>
     candidates.find(({ methods }) => methods.length === 0 || methods.includes(method));
   const isPublic = (method: string, path: string): boolean => routeFor(method, routesAt(path))?.public === true;
   const durable = createDurableRoutes(site, { sessions, isPublic, concurrency: settings.maxConcurrent });
 
-  async function answerRequest(c: HttpContext, bytes: Buffer): Promise<Response> {
-    const { incoming } = c.env;
-    const { rawPath, search } = splitTarget(incoming);
-    const [id, method, path, ip] = [requestId(c), c.req.method, decodePath(rawPath), addressOf(incoming)];
-    const query = search ? firstValues(new URLSearchParams(search)) : {};
-    const { fields, files } = await parseBody(bytes, incoming);
-    const request = { id, method, path, ip, headers: firstHeaders(incoming), query, body: fields, uploads: [] };
-    if (runner.tool.mayWait || /\brespond-async\b/i.test(String(incoming.headers.prefer)))
-      return durable.accept(c, request, files);
-    const signal = hangUpOf(incoming.socket);
-    const result = await withUploads(files, tempFolder, (uploads) =>
-      sessions.around(c, (session) => runner.run(signal, { request: { ...request, uploads }, session })),
-    );
-    return answerResult(c, result, host.secrets);
-  }
-
   // A request holds a slot only once its body has come, or a client that stalls would keep others out.
-  const run: Middleware = async (c) => {
+  async function run(c: HttpContext): Promise<Response> {
+    const { incoming } = c.env;
     const body = await receiveBody(c.env, limits.maxBodyBytes, tempFolder);
     let free: (() => void) | undefined;
     try {
       free = limits.takeSlot();
-      return await answerRequest(c, body.read());
+      const { rawPath, search } = splitTarget(incoming);
+      const [id, method, path, ip] = [requestId(c), c.req.method, decodePath(rawPath), addressOf(incoming)];
+      const query = search ? firstValues(new URLSearchParams(search)) : {};
+      const { fields, files } = await parseBody(body.read(), incoming);
+      const request = { id, method, path, ip, headers: firstHeaders(incoming), query, body: fields, uploads: [] };
+      if (runner.tool.mayWait || /\brespond-async\b/i.test(request.headers.prefer ?? ""))
+        return await durable.accept(c, request, files);
+      const signal = hangUpOf(incoming.socket);
+      // A client's own id need not be unique.
+      const runId = id === request.headers["x-request-id"] ? undefined : id;
+      const result = await withUploads(files, tempFolder, (uploads) =>
+        sessions.around(c, (session) => runner.run(signal, { request: { ...request, uploads }, session }, runId)),
+      );
+      return answerResult(c, result, host.secrets);
     } finally {
       free?.();
       body.close();
     }
-  };
+  }
   const throttle: Middleware = (c, next) => {
     limits.throttle(c);
     return next();
   };
-  const guarded = (isOpen: boolean, last: Middleware): ReturnType<typeof chain> =>
-    chain(cors, throttle, requireToken(token, { isOpen }), last);
+  function guarded(isOpen: boolean, last: (c: HttpContext) => Promise<Response>): ReturnType<typeof chain> {
+    const checkToken = requireToken(token, { isOpen });
+    return chain(cors, (c) => {
+      limits.throttle(c);
+      return checkToken(c, () => last(c) as Promise<never>);
+    });
+  }
   const [open, closed] = [guarded(true, run), guarded(false, run)];
   const own = new Map([
     ["/openapi.json", guarded(!token, async (c) => c.json((await import("./openapi.js")).describeApi(site, routes)))],
@@ -99,7 +104,7 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
 
   return {
     stop: durable.stop,
-    async answer(c, next) {
+    answer(c, next) {
       const { method } = c.req;
       const path = decodePath(splitTarget(c.env.incoming).rawPath);
       const ours = path.startsWith(RUNS_PATH) ? ofRuns : method === "GET" && own.get(path);
@@ -111,8 +116,9 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
       if (ours) return ours(c);
       const route = routeFor(method, candidates);
       if (route) return (route.public ? open : closed)(c);
-      await cors(c, async () => {});
-      return methodNotAllowed(c, [...new Set(candidates.flatMap(({ methods }) => methods))]);
+      return cors(c, async () => {}).then(() =>
+        methodNotAllowed(c, [...new Set(candidates.flatMap(({ methods }) => methods))]),
+      );
     },
   };
 }

@@ -32,7 +32,6 @@ import { type Body, holdUploads, parseBody } from "../../host/net/server-body.js
 import { hasToken, refuseToken } from "../../host/net/server-guards.js";
 import { receiveBody } from "../../host/net/server-receive.js";
 import type { Lease } from "../../host/store/runs/lease.js";
-import { performJob } from "../../runtime/jobs.js";
 import { tempFolderOf, variable } from "../../settings/settings.js";
 import type { WorkflowRequest } from "../../workflow/index.js";
 import { answerData, dataOf } from "./envelope.js";
@@ -92,7 +91,7 @@ export function createDurableRoutes(site: Site, { sessions, isPublic, concurrenc
       })(...given);
     const { run } = await (isOwn
       ? perform(host, lease, own, controls)
-      : performJob(runtime, lease, { ...controls, emit }));
+      : (await import("../../runtime/jobs.js")).performJob(runtime, lease, { ...controls, emit }));
     site.onEnd(run);
   }
 

@@ -45,13 +45,15 @@ export function createSessions({ host, runner, report }: Site): SiteSessions {
     store,
     async around(c, work) {
       const { id, isKnown } = identify(c);
-      const stored = new Map(isKnown ? Object.entries((await store.load(owner, id)) ?? {}) : []);
+      const stored = isKnown ? new Map(Object.entries((await store.load(owner, id)) ?? {})) : undefined;
       const values = new Map(stored);
       try {
         return await work({ id, values });
       } finally {
-        const changes = [...values].filter(([key, value]) => stored.get(key) !== value);
-        if (values.size > 0) await store.update(owner, id, Object.fromEntries(changes), ttlMs);
+        if (values.size > 0) {
+          const changes = [...values].filter(([key, value]) => stored?.get(key) !== value);
+          await store.update(owner, id, Object.fromEntries(changes), ttlMs);
+        }
       }
     },
     async hold(c) {

@@ -30,15 +30,16 @@ export interface TokenOptions {
 }
 
 export function requireToken(token: string | undefined, { isOpen, inLink, advice }: TokenOptions = {}): Middleware {
+  const expected = Buffer.from(token ?? "");
   return (c, next) => {
     const given = tokenIn(c) ?? (inLink && c.req.query("token"));
-    return (token && given ? isToken(given, token) : isOpen) ? next() : refuseToken(c, advice);
+    return (token && given ? isToken(given, expected) : isOpen) ? next() : refuseToken(c, advice);
   };
 }
 
 /** False where there is no token to have. */
 export function hasToken(c: HttpContext, token: string | undefined): boolean {
-  return !!token && isToken(tokenIn(c) ?? "", token);
+  return !!token && isToken(tokenIn(c) ?? "", Buffer.from(token));
 }
 
 export function refuseToken(
@@ -55,8 +56,8 @@ function tokenIn({ env }: HttpContext): string | undefined {
 }
 
 /** The same work is done for a guess of another length, so that time tells neither the token nor its length. */
-function isToken(guess: string, token: string): boolean {
-  const [given, expected] = [Buffer.from(guess, "latin1"), Buffer.from(token)];
+function isToken(guess: string, expected: Buffer): boolean {
+  const given = Buffer.from(guess, "latin1");
   const isAsLong = given.length === expected.length;
   return timingSafeEqual(isAsLong ? given : expected, expected) && isAsLong;
 }

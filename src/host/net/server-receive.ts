@@ -26,7 +26,8 @@ export function receiveBody(
   tempFolder: string,
 ): Promise<ReceivedBody> {
   if (!hasBody(incoming)) return Promise.resolve(NO_BODY);
-  if (Number(incoming.headers["content-length"]) > maxBytes) return Promise.reject(tooLarge(maxBytes));
+  const length = Number(incoming.headers["content-length"]);
+  if (length > maxBytes) return Promise.reject(tooLarge(maxBytes));
   const chunks: Buffer[] = [];
   let size = 0;
   let file: number | undefined;
@@ -61,7 +62,7 @@ export function receiveBody(
     function onData(chunk: Buffer): void {
       try {
         keep(chunk);
-        if (!incoming.complete) timer.refresh();
+        if (size !== length) timer.refresh();
       } catch (error) {
         fail(error);
       }

@@ -55,7 +55,7 @@ export function splitTarget({ url = "/" }: IncomingMessage): { rawPath: string; 
 
 export function decodePath(rawPath: string): string {
   try {
-    const path = decodeURIComponent(rawPath);
+    const path = rawPath.includes("%") ? decodeURIComponent(rawPath) : rawPath;
     if (path.startsWith("/") && !path.includes("\0")) return path;
   } catch {
     // Refused below, like any other path that means nothing.
@@ -108,11 +108,11 @@ export async function listen(app: App, options: ListenOptions): Promise<HttpList
   const server = tls ? await createTlsServer(tls) : createServer(TIMES);
   server.on("request", (request, response) => {
     response.setHeader("x-content-type-options", "nosniff");
-    const done = answer(request, response).catch(() => response.destroy());
-    running.set(
-      response,
-      done.then(() => running.delete(response)),
+    const done = answer(request, response).then(
+      () => running.delete(response),
+      () => running.delete(response.destroy()),
     );
+    running.set(response, done);
   });
   if (upgrade) {
     server.on("upgrade", (request, socket, head) => {

@@ -59,7 +59,7 @@ export interface Launcher {
 export function createLauncher(options: ShellOptions): Launcher {
   const { settings, paths, withheld } = options;
   const programs = createPrograms(settings);
-  const git = programs.findBasic("git");
+  const [git, bash] = [programs.findBasic("git"), programs.findBasic("bash")];
   const inherited = Object.entries(settings.env).filter(([name]) => !withheld.includes(name));
   const common: Environment = { ...Object.fromEntries(inherited), ...UNATTENDED };
   const confiner = createConfiner(options, programs);
@@ -76,6 +76,7 @@ export function createLauncher(options: ShellOptions): Launcher {
   }
 
   function programOf(name: string, shims?: string): string {
+    if (name === "bash" && bash) return bash;
     const path = name === "git" && shims ? join(shims, name) : isAbsolute(name) ? name : programs.findBasic(name);
     if (!path) throw new ToolError(`${name} is not installed.`);
     return path;
@@ -106,7 +107,7 @@ export function createLauncher(options: ShellOptions): Launcher {
         ...(enclosure.canStay && { resident }),
       };
     },
-    bash: programs.findBasic("bash") ?? "/bin/sh",
+    bash: bash ?? "/bin/sh",
     programs,
 
     confiner,

@@ -12,7 +12,8 @@ import { type OnOutput, type Running, supervise } from "./supervisor.js";
 
 /** A larger log is handed over as it is, and the sandbox that writes to it ends. */
 const MAX_COPIED_BYTES = 128 * 1024;
-const MAX_IDLE = 8;
+/** A server runs this many commands at once with ease, and a sandbox that is dropped must be made again. */
+const MAX_IDLE = 32;
 
 export interface Started extends Running {
   mark: string;

@@ -1,4 +1,4 @@
-import { quote, ToolError, tailOf } from "../../core/index.js";
+import { lazy, quote, ToolError, tailOf } from "../../core/index.js";
 import type { Scope } from "../definitions.js";
 import { addedEnv } from "../engine/scope.js";
 import { compileTemplate } from "../engine/template.js";
@@ -7,6 +7,7 @@ import type { CommandResult, ShellCommand } from "../services.js";
 import { markValues, plainly, type Value } from "./marks.js";
 
 const SHOWN_BYTES = 2000;
+const loadShell = lazy(() => import("./shell.js"));
 
 export interface BoundCommand extends ShellCommand {
   /** As its author would read it. */
@@ -25,7 +26,7 @@ export function compileCommand(command: Field, args: Field[] = []): (scope: Scop
     const words = [head, ...rest].map((template) => markValues(template, scope, values));
     const source = rest.length > 0 ? commandLine(words) : words.join("");
     if (!words[0]?.trim()) throw new ToolError("The command is empty. Give it one.");
-    const { bindShell } = await import("./shell.js");
+    const { bindShell } = await loadShell();
     const { text, judged, env } = bindShell(source, values);
     return { text, judged, env: { ...addedEnv(scope), ...env }, shown: plainly(words.join(" "), values) };
   };

@@ -31,7 +31,7 @@ export interface WorkflowResult {
 export async function runWorkflow(workflow: Workflow, options: RunOptions): Promise<WorkflowResult> {
   const target = workflow.plan.at(-1);
   if (!target) throw new ToolError(`${workflow.name} only serves web routes. Start it with \`handloom run\`.`);
-  const scope = startScope({ ...options, workflow });
+  const scope = startScope(options, workflow);
   await runPlan(workflow.plan, scope);
   const output = scope.run.outputs.get(target.id);
   if (output !== undefined && output !== null) return resultOf(output);
@@ -39,9 +39,12 @@ export async function runWorkflow(workflow: Workflow, options: RunOptions): Prom
   throw new WorkflowError(`The target resource ${target.id} produced no output. ${cause}.`, target.id);
 }
 
-export function startScope({ call, depth = 0, session, frame, untimed, ...given }: RunOptions): Scope {
-  const fresh = { session: session ?? { id: randomUUID(), values: new Map() }, memory: new Map(), outputs: new Map() };
-  return { run: { ...given, ...fresh }, call, depth, frame, untimed, id: "" };
+/** It has every key that a step adds, since V8 copies an object much faster if the copy keeps its shape. */
+export function startScope(options: RunOptions, workflow = options.workflow): Scope {
+  const { services, agency, request, journal, call, depth = 0, frame, untimed } = options;
+  const session = options.session ?? { id: randomUUID(), values: new Map() };
+  const run = { services, workflow, agency, request, journal, session, memory: new Map(), outputs: new Map() };
+  return { run, call, depth, frame, untimed, id: "", allowed: undefined, outputs: undefined, catches: undefined };
 }
 
 export function resultOf(output: unknown): WorkflowResult {
@@ -64,7 +67,11 @@ async function runPlan(plan: Resource[], outer: Scope): Promise<void> {
   outer.call.signal.throwIfAborted();
   // One resource has nothing to stop, and a signal is a large part of what a served request costs.
   if (plan.length === 1 && plan[0]) {
-    return runResource(plan[0], outer).finally(() => outer.call.signal.throwIfAborted());
+    try {
+      return await runResource(plan[0], outer);
+    } finally {
+      outer.call.signal.throwIfAborted();
+    }
   }
   const stop = new AbortController();
   const { signal } = stop;

@@ -38,7 +38,7 @@ export async function step(
   work: (scope: Scope) => unknown,
   input?: unknown,
 ): Promise<unknown> {
-  const frame: Frame = { key: keyWithin(outer, name), outer: outer.frame };
+  const frame: Frame = { key: keyWithin(outer, name), outer: outer.frame, written: undefined, handled: undefined };
   const { journal } = outer.run;
   if (!journal) return work({ ...outer, frame });
 
