@@ -33,6 +33,7 @@ test("by keyboard, each empty page says how to fill it, in light and dark, and w
   const page = await visit(context, space, link);
   const hints = {
     Workflows: "handloom dashboard ./agents",
+    Runs: "handloom run ./report",
     Jobs: "bash_exec",
     Memory: "kv_set",
     Browser: "enabled = true",
@@ -157,6 +158,31 @@ test("a workflow runs from its form, asks, and shows each resource's state", asy
   await expect.poll(states).toEqual({ check: "done", unneeded: "skipped", work: "failed", out: "not run" });
   await textsOf(page.locator(".graph .alert")).toEqual([`work: The command exited with 1. ${MARKUP}`]);
   await expectOnlyText(page, 2);
+});
+
+test("a form says what it needs and runs on Enter, its run is approved, and a broken workflow is listed", async (context) => {
+  const validations = { required: ["who"], rules: [{ field: "who", type: "string", minLength: 2, maxLength: 80 }] };
+  const sign = { validations, approval: { message: "Greet {{ who }}?" } };
+  const space = scratch({
+    ...workflowFiles("all/w", { sign, out: respond("{{ sign.note }}", ["sign"]) }),
+    ...workflowFiles("all/bad", { out: respond("x", ["none"]) }),
+  });
+  const page = await visit(context, space, (await dashboard(space, ["all"])).link);
+  await page.getByRole("link", { name: "Workflows" }).click();
+  await page.getByRole("link", { name: "all/bad" }).click();
+  await textsOf(page.getByRole("alert")).toEqual([
+    expect.stringContaining("out.yaml:3: error: There is no resource none"),
+  ]);
+  await page.getByRole("link", { name: "w workflow" }).click();
+  await textsOf(page.locator("form label")).toEqual(["who string · 2 to 80 characters · required"]);
+  await page.getByLabel("who").fill(MARKUP);
+  await page.keyboard.press("Enter");
+
+  await page.getByRole("link", { name: "Answer its question" }).click();
+  await textsOf(page.locator(".asked")).toEqual([`Greet ${MARKUP}?`]);
+  await page.getByLabel("A note").fill("Gladly.");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await textsOf(page.locator("h1 .badge, .log pre")).toEqual(["done", expect.stringContaining(MARKUP), "Gladly."]);
 });
 
 test("another process's jobs show their logs as they grow, masked", async (context) => {

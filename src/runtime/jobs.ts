@@ -67,10 +67,11 @@ export async function followRun(base: Runtime, id: string, controls: JobControls
   const { queue } = await base.host.store.runs();
   for (let looks = 0; ; looks++) {
     const run = await showRun(base.host, id);
-    const lease = run.status === "interrupted" && (await queue.take(id));
+    const lease = run.status === "interrupted" && !controls.stopping?.aborted && (await queue.take(id));
     if (lease) return performJob(base, lease, controls);
     const isAtWork = run.status === "running" || run.status === "interrupted";
-    if (!isAtWork || controls.signal?.aborted) return { run, ...(await endOf(base.host, id)) };
+    if (!isAtWork || controls.signal?.aborted || controls.stopping?.aborted)
+      return { run, ...(await endOf(base.host, id)) };
     if (looks === 0) controls.emit?.(info("Another process goes on with the run."));
     await sleep(FOLLOW_MS);
   }

@@ -1,3 +1,4 @@
+export type * from "../../core/run.js";
 export { createCodec } from "./codec.js";
 export * from "./job.js";
 export type { DurableJournal } from "./journal.js";
@@ -5,6 +6,4 @@ export * from "./log.js";
 export * from "./perform.js";
 export * from "./recorder.js";
 export * from "./runs.js";
-export type * from "./types.js";
-export type { RunFacts, RunQuestion, RunRecord, RunStatus, RunSummary, StepRecord } from "./types.js";
 export * from "./worker.js";

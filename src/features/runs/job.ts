@@ -3,12 +3,12 @@
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { type PermissionMode, stricter, type Turn } from "../../core/index.js";
+import type { RunFacts } from "../../core/run.js";
 import type { Host } from "../../host/host.js";
 import type { NewRun } from "../../host/store/runs/queue.js";
 import type { FeatureContext, RuntimeOptions } from "../feature.js";
 import { createCodec } from "./codec.js";
 import { abridge } from "./record.js";
-import type { RunFacts } from "./types.js";
 
 const KEPT_OPTIONS = [
   ...["agent", "backend", "model", "baseUrl", "system", "thinking", "maxRounds", "maxCost", "workflows"],

@@ -2,13 +2,13 @@
 
 import { createHash } from "node:crypto";
 import { type Asker, DAY, HandloomError, messageOf } from "../../core/index.js";
+import type { RunQuestion, StepRecord } from "../../core/run.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
 import type { Lease, StoredStep } from "../../host/store/runs/lease.js";
 import { Parked } from "../../workflow/index.js";
 import type { Decision, Journal, StepOutcome } from "../../workflow/journal.js";
 import type { RunCodec } from "./codec.js";
 import { abridge, abridgeError } from "./record.js";
-import type { RunQuestion, StepRecord } from "./types.js";
 
 const FOR_EVER = 100 * 365 * DAY;
 const MAX_CRASHES = 5;

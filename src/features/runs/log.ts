@@ -1,6 +1,6 @@
 import { summarise } from "../../core/index.js";
+import type { RunSummary } from "../../core/run.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
-import type { RunSummary } from "./types.js";
 
 const BATCH_MS = 20;
 

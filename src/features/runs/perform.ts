@@ -1,6 +1,7 @@
 // Takes a durable run as far as it goes in this process: to its end, to a question, or to the process's own end.
 
 import { messageOf, SECOND } from "../../core/index.js";
+import type { RunRecord } from "../../core/run.js";
 import { textOf } from "../../expr/values.js";
 import type { Host } from "../../host/host.js";
 import type { Lease } from "../../host/store/runs/lease.js";
@@ -10,7 +11,6 @@ import { createCodec } from "./codec.js";
 import { type DurableJournal, openJournal } from "./journal.js";
 import { abridge, abridgeError, saveRecords } from "./record.js";
 import { describeRun, showRun } from "./runs.js";
-import type { RunRecord } from "./types.js";
 
 /** How long steps that are on their way get, once the process is told to stop. */
 const GRACE_MS = 10 * SECOND;

@@ -1,12 +1,12 @@
 // From what a run held to what is kept of it: redacted, and cut to a size.
 
 import { DAY, LongInt } from "../../core/index.js";
+import type { RunRecord, RunSummary, StepRecord } from "../../core/run.js";
 import { isMap } from "../../expr/values.js";
 import type { Host } from "../../host/host.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
 import { isSecretName } from "../../host/secrets/values.js";
 import type { StoredRecord } from "../../host/store/runs/records.js";
-import type { RunRecord, RunSummary, StepRecord } from "./types.js";
 
 const VALUE_CHARACTERS = 4000;
 /** An item's values get less room than a resource's. */

@@ -1,11 +1,11 @@
 // Records of runs that live only in memory. They are written in batches, so that no run waits for its record.
 
 import { createQueue, messageOf } from "../../core/index.js";
+import type { RunFacts, RunRecord, RunStatus, RunSummary, StepRecord } from "../../core/run.js";
 import type { Host } from "../../host/host.js";
 import type { Journal, StepOutcome } from "../../workflow/journal.js";
 import { unwritten } from "./feature.js";
 import { abridge, abridgeError, abridgeSteps, countHandled, MAX_STEPS, saveRecords, shelfOf } from "./record.js";
-import type { RunFacts, RunRecord, RunStatus, RunSummary, StepRecord } from "./types.js";
 
 const SOON_MS = 50;
 /** A busy server gives a fiftieth of its time to records, since most of them would be pruned at the next write. */

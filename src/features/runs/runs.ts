@@ -1,6 +1,7 @@
 // Looking at runs, answering them and cancelling them. One that has not ended is read from the queue, others from records.
 
 import { HandloomError, UsageError } from "../../core/index.js";
+import type { RunQuestion, RunRecord, RunStatus, RunSummary, StepRecord } from "../../core/run.js";
 import type { Host } from "../../host/host.js";
 import type { StoredStep } from "../../host/store/runs/lease.js";
 import type { QueuedRun } from "../../host/store/runs/queue.js";
@@ -10,7 +11,6 @@ import { unwritten } from "./feature.js";
 import type { RunLabel } from "./job.js";
 import type { StepFailure } from "./journal.js";
 import { abridgeSteps, countHandled, saveRecords } from "./record.js";
-import type { RunQuestion, RunRecord, RunStatus, RunSummary, StepRecord } from "./types.js";
 
 /** Steps whose key starts so are Handloom's own. */
 export const HIDDEN_STEP = ":";
@@ -34,7 +34,7 @@ export async function listRuns(host: Host, limit: number): Promise<RunSummary[]>
 }
 
 function summaryOf({ id, state, label }: QueuedRun): RunSummary {
-  const { input, ...facts }: RunLabel = JSON.parse(label);
+  const { input, ...facts }: RunLabel = { ...JSON.parse(label), durable: true };
   return state === "queued" ? { id, ...facts, status: "running", queued: true } : { id, ...facts, status: state };
 }
 
@@ -98,7 +98,15 @@ export function describeRun(
   const steps = [...new Map(inOrder.map((step) => [step.key, step])).values()].map(recordOf);
   const facts: RunLabel = JSON.parse(label);
   const duration_ms = Date.now() - Date.parse(facts.started_at);
-  return { id, ...facts, status, duration_ms, handled: countHandled(steps), ...abridgeSteps(steps, secrets) };
+  return {
+    id,
+    ...facts,
+    durable: true,
+    status,
+    duration_ms,
+    handled: countHandled(steps),
+    ...abridgeSteps(steps, secrets),
+  };
 }
 
 /** Answers a run's open questions, or the one with that key. Gives the run's id. */

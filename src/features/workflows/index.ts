@@ -3,4 +3,4 @@ export { runDurably, workflowWork } from "./jobs.js";
 export { plainData } from "./recorded.js";
 export { factsOf, openRunner, type Runner } from "./runner.js";
 export type { CatalogTool, WorkflowTask } from "./task.js";
-export { loadWorkflows } from "./tools.js";
+export { faultsOf, loadWorkflows } from "./tools.js";

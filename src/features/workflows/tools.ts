@@ -1,4 +1,5 @@
 import { type Arguments, coerce, foldName, type ObjectSchema, type Tool, type ToolSpec } from "../../core/index.js";
+import type { Host } from "../../host/host.js";
 import { hostsIn } from "../../host/net/hosts.js";
 import { runComponent } from "../../workflow/engine/component.js";
 import { createRequest } from "../../workflow/engine/request.js";
@@ -9,6 +10,7 @@ import {
   type Agency,
   type Catalog,
   type Component,
+  type Fault,
   formatFault,
   type Snapshot,
   type Workflow,
@@ -24,8 +26,16 @@ export async function loadWorkflows(from: string | Snapshot, { host, kinds }: Fe
   return loadCatalog(from, host, await kinds());
 }
 
+const faults = new WeakMap<Host, Fault[]>();
+
+/** What is wrong under the paths whose workflows are a runtime's tools. */
+export function faultsOf(host: Host): Fault[] {
+  return faults.get(host) ?? [];
+}
+
 export async function loadTools(path: string, context: FeatureContext): Promise<Tool[]> {
   const catalog = await loadWorkflows(path, context);
+  faults.set(context.host, [...faultsOf(context.host), ...catalog.faults]);
   // The frontends put "warning" before each of these.
   for (const fault of catalog.faults) context.warn(formatFault(fault).replace(": warning: ", ": "));
   const tools = catalogTools(catalog, context);

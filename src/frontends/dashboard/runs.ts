@@ -1,4 +1,4 @@
-import { type Arguments, type Asker, type Emit, messageOf } from "../../core/index.js";
+import { type Arguments, type Asker, type Details, type Emit, messageOf } from "../../core/index.js";
 import { Refusal } from "../../host/net/server.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { ResourceProgress } from "../../workflow/engine/progress.js";
@@ -39,12 +39,12 @@ export function createRuns(runtime: Runtime, emit: Emit): Runs {
       if (event.type === "tool_progress" && event.details?.resource) track(view, event.details as ResourceProgress);
       emit(event);
     };
-    const { ok, text } = await runtime
+    const { ok, text, details } = await runtime
       .call(tool, args, { signal, ask, emit: follow })
-      .catch((error) => ({ ok: false, text: runtime.host.secrets.redact(messageOf(error)) }));
-    const failure = signal.aborted ? "cancelled" : "failed";
+      .catch((error) => ({ ok: false, details: {} as Details, text: runtime.host.secrets.redact(messageOf(error)) }));
+    const failure = signal.aborted ? "cancelled" : details.status === "waiting" ? "waiting" : "failed";
     const state = ok ? "done" : failure;
-    Object.assign(view, { state, result: text, duration: Date.now() - began, question: undefined });
+    Object.assign(view, { state, id: details.run, result: text, duration: Date.now() - began, question: undefined });
   }
 
   async function cancel(tool: string): Promise<void> {

@@ -9,6 +9,7 @@ import { addRoutes, notFound, type RouteTable } from "./router.js";
 import { browserRoutes } from "./routes/browser.js";
 import { entryRoutes } from "./routes/entries.js";
 import { jobRoutes } from "./routes/jobs.js";
+import { runRoutes } from "./routes/runs.js";
 import { sessionRoutes } from "./routes/sessions.js";
 import { workflowRoutes } from "./routes/workflows.js";
 import { createRuns } from "./runs.js";
@@ -46,12 +47,14 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
   const { host } = runtime;
   const token = randomBytes(24).toString("base64url");
   const runs = createRuns(runtime, emit);
+  const stored = runRoutes(runtime, emit);
   const folders = createFolders(runtime);
   const place: PlaceView = { folder: host.settings.cwd, agent: host.settings.agentName, mode: host.mode() };
   const routes: RouteTable = {
     "/api/place": { GET: () => place },
     ...sessionRoutes(runtime, folders),
     ...workflowRoutes(runtime, runs),
+    ...stored.routes,
     ...jobRoutes(host),
     ...entryRoutes(host),
     ...browserRoutes(host),
@@ -76,6 +79,6 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
   const { url, stop } = await listen(app, { port });
   return {
     link: `${url}/?token=${token}`,
-    close: async () => void (await Promise.all([stop(), runs.close(), folders.close()])),
+    close: async () => void (await Promise.all([stop(), runs.close(), stored.close(), folders.close()])),
   };
 }

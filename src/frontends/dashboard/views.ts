@@ -6,6 +6,7 @@ import type { CallTrace, ReplyTrace } from "../../core/trace.js";
 import type { FoundSession } from "../../host/store/session-info.js";
 import type { Settings } from "../../settings/settings.js";
 
+export type { RunQuestion, RunRecord, RunSummary, StepRecord } from "../../core/run.js";
 export type { LiveBrowser as BrowserView, Profile as ProfileView } from "../../features/browser/index.js";
 export type { Job as JobView } from "../../host/shell/types.js";
 
@@ -102,10 +103,12 @@ export interface CallView extends Partial<Omit<CallTrace, "tool">> {
 export interface WorkflowView {
   /** Its tool's. */
   name: string;
-  kind: "workflow" | "agency" | "component";
+  kind: "workflow" | "agency" | "component" | "broken";
   description?: string;
   file: string;
+  /** Its form's fields. */
   parameters: Schema;
+  errors: string[];
   graphs: GraphView[];
   run?: RunView;
 }
@@ -124,6 +127,8 @@ export interface RunView {
   question?: { number: number; text: string; preview?: string; scope?: string; options: string[] };
   result?: string;
   duration?: number;
+  /** The durable run that waits. */
+  id?: string;
 }
 
 export interface ResourceView {

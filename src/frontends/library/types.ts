@@ -1,5 +1,5 @@
-import type { AgentEvent } from "../../core/index.js";
-import type { RunQuestion, RunRecord, RunStatus, RunSummary } from "../../features/runs/index.js";
+import type { AgentEvent } from "../../core/event.js";
+import type { RunQuestion, RunRecord, RunStatus, RunSummary } from "../../core/run.js";
 
 export type { RunQuestion, RunRecord, RunStatus, RunSummary };
 

@@ -5,6 +5,7 @@ import { usePolled } from "./api.js";
 import { Browser } from "./pages/browser.js";
 import { Jobs } from "./pages/jobs.js";
 import { Memory } from "./pages/memory.js";
+import { Runs } from "./pages/runs.js";
 import { Sessions } from "./pages/sessions.js";
 import { Workflows } from "./pages/workflows.js";
 import { Alert } from "./parts/bits.js";
@@ -14,6 +15,7 @@ import "./styles/index.css";
 const PAGES = [
   { path: "sessions", title: "Sessions", Page: Sessions },
   { path: "workflows", title: "Workflows", Page: Workflows },
+  { path: "runs", title: "Runs", Page: Runs },
   { path: "jobs", title: "Jobs", Page: Jobs },
   { path: "memory", title: "Memory", Page: Memory },
   { path: "browser", title: "Browser", Page: Browser },

@@ -1,17 +1,46 @@
-import type { CatalogTool } from "../../../features/workflows/index.js";
+import { dirname } from "node:path";
+import type { Schema } from "../../../core/index.js";
+import { type CatalogTool, faultsOf } from "../../../features/workflows/index.js";
 import type { Runtime } from "../../../runtime/runtime.js";
 import type { Resource } from "../../../workflow/definitions.js";
+import { requestKeys } from "../../../workflow/engine/request-keys.js";
+import { formatFault } from "../../../workflow/format/field.js";
 import { notFound, type RouteTable } from "../router.js";
 import type { Runs } from "../runs.js";
 import type { GraphView, WorkflowView } from "../views.js";
 
 export function workflowRoutes({ registry, host }: Runtime, runs: Runs): RouteTable {
-  const workflows = registry
-    .all()
-    .filter((tool): tool is CatalogTool => "definition" in tool)
-    .map(({ name, parameters, definition }): WorkflowView => {
-      const { description, file } = definition;
-      return { name, description, parameters, file: host.paths.show(file), ...shapeOf(definition) };
+  const errors = faultsOf(host).filter(({ severity }) => severity !== "warning");
+  const errorsIn = (folder: string): string[] =>
+    errors
+      .filter(({ file }) => folderOf(file) === folder)
+      .map((fault) => host.secrets.redact(formatFault({ ...fault, file: host.paths.show(fault.file) })));
+  const tools = registry.all().filter((tool): tool is CatalogTool => "definition" in tool);
+  const workflows = tools.map((tool): WorkflowView => {
+    const { description, file } = tool.definition;
+    return {
+      name: tool.name,
+      description,
+      parameters: formOf(tool),
+      file: host.paths.show(file),
+      errors: errorsIn(dirname(file)),
+      ...shapeOf(tool.definition),
+    };
+  });
+  const loaded = new Set(tools.map(({ definition }) => dirname(definition.file)));
+  const broken = [...new Set(errors.map(({ file }) => folderOf(file)))]
+    .filter((folder) => !loaded.has(folder))
+    .map((folder): WorkflowView => {
+      const file = host.paths.show(folder);
+      // No tool's name has a dot.
+      return {
+        name: `${file.replace(/[^\w-]+/g, ".")}.`,
+        kind: "broken",
+        file,
+        parameters: {},
+        graphs: [],
+        errors: errorsIn(folder),
+      };
     });
 
   /** The page may run these tools and no other. */
@@ -19,7 +48,7 @@ export function workflowRoutes({ registry, host }: Runtime, runs: Runs): RouteTa
     workflows.some((each) => each.name === name) ? name : notFound(`There is no workflow ${name}.`);
 
   return {
-    "/api/workflows": { GET: () => workflows.map((each) => ({ ...each, run: runs.view(each.name) })) },
+    "/api/workflows": { GET: () => [...workflows, ...broken].map((each) => ({ ...each, run: runs.view(each.name) })) },
     "/api/workflows/*/run": {
       POST: ({ name, body }) => runs.start(known(name), body),
       DELETE: ({ name }) => runs.cancel(known(name)),
@@ -27,6 +56,23 @@ export function workflowRoutes({ registry, host }: Runtime, runs: Runs): RouteTa
     "/api/workflows/*/answer": {
       POST: ({ name, body }) => runs.answer(known(name), body.number, String(body.answer ?? "no")),
     },
+  };
+}
+
+function folderOf(file: string): string {
+  return dirname(file).replace(/\/resources$/, "");
+}
+
+/** A tool's `input` is there for models that guess a key's name. A person gets the keys themselves. */
+function formOf({ parameters, definition }: CatalogTool): Schema {
+  if ("inputs" in definition) return parameters;
+  const keys = requestKeys("entry" in definition ? definition.entry : definition);
+  const fields = Object.entries(parameters.properties ?? {}).filter(
+    ([name]) => name !== "input" || keys.some((key) => key.name === name),
+  );
+  return {
+    properties: Object.fromEntries(fields),
+    required: keys.filter(({ required }) => required).map(({ name }) => name),
   };
 }
 

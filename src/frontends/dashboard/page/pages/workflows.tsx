@@ -7,7 +7,7 @@ import { Alert, Badge, Empty, Failure, Missing, type PageProps } from "../parts/
 import { Graph } from "../parts/graph.js";
 import { RunForm } from "../parts/run-form.js";
 import { Split } from "../parts/split.js";
-import { useChosen } from "../place.js";
+import { linkTo, useChosen } from "../place.js";
 
 export function Workflows({ item, place }: PageProps): JSX.Element {
   const polled = usePolled<WorkflowView[]>("workflows", 400);
@@ -21,11 +21,38 @@ export function Workflows({ item, place }: PageProps): JSX.Element {
       </Empty>
     );
   }
-  const rows = polled.data.map(({ name, kind, run }) => ({ id: name, title: name, note: kind, state: run?.state }));
+  const rows = polled.data.map(({ name, kind, file, run }) =>
+    kind === "broken"
+      ? { id: name, title: file, note: "does not load", state: "error" }
+      : { id: name, title: name, note: kind, state: run?.state },
+  );
+  const Shown = workflow?.kind === "broken" ? Broken : Workflow;
   return (
     <Split page="workflows" rows={rows} chosen={chosen}>
-      {workflow ? <Workflow workflow={workflow} mode={place.mode} /> : <Missing kind="workflow" id={chosen} />}
+      {workflow ? <Shown workflow={workflow} mode={place.mode} /> : <Missing kind="workflow" id={chosen} />}
     </Split>
+  );
+}
+
+function Errors({ errors }: Pick<WorkflowView, "errors">): JSX.Element {
+  return (
+    <>
+      {errors.map((text) => (
+        <Alert key={text} text={text} />
+      ))}
+    </>
+  );
+}
+
+function Broken({ workflow: { file, errors } }: { workflow: WorkflowView; mode: string }): JSX.Element {
+  return (
+    <>
+      <header class="heading">
+        <h1>{file}</h1>
+        <p class="note">It does not load. Correct it, and start the dashboard again.</p>
+      </header>
+      <Errors errors={errors} />
+    </>
   );
 }
 
@@ -41,6 +68,7 @@ function Workflow({ workflow, mode }: { workflow: WorkflowView; mode: string }):
         <p>{description}</p>
         <p class="note">{facts(file, `runs in ${mode} mode`)}</p>
       </header>
+      <Errors errors={workflow.errors} />
       <div class="workbench">
         <div class="card">
           <RunForm
@@ -89,7 +117,7 @@ function Question(props: NonNullable<RunView["question"]> & { onAnswer(answer: s
   );
 }
 
-function Outcome({ run: { state, duration, result = "" } }: { run: RunView }): JSX.Element {
+function Outcome({ run: { id, state, duration, result = "" } }: { run: RunView }): JSX.Element {
   const value = tryJson(result);
   // Only if that loses nothing: parsing rounds a large number.
   const isPlainJson = typeof value === "object" && JSON.stringify(value) === result;
@@ -98,7 +126,11 @@ function Outcome({ run: { state, duration, result = "" } }: { run: RunView }): J
       <h2>
         Result <Badge state={state} /> <span class="note">{facts(duration)}</span>
       </h2>
-      <pre>{isPlainJson ? JSON.stringify(value, null, 2) : result}</pre>
+      {state === "waiting" ? (
+        <a href={linkTo({ page: "runs", item: id })}>Answer its question</a>
+      ) : (
+        <pre>{isPlainJson ? JSON.stringify(value, null, 2) : result}</pre>
+      )}
     </section>
   );
 }

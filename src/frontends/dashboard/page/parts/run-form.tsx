@@ -3,6 +3,8 @@ import type { Arguments } from "../../../../core/message.js";
 import type { Schema } from "../../../../core/schema.js";
 import { facts } from "../format.js";
 
+type Limits = Partial<Record<"minimum" | "maximum" | "minLength" | "maxLength" | "minItems" | "maxItems", number>>;
+
 interface Props {
   parameters: Schema;
   isRunning: boolean;
@@ -27,8 +29,16 @@ export function RunForm({ parameters, isRunning, onRun, onCancel }: Props): JSX.
     onRun(Object.fromEntries(args));
   }
 
+  /** A text has room for several lines, which Shift+Enter begins. */
+  function submitOnEnter(event: KeyboardEvent): void {
+    const { key, shiftKey, isComposing, target } = event;
+    if (key !== "Enter" || shiftKey || isComposing || !(target instanceof HTMLTextAreaElement)) return;
+    event.preventDefault();
+    target.form?.requestSubmit();
+  }
+
   return (
-    <form onSubmit={submit}>
+    <form onSubmit={submit} onKeyDown={submitOnEnter}>
       {fields.map(([name, schema], index) => (
         <Field key={name} index={index} name={name} schema={schema} required={isRequired(name)} />
       ))}
@@ -54,12 +64,21 @@ function Field(props: { index: number; name: string; schema: Schema; required: b
   return (
     <div class="field">
       <label for={`field-${index}`}>
-        {name} <span class="note">{facts(kind, required && "required")}</span>
+        {name} <span class="note">{facts(kind, limitsOf(schema), required && "required")}</span>
       </label>
       <Control schema={schema} id={`field-${index}`} name={String(index)} required={required} />
       {schema.description && <p class="note">{schema.description}</p>}
     </div>
   );
+}
+
+function limitsOf(schema: Schema): string | undefined {
+  const { minimum, maximum, minLength, maxLength, minItems, maxItems } = schema as Limits;
+  const [least, most] = [minimum ?? minLength ?? minItems, maximum ?? maxLength ?? maxItems];
+  const unit =
+    (minLength ?? maxLength) !== undefined ? " characters" : (minItems ?? maxItems) !== undefined ? " items" : "";
+  if (least === undefined) return most === undefined ? undefined : `at most ${most}${unit}`;
+  return `${most === undefined ? `at least ${least}` : `${least} to ${most}`}${unit}`;
 }
 
 function Control({ schema, ...common }: { schema: Schema; id: string; name: string; required: boolean }): JSX.Element {
@@ -78,7 +97,17 @@ function Control({ schema, ...common }: { schema: Schema; id: string; name: stri
       </select>
     );
   }
+  const { minimum, maximum } = schema as Limits;
   if (schema.type === "number" || schema.type === "integer")
-    return <input {...common} type="number" step={schema.type === "number" ? "any" : 1} placeholder={placeholder} />;
+    return (
+      <input
+        {...common}
+        type="number"
+        min={minimum}
+        max={maximum}
+        step={schema.type === "number" ? "any" : 1}
+        placeholder={placeholder}
+      />
+    );
   return <textarea {...common} rows={1} placeholder={placeholder} spellcheck={false} />;
 }

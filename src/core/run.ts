@@ -18,6 +18,8 @@ export interface RunFacts {
 export interface RunSummary extends RunFacts {
   id: string;
   status: RunStatus;
+  /** It outlives its process, and can be resumed. */
+  durable?: boolean;
   /** No process has taken it yet. */
   queued?: boolean;
   duration_ms?: number;
