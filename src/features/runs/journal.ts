@@ -1,7 +1,7 @@
 // The journal of a durable run. Each step is stored as it starts and as it ends, and one that has ended is not done again.
 
 import { createHash } from "node:crypto";
-import { type Asker, DAY, HandloomError, messageOf } from "../../core/index.js";
+import { type Asker, DAY, HandloomError, messageOf, toJson } from "../../core/index.js";
 import type { RunQuestion, StepRecord } from "../../core/run.js";
 import type { Secrets } from "../../host/secrets/secrets.js";
 import type { Lease, StoredStep } from "../../host/store/runs/lease.js";
@@ -97,7 +97,7 @@ export async function openJournal(
     // An answer holds for the same question, about the same command or change, throughout the run.
     async ask({ question: text, permission }) {
       if (!permission) return undefined;
-      const { preview } = permission;
+      const preview = permission.preview || toJson(permission.arguments);
       const name = `gate:${createHash("sha256").update(`${text}\n${preview}`).digest("hex").slice(0, 12)}`;
       const decision = await decide(name, { text, preview });
       return decision?.isApproved ? "once" : decision?.note ? `no, ${decision.note}` : "no";

@@ -79,7 +79,7 @@ export async function saveRecords(host: Host, records: RunRecord[], isDurable: b
     ({ input, output, steps, steps_left_out, ...summary }): StoredRecord => ({
       id: summary.id,
       shelf: shelfOf(summary, isDurable),
-      startedAt: Date.parse(summary.started_at),
+      endedAt: Date.parse(summary.started_at) + (summary.duration_ms ?? 0),
       summary: JSON.stringify(summary),
       detail: JSON.stringify({ input, output, steps, steps_left_out }),
     }),

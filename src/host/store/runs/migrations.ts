@@ -18,12 +18,12 @@ export function runMigrations(ofEngine: string[]): string[] {
       namespace TEXT NOT NULL,
       id TEXT NOT NULL PRIMARY KEY,
       shelf TEXT NOT NULL,
-      started_at BIGINT NOT NULL,
+      ended_at BIGINT NOT NULL,
       summary TEXT NOT NULL,
       detail TEXT NOT NULL
     );
-    CREATE INDEX records_by_age ON @records (namespace, started_at);
-    CREATE INDEX records_by_shelf ON @records (namespace, shelf, started_at);
+    CREATE INDEX records_by_age ON @records (namespace, ended_at);
+    CREATE INDEX records_by_shelf ON @records (namespace, shelf, ended_at);
 
     -- One that is paused has no next_at.
     CREATE TABLE @schedules (

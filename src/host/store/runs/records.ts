@@ -4,7 +4,7 @@ import type { RunsDatabase } from "./database.js";
 export interface StoredRecord {
   id: string;
   shelf: string;
-  startedAt: number;
+  endedAt: number;
   summary: string;
   detail: string;
 }
@@ -26,11 +26,12 @@ export function createRunRecords({ query, queryEach }: RunsDatabase): RunRecords
     save: (records) =>
       queryEach(
         `INSERT INTO @records VALUES ($1, $2, $3, $4, $5, $6)
-        ON CONFLICT (id) DO UPDATE SET shelf = excluded.shelf, summary = excluded.summary, detail = excluded.detail`,
-        records.map(({ id, shelf, startedAt, summary, detail }) => [id, shelf, startedAt, summary, detail]),
+        ON CONFLICT (id) DO UPDATE SET shelf = excluded.shelf, ended_at = excluded.ended_at,
+          summary = excluded.summary, detail = excluded.detail`,
+        records.map(({ id, shelf, endedAt, summary, detail }) => [id, shelf, endedAt, summary, detail]),
       ),
     async list(limit) {
-      const rows = await query<StoredRecord>(`SELECT summary FROM ${RECORDS} ORDER BY started_at DESC LIMIT $2`, limit);
+      const rows = await query<StoredRecord>(`SELECT summary FROM ${RECORDS} ORDER BY ended_at DESC LIMIT $2`, limit);
       return rows.map(({ summary }) => summary);
     },
     async find(idStart) {
@@ -38,11 +39,11 @@ export function createRunRecords({ query, queryEach }: RunsDatabase): RunRecords
       return whole ? [whole] : query(`SELECT summary, detail FROM ${RECORDS} AND id LIKE $2 LIMIT 2`, `${idStart}%`);
     },
     async prune(shelf, keep, before) {
-      const oldestKept = `SELECT started_at FROM ${RECORDS} AND shelf = $2 ORDER BY started_at DESC LIMIT 1 OFFSET $3`;
-      const surplus = `DELETE FROM ${RECORDS} AND shelf = $2 AND started_at < (${oldestKept}) RETURNING id, shelf`;
+      const oldestKept = `SELECT ended_at FROM ${RECORDS} AND shelf = $2 ORDER BY ended_at DESC LIMIT 1 OFFSET $3`;
+      const surplus = `DELETE FROM ${RECORDS} AND shelf = $2 AND ended_at < (${oldestKept}) RETURNING id, shelf`;
       const dropped = [
         ...(await query<StoredRecord>(surplus, shelf, Math.max(keep - 1, 0))),
-        ...(await query<StoredRecord>(`DELETE FROM ${RECORDS} AND started_at < $2 RETURNING id, shelf`, before)),
+        ...(await query<StoredRecord>(`DELETE FROM ${RECORDS} AND ended_at < $2 RETURNING id, shelf`, before)),
       ];
       return dropped.map(({ id }) => id);
     },
