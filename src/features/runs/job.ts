@@ -11,7 +11,7 @@ import { createCodec } from "./codec.js";
 import { abridge } from "./record.js";
 
 const KEPT_OPTIONS = [
-  ...["agent", "backend", "model", "baseUrl", "system", "thinking", "maxRounds", "maxCost", "workflows"],
+  ...["agent", "backend", "model", "baseUrl", "system", "thinking", "maxRounds", "maxCost", "until", "workflows"],
   ...["permission", "preset", "allow", "deny", "allowHosts", "addDirs", "trust", "toolSet"],
 ] as const;
 

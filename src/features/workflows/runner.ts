@@ -47,9 +47,20 @@ export async function openRunner(
   const permit = await createGate(host)({ tool: base, args: {}, turn, ask: nobody });
   const onlyNotices: Emit = (event) => event.type === "notice" && turn.emit(event);
   const recorder = recorderOf(host, (text) => turn.emit(warning(text)));
-  // A workflow that only evaluates expressions asks the gate nothing more, so without hooks no stage has work to do.
-  const isSettled = annotations.inert && !host.settings.hooks.some((hook) => means(hook.tool, base));
-  const { authorize, reach } = permit;
+  // For a workflow that only evaluates expressions, and that no hook watches, the pipeline has the same answer for
+  // every request. So it is passed once, and each run goes on in that call.
+  let settled: Call | undefined;
+  if (annotations.inert && !host.settings.hooks.some((hook) => means(hook.tool, base))) {
+    const run: Tool["run"] = (_, call) => {
+      settled = { ...call, emit: onlyNotices, progress() {} };
+      return "";
+    };
+    await dispatcher.call(
+      { id: turn.id, name: base.name, arguments: {} },
+      { ...turn, emit: onlyNotices },
+      { tool: { ...base, run }, skip: NOT_FOR_A_REQUEST },
+    );
+  }
 
   return {
     workflow,
@@ -59,19 +70,8 @@ export async function openRunner(
       const args = { ...request?.query, ...request?.body };
       const recording = recorder.begin(id, factsOf(definition.name, request), args);
       const extras = { request: request ?? null, session, reply, journal: recording.journal };
-      if (isSettled) {
-        const call = {
-          id,
-          turn,
-          signal,
-          detach: signal,
-          pageBytes: Infinity,
-          emit: onlyNotices,
-          progress() {},
-          ask: nobody,
-          authorize,
-          reach,
-        };
+      if (settled) {
+        const call = { ...settled, id, signal };
         return record(recording, () => base.start(args, call, extras), signal, onEnd);
       }
 
