@@ -53,7 +53,12 @@ const cleanUps = [];
 async function start(argv, prepare = (_folder) => {}) {
   const folder = mkdtempSync(join(tmpdir(), "handloom-bench-"));
   prepare(folder);
-  const env = { PATH: process.env.PATH, HOME: folder, HANDLOOM_API_AUTH_TOKEN: TOKEN, HANDLOOM_SQL_DB_PATH: "people.db" };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: folder,
+    HANDLOOM_API_AUTH_TOKEN: TOKEN,
+    HANDLOOM_SQL_DB_PATH: "people.db",
+  };
   const log = join(folder, "log");
   const child = spawn(process.execPath, argv, { cwd: folder, env, stdio: ["ignore", openSync(log, "w"), "inherit"] });
   const ended = once(child, "close");
@@ -97,7 +102,9 @@ async function compare(title, ours, other, target, connections) {
   const rounds = [];
   while (rounds.length < ROUNDS + 2) rounds.push([await rateOf(ours, connections), await rateOf(other, connections)]);
   const [mine, theirs] = rounds.slice(2).sort(([a, b], [c, d]) => a / b - c / d)[Math.floor(ROUNDS / 2)];
-  console.log(`${title}: ${Math.round(mine)} requests a second, against ${Math.round(theirs)} (×${(mine / theirs).toFixed(2)})`);
+  console.log(
+    `${title}: ${Math.round(mine)} requests a second, against ${Math.round(theirs)} (×${(mine / theirs).toFixed(2)})`,
+  );
   if (mine / theirs < target) process.exitCode = 1;
 }
 
@@ -113,10 +120,17 @@ const CASES = {
     const ours = await serve(ACTIONS.plain);
     await compare("a plain response, beside bare node:http", ours, await start(["-e", BARE]), TARGETS.plain);
     const { BASELINE } = process.env;
-    if (BASELINE) await compare("the same, beside the baseline", ours, await serve(ACTIONS.plain, BASELINE), TARGETS.baseline);
+    if (BASELINE)
+      await compare("the same, beside the baseline", ours, await serve(ACTIONS.plain, BASELINE), TARGETS.baseline);
   },
   async exec() {
-    await compare("a command, beside a bare spawn", await serve(ACTIONS.exec), await start(["-e", BARE, "spawn"]), TARGETS.exec, 16);
+    await compare(
+      "a command, beside a bare spawn",
+      await serve(ACTIONS.exec),
+      await start(["-e", BARE, "spawn"]),
+      TARGETS.exec,
+      16,
+    );
   },
   async sql() {
     const ours = await serve(ACTIONS.sql);
