@@ -61,14 +61,11 @@ function layOut(cwd, files) {
   }
 }
 
-/** One turn. A round is a request to the model. */
+/** One turn. A round is a reply of the model. */
 async function attempt(agent, prompt, verbose) {
   const began = performance.now();
-  const outcome = { rounds: 1 };
-  let wasResult = false;
+  const outcome = {};
   for await (const event of agent.run(prompt)) {
-    if (wasResult && !["tool_end", "tool_progress"].includes(event.type)) outcome.rounds++;
-    wasResult = event.type === "tool_end";
     if (event.type === "turn_start") outcome.model = event.model;
     if (event.type === "turn_end") Object.assign(outcome, event);
     if (event.type === "notice" && !event.progress) console.error(`  ${event.text}`);
@@ -76,7 +73,8 @@ async function attempt(agent, prompt, verbose) {
     if (verbose && event.type === "tool_end") console.error(`  < ${JSON.stringify(event.text.slice(0, 200))}`);
   }
   if (verbose) console.error(`  = ${JSON.stringify(outcome.error ?? outcome.answer)}`);
-  return { ...outcome, seconds: (performance.now() - began) / 1000 };
+  const rounds = agent.messages().filter(({ role }) => role === "assistant").length;
+  return { ...outcome, rounds, seconds: (performance.now() - began) / 1000 };
 }
 
 function summaryOf(name, results) {

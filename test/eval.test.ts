@@ -18,7 +18,7 @@ test("no task is solved by repeating its prompt and changing nothing", async () 
 
 test("the eval runs any model, and gives the share solved, the rounds, the tokens and the cost", async () => {
   const write = calling("write_file", { file_path: "answer.js", content: "console.log(42)" });
-  const model = await scriptedModel(["It is 80.", write, "Done."]);
+  const model = await scriptedModel(["It is 80.", write, "Done.", "Done."]);
   const { env, configure } = scratch();
   configure('[models."openai/scripted"]\ninput_price = 1000\noutput_price = 0');
   const { stdout } = await promisify(execFile)(
@@ -28,6 +28,6 @@ test("the eval runs any model, and gives the share solved, the rounds, the token
   );
   expect(stdout).toMatch(/^answer-2 .* failed: wrong answer\ncreate-6 .* solved\n/);
   expect(stdout).toContain(
-    "held-out: 1 of 2 solved (50%). A task: 1.5 rounds, 15 tokens in (0 cached), 2 out, $0.0150,",
+    "held-out: 1 of 2 solved (50%). A task: 2.0 rounds, 20 tokens in (0 cached), 2 out, $0.0200,",
   );
 });

@@ -50,6 +50,8 @@ export interface ModelName {
 
 export interface Model extends ModelName {
   readonly contextTokens: number;
+  /** Too small to check its own work, so it is not reminded to. */
+  readonly isSmall?: boolean;
   /** Streams one reply. Rejects with a ModelError, or with the signal's reason. */
   send(request: ModelRequest, listener: ModelListener): Promise<ModelReply>;
   /** Ends any server or engine that was started for this model. */

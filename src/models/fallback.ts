@@ -41,6 +41,9 @@ export async function withFallbacks(first: Model, settings: Settings, listener: 
     get contextTokens() {
       return current.contextTokens;
     },
+    get isSmall() {
+      return current.isSmall;
+    },
     async send(request, listener) {
       const isResting = ({ downAt }: Candidate): number => Number(Date.now() - downAt < REST_MS);
       const order = candidates.toSorted((a, b) => isResting(a) - isResting(b));

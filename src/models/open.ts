@@ -41,6 +41,7 @@ export async function openSelected(selection: Selection, settings: Settings, lis
     get contextTokens() {
       return model.contextTokens;
     },
+    isSmall: model.isSmall,
     send,
     close: () => model.close(),
   };

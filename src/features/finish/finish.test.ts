@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { agent } from "../../../test/support/agent.js";
+import { agent, turnOf } from "../../../test/support/agent.js";
 import { calling } from "../../../test/support/scripted-model.js";
+import { openSession } from "../../runtime/session.js";
 
 const lastSent = (model, index) => model.requests[index].messages.at(-1).content;
 const write = (file_path) => calling("write_file", { file_path, content: "x\n" });
@@ -75,4 +76,11 @@ test.each([
   expect((await run()).end.stop_reason).toBe("done");
   expect(model.requests).toHaveLength(script.length + (reminder ? 2 : 1));
   if (reminder) expect(lastSent(model, script.length + 1)).toMatch(reminder);
+});
+
+test("a small model is not reminded to run what it edited", async () => {
+  const { runtime, session, run, model } = await agent(["Hello.", write("a.py"), "Done."]);
+  await run();
+  await turnOf(await openSession(runtime, { ownModel: { ...session.model, isSmall: true } }));
+  expect(model.requests).toHaveLength(3);
 });

@@ -37,7 +37,7 @@ export function remindOfLooseEnds({ host, registry }: FeatureContext): LooseEnds
     },
     take(turn) {
       const work = turns.get(turn);
-      if (!work || work.wasReminded || host.mode() === "plan") return undefined;
+      if (!work || work.wasReminded || host.mode() === "plan" || turn.model?.isSmall) return undefined;
       // The user's check is about to run, and without a shell nothing can.
       const isUnchecked = work.unchecked.size > 0 && !host.settings.agent.until && registry.find("bash_exec");
       const open = work.plan.filter(({ state }) => state !== "done").map(({ text }) => text);

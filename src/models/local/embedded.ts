@@ -103,6 +103,7 @@ function asModel({ backend, name }: ModelName, { llama, loaded, inTurn }: Runnin
     backend,
     name,
     contextTokens: loaded.sequence.contextSize,
+    isSmall: loaded.format.isSmall,
     send(request, { signal: cancelled, emit }) {
       const signal = AbortSignal.any([cancelled, closing.signal]);
       return inTurn(() => generate(loaded, request, { signal, emit })).catch((error) => {

@@ -60,6 +60,7 @@ describe("the grammar", () => {
     const text = root(
       user("Fix long.txt"),
       round("read_file", { file_path: "long.txt" }, "1|   one\n2| two\n".repeat(200)),
+      round("read_file", { file_path: "long.txt" }, "[Lines 1 to 400 are as in your last read of them, above.]"),
     );
     expect(text.match(/write_file.*?"\)"/g)).toEqual([expect.stringContaining('old_line=" (""one"" | ""two"")')]);
   });

@@ -95,7 +95,11 @@ export function readCall(reply: string, offers: Offer[]): CallRequest {
   };
 }
 
-/** Small models copy line numbers into their edits and answers. */
+export const READ_FIRST = "Call read_file first.";
+
+/** Small models copy line numbers into their edits and answers, and would send a refused change again as it was. */
 export function plainResult({ name, ok, text }: ToolMessage): string {
+  const unread = !ok && /^.* (exists and you have not read it|has changed since you read it)/.exec(text)?.[0];
+  if (unread) return `${unread}. ${READ_FIRST}`;
   return name === "read_file" && ok ? text.replace(/^ *\d+\| ?/gm, "") : text;
 }

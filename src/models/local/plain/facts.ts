@@ -58,7 +58,8 @@ export function knownFiles(messages: readonly Message[]): Map<string, string> {
   const texts = new Map<string, string>();
   for (const { name, arguments: args, text } of outcomesOf(messages).filter(({ ok }) => ok)) {
     const [path, known] = [String(args.file_path), texts.get(String(args.file_path))];
-    if (name === "read_file") texts.set(path, text);
+    // A file that is read again may come as a note that it is as it was.
+    if (name === "read_file" && !/^\[Lines \d+ to \d+ are as/m.test(text)) texts.set(path, text);
     if (name === "write_file") texts.set(path, String(args.content));
     if (name === "edit_file" && known)
       texts.set(

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { offers, request, round, user } from "../../../../test/support/small-model.js";
+import { workspace } from "../../../../test/support/toolbox.js";
 import { recorder } from "../../../../test/support/wire.js";
 import { offersFor } from "./calls.js";
 import { plainReply } from "./reply.js";
@@ -61,6 +62,13 @@ test.each([
   ["Remove lodash.js from the list in a.txt", offers.map(({ name }) => name)],
 ])("the tools for a first call on %j", async (prompt, tools) => {
   expect((await replyTo([user(prompt)], [CALL])).allowed[0].filter((name) => name !== "Answer")).toEqual(tools);
+});
+
+test("after a write to a file that it has not read, it can only read", async () => {
+  const args = { file_path: "a.txt", content: "new" };
+  const { text } = await (await workspace({ files: { "a.txt": "old" } })).call("write_file", args);
+  const { allowed } = await replyTo([user("Add new to a.txt"), round("write_file", args, text, false)], [CALL]);
+  expect(allowed[0]).toEqual(["read_file", "mine"]);
 });
 
 test("an answer that leaves out what a command printed is drafted again, to start with that", async () => {

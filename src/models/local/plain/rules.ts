@@ -2,7 +2,7 @@
 // The words are English, as such models are. A prompt in another language only goes without these rules.
 
 import type { CallRequest, Message } from "../../../core/index.js";
-import { type Offer, plainResult } from "./calls.js";
+import { type Offer, plainResult, READ_FIRST } from "./calls.js";
 import { ABOUT_HERE, knownFiles, namesPath, type Outcome, promptOf, sinceUserSpoke } from "./facts.js";
 
 const PRESSED_ROUNDS = 2;
@@ -46,7 +46,8 @@ function openingOf(messages: readonly Message[]): string | undefined {
 
 /** Those of the tools that suit the prompt. */
 export function suitable(offers: Offer[], messages: readonly Message[]): Offer[] {
-  const opening = sinceUserSpoke(messages).length === 0 && openingOf(messages);
+  const last = sinceUserSpoke(messages).at(-1);
+  const opening = last ? last.text.endsWith(READ_FIRST) && "read_file" : openingOf(messages);
   if (offers.some(({ name }) => name === opening))
     return offers.filter(({ name, positional }) => name === opening || !positional);
   return isQuestion(messages) ? offers.filter(({ name }) => name !== "write_file") : offers;
