@@ -69,11 +69,15 @@ export function readFile(host: Host): Tool {
       const lineLength =
         document || limit === 1 ? call.pageBytes / 3 - FOOTER_BYTES : Math.min(call.pageBytes / 4, 2000);
       const view = (line: string): string => viewLine(line, file_path, secrets, lineLength);
-      const batches = document ? documentLines(document) : linesOf(file, call.signal);
       const first = offset || 1;
+      const isFar = !document && first > 1 && file.start.length < file.size;
+      const place = isFar
+        ? await (await import("../../host/files/bookmarks.js")).seekLine(file, first, call.signal)
+        : undefined;
+      const batches = document ? documentLines(document) : linesOf(file, call.signal, place?.offset);
       const { page, total } = await readPage(
         batches,
-        { first, limit, countsAll: !document && file.size <= MAX_COUNTED_BYTES },
+        { first, limit, skipped: place?.skipped, countsAll: !document && file.size <= MAX_COUNTED_BYTES },
         view,
         call,
       );
@@ -129,13 +133,13 @@ async function readImage(source: Source, name: string, mediaType: string, maxMb:
 /** `total` is the number of lines, if the end was reached. */
 async function readPage(
   batches: AsyncIterable<string[]>,
-  { first, limit, countsAll }: { first: number; limit: number; countsAll: boolean },
+  { first, limit, skipped = 0, countsAll }: { first: number; limit: number; skipped?: number; countsAll: boolean },
   view: (line: string) => string,
   call: Call,
 ): Promise<{ page: string[]; total?: number }> {
   const page: string[] = [];
   let room = call.pageBytes - FOOTER_BYTES;
-  let [number, isFull] = [0, false];
+  let [number, isFull] = [skipped, false];
   for await (const batch of batches) {
     for (const line of batch) {
       if (++number < first || isFull) continue;

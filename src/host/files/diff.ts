@@ -1,13 +1,15 @@
 import { structuredPatch } from "diff";
 import { type FileDiff, plural } from "../../core/index.js";
+import { changedPart } from "./changed-part.js";
 
 const MAX_LINES = 120;
 
-export function diffOf(path: string, before: string, after: string, maxLines = MAX_LINES): FileDiff {
+export function diffOf(path: string, from: string, to: string, maxLines = MAX_LINES): FileDiff {
+  const { before, after, skipped } = changedPart(from, to);
   const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: 500 });
   const hunks = patch?.hunks ?? [replacedWhole(before, after)];
   const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: body }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    `@@ -${oldStart + skipped},${oldLines} +${newStart + skipped},${newLines} @@`,
     ...body.filter((line) => !line.startsWith("\\")),
   ]);
   const shown = lines.slice(0, maxLines);

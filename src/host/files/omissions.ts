@@ -1,6 +1,8 @@
 // A model that rewrites a file knows only the page that it was shown, and may copy the page's marks or abridge it.
+
 import { diffArrays } from "diff";
 import { plural, summarise, ToolError } from "../../core/index.js";
+import { changedPart } from "./changed-part.js";
 import { EVERY_LINE, joinRanges, type LineRange } from "./ledger.js";
 
 const CLIP_MARK = /(.{20})… \[line clipped\]$/;
@@ -15,6 +17,7 @@ const AS_IT_WAS =
 const REST_OF_FILE = /\brest of (the )?(code|file|class|module|implementation|document)\W*$/i;
 /** Fewer than this, and such a comment is more likely meant as it stands. */
 const LEAST_REPLACED = 3;
+const MOST_LINES = 2 ** 32;
 
 function standsForMore(line: string): boolean {
   if (line.length > 200 || !COMMENT.test(line)) return false;
@@ -23,7 +26,8 @@ function standsForMore(line: string): boolean {
 }
 
 /** Refuses new text that holds a page's marks, or a comment in place of the lines that it drops. */
-export function refuseStandIns(name: string, before: string, after: string): void {
+export function refuseStandIns(name: string, from: string, to: string): void {
+  const { before, after } = changedPart(from, to);
   const [oldLines, newLines] = [before.split("\n"), after.split("\n")];
   const old = new Set(oldLines);
   const added = newLines.filter((line) => !old.has(line));
@@ -84,12 +88,21 @@ export function refuseUnseenLoss(name: string, before: string, after: string, se
 }
 
 /** The lines of the new text that the model knows: those that it had seen, and those that it wrote. */
-export function seenAfter(before: string, after: string, seen: LineRange[]): LineRange[] {
-  const [oldLines, newLines] = [before.replace(/\n$/, "").split("\n"), after.split("\n")];
-  const isSeen = flagsOf(seen, oldLines.length);
-  if (!isSeen.includes(0)) return EVERY_LINE;
-  const known: LineRange[] = [];
-  let [oldIndex, number] = [0, 0];
+export function seenAfter(from: string, to: string, seen: LineRange[]): LineRange[] {
+  const { before, after, skipped } = changedPart(from, to);
+  const [oldLines, newLines] = [before, after].map((text) => text.replace(/\n$/, "").split("\n")) as [
+    string[],
+    string[],
+  ];
+  const end = skipped + oldLines.length;
+  const isSeen = flagsOf(within(seen, skipped + 1, end, -skipped), oldLines.length);
+  if (before.length === from.length && !isSeen.includes(0)) return EVERY_LINE;
+  const shift = newLines.length - oldLines.length;
+  const known = [
+    ...within(seen, 1, skipped, 0),
+    ...(before.length < from.length ? within(seen, end + 1, MOST_LINES, shift) : []),
+  ];
+  let [oldIndex, number] = [0, skipped];
   for (const { added, removed, count } of diffArrays(oldLines, newLines, { timeout: 500 }) ?? []) {
     for (let step = 0; step < count; step++) {
       if (!removed) number++;
@@ -97,6 +110,13 @@ export function seenAfter(before: string, after: string, seen: LineRange[]): Lin
     }
   }
   return joinRanges(known);
+}
+
+/** The parts of the ranges that lie between two lines, moved by `shift`. */
+function within(ranges: LineRange[], first: number, last: number, shift: number): LineRange[] {
+  return ranges
+    .map(([from, to]): LineRange => [Math.max(from, first) + shift, Math.min(to, last) + shift])
+    .filter(([from, to]) => from <= to);
 }
 
 function flagsOf(ranges: LineRange[], count: number): Uint8Array {

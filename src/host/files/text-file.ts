@@ -8,22 +8,28 @@ export interface TextFile {
   encode(text: string): Buffer;
 }
 
+const HALF_CHARACTER = /\p{Surrogate}/u;
+
 export async function parseTextFile(bytes: Buffer, name: string): Promise<TextFile> {
   const codec = await codecFor(bytes);
   const decoded = decodeWith(codec, bytes);
-  if (!codec.encode(decoded).equals(bytes)) {
+  // Valid UTF-8 comes back as it was, and holds any text but half a character.
+  const isUtf8 = codec.name === "UTF-8";
+  if (!isUtf8 && !codec.encode(decoded).equals(bytes)) {
     throw new ToolError(`${name} is in an encoding that an edit would damage. Convert it to UTF-8 first, with iconv.`);
   }
   const raw = withoutMark(decoded);
   const mark = decoded.slice(0, decoded.length - raw.length);
   // A lone CR ends a line only in a file that knows no other ending.
   const ending = raw.includes("\n") ? /\r?\n/g : /\r/g;
-  const text = raw.replace(ending, "\n");
+  const isPlain = !raw.includes("\r");
+  const text = isPlain ? raw : raw.replace(ending, "\n");
 
   function encode(changed: string): Buffer {
-    const wanted = mark + restoreEndings(text, raw.match(ending) ?? [], mark ? withoutMark(changed) : changed);
+    const wanted =
+      mark + restoreEndings(text, (!isPlain && raw.match(ending)) || [], mark ? withoutMark(changed) : changed);
     const encoded = codec.encode(wanted);
-    if (decodeWith(codec, encoded) === wanted) return encoded;
+    if (isUtf8 ? !HALF_CHARACTER.test(wanted) : decodeWith(codec, encoded) === wanted) return encoded;
     throw new ToolError(`${name} is ${codec.name}, which cannot hold the new text. Use plainer characters or escapes.`);
   }
   return { text, encode };

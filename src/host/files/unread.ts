@@ -3,6 +3,7 @@
 import { structuredPatch } from "diff";
 import { type Call, clipLine, type FileDiff, plural, ToolError } from "../../core/index.js";
 import type { Secrets } from "../secrets/secrets.js";
+import { changedPart } from "./changed-part.js";
 import { diffOf } from "./diff.js";
 import type { Edit } from "./edit.js";
 import type { FoundLines } from "./found-lines.js";
@@ -91,12 +92,13 @@ function attempt<T>(work: () => T): T | ToolError {
 }
 
 /** The old lines that a change replaces. For lines that it only adds, the two that they go between. */
-function touchedLines(before: string, after: string): Touched {
+function touchedLines(from: string, to: string): Touched {
+  const { before, after, skipped } = changedPart(from, to);
   const hunks = structuredPatch("", "", before, after, "", "", { context: 0, timeout: 500 })?.hunks;
   return (hunks ?? [{ oldStart: 1, oldLines: before.split("\n").length }]).map(({ oldStart, oldLines }) =>
     oldLines === 0
-      ? { first: oldStart - 1, last: oldStart, isInsertion: true }
-      : { first: oldStart, last: oldStart + oldLines - 1, isInsertion: false },
+      ? { first: skipped + oldStart - 1, last: skipped + oldStart, isInsertion: true }
+      : { first: skipped + oldStart, last: skipped + oldStart + oldLines - 1, isInsertion: false },
   );
 }
 
