@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
@@ -63,6 +64,8 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
     const body = await receiveBody(c.env, limits.maxBodyBytes, tempFolder);
     let free: (() => void) | undefined;
     try {
+      // With a limit, requests that went on together would fill it.
+      if (!settings.maxConcurrent) await together();
       free = limits.takeSlot();
       const { rawPath, search } = splitTarget(incoming);
       const [id, method, path, ip] = [requestId(c), c.req.method, decodePath(rawPath), addressOf(incoming)];
@@ -123,6 +126,19 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
   };
 }
 
+let gathering: Promise<void> | undefined;
+
+/**
+ * Settles once all the sockets that are ready have been read. Their requests then pass each step side by side, with no
+ * system call in between to empty the processor's caches.
+ */
+function together(): Promise<void> {
+  gathering ??= setImmediate().then(() => {
+    gathering = undefined;
+  });
+  return gathering;
+}
+
 function corsOf({ cors = {} }: ApiSettings): Middleware {
   const { allowOrigins: origins = ["*"], allowMethods = METHODS, allowHeaders = HEADERS } = cors;
   const { exposeHeaders, allowCredentials: credentials } = cors;
@@ -151,6 +167,7 @@ function hangUpOf(socket: Socket): AbortSignal {
   const known = hangUps.get(socket);
   if (known) return known;
   const controller = new AbortController();
+  if (socket.destroyed) controller.abort();
   socket.once("close", () => controller.abort());
   setMaxListeners(0, controller.signal);
   hangUps.set(socket, controller.signal);
