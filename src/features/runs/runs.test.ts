@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { BIN, cli, launch } from "../../../test/support/cli.js";
 import { useDatabases } from "../../../test/support/databases.js";
@@ -61,6 +62,22 @@ describe.for(["sqlite", "postgres"])("in %s", (engine) => {
     expect(record.steps.map(({ key }) => key)).toEqual(expect.arrayContaining(["first", "send[3]", "out"]));
   });
 
+  test("two workers fire a schedule once each time", async (context) => {
+    const space = scratch(workflowFiles("w", { out: respond("x") }), await envFor(context));
+    await cli(space, ["schedule", "add", "* * * * * *", "w", "--overlap", "allow"]);
+    const workers = [launch(space, ["worker"]), launch(space, ["worker"])];
+    await expect.poll(() => workers.every(({ output }) => output.stdout.includes("Working"))).toBe(true);
+    const lines = () => workers.flatMap(({ output }) => output.stdout.match(/^.*status=done/gm) ?? []);
+    const before = lines().length;
+    await expect.poll(() => lines().length).toBeGreaterThan(before + 3);
+    // The first is late, and may share its second with the next.
+    const seconds = lines()
+      .map((line) => line.slice(0, 19))
+      .sort()
+      .slice(1);
+    expect(seconds).toEqual([...new Set(seconds)]);
+  });
+
   test("each item waits for its own answer, and one that is rejected goes to onError", async (context) => {
     const sign = {
       items: ["a", "b"],
@@ -94,6 +111,32 @@ test("a failed run is resumed from the item that failed, and a cancelled one can
   expect(seen.map(([item]) => item).join()).toBe("1,2,2,3");
   await runs.cancel(id);
   await expect(runs.approve(id)).rejects.toThrow("It is cancelled");
+});
+
+test("a worker that is told to stop finishes its step and leaves the rest, and a cancel ends a step in flight", async () => {
+  let release = (_status) => {};
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  const { seen, httpClient } = await receiver((item) => ({ 1: 503, 2: held, 3: new Promise(() => {}) })[item]);
+  const space = scratch(
+    workflowFiles("w", {
+      sign: { approval: { message: "?", timeout: "1ms" }, onError: { action: "continue" } },
+      send: { requires: ["sign"], items: [1, 2, 3], httpClient, onError: { action: "continue" } },
+    }),
+  );
+  const [, id] = /run=(\S+)/.exec((await cli(space, ["run", "w", "--input", "{}"])).stderr);
+  const first = launch(space, ["worker"]);
+  await expect.poll(() => seen.length).toBe(2);
+  first.child.kill();
+  await sleep(500);
+  release(200);
+  expect([(await first.done).stdout, seen.length]).toEqual([expect.stringContaining("status=interrupted"), 2]);
+
+  const second = launch(space, ["worker"]);
+  await expect.poll(() => seen.map(([item]) => item).join()).toBe("1,2,3");
+  await cli(space, ["runs", "cancel", id]);
+  await expect.poll(() => second.output.stdout).toContain("status=cancelled");
 });
 
 test("an approval that nobody gives in time is a timeout", async () => {
@@ -142,7 +185,7 @@ test("records are redacted, cut and pruned, and a failure is not pushed out by s
   await call("w", {});
   for (const n of [1, 2, 3, 4]) {
     await call("w", { n });
-    await new Promise((resolve) => setTimeout(resolve, 2));
+    await sleep(2);
   }
   const all = await runs.list();
   expect(all.map(({ status }) => status)).toEqual(["done", "done", "failed"]);

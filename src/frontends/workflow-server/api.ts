@@ -1,7 +1,7 @@
-import { setImmediate } from "node:timers/promises";
 import { setMaxListeners } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import { setImmediate } from "node:timers/promises";
 import { millisecondsOf } from "../../core/index.js";
 import {
   chain,
