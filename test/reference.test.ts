@@ -1,6 +1,11 @@
 // The reference pages are made from the code. After a change, `npx vitest run test/reference -u` writes them.
 import { expect, test } from "vitest";
+import { formatDuration } from "../src/core/index.js";
+import { gateFlags, modelFlags, placeFlags } from "../src/frontends/cli/flags.js";
+import { buildProgram } from "../src/frontends/cli/program.js";
 import { SCHEMA } from "../src/runtime/features.js";
+import { AGENCY, COMPONENT, DURATION, RESOURCE, WORKFLOW } from "../src/workflow/index.js";
+import { allKinds } from "../src/workflow/kinds/index.js";
 import { workspace } from "./support/toolbox.js";
 
 const cell = (text = "") => text.replaceAll("|", "\\|").replaceAll("\n", " ");
@@ -83,4 +88,146 @@ Generated from the code. [Settings](settings.md) says where these go. \`rules[]\
 trusted, as long as the value loosens nothing.`;
   const page = `${intro}\n\n${table(["Key", "Type", "Default", "Meaning", "Untrusted"], rowsOf(SCHEMA, ""))}\n`;
   await expect(page).toMatchFileSnapshot("../docs/settings-reference.md");
+});
+
+const FLAG_GROUPS = { Model: modelFlags(), Gate: gateFlags(), Place: placeFlags() };
+
+function flagTable(options) {
+  const meaningOf = ({ description, argChoices = [] }) =>
+    argChoices.every((choice) => description.includes(choice))
+      ? description
+      : `${description}: ${argChoices.join(", ")}`;
+  return table(
+    ["Flag", "Meaning"],
+    options.map((option) => [code(option.flags), meaningOf(option)]),
+  );
+}
+
+/** A command's section, and those of the commands under it. */
+function describeCommand(command, parents = []) {
+  const path = [...parents, command.name()];
+  const operands = command.registeredArguments.map((operand) => {
+    const name = `${operand.name().toUpperCase()}${operand.variadic ? "..." : ""}`;
+    return operand.required ? name : `[${name}]`;
+  });
+  const isAmong = (options) => (option) => options.some(({ long }) => long === option.long);
+  const groups = Object.entries(FLAG_GROUPS).filter(([, options]) => options.every(isAmong(command.options)));
+  const own = command.options.filter((option) => !groups.some(([, options]) => isAmong(options)(option)));
+  const links = groups.map(([name]) => `[${name.toLowerCase()}](#${name.toLowerCase()}-flags)`);
+  const summary = `${code([...path, ...operands].join(" "))}: ${command.description().replace(/\.$/, "")}.`;
+  return [
+    `## ${path.join(" ")}`,
+    links.length > 0 ? `${summary} It takes the ${links.join(", ")} flags.` : summary,
+    ...(own.length > 0 ? [flagTable(own)] : []),
+    ...command.commands.flatMap((inner) => describeCommand(inner, path)),
+  ];
+}
+
+test("the command reference is current", async () => {
+  const intro = `# Command reference
+
+Generated from the code. [Commands](commands.md) explains headless turns, sessions and exit codes, and
+[The terminal](terminal.md#commands) lists the slash commands.`;
+  const groups = Object.entries(FLAG_GROUPS).map(([name, options]) => `## ${name} flags\n\n${flagTable(options)}`);
+  const page = [intro, ...describeCommand(buildProgram()), ...groups].join("\n\n");
+  await expect(`${page}\n`).toMatchFileSnapshot("../docs/command-reference.md");
+});
+
+/** Where the manual says more of a kind. */
+const MORE = {
+  approval: "runs.md#approvals",
+  browser: "browser.md#in-workflows",
+  chat: "workflows.md#chat",
+  codeIntelligence: "code.md#in-workflows",
+  email: "email.md",
+  exec: "workflows.md#values-stay-data",
+  httpClient: "web.md#in-workflows",
+  loader: "documents.md",
+  python: "workflows.md#python",
+  searchLocal: "search.md#ranked-search",
+  sql: "data.md#sql-in-workflows",
+  transcribe: "media.md#where-a-recording-goes",
+};
+
+function typeOf({ enum: choices, type = "any", items, description = "" }) {
+  if (choices) return choices.join(", ");
+  if (description.endsWith(DURATION.description)) return "duration";
+  if (items?.type) return `list of ${items.type}s`;
+  return [type].flat().join(" or ").replace("array", "list").replace("object", "map");
+}
+
+/** A row for each field that holds a value. */
+function fieldRows(schema, path = "", isRequired = false) {
+  const join = (name) => (path ? `${path}.${name}` : name);
+  if (schema.properties)
+    return Object.entries(schema.properties).flatMap(([name, inner]) =>
+      fieldRows(inner, join(name), schema.required?.includes(name)),
+    );
+  if (schema.items?.properties) return fieldRows(schema.items, `${path}[]`);
+  if (schema.additionalProperties?.properties && !schema.description)
+    return fieldRows(schema.additionalProperties, join("NAME"));
+  const meaning = schema.description?.replace(DURATION.description, "").trim();
+  expect(meaning, `${path} needs a description`).toBeTruthy();
+  return [[code(path), `${typeOf(schema)}${isRequired ? ", required" : ""}`, meaning]];
+}
+
+const fieldTable = (schema) => table(["Field", "Type", "Meaning"], fieldRows(schema));
+
+function describeKind({ key, description, schema, output, timeout }) {
+  if (!schema.properties) return `### ${key}\n\n${description}`;
+  const facts = [
+    description,
+    timeout && `Its \`timeout\` is ${formatDuration(timeout.ms)} by default.`,
+    timeout?.variable && `${code(`HANDLOOM_${timeout.variable}`)} changes that.`,
+    MORE[key] && `[More](${MORE[key]}).`,
+  ];
+  const gives = typeof output === "string" ? `Output: ${output}` : table(["For", "Output"], Object.entries(output));
+  return [`### ${key}`, facts.filter(Boolean).join(" "), fieldTable(schema), gives].join("\n\n");
+}
+
+test("the workflow reference is current", async () => {
+  const kinds = allKinds(await (await workspace()).runtime.kinds());
+  const ownFields = ({ properties: { apiVersion, kind, metadata, ...properties } }) => fieldTable({ properties });
+  const page = `# Workflow reference
+
+Generated from the code, as is [the JSON Schema](../schema/kdeps-v1.schema.json) for editors.
+[Write a workflow](guides/write-a-workflow.md) teaches the format, and [Workflows](workflows.md) gives its rules.
+
+\`routes[].path\` is a key of each entry in the list \`routes\`. A duration is written as \`500ms\`, \`30s\` or \`1h30m\`, and a
+bare number is seconds.
+
+The kinds: ${kinds.map(({ key }) => `[${key}](#${key.toLowerCase()})`).join(", ")}.
+
+## A resource
+
+A resource has one action, under the name of its [kind](#kinds). \`before\` and \`after\` are lists of expressions or further
+actions, which run around it.
+
+${fieldTable({ properties: RESOURCE, required: ["actionId"] })}
+
+## Kinds
+
+Each also takes a \`timeout\`.
+
+${kinds.map(describeKind).join("\n\n")}
+
+## Manifests
+
+Each has \`apiVersion: kdeps.io/v1\`, a \`kind\` of \`Workflow\`, \`Component\` or \`Agency\`, and these:
+
+${fieldTable({ properties: { metadata: WORKFLOW.properties.metadata } })}
+
+### workflow.yaml
+
+${ownFields(WORKFLOW)}
+
+### component.yaml
+
+${ownFields(COMPONENT)}
+
+### agency.yaml
+
+${ownFields(AGENCY)}
+`;
+  await expect(page).toMatchFileSnapshot("../docs/workflow-reference.md");
 });

@@ -1,6 +1,15 @@
 import { type Call, objectOf, ToolError, warning } from "../../core/index.js";
 import type { Kind, Scope } from "../../workflow/index.js";
-import { compileFields, compileText, compileUrl, defineKind, FLAG, INTEGER, TEXT } from "../../workflow/index.js";
+import {
+  about,
+  compileFields,
+  compileText,
+  compileUrl,
+  defineKind,
+  FLAG,
+  INTEGER,
+  TEXT,
+} from "../../workflow/index.js";
 import { authorizeUrl, visit } from "./actions.js";
 import type { Browsers } from "./browsers.js";
 import type { BrowserSession } from "./session.js";
@@ -12,15 +21,30 @@ export const browserKind = (browsers: () => Promise<Browsers>): Kind =>
   defineKind({
     key: "browser",
     description: "Drives Chromium, under the guard and limits of `[browser]`.",
+    output: {
+      "The resource":
+        "`{success, url, title, sessionId, actionResults}`. Each result has `action`, `selector` and `success`",
+      "`navigate`": "Adds `url`",
+      "`click`, `check`, `uncheck`, `hover`, `clear`, `scroll`": "Nothing more",
+      "`fill`, `type`, `select`": "Adds `value`, unless it is a password",
+      "`press`, `upload`": "Add `key`, and `files`",
+      "`wait`, `evaluate`, `screenshot`": "Add `waited`, `result`, and `file`",
+    },
     schema: objectOf([], {
-      engine: TEXT,
-      headless: FLAG,
-      url: TEXT,
-      waitFor: TEXT,
-      sessionId: TEXT,
-      userAgent: TEXT,
-      stealthMode: FLAG,
-      viewport: { type: "object", properties: { width: INTEGER, height: INTEGER } },
+      engine: about(TEXT, "`firefox` and `webkit` run in Chromium too, with a warning."),
+      headless: about(FLAG, "False opens a window, where there is a screen and no container."),
+      url: about(TEXT, "The page to open first."),
+      waitFor: about(TEXT, "A selector to wait for before the actions."),
+      sessionId: about(TEXT, "Keeps the browser and its page for later resources, until `session_ttl`."),
+      userAgent: about(TEXT, "Applies when the browser starts."),
+      stealthMode: about(FLAG, "Ignored, with a warning."),
+      viewport: {
+        type: "object",
+        properties: {
+          width: about(INTEGER, "In pixels. Applies when the browser starts."),
+          height: about(INTEGER, "In pixels."),
+        },
+      },
       actions: { type: "array", items: STEP },
     }),
     timeout: { ms: 30_000 },

@@ -8,22 +8,22 @@ import { type Call, millisecondsOf, objectOf, warning } from "../../core/index.j
 import { MAX_EDIT_BYTES, readRegular } from "../../host/files/regular.js";
 import { tempFolderOf } from "../../settings/settings.js";
 import type { Field, Scope } from "../../workflow/index.js";
-import { compileFields, compileTexts, compileUrl, FLAG, TEXT, TEXTS } from "../../workflow/index.js";
+import { about, compileFields, compileTexts, compileUrl, FLAG, TEXT, TEXTS } from "../../workflow/index.js";
 import { authorizeUrl, guardPassword, spellKeys, upload, visit } from "./actions.js";
 import { compileScript } from "./script.js";
 import type { BrowserSession } from "./session.js";
 
 export const STEP = objectOf(["action"], {
-  action: TEXT,
-  selector: TEXT,
-  value: TEXT,
-  url: TEXT,
-  script: TEXT,
-  key: TEXT,
-  wait: TEXT,
-  files: TEXTS,
-  outputFile: TEXT,
-  fullPage: FLAG,
+  action: about(TEXT, "One of those in the table of outputs."),
+  selector: about(TEXT, "The element. Optional for `press`, `scroll` and `screenshot`."),
+  value: about(TEXT, "For `fill`, `type` and `select`; for `scroll`, pixels."),
+  url: about(TEXT, "For `navigate`."),
+  script: about(TEXT, "For `evaluate`: an expression, or a function to call. A value in it stays data."),
+  key: about(TEXT, "For `press`, such as `Enter`."),
+  wait: about(TEXT, "For `wait`: a duration or a selector."),
+  files: about(TEXTS, "For `upload`: paths."),
+  outputFile: about(TEXT, "For `screenshot`: where to save it."),
+  fullPage: about(FLAG, "For `screenshot`: the whole page."),
 });
 
 /** One action's fields with their blocks filled in, and what it acts on. */

@@ -1,6 +1,7 @@
 import { objectOf, ToolError } from "../../core/index.js";
 import { compileGlob } from "../../host/files/glob.js";
 import {
+  about,
   COUNT,
   compileCount,
   compileFields,
@@ -31,12 +32,30 @@ export const codeIntelligence = ({ host, contextFor }: CodeService): Kind =>
   defineKind({
     key: "codeIntelligence",
     description: "Finds symbols, definitions, references and diagnostics, as the code tools do.",
+    output: {
+      All: "`success`, `count`, and `note`, which is empty only for a language server's full answer",
+      "`symbolSearch`, `documentSymbols`": "`symbols`, each `{name, kind, file, line, content}`",
+      "`definition`, `references`": "`definitions` or `references`, each `{file, line, content}`",
+      "`hover`": "`hover.contents`",
+      "`diagnostics`":
+        "`diagnostics`, each `{file, line, message, severity, source}`. Severity '1' is an error, '2' a warning",
+    },
     schema: objectOf(["operation"], {
-      ...{ operation: TEXT, path: TEXT, query: TEXT, symbol: TEXT, language: TEXT, languageId: TEXT },
-      ...{ pattern: TEXT, include: TEXTS, exclude: TEXTS, limit: COUNT },
+      operation: about(TEXT, "One of those in the table of outputs."),
+      path: about(TEXT, "A file or a folder; the working folder by default."),
+      query: about(TEXT, "For `symbolSearch`: part of a name, not a regex."),
+      symbol: about(TEXT, "For `definition`, `references` and `hover`."),
+      language: about(TEXT, "For `symbolSearch`: the language to search."),
+      languageId: about(TEXT, "The same as `language`."),
+      pattern: about(TEXT, "Keeps only results in files that match this glob."),
+      include: about(TEXTS, "More such globs."),
+      exclude: about(TEXTS, "Drops results in files that match these globs."),
+      limit: about(COUNT, "The most results."),
       context: { ...COUNT, description: `${NO_EFFECT}each result is one line.` },
       recursive: { ...FLAG, description: `${NO_EFFECT}a folder is always searched to its full depth.` },
-      ...{ topic: TEXT, extensions: TEXTS, graphDBPath: TEXT },
+      topic: about(TEXT, "For kdeps' graph operations, which are not supported."),
+      extensions: about(TEXTS, "For kdeps' graph operations, which are not supported."),
+      graphDBPath: about(TEXT, "For kdeps' graph operations, which are not supported."),
     }),
     compile(spec, field) {
       const lacking = (name: string): string =>

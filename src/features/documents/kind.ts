@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Call, info, messageOf, objectOf, ToolError } from "../../core/index.js";
 import { codecOf, isBinary } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
-import { COUNT, compileCount, compileText, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
+import { about, COUNT, compileCount, compileText, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
 import { chunkText } from "./chunk.js";
 import { type Document, gather, notADocument, textOf } from "./document.js";
 import { titlesOf } from "./formats/grid.js";
@@ -29,14 +29,26 @@ interface Task {
 export const loader = defineKind({
   key: "loader",
   description: "Loads a document, or a folder of them, as texts with metadata.",
+  output: {
+    All: "`{documents: [{content, metadata}], count, json}`, and `skipped: [{source, reason}]` for files that could not be read",
+    "A PDF, slides or a workbook":
+      "A text for each page, slide or sheet, with `page`, `total_pages` and a sheet's name as `sheet`",
+    "`csv`": "A text of `name: value` lines for each row, with `row`, and `title` if one is above the header",
+    "`directory`, `notion`":
+      "A text for each file directly in the folder (`notion`: each `.md`), with `source` and `filename`",
+    "Anything else": "One text",
+  },
   schema: objectOf(["source"], {
-    source: TEXT,
-    type: TEXT,
-    columns: TEXTS,
-    password: TEXT,
-    chunkSize: COUNT,
-    chunkOverlap: COUNT,
-    chunkSplitter: { enum: ["recursive", "markdown", "token"] },
+    source: about(TEXT, "A file or a folder."),
+    type: about(TEXT, "`csv`, `html`, `directory` or `notion`. Other formats are told by their content."),
+    columns: about(TEXTS, "For `csv`: the columns to keep. A third column with no name is `column 3`."),
+    password: about(TEXT, "For an encrypted PDF."),
+    chunkSize: about(COUNT, "Splits each text into chunks of at most this size, which share its metadata."),
+    chunkOverlap: about(COUNT, "How much of a chunk the next repeats."),
+    chunkSplitter: about(
+      { enum: ["recursive", "markdown", "token"] },
+      "`token` counts four characters as one. The others count characters, and are the same.",
+    ),
   }),
 
   compile({ columns = [], chunkSplitter }, field) {

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type Call, info, objectOf, summarise } from "../../core/index.js";
 import type { SearchScope as Place } from "../../host/files/search.js";
 import type { Host } from "../../host/host.js";
-import { COUNT, compileCount, compileText, defineKind, FLAG, TEXT } from "../../workflow/index.js";
+import { about, COUNT, compileCount, compileText, defineKind, FLAG, TEXT } from "../../workflow/index.js";
 import { describeSkipped, type RankedQuery } from "../retrieval/index.js";
 
 const SNIPPET_LENGTH = 200;
@@ -19,14 +19,19 @@ interface Matches {
 export const searchLocal = defineKind({
   key: "searchLocal",
   description: "Finds files by a glob, and by text that they hold in any letter case. With index, ranks them by words.",
+  output:
+    "`{results, count, path, json}`. Each file has `path`, `name`, `size` and `snippet`, and with `index` also `score` and `matchCount`.",
   schema: objectOf([], {
-    path: TEXT,
-    query: TEXT,
-    glob: TEXT,
-    limit: COUNT,
-    index: FLAG,
-    fuzzy: FLAG,
-    maxDistance: COUNT,
+    path: about(TEXT, "The folder, whose ignore rules hold; the working folder by default."),
+    query: about(TEXT, "Exact text, or with `index` words. `index` without it only updates the index."),
+    glob: about(TEXT, "Only files that match."),
+    limit: about(COUNT, "The most files."),
+    index: about(FLAG, "Uses the ranked search."),
+    fuzzy: about(FLAG, "Implies `index`, and also matches misspelt words."),
+    maxDistance: about(
+      COUNT,
+      "For `fuzzy`: 2 edits by default. Words of 3 or 4 letters get one, and shorter ones none.",
+    ),
   }),
   compile({ index, fuzzy }, field) {
     const folder = compileText(field.at("path"));

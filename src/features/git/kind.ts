@@ -1,6 +1,7 @@
 import { objectOf, ToolError } from "../../core/index.js";
 import { gitIn } from "../../host/git/git.js";
 import {
+  about,
   addedEnv,
   COUNT,
   commandLine,
@@ -21,18 +22,31 @@ import { OPERATIONS, type Operation } from "./operations.js";
 export const git = defineKind({
   key: "git",
   description: "Asks or changes a git repository.",
+  output: {
+    All: "`success`",
+    "`status`": "`{branch, staged, unstaged, untracked, conflicts}`",
+    "`diff`": "`{diff, additions, deletions}`",
+    "`log`": "`count`, and `commits`, each `{hash, author, email, date, message}`",
+    "`show`, and `log` with `format`": "`output`",
+    "`branch`": "`current`, `count`, and `branches`, each `{name, current, remote}`",
+    "`remote`": "`count`, and `remotes`, each `{name, url, type}`",
+    "The others": "One of `staged`, `committed`, `switched`, `initialized`, `cloned`, `pushed` and `pulled`",
+  },
   schema: objectOf(["operation"], {
-    operation: { type: "string", enum: Object.keys(OPERATIONS) },
-    workingDir: TEXT,
-    paths: TEXTS,
-    message: TEXT,
-    branch: TEXT,
-    url: TEXT,
-    remote: TEXT,
-    args: TEXTS,
-    maxCount: COUNT,
-    dryRun: FLAG,
-    format: TEXT,
+    operation: about(
+      { type: "string", enum: Object.keys(OPERATIONS) },
+      "A value in an operand may not start with `-`, `+` or `:`.",
+    ),
+    workingDir: about(TEXT, "The repository; the working folder by default."),
+    paths: about(TEXTS, "For `diff`, `log`, `add` and `checkout`."),
+    message: about(TEXT, "For `commit`."),
+    branch: about(TEXT, "For `checkout`, `push` and `pull`."),
+    url: about(TEXT, "For `clone`."),
+    remote: about(TEXT, "For `push` and `pull`; `origin` by default."),
+    args: about(TEXTS, "More arguments for `diff`, `log`, `show` and `checkout`."),
+    maxCount: about(COUNT, "For `log`; 10 by default."),
+    dryRun: about(FLAG, "An operation that would change something does nothing."),
+    format: about(TEXT, "For `log` and `show`: git's `--format`."),
   }),
   compile(spec, field) {
     const { words, read, done }: Operation = OPERATIONS[spec.operation as keyof typeof OPERATIONS];

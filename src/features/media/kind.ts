@@ -1,6 +1,15 @@
 import { foldName, objectOf, ToolError } from "../../core/index.js";
 import type { Evaluate, Field } from "../../workflow/index.js";
-import { compileFields, compileText, compileUrl, defineKind, NO_EFFECT, TEXT, TEXTS } from "../../workflow/index.js";
+import {
+  about,
+  compileFields,
+  compileText,
+  compileUrl,
+  defineKind,
+  NO_EFFECT,
+  TEXT,
+  TEXTS,
+} from "../../workflow/index.js";
 import { TRANSCRIBERS } from "./settings.js";
 
 const FORMATS = ["text", "json", "verbose_json", "srt", "vtt"] as const;
@@ -8,16 +17,17 @@ const FORMATS = ["text", "json", "verbose_json", "srt", "vtt"] as const;
 export const transcribe = defineKind({
   key: "transcribe",
   description: "Gives the speech in an audio or video file as text or subtitles.",
+  output: "The transcript, as text.",
   schema: objectOf(["file"], {
-    file: TEXT,
-    backend: TEXT,
-    baseURL: TEXT,
-    model: TEXT,
-    modelPath: TEXT,
-    language: TEXT,
-    prompt: TEXT,
-    responseFormat: TEXT,
-    temperature: { type: "number" },
+    file: about(TEXT, "The recording."),
+    backend: about(TEXT, "`whisper-cpp`, `local`, `openai` or `groq`. Naming one here does not ask."),
+    baseURL: about(TEXT, "A server. It gets the backend's key, so its host may not come from a request."),
+    model: about(TEXT, "The backend's model."),
+    modelPath: about(TEXT, "A ggml file for whisper.cpp."),
+    language: about(TEXT, "A code such as `en`. The default is to detect it."),
+    prompt: about(TEXT, "Text that guides the spelling and the style."),
+    responseFormat: about(TEXT, "`text`, `srt` or `vtt`. `json` and `verbose_json` give the same as `text`."),
+    temperature: about({ type: "number" }, "The sampling temperature."),
     timestampGranularities: { ...TEXTS, description: `${NO_EFFECT}use responseFormat srt or vtt for times.` },
   }),
 

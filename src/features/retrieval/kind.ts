@@ -2,7 +2,7 @@ import { type Call, objectOf, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import type { Host } from "../../host/host.js";
 import type { Evaluate, Field } from "../../workflow/index.js";
-import { COUNT, compileCount, compileData, compileFields, defineKind, TEXT } from "../../workflow/index.js";
+import { about, COUNT, compileCount, compileData, compileFields, defineKind, TEXT } from "../../workflow/index.js";
 import { chooseModel, type EmbeddingJob } from "./embedders/choice.js";
 import { embed } from "./embedders/embedder.js";
 import { COHERE, rerank } from "./rerank.js";
@@ -30,19 +30,31 @@ const OPERATIONS = new Map<string, (task: Task) => Promise<object>>(
 export const embedding = defineKind({
   key: "embedding",
   description: "Keeps texts in a SQLite file and finds them by a substring; or asks a model for vectors or a ranking.",
+  output: {
+    All: "`json`, the rest as text",
+    "`index`, `upsert`": "`{operation, collection, text, success}`",
+    "`search`": "`{operation, collection, query, results, count}`",
+    "`delete`": "`{operation, collection, affected, success}`",
+    "`vectorize`": "`{model, count, vectors}`. The vectors have length 1, and are JSON text",
+    "`embed_query`": "`{model, vector}`, likewise",
+    "`rerank`": "`{model, results}`, each `{index, document, relevance_score}`",
+  },
   schema: objectOf([], {
     operation: { ...TEXT, description: [...OPERATIONS.keys()].join(", ") },
-    text: TEXT,
-    collection: TEXT,
-    dbPath: TEXT,
-    limit: COUNT,
-    model: TEXT,
-    backend: TEXT,
-    baseURL: TEXT,
-    inputs: LIST,
-    rerankQuery: TEXT,
-    rerankDocuments: LIST,
-    rerankTopN: COUNT,
+    text: about(
+      TEXT,
+      "What to keep, delete, embed, or find in any letter case. `delete` without it drops the collection.",
+    ),
+    collection: about(TEXT, "`default` by default. These are not the search tools' collections."),
+    dbPath: about(TEXT, "The SQLite file; `kdeps-embedding.db` in the working folder by default."),
+    limit: about(COUNT, "For `search`; 10 by default."),
+    model: about(TEXT, "For `vectorize`, `embed_query` and `rerank`."),
+    backend: about(TEXT, "`local`, `ollama`, `openai` or `google`. Naming one here does not ask."),
+    baseURL: about(TEXT, "The backend's address."),
+    inputs: about(LIST, "For `vectorize`: the texts."),
+    rerankQuery: about(TEXT, "For `rerank`, which needs `COHERE_API_KEY`."),
+    rerankDocuments: about(LIST, "The texts to rank."),
+    rerankTopN: about(COUNT, "How many to give."),
   }),
   compile({ operation = "" }, field) {
     if (!operation.includes("{{") && !OPERATIONS.has(operation.toLowerCase())) {

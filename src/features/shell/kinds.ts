@@ -4,6 +4,7 @@ import { markValues, type Value } from "../../workflow/code/marks.js";
 import { bindPython } from "../../workflow/code/python.js";
 import { pythonOf, withPackages } from "../../workflow/engine/venv.js";
 import {
+  about,
   addedEnv,
   commandLine,
   compileCommand,
@@ -22,7 +23,13 @@ import {
 const exec = defineKind({
   key: "exec",
   description: "Runs a bash command or, with args, a program.",
-  schema: objectOf(["command"], { command: TEXT, args: TEXTS, env: TEXT_MAP, workingDir: TEXT }),
+  output: "`{stdout, stderr, exitCode, command, result}`, uncut. An exit code other than 0 fails.",
+  schema: objectOf(["command"], {
+    command: about(TEXT, "A value in it is one word of text, never code."),
+    args: about(TEXTS, "With these, `command` is a program that is started directly."),
+    env: about(TEXT_MAP, "More variables. A name has only letters, digits and `_`."),
+    workingDir: about(TEXT, "The folder to run in."),
+  }),
   timeout: { ms: 30_000, variable: "EXEC_TIMEOUT" },
   compile(_, field) {
     const command = compileCommand(field.at("command"), field.at("args").items());
@@ -38,11 +45,12 @@ const exec = defineKind({
 
 const python = defineKind({
   key: "python",
-  description: "Runs Python. The output is what it prints, parsed if that is a JSON object.",
+  description: "Runs Python.",
+  output: "What it prints, parsed if that is a JSON object.",
   schema: objectOf([], {
-    script: TEXT,
-    scriptFile: TEXT,
-    args: TEXTS,
+    script: about(TEXT, "The code. A value in it is a literal."),
+    scriptFile: about(TEXT, "A file, in place of `script`."),
+    args: about(TEXTS, "Its `sys.argv`, after the script's name."),
     venvName: { type: "string", description: `${NO_EFFECT}each list of packages has its own environment.` },
   }),
   timeout: { ms: 60_000, variable: "PYTHON_TIMEOUT" },

@@ -4,6 +4,7 @@ import { unknown } from "../../workflow/format/graph.js";
 import type { Scope } from "../../workflow/index.js";
 import {
   ActionError,
+  about,
   compileDuration,
   compileText,
   DURATION,
@@ -18,7 +19,10 @@ import { parseDatabase } from "./connection.js";
 import { type BoundQuery, compileQuery } from "./query.js";
 import { defaultMaxRows, lookUp, QUERY_TIMEOUT, withConnection } from "./session.js";
 
-const QUERY = { query: TEXT, params: { type: "array" } } as const;
+const QUERY = {
+  query: about(TEXT, "One statement or several. Values in it are bound, never pasted."),
+  params: about({ type: "array" }, "The values of `$1`, `$2`…, or of `?` outside PostgreSQL."),
+} as const;
 /** SQLite would fail, and not wait, if a transaction that has read met another writer. */
 const BEGIN = { sqlite: "BEGIN IMMEDIATE", postgres: "BEGIN", mysql: "BEGIN" };
 
@@ -27,18 +31,31 @@ type Runner = (statement: Statement) => Promise<SqlResult>;
 export const sql = defineKind({
   key: "sql",
   description: "Runs SQL on a named SQLite, PostgreSQL or MySQL connection.",
+  output: {
+    "A `query` whose last statement gives rows": "The row if there is just one, else `{rowsAffected, data, columns}`",
+    "The same with `format`": "A list of rows, or text",
+    "Any other `query`": "`{rowsAffected, lastInsertID, success}`",
+    "`queries`": "For each: its rows, `{rowsAffected, lastInsertID}`, or a batch's lists of rows",
+  },
   schema: objectOf([], {
-    connectionName: TEXT,
+    connectionName: about(TEXT, "A name under `[connections.sql]`, or in kdeps' `sql_connections`."),
     ...QUERY,
-    queries: { type: "array", items: objectOf(["query"], { name: TEXT, ...QUERY, paramsBatch: {} }) },
-    transaction: FLAG,
+    queries: {
+      type: "array",
+      items: objectOf(["query"], {
+        name: about(TEXT, "A label."),
+        ...QUERY,
+        paramsBatch: { description: "A list of lists: the query runs once with each as its `params`." },
+      }),
+    },
+    transaction: about(FLAG, "A failure or a timeout rolls all the queries back."),
     format: { ...TEXT, description: "rows is always a list of rows. json and csv give text." },
-    maxRows: { ...INTEGER, minimum: 0 },
+    maxRows: about({ ...INTEGER, minimum: 0 }, "Cuts the result there. Without it, a result of over 1,000 rows fails."),
     pool: objectOf([], {
-      maxConnections: { ...INTEGER, minimum: 0 },
+      maxConnections: about({ ...INTEGER, minimum: 0 }, "10 by default, and 4 for SQLite."),
       minConnections: { ...INTEGER, description: `${NO_EFFECT}connections open as they are needed.` },
-      maxIdleTime: DURATION,
-      connectionTimeout: DURATION,
+      maxIdleTime: about(DURATION, "When an unused connection closes; 1m by default."),
+      connectionTimeout: about(DURATION, "The wait for a connection; 10s by default."),
     }),
   }),
   timeout: QUERY_TIMEOUT,

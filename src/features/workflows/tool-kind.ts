@@ -12,6 +12,7 @@ import {
 import { askUser } from "../../dispatch/supervise.js";
 import {
   ActionError,
+  about,
   compileData,
   compileText,
   defineKind,
@@ -29,7 +30,12 @@ export const toolKind = ({ dispatcher, registry }: FeatureContext): Kind =>
   defineKind({
     key: "tool",
     description: "Calls any tool, through the gate.",
-    schema: objectOf(["name"], { name: TEXT, with: { type: "object" } }),
+    output:
+      "`{ok, text, data, details}`. `text` is redacted and whole, and `data` is its JSON or nil. A failed call fails, unless the workflow reads `ok`.",
+    schema: objectOf(["name"], {
+      name: about(TEXT, "A built-in tool, or one of an extension or an MCP server."),
+      with: about({ type: "object" }, "Its arguments."),
+    }),
     compile(spec, field) {
       const [name, given] = [compileText(field.at("name")), compileData(field.at("with"))];
       // Workflows, extensions and MCP servers bring their tools later, so only a near miss is worth a word.

@@ -1,13 +1,14 @@
 import { formatDuration, objectOf, ToolError } from "../../core/index.js";
 import { RejectedError, TimeoutError } from "../engine/errors.js";
 import { compileDuration, compileText } from "../engine/fields.js";
-import { TEXT } from "../format/schemas.js";
+import { about, TEXT } from "../format/schemas.js";
 import { defineKind } from "./kind.js";
 
 export const approval = defineKind({
   key: "approval",
   description: "Parks the run until a person approves or rejects it, or until its timeout.",
-  schema: objectOf(["message"], { message: TEXT }),
+  output: "`{approved, note, at}`. A no fails with the `error.type` `rejected`, and a timeout with `timeout`.",
+  schema: objectOf(["message"], { message: about(TEXT, "What the person is asked.") }),
   keepsTime: true,
   compile(_, field) {
     const message = compileText(field.at("message"));

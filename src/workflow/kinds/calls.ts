@@ -9,13 +9,17 @@ import { createRequest } from "../engine/request.js";
 import { deeper, resultOf, runWorkflow } from "../engine/run.js";
 import type { Field } from "../format/field.js";
 import { named } from "../format/graph.js";
-import { TEXT } from "../format/schemas.js";
+import { about, TEXT } from "../format/schemas.js";
 import { defineKind } from "./kind.js";
 
 export const agent = defineKind({
   key: "agent",
   description: "Calls another agent of the same agency.",
-  schema: objectOf(["name"], { name: TEXT, params: { type: "object" } }),
+  output: "The agent's result. One with `success: false` fails the resource.",
+  schema: objectOf(["name"], {
+    name: about(TEXT, "The agent's `metadata.name`."),
+    params: about({ type: "object" }, "The body of its request."),
+  }),
   compile({ name }, field) {
     field.findings.references.push({ to: "agent", field: field.at("name") });
     const params = compileValue(field.at("params"));
@@ -43,7 +47,12 @@ export const agent = defineKind({
 export const component = defineKind({
   key: "component",
   description: "Calls a component.",
-  schema: objectOf(["name"], { name: TEXT, version: TEXT, with: { type: "object" } }),
+  output: "That of its last resource. `success: false` fails the resource, unless the workflow reads `success`.",
+  schema: objectOf(["name"], {
+    name: about(TEXT, "A component of the workflow, or the built-in `bash_exec`."),
+    version: about(TEXT, "The call fails if the component has another."),
+    with: about({ type: "object" }, "Its inputs."),
+  }),
   compile({ name, version }, field) {
     const builtIn = name === "bash_exec" ? compileBashExec(field.at("with")) : undefined;
     if (!builtIn) field.findings.references.push({ to: "component", field: field.at("name") });

@@ -19,6 +19,7 @@ function lacking(key: string): Kind {
   return {
     key,
     description: "Not supported: it fails when reached.",
+    output: "None.",
     schema: { type: "object", additionalProperties: true },
     compile(_, field) {
       field.report("warning", message);

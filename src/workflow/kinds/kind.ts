@@ -7,6 +7,8 @@ export interface Kind<Spec = unknown> {
   /** The key that holds the action in a resource. */
   key: string;
   description: string;
+  /** For the workflow reference: what the action gives, or that for each of its operations. */
+  output: string | Record<string, string>;
   /** It validates files and is published for editors. `timeout` is added to it. */
   schema: ObjectSchema & { additionalProperties?: boolean };
   /** The limit for an action that states none. `variable` is named without `HANDLOOM_`. */

@@ -1,7 +1,7 @@
 import { objectOf, ToolError, toBoolean } from "../../core/index.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
 import { compileText, compileValue } from "../engine/fields.js";
-import { TEXT, TEXT_MAP } from "../format/schemas.js";
+import { about, TEXT, TEXT_MAP } from "../format/schemas.js";
 import { defineKind } from "./kind.js";
 
 /** The `_meta` maps that an author wrote. One that came as data, as in an echoed body, must not set a header. */
@@ -10,13 +10,14 @@ export const AUTHORED = new WeakSet<object>();
 export const apiResponse = defineKind({
   key: "apiResponse",
   description: "The answer to the caller. It may stand alone or beside an action.",
+  output: "`{success, data}`. As a run's result, only `data` is given.",
   schema: objectOf([], {
-    success: { type: ["boolean", "string"] },
-    response: {},
-    headers: TEXT_MAP,
-    statusCode: { type: ["integer", "string"] },
-    model: TEXT,
-    backend: TEXT,
+    success: about({ type: ["boolean", "string"] }, "True by default. False makes the run a failure."),
+    response: { description: "The data. An expression here needs no braces." },
+    headers: about(TEXT_MAP, "Headers of the HTTP response."),
+    statusCode: about({ type: ["integer", "string"] }, "The HTTP status."),
+    model: about(TEXT, "Only copied to the output's `_meta`."),
+    backend: about(TEXT, "Only copied to the output's `_meta`."),
   }),
   isInstant: true,
   compile(spec, field) {
@@ -50,7 +51,8 @@ export const apiResponse = defineKind({
 export const botReply = defineKind({
   key: "botReply",
   description: "Answers a bot's message.",
-  schema: objectOf(["text"], { text: TEXT }),
+  output: "`{success, text}`.",
+  schema: objectOf(["text"], { text: about(TEXT, "The reply, which is printed.") }),
   compile(_, field) {
     const render = compileText(field.at("text"));
 

@@ -2,27 +2,38 @@ import { existsSync } from "node:fs";
 import { objectOf, ToolError } from "../../../core/index.js";
 import { textOf } from "../../../expr/values.js";
 import type { Evaluate, Field } from "../../../workflow/index.js";
-import { compileTemplate, compileText, defineKind, FLAG, TEXT } from "../../../workflow/index.js";
+import { about, compileTemplate, compileText, defineKind, FLAG, TEXT } from "../../../workflow/index.js";
 import { append, copy, exists, list, mkdir, move, patch, read, remove, write } from "./edit.js";
 
 const OPERATIONS = { read, list, exists, write, append, patch, mkdir, copy, move, delete: remove };
 
 export const file = defineKind({
   key: "file",
-  description: "Reads or changes files. For copy and move, path is the destination.",
+  description: "Reads or changes files.",
+  output: {
+    All: "`success` and `path`",
+    "`read`": "`{exists, content, encoding, size, lines}`",
+    "`list`": "`count`, and `entries`, each `{name, path, isDir, size, mode, modTime}`",
+    "`exists`": "`exists`, and the keys of an entry",
+    "The others":
+      "One of `written`, `appended`, `patched`, `created`, `copied`, `moved` and `deleted`; `backupPath` after a backup",
+  },
   schema: objectOf(["operation", "path"], {
-    operation: { enum: ["read", "list", "exists", "write", "append", "patch", "mkdir", "copy", "move", "delete"] },
-    path: TEXT,
-    source: TEXT,
-    content: TEXT,
-    patch: TEXT,
-    encoding: { enum: ["text", "base64"] },
-    pattern: TEXT,
-    recursive: FLAG,
-    backup: FLAG,
-    dryRun: FLAG,
-    mode: { type: "string", pattern: "^0?[0-7]{3}$" },
-    appendNewline: FLAG,
+    operation: about(
+      { enum: ["read", "list", "exists", "write", "append", "patch", "mkdir", "copy", "move", "delete"] },
+      "`move` and `delete` take whole folders, and refuse a path in which a value is empty.",
+    ),
+    path: about(TEXT, "For `copy` and `move`, the destination. A value may hold `..` unless a rule forbids it."),
+    source: about(TEXT, "For `copy` and `move`."),
+    content: about(TEXT, "For `write` and `append`."),
+    patch: about(TEXT, "For `patch`: one that `edit_file` takes, of this file alone."),
+    encoding: about({ enum: ["text", "base64"] }, "For `read`; `text` by default."),
+    pattern: about(TEXT, "For `list`: a glob."),
+    recursive: about(FLAG, "For `list`: subfolders too."),
+    backup: about(FLAG, "Copies the file to `PATH.bak` before changing it."),
+    dryRun: about(FLAG, "Checks, and changes nothing."),
+    mode: about({ type: "string", pattern: "^0?[0-7]{3}$" }, "The rights of what is written or made, in octal."),
+    appendNewline: about(FLAG, "Ends `content` with a line break if it has none."),
   }),
   compile(spec, field) {
     const { operation } = spec;

@@ -7,6 +7,7 @@ import { NetworkError, type WebRequest, type WebResponse } from "../../../host/n
 import { variable } from "../../../settings/settings.js";
 import type { Field, Scope } from "../../../workflow/index.js";
 import {
+  about,
   compileDuration,
   compileText,
   compileUrl,
@@ -29,21 +30,39 @@ type Send = (outgoing: WebRequest, scope: Scope) => Promise<HttpOutcome>;
 export const httpClient = defineKind({
   key: "httpClient",
   description: "Sends an HTTP request.",
+  output: "`{statusCode, status, headers, body}`, and `data` if the body is JSON. A status of 400 or more fails.",
   schema: objectOf(["url"], {
-    method: TEXT,
-    url: TEXT,
-    headers: TEXT_MAP,
+    method: about(TEXT, "GET by default."),
+    url: about(TEXT, "A value in it is percent-encoded."),
+    headers: about(TEXT_MAP, "They beat those of the connection."),
     data: { description: "The body: JSON, unless Content-Type says otherwise." },
-    followRedirects: FLAG,
-    connectionName: TEXT,
-    accountName: TEXT,
-    tls: { type: "object", properties: { insecureSkipVerify: FLAG, caFile: TEXT, certFile: TEXT, keyFile: TEXT } },
-    cache: { type: "object", properties: { key: TEXT, ttl: DURATION } },
+    followRedirects: about(FLAG, "True by default."),
+    connectionName: about(TEXT, "Takes the login, headers and proxy of `[connections.http.NAME]`."),
+    accountName: about(TEXT, "Sends the login of `[identity.accounts.NAME]` as Basic authentication."),
+    tls: {
+      type: "object",
+      properties: {
+        insecureSkipVerify: about(FLAG, "Accepts any certificate."),
+        caFile: about(TEXT, "A PEM file of the authority to trust."),
+        certFile: about(TEXT, "A client certificate, as PEM."),
+        keyFile: about(TEXT, "Its key."),
+      },
+    },
+    cache: {
+      type: "object",
+      properties: {
+        key: about(TEXT, "Requests with the same key share a 2xx response. By default it is the whole request."),
+        ttl: about(DURATION, "How long a response is kept, in 16 MB of memory; by default until the process ends."),
+      },
+    },
     retry: objectOf([], {
-      maxAttempts: INTEGER,
-      backoff: DURATION,
-      maxBackoff: DURATION,
-      retryOn: { type: "array", items: INTEGER },
+      maxAttempts: about(INTEGER, "The attempts in all; 1 by default. `timeout` covers them together."),
+      backoff: about(DURATION, "The wait, times the attempt's number; 1s by default. A longer `Retry-After` beats it."),
+      maxBackoff: about(DURATION, "The longest such wait."),
+      retryOn: about(
+        { type: "array", items: INTEGER },
+        "The statuses to retry, besides a failed connection; by default 429 and all from 500.",
+      ),
     }),
   }),
   timeout: { ms: 30_000, variable: "HTTP_TIMEOUT" },

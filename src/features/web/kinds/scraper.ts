@@ -1,12 +1,13 @@
 import { formatBytes, objectOf, ToolError } from "../../../core/index.js";
 import type { WebResponse } from "../../../host/net/request.js";
-import { compileText, compileUrl, defineKind, TEXT } from "../../../workflow/index.js";
+import { about, compileText, compileUrl, defineKind, TEXT } from "../../../workflow/index.js";
 import { attemptRequest, unlessFailed } from "./failure.js";
 
 export const scraper = defineKind({
   key: "scraper",
   description: "Fetches a page's source, the text that a CSS selector matches in it, or a document's text.",
-  schema: objectOf(["url"], { url: TEXT, selector: TEXT }),
+  output: "`{content, url, status, json}`. A status of 400 or more fails.",
+  schema: objectOf(["url"], { url: about(TEXT, "The page or document."), selector: about(TEXT, "A CSS selector.") }),
   timeout: { ms: 30_000 },
 
   compile(_, field) {

@@ -1,16 +1,20 @@
 import { objectOf, ToolError } from "../../../core/index.js";
 import { unknown } from "../../../workflow/format/graph.js";
-import { compileText, defineKind, type Scope, TEXT } from "../../../workflow/index.js";
+import { about, compileText, defineKind, type Scope, TEXT } from "../../../workflow/index.js";
 import { isProvider, type ProviderName, searcherFor } from "../search.js";
 
 export const searchWeb = defineKind({
   key: "searchWeb",
   description: "Searches the web.",
+  output: "`{results, count, query, provider, json}`.",
   schema: objectOf(["query"], {
-    query: TEXT,
+    query: about(TEXT, "The words to search for."),
     provider: { ...TEXT, description: "ddg, brave, bing or tavily. The default is that of web_search." },
-    connectionName: TEXT,
-    maxResults: { type: ["integer", "string"] },
+    connectionName: about(
+      TEXT,
+      "One of kdeps' search connections, for its key. By default the key is that of web_search.",
+    ),
+    maxResults: about({ type: ["integer", "string"] }, "The most hits to give."),
   }),
   timeout: { ms: 15_000 },
 

@@ -14,6 +14,10 @@ export const chatKind = (parts: ChatParts): Kind =>
   defineKind({
     key: "chat",
     description: "Asks a language model.",
+    output: {
+      "By default": "`{message: {role, content}, model}`, with `truncated: true` if `maxTokens` cut it",
+      "With `jsonResponse` or `jsonSchema`": "The reply's JSON. An object also gets the keys of the current item",
+    },
     schema: CHAT,
     timeout: { ms: 60_000, variable: "CHAT_TIMEOUT" },
     compile(spec, field) {
