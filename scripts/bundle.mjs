@@ -90,12 +90,24 @@ await build({
 
 const inputs = [program, workers, page].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const packages = new Set(inputs.map((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]));
-const notices = [...packages].filter(Boolean).map((folder) => {
+const bundled = [...packages].filter(Boolean).map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  return { folder, name, version, license };
+});
+const notices = bundled.map(({ folder, name, version, license }) => {
   const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
   return [`${name} ${version} (${license})`, ...texts.map((file) => readFileSync(`${folder}/${file}`, "utf8"))].join(
     "\n\n",
   );
 });
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.sort().join(`\n${"-".repeat(80)}\n`));
+
+// `npm audit` does not see a bundled library, so they are listed as CycloneDX, which scanners read.
+const byUrl = new Map(bundled.map((each) => [`pkg:npm/${each.name.replace("@", "%40")}@${each.version}`, each]));
+const components = [...byUrl.keys()].sort().map((purl) => {
+  const { name, version } = byUrl.get(purl);
+  return { type: "library", name, version, purl };
+});
+const bill = { bomFormat: "CycloneDX", specVersion: "1.5", version: 1, components };
+writeFileSync("dist/bundled-libraries.cdx.json", `${JSON.stringify(bill, null, 2)}\n`);
 chmodSync("dist/handloom.cjs", 0o755);
