@@ -1,4 +1,5 @@
-import { codeOf, messageOf, ToolError } from "../../core/index.js";
+import type { Socket } from "node:net";
+import { codeOf, formatBytes, messageOf, ToolError } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Member } from "../../host/processes/workers/pool.js";
 
@@ -40,7 +41,7 @@ export interface SqlConnection extends Member {
 
 export type Connect = (database: Database, options: { readOnly: boolean; connectMs: number }) => SqlConnection;
 
-export const MAX_RESULT_BYTES = 16_000_000;
+const MAX_RESULT_BYTES = 16_000_000;
 /** For the second connection that stops a server's query. */
 export const CANCEL_MS = 2000;
 
@@ -77,6 +78,15 @@ export function collect(maxRows: number): { result: SqlResult; add(row: unknown[
     return !result.isCut;
   }
   return { result, add };
+}
+
+/** Ends the connection at a row that is too large, since a server's driver would hold it whole. */
+export function limitRowSize(socket: Socket, row: { bytes: number }): void {
+  socket.on("data", ({ length }: Buffer) => {
+    row.bytes += length;
+    if (row.bytes <= 2 * MAX_RESULT_BYTES) return;
+    socket.destroy(new ToolError(`A row is over ${formatBytes(MAX_RESULT_BYTES)}. Select less of it.`));
+  });
 }
 
 export function cellOf(value: unknown): Cell {

@@ -2,7 +2,15 @@ import type { Socket } from "node:net";
 import { promisify } from "node:util";
 import mysql, { type FieldPacket, type ResultSetHeader } from "mysql2";
 import { ToolError } from "../../core/index.js";
-import { CANCEL_MS, type Connect, ConnectError, collect, type SqlResult, type Statement } from "./connection.js";
+import {
+  CANCEL_MS,
+  type Connect,
+  ConnectError,
+  collect,
+  limitRowSize,
+  type SqlResult,
+  type Statement,
+} from "./connection.js";
 
 const OPTIONS: mysql.ConnectionOptions = {
   flags: ["-MULTI_STATEMENTS", "-LOCAL_FILES"],
@@ -22,11 +30,13 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
   const socket = (): Socket => (client as unknown as { stream: Socket }).stream;
   let isAlive = true;
   let isBusy = false;
+  const arriving = { bytes: 0 };
   let fail = (_error: Error): void => {};
 
   async function start(): Promise<void> {
     await promisify(client.connect).call(client);
     socket().unref();
+    limitRowSize(socket(), arriving);
     // For the session, since a statement that commits by itself would end a read-only transaction and go ahead.
     if (readOnly) await client.promise().query("SET SESSION TRANSACTION READ ONLY");
   }
@@ -52,6 +62,7 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
     const query = values.length > 0 ? client.execute(text, bound) : client.query(text);
     let fields: FieldPacket[] = [];
     isBusy = true;
+    arriving.bytes = 0;
     return new Promise((resolve, reject) => {
       fail = reject;
       query.on("error", reject);
@@ -60,6 +71,7 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
         result.columns = fields.map(({ name }) => name);
       });
       query.on("result", (row: unknown[] | ResultSetHeader) => {
+        arriving.bytes = 0;
         if (!Array.isArray(row)) Object.assign(result, { rowsAffected: row.affectedRows, lastInsertId: row.insertId });
         // A reader's connection is closed next, so it need not sit through the rest.
         else if (!add(row.map((value, index) => exactly(value, fields[index]))) && readOnly) resolve(result);

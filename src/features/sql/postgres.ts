@@ -1,8 +1,7 @@
 import type { Socket } from "node:net";
 import pg from "pg";
-import { formatBytes, ToolError } from "../../core/index.js";
 import type { Connect, SqlResult, Statement } from "./connection.js";
-import { CANCEL_MS, ConnectError, collect, MAX_RESULT_BYTES } from "./connection.js";
+import { CANCEL_MS, ConnectError, collect, limitRowSize } from "./connection.js";
 
 const { BOOL, BYTEA, INT2, INT4, INT8, FLOAT4, FLOAT8 } = pg.types.builtins;
 const PARSED = [BOOL, BYTEA, INT2, INT4, FLOAT4, FLOAT8];
@@ -23,17 +22,12 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
   const socket = (): Socket => client.connection.stream as Socket;
   let isAlive = true;
   let isBusy = false;
-  let rowBytes = 0;
+  const arriving = { bytes: 0 };
 
   async function start(): Promise<number> {
     await client.connect();
     socket().unref();
-    // The driver holds a row whole, however large it is.
-    socket().on("data", ({ length }: Buffer) => {
-      rowBytes += length;
-      if (rowBytes <= 2 * MAX_RESULT_BYTES) return;
-      socket().destroy(new ToolError(`A row is over ${formatBytes(MAX_RESULT_BYTES)}. Select less of it.`));
-    });
+    limitRowSize(socket(), arriving);
     if (readOnly) await client.query(BEGIN_READING);
     return (await client.query("SELECT pg_backend_pid() AS id")).rows[0].id;
   }
@@ -50,10 +44,10 @@ export const connect: Connect = (database, { readOnly, connectMs }) => {
     // The extended protocol takes one statement only.
     const query = new pg.Query({ text, values, rowMode: "array", queryMode: "extended" } as pg.QueryConfig);
     isBusy = true;
-    rowBytes = 0;
+    arriving.bytes = 0;
     return new Promise<SqlResult>((resolve, reject) => {
       query.on("row", (row) => {
-        rowBytes = 0;
+        arriving.bytes = 0;
         add(row);
       });
       query.on("error", reject);

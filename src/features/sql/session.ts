@@ -1,10 +1,8 @@
 import { lazy, MAX_WAIT } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
-import { startWorker } from "../../host/processes/workers/worker.js";
 import { type Environment, variable } from "../../settings/settings.js";
 import type { Connect, Database, SqlConnection, SqlEngine, SqlResult, Statement } from "./connection.js";
 import { ConnectError } from "./connection.js";
-import type { SqliteRequest } from "./sqlite.worker.js";
 
 export interface Use {
   database: Database;
@@ -19,7 +17,7 @@ const CONNECT_MS = 10_000;
 const POOL_SIZES: Record<SqlEngine, number> = { sqlite: 4, postgres: 10, mysql: 10 };
 
 const DRIVERS: Record<SqlEngine, () => Promise<{ connect: Connect }>> = {
-  sqlite: async () => ({ connect: connectSqlite }),
+  sqlite: () => import("./sqlite.js"),
   postgres: () => import("./postgres.js"),
   mysql: () => import("./mysql.js"),
 };
@@ -78,13 +76,3 @@ export async function lookUp(
   const pool = { key: `lookup ${file}`, open: () => createLookup(file), size: 1 };
   return host.pools.borrow(pool, signal, async (lookup) => lookup.run(statement, maxRows));
 }
-
-const connectSqlite: Connect = ({ file }, { readOnly }) => {
-  const { ask, isAlive, close } = startWorker<SqliteRequest | "reset", SqlResult>("sqlite");
-  return {
-    run: (statement, maxRows) => ask({ file, readOnly, statement, maxRows }),
-    reset: async () => void (await ask("reset")),
-    isAlive,
-    close,
-  };
-};

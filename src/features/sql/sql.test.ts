@@ -181,6 +181,20 @@ describe.each(ENGINES)("%s", (engine) => {
   });
 });
 
+test("SQLite refuses a huge value, and a query that fills its memory", async (context) => {
+  const { query } = await shop(context, "sqlite");
+  expect((await query("SELECT zeroblob(400000000)")).text).toBe("A value is over 64 MB. Select less of it.");
+  const wide = Array.from({ length: 40 }, (_, at) => `zeroblob(${60_000_000 + at})`);
+  expect((await query(`SELECT ${wide}`)).text).toBe("The query needs over 400 MB of memory. Select less.");
+  expect((await query("SELECT length(hex(zeroblob(10000000))) AS n")).text).toBe("n\n20000000");
+});
+
+test("MySQL refuses one huge row", async (context) => {
+  const { query } = await shop(context, "mysql");
+  const wide = Array(5).fill("repeat('x', 10000000)");
+  expect((await query(`SELECT ${wide}`)).text).toBe("A row is over 16 MB. Select less of it.");
+});
+
 test("PostgreSQL refuses one huge row, and finds tables in other schemas", async (context) => {
   const { query, sql, text } = await shop(context, "postgres");
   expect((await query("SELECT repeat('x', 40000000)")).text).toBe("A row is over 16 MB. Select less of it.");

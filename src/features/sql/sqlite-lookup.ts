@@ -9,6 +9,8 @@ import type { SqlResult, Statement } from "./connection.js";
 import { runPrepared } from "./sqlite-run.js";
 
 const SMALL_FILE_BYTES = 4_000_000;
+/** A larger one is for a worker, whose memory is watched. */
+const MAX_VALUE_BYTES = 100_000;
 const MAX_STATEMENTS = 100;
 /** A statement that takes this long twice in a row goes to a worker from then on. */
 const SLOW_MS = 20;
@@ -36,6 +38,7 @@ export function createLookup(file: string): SqliteLookup {
     if (opened?.stamp !== stamp) close();
     opened ??= { db: openUserSqlite(file, true, 0), stamp, statements: new Map() };
     const { db, statements } = opened;
+    db.limits.length = MAX_VALUE_BYTES;
     const known =
       statements.get(text) ??
       (statements.size < MAX_STATEMENTS && { prepared: isCheap(db, text, size) ? db.prepare(text) : undefined });

@@ -1,5 +1,5 @@
 import type { DatabaseSyncInstance } from "@photostructure/sqlite";
-import { messageOf } from "../../core/index.js";
+import { formatBytes, messageOf } from "../../core/index.js";
 import { serve } from "../../host/processes/workers/serve.js";
 import { openUserSqlite } from "../../host/store/user-sqlite.js";
 import type { SqlResult, Statement } from "./connection.js";
@@ -13,11 +13,14 @@ export interface SqliteRequest {
 }
 
 const BUSY_TIMEOUT_MS = 30_000;
+/** More than a result holds, since a query may take a part of a value. */
+const MAX_VALUE_BYTES = 64_000_000;
 
 let database: DatabaseSyncInstance | undefined;
 
 function run({ file, readOnly, statement, maxRows }: SqliteRequest): SqlResult {
   database ??= openUserSqlite(file, readOnly, BUSY_TIMEOUT_MS);
+  database.limits.length = MAX_VALUE_BYTES;
   return runPrepared(database.prepare(statement.text), statement.values, maxRows);
 }
 
@@ -33,6 +36,8 @@ serve((request: SqliteRequest | "reset"): SqlResult | undefined => {
   try {
     return request === "reset" ? reset() : run(request);
   } catch (error) {
+    if (messageOf(error).includes("string or blob too big"))
+      throw new Error(`A value is over ${formatBytes(MAX_VALUE_BYTES)}. Select less of it.`);
     if (!/^(not authorized|authorization denied)/.test(messageOf(error))) throw error;
     throw new Error("SQLite may not open other files here, nor change a setting while it only reads.");
   }

@@ -9,6 +9,7 @@ export type Reply<Value> = { value: Value } | { error: string };
 export interface Worker<Request, Value> extends Member {
   /** One request at a time. Starting up does not count towards `timeoutMs`, and 0 is no limit. */
   ask(request: Request, timeoutMs?: number): Promise<Value>;
+  pid?: number;
 }
 
 const NODE_FLAGS = ["--max-old-space-size=256", "--disallow-code-generation-from-strings"];
@@ -61,6 +62,7 @@ export function startWorker<Request, Value>(name: string, variables: Environment
       if ("error" in reply) throw new ToolError(reply.error);
       return reply.value;
     },
+    pid: child.pid,
     isAlive: () => !failure,
     close: async () => stop(new ToolError("Stopped, because Handloom is closing.")),
   };
