@@ -212,3 +212,22 @@ test("a tool that names an impossible header is left out", async () => {
   expect(notices).toEqual(["MCP server shop: bad is left out, because its x-mcp-header is not valid."]);
   expect(await slashMcp(runtime, "")).toBe("shop: connected, 1 tool");
 });
+
+test.each([
+  ["JSON", "application/json", "x".repeat(1_000_000)],
+  ["one event of many lines", "text/event-stream", `data: ${"x".repeat(1_000_000)}\r\n`],
+])("an endless reply, as %s, is refused at the limit", async (_, type, piece) => {
+  const listener = shop();
+  let isEndless = false;
+  const url = await serve((request, response) => {
+    if (!isEndless || request.method !== "POST") return listener(request, response);
+    const pour = () => response.write(piece);
+    response.writeHead(200, { "content-type": type }).on("drain", pour);
+    pour();
+  });
+  const ws = await workspace({ mcpServers: { shop: { url } } });
+  await ws.runtime.start(() => {});
+  expect(await ws.text("shop.price")).toBe("3 coins");
+  isEndless = true;
+  expect(await ws.text("shop.price")).toContain("It sent a message of over 67.1 MB.");
+});

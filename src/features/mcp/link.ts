@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import type { Transport } from "@modelcontextprotocol/client";
-import { quote, ToolError } from "../../core/index.js";
+import { formatBytes, quote, ToolError } from "../../core/index.js";
 import { targetOf as targetAt } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Program } from "../../host/processes/companion.js";
@@ -30,6 +30,7 @@ export interface Link {
 }
 
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
+export const TOO_LARGE = `It sent a message of over ${formatBytes(MAX_MESSAGE_BYTES)}. Ask it for less.`;
 
 /** The message of the error that a link gives in place of an answer that will never come. */
 export const BROKE_OFF = "Its answer broke off";

@@ -3,7 +3,7 @@ import { ReadBuffer, type Transport } from "@modelcontextprotocol/client";
 import { codeOf, messageOf, quotingLongIntegers } from "../../core/index.js";
 import { keepLastWords, startTethered } from "../../host/processes/companion.js";
 import { unmark } from "./integers.js";
-import { type Link, MAX_MESSAGE_BYTES, NESTED, type StdioTarget } from "./link.js";
+import { type Link, MAX_MESSAGE_BYTES, NESTED, type StdioTarget, TOO_LARGE } from "./link.js";
 
 const SHOWN_LINES = 12;
 
@@ -18,9 +18,12 @@ export function stdioLink({ argv, env, cwd }: StdioTarget): Link {
   const gone = once(ended, "abort");
   child.stdin.on("error", () => {});
 
+  let wasTooLarge = false;
+
   async function listen(): Promise<void> {
     const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
     for await (const lines of quotingLongIntegers(child.stdout, MAX_MESSAGE_BYTES)) {
+      wasTooLarge = lines.length > MAX_MESSAGE_BYTES;
       buffer.append(lines);
       for (let hasMore = true; hasMore; ) {
         try {
@@ -50,6 +53,7 @@ export function stdioLink({ argv, env, cwd }: StdioTarget): Link {
   return {
     transport,
     explain(error) {
+      if (wasTooLarge) return TOO_LARGE;
       if (codeOf(error) === "ENOENT") return `${argv[0]} was not found. Install it, or give its whole path.`;
       const tail = lastWords(SHOWN_LINES).join("\n");
       return `${messageOf(error)}.${tail && ` The end of its stderr:\n${tail}`}`;
