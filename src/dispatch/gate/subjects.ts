@@ -66,9 +66,11 @@ export async function footprintOf(access: Access, host: Host): Promise<Footprint
   };
 }
 
-function alarmOf({ hardstop, understood }: Analysis): string | undefined {
+function alarmOf({ hardstop, understood, pastLimit }: Analysis): string | undefined {
   if (hardstop) return `the command amounts to ${hardstop}`;
-  return understood ? undefined : "the command cannot be parsed as bash, so it is not known to be safe";
+  return understood
+    ? undefined
+    : `the command ${pastLimit ?? "cannot be parsed as bash"}, so it is not known to be safe`;
 }
 
 function domainOf(url?: string): Subject[] {

@@ -83,9 +83,21 @@ export const bashp = (host: Host): Tool =>
     mend: decodeCommand,
 
     async run({ command }) {
-      const { understood, readOnly, parts, reads, writes, hardstop, unconfined } = await analyseIn(host, command);
+      const { understood, pastLimit, readOnly, parts, reads, writes, hardstop, unconfined } = await analyseIn(
+        host,
+        command,
+      );
       const shown = parts.map((part) => ({ command: part.text, read_only: part.readOnly }));
-      return JSON.stringify({ understood, read_only: readOnly, parts: shown, reads, writes, hardstop, unconfined });
+      return JSON.stringify({
+        understood,
+        past_limit: pastLimit,
+        read_only: readOnly,
+        parts: shown,
+        reads,
+        writes,
+        hardstop,
+        unconfined,
+      });
     },
   });
 
@@ -125,8 +137,8 @@ async function decodeCommand<Args extends { command: string }>(args: Args): Prom
 /** Tells the model of a slip, which the gate could only ask the user about, or would let through. */
 async function refuseMistakes<Args extends { command: string; cwd?: string }>(host: Host, args: Args): Promise<Args> {
   const { command, cwd } = args;
-  const { understood, readOnly } = await analyseIn(host, command, cwd);
-  if (!understood) {
+  const { understood, pastLimit, readOnly } = await analyseIn(host, command, cwd);
+  if (!understood && !pastLimit) {
     const request = { argv: ["bash", "-n", "-O", "extglob"], stdin: command, timeoutMs: SYNTAX_CHECK_MS };
     const { code, stderr } = await host.shell.capture(request, { signal: new AbortController().signal });
     if (code === 2) throw new ToolError(`The command is not valid bash, so nothing ran.\n${stderr.trim()}`);

@@ -84,6 +84,13 @@ describe("what is not understood", () => {
     ["too deep a nest", `${"echo $(".repeat(5000)}ls${")".repeat(5000)}`],
   ])("%s", (_, command) => expect(look(command)).toMatchObject({ understood: false, readOnly: false }));
 
+  test.each([
+    ["holds over 2000 commands", "ls;".repeat(5000)],
+    ["nests over 16 shells or wrappers", `${"eval ".repeat(17)}ls`],
+    ["is nested too deeply", `${"{ ".repeat(5000)}ls${"; }".repeat(5000)}`],
+    [undefined, 'echo "a'],
+  ])("the limit that was met is named: %s", (limit, command) => expect(look(command).pastLimit).toBe(limit));
+
   test("what comes before a syntax error is still seen, since bash runs it", () => {
     expect(look("rm -rf ~\nif").hardstop).toBe("deleting the home folder");
   });

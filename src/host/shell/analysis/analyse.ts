@@ -29,6 +29,8 @@ export interface Part {
 export interface Analysis {
   /** False for a syntax error, or past a limit of size or depth. The rest then tells only what was seen. */
   understood: boolean;
+  /** That limit, as the end of a sentence that starts with "the command". */
+  pastLimit?: string;
   parts: Part[];
   /** True only when the command is certain to change nothing. */
   readOnly: boolean;
@@ -46,7 +48,7 @@ export interface Analysis {
 
 /** Says what a bash command would do, from its text alone. */
 export function analyse(command: string, where: { cwd: string; home: string }): Analysis {
-  const { understood, calls, forkBomb, ...redirected } = walk(command, where);
+  const { understood, pastLimit, calls, forkBomb, ...redirected } = walk(command, where);
   const files = [...calls.map(filesOf), redirected];
   const reads = unique(files.flatMap((each) => each.reads));
   const writes = unique(files.flatMap((each) => each.writes));
@@ -54,6 +56,7 @@ export function analyse(command: string, where: { cwd: string; home: string }): 
   const hardstops = [...calls.map((call) => hardstopOfCall(call, where.home)), ...writes.map(hardstopOfWrite)];
   return {
     understood,
+    pastLimit,
     parts,
     readOnly: understood && parts.every((part) => part.readOnly),
     isOffline: understood && !command.includes("/dev/tcp") && parts.every((part) => part.isOffline),

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, forEachChild, type Pipeline, parse, type Redirection, type SyntaxNode } from "unbash";
+import { plural } from "../../../core/index.js";
 import { type Input, type Invocation, isCosmetic, isDownload, isScriptVariable, programOf } from "./call.js";
 import { hidesEffects } from "./evaluation.js";
 import { pathsOf } from "./files.js";
@@ -12,6 +13,7 @@ import { commandsOfFind, unwrap } from "./wrappers.js";
 /** Everything that a script would run, and the files that its redirections name. */
 export interface ScriptFacts {
   understood: boolean;
+  pastLimit?: string;
   calls: Invocation[];
   reads: string[];
   writes: string[];
@@ -36,7 +38,10 @@ const MAX_CHARACTERS = 1_000_000;
 const MAX_CALLS = 2000;
 const MAX_DEPTH = 16;
 const MAX_PATH = 4096;
+const TOO_DEEP = "is nested too deeply";
 const DECLARATIONS = names("export declare typeset local readonly");
+
+class PastLimit extends RangeError {}
 
 const cwdOf = ({ variables }: Scope): string => variables.get("PWD") ?? "/";
 const subshell = (scope: Scope): Scope => ({ ...scope, variables: new Map(scope.variables) });
@@ -48,9 +53,10 @@ export function walk(source: string, where: { cwd: string; home: string }): Scri
   try {
     visitSource(source, { found, variables, input: {}, hasEffects: false, depth: 0, budget });
   } catch (error) {
-    // One of the limits here, or the stack's.
     if (!(error instanceof RangeError)) throw error;
     found.understood = false;
+    // Any other is the stack's.
+    found.pastLimit = error instanceof PastLimit ? error.message : TOO_DEEP;
   }
   return found;
 }
@@ -63,14 +69,18 @@ function visitSource(source: string, scope: Scope): void {
 
 function spend({ length }: string, { budget }: Scope): void {
   budget.characters -= length;
-  if (budget.characters < 0) throw new RangeError("The command is too long");
+  if (budget.characters < 0)
+    throw new PastLimit(`has over ${plural(MAX_CHARACTERS, "character")}, with nested text counted at each level`);
 }
 
 /** Returns the calls found under the node. */
 function visit(node: SyntaxNode, scope: Scope): Invocation[] {
   const { found } = scope;
   const first = found.calls.length;
-  if (node.type === "Script" && node.errors?.length) found.understood = false;
+  if (node.type === "Script" && node.errors?.length) {
+    found.understood = false;
+    if (node.errors.some(({ message }) => message.includes("nesting"))) found.pastLimit = TOO_DEEP;
+  }
   // The parser reads a substitution's text again, and so nested ones many times over.
   if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") spend(node.text, scope);
   if (hidesEffects(node)) addOpaque("text" in node ? node.text : `(${node.type})`, scope);
@@ -155,7 +165,8 @@ function callOf(argv: Arg[], scope: Scope): Invocation {
 
 function run(call: Invocation, scope: Scope): void {
   const { calls } = scope.found;
-  if (scope.depth > MAX_DEPTH || calls.length >= MAX_CALLS) throw new RangeError("The command is too complex");
+  if (scope.depth > MAX_DEPTH) throw new PastLimit(`nests over ${MAX_DEPTH} shells or wrappers`);
+  if (calls.length >= MAX_CALLS) throw new PastLimit(`holds over ${plural(MAX_CALLS, "command")}`);
   const deeper = { ...scope, depth: scope.depth + 1 };
   const inner = unwrap(call);
   if (inner) {
@@ -189,7 +200,7 @@ function changeScope({ program, argv, prefix, cwd }: Invocation, { variables }: 
     const [target] = parseCommandArguments(argv.slice(1)).operands;
     const isBack = program === "popd" || target?.text === "-";
     const folder = isBack ? variables.get("OLDPWD") : target ? target.value : variables.get("HOME");
-    if (cwd.length > MAX_PATH) throw new RangeError("The folder is too deep");
+    if (cwd.length > MAX_PATH) throw new PastLimit(`enters a path of over ${plural(MAX_PATH, "character")}`);
     variables.set("OLDPWD", cwd).set("PWD", resolve(cwd, folder ?? "."));
   }
 }
