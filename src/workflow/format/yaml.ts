@@ -1,5 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
-import { type Document, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from "yaml";
 import { formatBytes, HandloomError, integerOf, messageOf } from "../../core/index.js";
 import { Budget } from "../../expr/budget.js";
 import { type Fault, Field, type Path, refuse } from "./field.js";
@@ -19,33 +31,32 @@ export function readText(file: string): string {
 }
 
 /** Undefined if the text has faults, which are then added to `faults`. */
-export function parseYaml(text: string, file: string, faults: Fault[]): Field | undefined {
+export function parseYaml(written: string, file: string, faults: Fault[]): Field | undefined {
+  const text = withoutFence(written);
   const lineCounter = new LineCounter();
-  const tooDeepAt = findDeepNesting(text);
-  if (tooDeepAt !== undefined) {
-    const line = text.slice(0, tooDeepAt).split("\n").length;
-    return refuse(file, `The YAML nests more than ${MAX_NESTING} levels deep. Flatten it.`, { faults }, line);
+  const tokens = tokensOf(text, lineCounter);
+  if (!tokens) {
+    const message = `The YAML nests more than ${MAX_NESTING} levels deep. Flatten it.`;
+    return refuse(file, message, { faults }, lineCounter.lineStarts.length);
   }
 
   // The library's own check for repeated keys takes quadratic time.
-  const document = parseDocument(text, {
-    lineCounter,
-    merge: true,
-    uniqueKeys: false,
-    prettyErrors: false,
-    logLevel: "error",
-  });
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
+  const [first, second] = composer.compose(tokens, true, text.length);
+  const document = first as Document;
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const slips = findSlips(document);
+  const slips = findSlips(document, text);
+  if (second) slips.push([second.range[0], SECOND_DOCUMENT]);
   for (const [offset, message] of slips) refuse(file, message, { faults }, lineAt(offset));
   if (slips.length > 0) return undefined;
 
-  visit(document, {
-    Scalar(role, node) {
-      const isLong = typeof node.value === "number" && /^-?\d{16,}$/.test(node.source ?? "");
-      if (isLong) node.value = role === "key" ? node.source : integerOf(node.source as string);
-    },
-  });
+  if (/\d{16}/.test(text))
+    visit(document, {
+      Scalar(role, node) {
+        const isLong = typeof node.value === "number" && /^-?\d{16,}$/.test(node.source ?? "");
+        if (isLong) node.value = role === "key" ? node.source : integerOf(node.source as string);
+      },
+    });
 
   try {
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
@@ -62,23 +73,60 @@ export function parseYaml(text: string, file: string, faults: Fault[]): Field | 
   }
 }
 
+/** A file that was pasted from a chat or a page with its code fence. Each line keeps its number. */
+function withoutFence(text: string): string {
+  const [opening, above, fence] = /^(\s*)(`{3,}|~{3,})[^\n`]*/.exec(text) ?? [];
+  if (!opening || !fence) return text;
+  const body = text.slice(opening.length).trimEnd();
+  return above + (body.endsWith(`\n${fence}`) ? body.slice(0, -fence.length) : `${body}\n`);
+}
+
 /** Stops at the first level too many, before anything recurses over it. */
-function findDeepNesting(text: string): number | undefined {
-  const parser = new Parser();
+function tokensOf(text: string, { addNewLine }: LineCounter): CST.Token[] | undefined {
+  const parser = new Parser(addNewLine);
+  const tokens: CST.Token[] = [];
+  addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
-    if (parser.stack.length > MAX_NESTING) return parser.offset;
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    if (parser.stack.length > MAX_NESTING) return undefined;
   }
-  return undefined;
+  return [...tokens, ...parser.end()];
 }
 
 type Slip = [offset: number, message: string];
 
+/** What looks like a space, or like nothing, and to YAML is a letter. */
+const ODD = "\\u00a0\\u2000-\\u200b\\u202f\\u2060\\u3000";
+/** In the indentation, after the dash of an item, or beside the colon of a key. */
+const ODD_IN_LAYOUT = new RegExp(`^[ -]*(?:[\\w."'][\\w."'-]*(?:: *|(?=[${ODD}]:)))?[${ODD}]`, "gm");
+
+/** Within quotes or a block of text such a character is the author's own, and stays. */
+function findOddSpace(document: Document, text: string): Slip | undefined {
+  const suspects = [...text.matchAll(ODD_IN_LAYOUT)].map((match) => match.index + match[0].length - 1);
+  if (suspects.length === 0) return undefined;
+  const isText = new Uint8Array(text.length);
+  visit(document, {
+    Scalar(_, { type, range }) {
+      if (type !== "PLAIN" && range) isText.fill(1, range[0], range[1]);
+    },
+  });
+  const offset = suspects.find((at) => !isText[at]);
+  if (offset === undefined) return undefined;
+  const code = text.charCodeAt(offset).toString(16).toUpperCase().padStart(4, "0");
+  const name = code === "00A0" ? "a no-break space" : "an unusual space";
+  return [
+    offset,
+    `This line has ${name} (U+${code}), as text copied from a page often does. Replace each with a plain space.`,
+  ];
+}
+
 /** The parser's errors, then what it lets through. */
-function findSlips(document: Document): Slip[] {
-  const slips: Slip[] = document.errors.map(({ pos, code, message }) => [
+function findSlips(document: Document, text: string): Slip[] {
+  const pasted = findOddSpace(document, text);
+  if (pasted) return [pasted];
+  const slips: Slip[] = document.errors.map(({ pos, message }) => [
     pos[0],
-    code === "MULTIPLE_DOCS" ? SECOND_DOCUMENT : `${message}. Check the indentation and quotes.`,
+    `${message}. Check the indentation and quotes.`,
   ]);
   visit(document, {
     Map(_, { items }) {
