@@ -15,6 +15,7 @@ export interface Chunking {
 
 const HEADING = /\n(?=#{1,6} )/g;
 const SENTENCE = /[.!?]["')”’]?\s|[。！？\n]/g;
+const FIRST_SENTENCE = new RegExp(SENTENCE.source);
 /** Where a chunk may end, best first. */
 const BREAKS = [HEADING, /\n\s*\n/g, /\n/g, SENTENCE, /\s/g];
 
@@ -53,8 +54,9 @@ function endOf(text: string, start: number, size: number): number {
   const from = start + Math.ceil(size / 3);
   const window = text.slice(from, limit);
   for (const pattern of BREAKS) {
-    const last = [...window.matchAll(pattern)].at(-1);
-    if (last) return from + last.index + last[0].length;
+    let end = 0;
+    while (pattern.test(window)) end = pattern.lastIndex;
+    if (end > 0) return from + end;
   }
   const splitsPair = (text.codePointAt(limit - 1) ?? 0) > 0xffff;
   return splitsPair ? limit + (size > 1 ? -1 : 1) : limit;
@@ -64,7 +66,7 @@ function endOf(text: string, start: number, size: number): number {
 function overlapFrom(text: string, end: number, overlap: number): number {
   if (/^\n#{1,6} /.test(text.slice(end - 1, end + 7))) return end;
   const window = text.slice(end - overlap, end).trimEnd();
-  const [first] = [...window.matchAll(SENTENCE), ...window.matchAll(/\s/g)];
+  const first = FIRST_SENTENCE.exec(window) ?? /\s/.exec(window);
   return first ? end - overlap + first.index + first[0].length : end;
 }
 

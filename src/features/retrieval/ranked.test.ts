@@ -1,6 +1,9 @@
-import { rmSync, statSync, utimesSync } from "node:fs";
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
+import { cli } from "../../../test/support/cli.js";
 import { realDocuments } from "../../../test/support/documents.js";
+import { scratch } from "../../../test/support/scratch.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { openRuntime } from "../../runtime/runtime.js";
 
@@ -104,4 +107,20 @@ test("documents are searched, and what cannot be read is named each time", { tim
   expect(found).toEqual([expect.stringMatching(/^p.pdf:\d+ \(page 4\):Four\.$/), skipped]);
   const offset = Number(/\d+/.exec(found[0])[0]);
   expect(await text("read_file", { file_path: "p.pdf", offset, limit: 1 })).toMatch("Four.");
+});
+
+test.each([
+  ["its start", 0],
+  ["its tables", 8192],
+])("an index that is damaged from %s on is rebuilt", async (_, from) => {
+  const space = scratch(FILES);
+  const rank = () => cli(space, ["call", "search_local", '{"query": "cargo", "ranked": true}']);
+  const before = await rank();
+  const file = space.sh("ls ~/.handloom/index/*/words.db").trim();
+  const db = new DatabaseSync(file);
+  db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  db.close();
+  writeFileSync(file, readFileSync(file).fill(7, from));
+  expect(await rank()).toMatchObject({ code: 0, stdout: before.stdout });
+  expect(before.stdout).toContain("lift the cargo");
 });

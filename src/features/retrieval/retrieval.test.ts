@@ -303,3 +303,11 @@ describe("hosted models", () => {
     expect(await index()).toBe("Ollama failed: its reply does not hold a vector for each text.");
   });
 });
+
+test("a damaged collection is kept aside and made anew, and the result says so", async () => {
+  const { index, search, sh } = await setUp();
+  await index();
+  sh("cd ~/.handloom/index/*/collections && rm default.db* && seq 9999 > default.db");
+  expect(await index()).toMatch(/^Found 2 files: 2 new.*was damaged, and is kept in \S+default\.db\.damaged/s);
+  expect(await search("cat")).toContain("The cat sleeps.");
+});

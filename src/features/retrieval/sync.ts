@@ -1,3 +1,4 @@
+import { setImmediate as pause } from "node:timers/promises";
 import { type Call, messageOf, plural, ToolError } from "../../core/index.js";
 import { isWithin } from "../../host/files/paths.js";
 import type { SearchScope } from "../../host/files/search.js";
@@ -7,9 +8,13 @@ import { stampOf } from "./stamp.js";
 import type { Content, IndexedSource } from "./store/sources.js";
 import type { Index } from "./store/store.js";
 
-const MAX_FILES = 50_000;
-/** What is read is saved this often. That is all that a stopped run loses, and the longest that this thread is held. */
-const SAVE_EVERY_MS = 30;
+const MAX_FILES = 1_000_000;
+/** How many names the worker gets or gives at once. */
+const PAGE = 10_000;
+/** What is read is saved at whichever comes first. That is all that a stopped run loses. */
+const BATCH = { ms: 1000, characters: 8_000_000 };
+/** The longest that reading holds this thread. */
+const PAUSE_EVERY_MS = 30;
 
 export interface FolderListing {
   files: string[];
@@ -65,11 +70,19 @@ export async function syncFiles(
   host: Host,
   call: Call,
 ): Promise<Synced> {
-  const { changed, others } = await index("compare", files);
+  const changed: IndexedSource[] = [];
+  for (let at = 0; at < files.length; at += PAGE) changed.push(...(await index("changed", files.slice(at, at + PAGE))));
   await readInto(index, changed, host, call);
-  const lost = others.filter((file) => hasLost(file) || host.paths.isClosed(file) || !stampOf(file));
-  await index("forget", lost);
   const listed = new Set(files);
+  const isLost = (file: string): boolean =>
+    !listed.has(file) && (hasLost(file) || host.paths.isClosed(file) || !stampOf(file));
+  const lost: string[] = [];
+  for (let after: string | undefined = ""; after !== undefined; ) {
+    const page: string[] = await index("filesAfter", after, PAGE);
+    lost.push(...page.filter(isLost));
+    after = page[PAGE - 1];
+  }
+  await index("forget", lost);
   const skipped = (await index("problems")).filter(({ name }) => listed.has(name)).map(({ problem }) => problem);
   return { read: changed.length, removed: lost.length, skipped };
 }
@@ -77,17 +90,24 @@ export async function syncFiles(
 async function readInto(index: Index, sources: IndexedSource[], host: Host, call: Call): Promise<void> {
   const report = progressBar("Indexing", sources.length, "files", call);
   const batch: Content[] = [];
-  let savedAt = Date.now();
+  let [savedAt, pausedAt, characters] = [Date.now(), Date.now(), 0];
   for (const [at, source] of sources.entries()) {
     try {
-      batch.push({ ...source, document: await readForIndex(source.name, host, call.signal) });
+      const document = await readForIndex(source.name, host, call.signal);
+      for (const { text } of document.parts) characters += text.length;
+      batch.push({ ...source, document });
     } catch (error) {
       call.signal.throwIfAborted();
       batch.push({ ...source, problem: messageOf(error) });
     }
-    if (at + 1 < sources.length && Date.now() - savedAt < SAVE_EVERY_MS) continue;
+    if (Date.now() - pausedAt > PAUSE_EVERY_MS) {
+      await pause();
+      call.signal.throwIfAborted();
+      pausedAt = Date.now();
+    }
+    if (at + 1 < sources.length && Date.now() - savedAt < BATCH.ms && characters < BATCH.characters) continue;
     await index("put", batch.splice(0));
-    savedAt = Date.now();
+    [savedAt, characters] = [Date.now(), 0];
     report(at + 1);
   }
 }

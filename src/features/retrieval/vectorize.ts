@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
-import { type Call, plural, ToolError } from "../../core/index.js";
+import { type Call, lines, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { textOf } from "../documents/index.js";
 import { DEFAULT_COLLECTION, describeModel, dropCollection, modelFor, openCollection } from "./collections.js";
 import type { EmbeddingModel, EmbeddingOptions } from "./embedders/choice.js";
 import { BATCH, embed } from "./embedders/embedder.js";
 import { plainText, progressBar } from "./read.js";
+import { rebuilding } from "./store/damage.js";
 import type { Content } from "./store/sources.js";
 import type { Index } from "./store/store.js";
 import { listFiles, syncFiles } from "./sync.js";
@@ -20,7 +21,13 @@ export interface Additions extends EmbeddingOptions {
 }
 
 /** Adds to a collection, and tells what changed. Text is saved before vectors, so a stopped run can be resumed. */
-export async function vectorize(additions: Additions, host: Host, call: Call): Promise<string> {
+export function vectorize(additions: Additions, host: Host, call: Call): Promise<string> {
+  return rebuilding(async (damage) =>
+    lines(await add(additions, host, call), damage && `${damage} It now holds only what this call gave.`),
+  );
+}
+
+async function add(additions: Additions, host: Host, call: Call): Promise<string> {
   const { glob, drop } = additions;
   // An empty path would stand for the whole folder.
   const [texts, paths] = [withoutBlanks(additions.texts), withoutBlanks(additions.paths)];

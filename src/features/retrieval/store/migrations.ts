@@ -39,4 +39,8 @@ export const MIGRATIONS = [
     INSERT INTO spellings (spellings, rowid, text) VALUES ('delete', old.id, old.text);
   END;
   `,
+  `
+  -- The trigger made FTS5 write a segment for each passage. \`put\` adds the words of a whole batch.
+  DROP TRIGGER passage_added;
+  `,
 ];

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { renameSync, rmSync, statSync } from "node:fs";
 import { serve } from "../../../host/processes/workers/serve.js";
-import { openSqlite, type Sqlite } from "../../../host/store/sqlite.js";
+import { isDamaged, openSqlite, type Sqlite } from "../../../host/store/sqlite.js";
+import { describeDamage } from "./damage.js";
 import { MIGRATIONS } from "./migrations.js";
 import * as queries from "./queries.js";
 import * as sources from "./sources.js";
@@ -17,11 +18,31 @@ export interface IndexRequest {
   args: unknown[];
 }
 
-const databases = new Map<string, Sqlite>();
+const databases = new Map<string, { db: Sqlite; identity?: number }>();
+const identityOf = (file: string): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino;
+
+async function open(file: string): Promise<Sqlite> {
+  const known = databases.get(file);
+  // The user may delete an index at any time, and another process may replace it.
+  if (known && known.identity === identityOf(file)) return known.db;
+  const db = await openSqlite(file, MIGRATIONS);
+  databases.set(file, { db, identity: identityOf(file) });
+  return db;
+}
 
 serve(async ({ file, operation, args }: IndexRequest) => {
-  // The user may delete an index at any time.
-  const db = (existsSync(file) && databases.get(file)) || (await openSqlite(file, MIGRATIONS));
-  databases.set(file, db);
-  return Reflect.apply(OPERATIONS[operation], undefined, [db, ...args]);
+  const identity = identityOf(file);
+  try {
+    return Reflect.apply(OPERATIONS[operation], undefined, [await open(file), ...args]);
+  } catch (error) {
+    if (!isDamaged(error)) throw error;
+    databases.get(file)?.db.close();
+    databases.delete(file);
+    if (identity === identityOf(file)) {
+      // It may hold texts that came from no file.
+      renameSync(file, `${file}.damaged`);
+      for (const ending of ["-wal", "-shm"]) rmSync(file + ending, { force: true });
+    }
+    throw new Error(describeDamage(file));
+  }
 });

@@ -20,24 +20,30 @@ export interface Content extends IndexedSource {
   problem?: string;
 }
 
-/** Holds a list of files against the index: those that must be read, and the indexed files that the list lacks. */
-export function compare(db: Sqlite, files: string[]): { changed: IndexedSource[]; others: string[] } {
+/** Of these files, those that must be read. */
+export function changed(db: Sqlite, files: string[]): IndexedSource[] {
   // A file that gave no passage and no reason was of a format that could not be read then, so it is tried again.
   const isSettled = "problem IS NOT NULL OR EXISTS (SELECT 1 FROM places WHERE source = sources.id)";
-  const rows = db.all<IndexedSource>(
-    `SELECT name, iif(${isSettled}, stamp, NULL) AS stamp FROM sources WHERE name GLOB '/*'`,
-  );
-  const stamps = new Map(rows.map(({ name, stamp }) => [name, stamp]));
-  const changed = files.flatMap((name) => {
+  const sql = `SELECT json_group_array((SELECT stamp FROM sources WHERE name = value AND (${isSettled}))) AS stamps
+    FROM json_each(?)`;
+  const stamps: (string | null)[] = JSON.parse(db.get<{ stamps: string }>(sql, JSON.stringify(files))?.stamps ?? "[]");
+  return files.flatMap((name, at) => {
     const stamp = stampOf(name) ?? "";
-    return stamp === stamps.get(name) ? [] : { name, stamp };
+    return stamp === stamps[at] ? [] : { name, stamp };
   });
-  for (const name of files) stamps.delete(name);
-  return { changed, others: [...stamps.keys()] };
+}
+
+/** A page of the indexed files, in the order of their names. */
+export function filesAfter(db: Sqlite, after: string, limit: number): string[] {
+  // Every path starts with a slash, which comes just before the zero.
+  const sql = `SELECT json_group_array(name) AS names
+    FROM (SELECT name FROM sources WHERE name > max(?, '/') AND name < '0' ORDER BY name LIMIT ?)`;
+  return JSON.parse(db.get<{ names: string }>(sql, after, limit)?.names ?? "[]");
 }
 
 export function put(db: Sqlite, contents: Content[]): void {
   db.transaction(() => {
+    const newest = db.get<{ id: number | null }>("SELECT max(id) AS id FROM passages")?.id ?? 0;
     for (const { name, stamp, document, problem = "" } of contents) {
       const chunks = document ? chunkDocument(document, CHUNKING) : [];
       db.run("DELETE FROM sources WHERE name = ?", name);
@@ -47,15 +53,21 @@ export function put(db: Sqlite, contents: Content[]): void {
         stamp,
         chunks.length > 0 ? null : problem,
       );
+      const source = db.get<{ id: number }>("SELECT last_insert_rowid() AS id")?.id ?? 0;
       for (const { text, line, page = null } of chunks) {
         const hash = createHash("sha256").update(text).digest();
         db.run("INSERT OR IGNORE INTO passages (hash, text, parts) VALUES (?, ?, ?)", hash, text, partsIn(text));
         db.run(
-          "INSERT INTO places SELECT s.id, p.id, ?, ? FROM sources s, passages p WHERE name = ? AND hash = ?",
-          ...[line, page, name, hash],
+          "INSERT INTO places VALUES (?, (SELECT id FROM passages WHERE hash = ?), ?, ?)",
+          source,
+          hash,
+          line,
+          page,
         );
       }
     }
+    db.run("INSERT INTO stems (rowid, text, parts) SELECT id, text, parts FROM passages WHERE id > ?", newest);
+    db.run("INSERT INTO spellings (rowid, text) SELECT id, text FROM passages WHERE id > ?", newest);
   });
 }
 
