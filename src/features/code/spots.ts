@@ -78,7 +78,8 @@ export async function spotsOf(
   target: SymbolTarget,
   context: CodeContext,
 ): Promise<{ spots: Spot[]; skipped: Place[] }> {
-  const occurrences = await occurrencesOf(target, context);
+  // A wrong line is reported without a server too. Any other search would be for nobody.
+  const occurrences = target.line || (await context.servers.areAny()) ? await occurrencesOf(target, context) : [];
   const spots: Spot[] = [];
   for (const place of occurrences) {
     const client = spots.length < MAX_SPOTS && (await openInServer(place.path, context));

@@ -17,6 +17,7 @@ export interface Servers {
   start(): Promise<string[]>;
   /** Tells them what has changed on disk, and gives the files that they serve, the last changed first. */
   sync(): Promise<string[]>;
+  areAny(): Promise<boolean>;
   serves(path: string): Promise<boolean>;
   /** The server of a file's language, started again if it has crashed. */
   clientFor(path: string, signal: AbortSignal): Promise<LanguageClient | undefined>;
@@ -87,6 +88,7 @@ export function createServers(host: Host): Servers {
       const outcomes = await Promise.allSettled(wanted.map(([language, command]) => running(language, command)));
       return [...new Set(outcomes.flatMap((each) => (each.status === "rejected" ? messageOf(each.reason) : [])))];
     },
+    areAny: async () => (await commands()).size > 0,
     serves: async (path) => (await commands()).has(languageOf(path)),
     async clientFor(path, signal) {
       const language = languageOf(path);
