@@ -42,7 +42,9 @@ export async function completeCall(prepared: IncomingCall, controls: Controls): 
   const fail = (cause: unknown): ToolOutput => failure(cause, controls.stop.signal);
   turn.emit({ type: "tool_start", id, name, arguments: fault ? {} : args });
 
-  let output = tool && !fault ? await execute(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
+  const attend = (running: RunningCall): Promise<ToolOutput> =>
+    host.waiters.during(running.call, () => execute(running));
+  let output = tool && !fault ? await attend(begin(prepared, tool, controls, notes)).catch(fail) : fail(fault?.cause);
   output = advise(output, prepared);
   const denied = denialOf(output, notes, host.secrets);
   if (denied) output = { ...output, details: { ...output.details, denied } };

@@ -1,4 +1,4 @@
-import { lazy, type PermissionMode, type Rule, type SubjectKind } from "../core/index.js";
+import { lazy, type Notice, type PermissionMode, type Rule, race, type SubjectKind } from "../core/index.js";
 import type { Settings } from "../settings/settings.js";
 import { createFiles, type Files } from "./files/files.js";
 import { createPaths, type Paths } from "./files/paths.js";
@@ -15,6 +15,7 @@ import { createShell } from "./shell/shell.js";
 import type { Shell } from "./shell/types.js";
 import { storeVariables } from "./store/postgres/address.js";
 import { createStore, type Store } from "./store/store.js";
+import { createWaiters, type Waiters } from "./store/waiting.js";
 import type { Undo } from "./undo/undo.js";
 
 /** The guarded ways to touch the world, for one workspace. Each opens what it needs on first use. */
@@ -33,6 +34,7 @@ export interface Host {
   network(): Promise<NetworkPolicy>;
   secrets: Secrets;
   store: Store;
+  waiters: Waiters;
   /** Workers and connections that are kept between calls. */
   pools: Pools;
   /** What this project is called in the store. It is settled once, so that a `git init` takes no facts away. */
@@ -46,12 +48,17 @@ export interface Host {
 export interface HostPolicy extends Pick<Host, "mode" | "sharedRules"> {
   /** Variables that no command gets. */
   withheld: string[];
+  notify?(notice: Notice): void;
 }
+
+/** Without its note of what was read, a file only has to be read again before an edit. */
+const LEDGER_GRACE_MS = 2000;
 
 export function createHost(settings: Settings, { mode, sharedRules, ...policy }: HostPolicy): Host {
   const paths = createPaths(settings, sharedRules);
   const project = lazy(() => findProject(settings, store));
-  const store: Store = createStore(settings.home, settings.store.url, project);
+  const waiters = createWaiters(policy.notify);
+  const store: Store = createStore(settings.home, settings.store.url, project, waiters);
   const secrets = createSecrets(settings);
   const spills = createSpills(settings.home);
   const withheld = [...policy.withheld, ...storeVariables(settings), "HANDLOOM_APPROVAL_TOKEN"];
@@ -68,7 +75,7 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
   const shell = createShell({ settings, paths, mode, withheld, network, guarded });
   const pools = createPools();
   const undo = lazy(async () =>
-    (await import("./undo/undo.js")).createUndo(settings, paths, { guarded, jobs: shell.jobs.list }),
+    (await import("./undo/undo.js")).createUndo(settings, paths, { guarded, jobs: shell.jobs.list, waiters }),
   );
   const files = createFiles({ home: settings.home, paths, spills, store, secrets, undo });
   return {
@@ -84,14 +91,16 @@ export function createHost(settings: Settings, { mode, sharedRules, ...policy }:
     network,
     secrets,
     store,
+    waiters,
     pools,
     project,
     undo,
     gitGuard: lazy(async () => (await import("./git/config-guard.js")).createGitGuard(settings, shell)),
     log: createLog(settings, secrets),
     async close() {
-      await Promise.all([pools.close(), shell.close(), files.close()]);
+      await Promise.all([pools.close(), shell.close(), race(files.close(), { late: LEDGER_GRACE_MS })]);
       await (await undo.made)?.close();
+      waiters.close();
       await store.close();
     },
   };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { finishTurn } from "../agent/agent.js";
 import { limitCost } from "../agent/budget.js";
 import type { Notice, PermissionMode, Tool, ToolResult, ToolSet, Turn, UserCommand } from "../core/index.js";
-import { lazy, NO_USAGE, stricter, warning } from "../core/index.js";
+import { lazy, NO_USAGE, race, stricter, warning } from "../core/index.js";
 import { createDispatcher } from "../dispatch/dispatcher.js";
 import { createGate } from "../dispatch/gate/gate.js";
 import { createGrants, type Grant } from "../dispatch/gate/grants.js";
@@ -65,6 +65,7 @@ async function build(
     mode: parent?.mode ?? (() => mode),
     sharedRules: shareRules(settings.rules, allTools),
     withheld: backendKeyNames(settings),
+    notify: (notice) => runtime.notify(notice),
   });
   const grants = createGrants(host);
   const annotators: FeatureParts[] = [];
@@ -209,12 +210,13 @@ async function callAlone(
   return result;
 }
 
+const PREFERENCE_WAIT_MS = 2000;
+
 /** The last choice made with `/tools`. A store that cannot open is reported by whatever needs it next. */
-function rememberedToolSet({ store }: Host): Promise<ToolSet | undefined> {
-  return store
-    .records<ToolSet>("preference")
-    .get("user", "tools")
-    .catch(() => undefined);
+async function rememberedToolSet({ store }: Host): Promise<ToolSet | undefined> {
+  const reading = store.records<ToolSet>("preference").get("user", "tools");
+  const chosen = await race(reading, { late: PREFERENCE_WAIT_MS }).catch(() => undefined);
+  return chosen === "late" ? undefined : chosen;
 }
 
 /** Runs a feature's `/name` if the text starts with one. Any other text is a prompt as it stands. */

@@ -136,7 +136,8 @@ export async function openSession(
       try {
         const opened = model ?? (await useModel(turn, await rememberedModel(host, settings)));
         turn.model = opened;
-        await work({ model: opened, thinking: session.thinking, temperature: options.temperature }, turn);
+        const setup = { model: opened, thinking: session.thinking, temperature: options.temperature };
+        await host.waiters.during(turn, () => work(setup, turn));
       } finally {
         current = undefined;
       }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { type Notice, UsageError } from "../../core/index.js";
 import type { RuntimeOptions } from "../../features/feature.js";
 import { logFile } from "../../host/log.js";
+import { stopWaitingForLocks } from "../../host/store/waiting.js";
 import { openRuntime, type Runtime } from "../../runtime/runtime.js";
 import { complain, showNotice } from "./output.js";
 
@@ -36,6 +37,7 @@ export async function withRuntime<T>(
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   const stop = (): void => (controller.signal.aborted ? process.exit(1) : controller.abort());
+  controller.signal.addEventListener("abort", stopWaitingForLocks);
   for (const name of SIGNALS) process.on(name, stop);
   return controller.signal;
 }

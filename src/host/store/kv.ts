@@ -57,7 +57,7 @@ export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
     },
     async set({ key, value, ttlMs, onlyIfAbsent, maxKeys }) {
       const db = await open();
-      return db.transaction(() => {
+      return db.write(() => {
         // Read under the lock: the wait for it must not count against the TTL.
         const now = Date.now();
         const isLive = db.get(`${LIVE} AND key = ?`, agent, now, key) !== undefined;
@@ -72,7 +72,7 @@ export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
     },
     async delete(key) {
       const db = await open();
-      db.transaction(() => remove(db, "key = ?", key));
+      await db.write(() => remove(db, "key = ?", key));
     },
     async list({ prefix, after, limit }) {
       // No UTF-8 text holds the byte FF, so the prefix and that byte come after every key that has the prefix.
@@ -81,7 +81,7 @@ export function createKv(open: () => Promise<Sqlite>, agent: string): Kv {
     },
     async sweep() {
       const db = await open();
-      db.transaction(() => remove(db, "expires_at <= ?", Date.now()));
+      await db.write(() => remove(db, "expires_at <= ?", Date.now()));
     },
     revision: async () => readTally(await open(), "kv", agent).revision,
     isPast: async (time) => time <= Date.now(),

@@ -61,7 +61,7 @@ export function createMemory(open: () => Promise<Sqlite>, project: string): Memo
   return {
     async save({ key, value, session }) {
       const db = await open();
-      db.transaction(() => {
+      await db.write(() => {
         const old = find(db, key);
         if (old?.value === value) return;
         if (old) remove(db, old);
@@ -75,7 +75,7 @@ export function createMemory(open: () => Promise<Sqlite>, project: string): Memo
     },
     async delete(key) {
       const db = await open();
-      return db.transaction(() => {
+      return db.write(() => {
         const fact = find(db, key);
         if (fact) remove(db, fact);
         return fact !== undefined;

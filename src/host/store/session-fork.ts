@@ -18,9 +18,9 @@ const LASTING_RECORDS = `INSERT OR IGNORE INTO records SELECT kind, ?2, key, jso
   WHERE kind = 'session' AND scope = ?1 AND key IN ('preamble', 'usage')`;
 
 /** Earlier epochs are copied too, so that the copy can itself go back past a compaction. */
-export function forkSession(db: Sqlite, from: string, id: string, before?: number): boolean {
+export function forkSession(db: Sqlite, from: string, id: string, before?: number): Promise<boolean> {
   type Row = { id: number | null; epoch: number };
-  return db.transaction(() => {
+  return db.write(() => {
     const last = before === undefined ? db.get<Row>(LAST, from) : db.get<Row>(LAST_BEFORE, from, before);
     if (!last?.id) return false;
     db.run(SESSION, from, id, last.epoch, Date.now());

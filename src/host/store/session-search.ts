@@ -49,12 +49,12 @@ export function index(db: Sqlite, first: number, last: number): void {
       db.run("INSERT OR REPLACE INTO findable VALUES (?, ?, ?, ?)", source.id, kind, source.session, fold(text));
 }
 
-function catchUp(db: Sqlite): void {
+async function catchUp(db: Sqlite): Promise<void> {
   const newest = db.get<{ id: number | null }>("SELECT max(id) AS id FROM messages")?.id ?? 0;
   let done = Number(db.get<{ value: string }>("SELECT value FROM records WHERE kind = 'findable'")?.value ?? 0);
   while (done < newest) {
     const last = Math.min(done + BATCH, newest);
-    db.transaction(() => {
+    await db.write(() => {
       index(db, done + 1, last);
       db.run("INSERT OR REPLACE INTO records VALUES ('findable', '', 'last', ?)", String(last));
     });
@@ -63,8 +63,13 @@ function catchUp(db: Sqlite): void {
 }
 
 /** The first `limit` of the sessions that hold every term of the query. */
-export function matching(db: Sqlite, sessions: SessionInfo[], query: string, limit = Infinity): FoundSession[] {
-  catchUp(db);
+export async function matching(
+  db: Sqlite,
+  sessions: SessionInfo[],
+  query: string,
+  limit = Infinity,
+): Promise<FoundSession[]> {
+  await catchUp(db);
   const terms = termsOf(query);
   const found: FoundSession[] = [];
   for (const session of sessions) {
@@ -82,8 +87,8 @@ export function matching(db: Sqlite, sessions: SessionInfo[], query: string, lim
 const HITS = `SELECT DISTINCT message FROM findable JOIN messages ON id = message WHERE findable.session = ?1
   AND EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(folded, value)) AND (epoch <= 1 OR trace IS NOT NULL) ORDER BY message`;
 
-export function hitsIn(db: Sqlite, session: string, query: string): number[] {
-  catchUp(db);
+export async function hitsIn(db: Sqlite, session: string, query: string): Promise<number[]> {
+  await catchUp(db);
   return db.all<{ message: number }>(HITS, session, JSON.stringify(termsOf(query))).map(({ message }) => message);
 }
 

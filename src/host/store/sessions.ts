@@ -1,6 +1,6 @@
 import type { Message, Trace, TurnTrace } from "../../core/index.js";
 import type { FoundSession, SessionInfo, SessionSearch } from "./session-info.js";
-import type { Sqlite } from "./sqlite.js";
+import { change, type Sqlite } from "./sqlite.js";
 
 /** The call that started a subagent. */
 export interface Parent {
@@ -58,7 +58,7 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
   async function write(id: string, messages: readonly Message[], epochStep: 0 | 1, trace?: Trace): Promise<void> {
     const db = await open();
     const now = Date.now();
-    db.transaction(() => {
+    await db.write(() => {
       db.run("UPDATE sessions SET updated_at = ?, epoch = epoch + ? WHERE id = ?", now, epochStep, id);
       for (const [index, message] of messages.entries())
         insert(db, id, message, now, index === messages.length - 1 ? trace : undefined);
@@ -70,8 +70,9 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
   async function append(id: string, message: Message, trace?: Trace): Promise<void> {
     const isMidTurn = message.role === "tool" || (message.role === "assistant" && message.calls.length > 0);
     const isFresh = touched?.id === id && Date.now() - touched.at < TOUCH_EVERY_MS;
-    if (isMidTurn && isFresh) insert(await open(), id, message, Date.now(), trace);
-    else await write(id, [message], 0, trace);
+    if (!isMidTurn || !isFresh) return write(id, [message], 0, trace);
+    const db = await open();
+    await db.whenFree(() => insert(db, id, message, Date.now(), trace));
   }
 
   return {
@@ -79,20 +80,20 @@ export function createSessions(open: () => Promise<Sqlite>): Sessions {
       const sql = `INSERT OR IGNORE INTO sessions (id, workspace, title, name, updated_at, parent, parent_call)
         VALUES (?, ?, ?, ?, ?, ?, ?)`;
       const [session, call] = [parent?.session ?? null, parent?.call ?? null];
-      (await open()).run(sql, id, workspace, title, name || null, Date.now(), session, call);
+      await change(open, sql, id, workspace, title, name || null, Date.now(), session, call);
     },
     fork: async (from, id, before) => (await import("./session-fork.js")).forkSession(await open(), from, id, before),
-    rename: async (id, name) => void (await open()).run("UPDATE sessions SET name = ? WHERE id = ?", name || null, id),
+    rename: async (id, name) => change(open, "UPDATE sessions SET name = ? WHERE id = ?", name || null, id),
     append,
     replace: (id, messages, trace) => write(id, messages, 1, trace),
     async endTurn(id, end) {
       const sql = `UPDATE messages SET trace = json_insert(trace, '$.end', json(?)) WHERE id = ${NEWEST_TURN}`;
-      (await open()).run(sql, JSON.stringify(end), id);
+      await change(open, sql, JSON.stringify(end), id);
     },
     async noteChanged(id, paths) {
       const [db, { index }] = [await open(), await import("./session-search.js")];
       const sql = `UPDATE messages SET trace = json_insert(trace, '$.paths', json(?)) WHERE id = ${NEWEST_TURN} RETURNING id`;
-      db.transaction(() => {
+      await db.write(() => {
         const prompt = db.get<{ id: number }>(sql, JSON.stringify(paths), id);
         if (prompt) index(db, prompt.id, prompt.id);
       });

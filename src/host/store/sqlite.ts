@@ -1,10 +1,10 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
 import { HandloomError, messageOf } from "../../core/index.js";
 import { findDiskFault } from "../disk.js";
 import { MIGRATIONS } from "./migrations.js";
+import { createRetry, describeLock, LockedError, MAX_LOCK_WAIT_MS, type Retry, type Waiters } from "./waiting.js";
 
 type Parameter = string | number | bigint | null | Uint8Array;
 
@@ -16,29 +16,49 @@ export interface Sqlite {
   all<Row>(sql: string, ...parameters: Parameter[]): Row[];
   /** Takes the write lock first, so that reads inside it stay true. */
   transaction<T>(work: () => T): T;
+  /** A transaction that leaves the thread free while another program has the lock. The calls above hold it. */
+  write<T>(work: () => T): Promise<T>;
+  /** The same for work that makes its own transaction, or is one statement. It starts again if its first one meets a lock. */
+  whenFree: Retry;
   close(): void;
 }
 
-const BUSY_TIMEOUT_MS = 30_000;
+export function openSqlite(file: string, migrations = MIGRATIONS, waiters?: Waiters): Promise<Sqlite> {
+  const retry = createRetry(file, waiters);
+  return retry(async () => wrap(await connect(file, migrations), file, retry));
+}
 
-export async function openSqlite(file: string, migrations = MIGRATIONS): Promise<Sqlite> {
+async function connect(file: string, migrations: readonly string[]): Promise<DatabaseSyncInstance> {
   const { DatabaseSync } = await import("@photostructure/sqlite");
   let connection: DatabaseSyncInstance | undefined;
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     createPrivate(file);
-    connection = new DatabaseSync(file, { timeout: BUSY_TIMEOUT_MS });
-    await enableWal(connection);
+    connection = new DatabaseSync(file, { timeout: 0 });
+    connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
     migrate(connection, migrations);
-    return wrap(connection, file);
+    return connection;
   } catch (error) {
     connection?.close();
-    throw explain(error, "open", file);
+    throw isLock(error) ? new LockedError(describeLock(file)) : explain(error, "open", file);
   }
+}
+
+const isLock = (error: unknown): boolean => messageOf(error).includes("database is locked");
+
+export function isDamaged(error: unknown): boolean {
+  return /is malformed|malformed database|is not a database/.test(messageOf(error));
+}
+
+/** For one statement that writes. */
+export async function change(open: () => Promise<Sqlite>, sql: string, ...parameters: Parameter[]): Promise<void> {
+  const db = await open();
+  await db.whenFree(() => db.run(sql, ...parameters));
 }
 
 function explain(error: unknown, verb: string, file: string): HandloomError {
   if (error instanceof HandloomError) return error;
+  if (isLock(error)) return new HandloomError(describeLock(file), { cause: error });
   const nextStep =
     findDiskFault(dirname(file)) ?? "Check the file and its disk, or point HANDLOOM_HOME at another folder.";
   return new HandloomError(`Cannot ${verb} ${file} (${messageOf(error)}). ${nextStep}`, { cause: error });
@@ -53,23 +73,11 @@ function createPrivate(file: string): void {
   }
 }
 
-/** The switch to WAL ignores the busy timeout, and processes that start together race for it. */
-async function enableWal(connection: DatabaseSyncInstance): Promise<void> {
-  const deadline = Date.now() + BUSY_TIMEOUT_MS;
-  for (;;) {
-    try {
-      return connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
-    } catch (error) {
-      if (!/locked|busy/.test(messageOf(error)) || Date.now() > deadline) throw error;
-      await sleep(10);
-    }
-  }
-}
-
 function migrate(connection: DatabaseSyncInstance, migrations: readonly string[]): void {
   const version = (): number => Number(connection.prepare("PRAGMA user_version").get().user_version);
   if (version() === migrations.length) return;
-  inTransaction(connection, () => {
+  connection.exec("BEGIN IMMEDIATE");
+  commitAfter(connection, () => {
     if (version() > migrations.length) {
       throw new HandloomError(`The store was written by a newer Handloom (format ${version()}). Upgrade to open it.`);
     }
@@ -78,8 +86,7 @@ function migrate(connection: DatabaseSyncInstance, migrations: readonly string[]
   });
 }
 
-function inTransaction<T>(connection: DatabaseSyncInstance, work: () => T): T {
-  connection.exec("BEGIN IMMEDIATE");
+function commitAfter<T>(connection: DatabaseSyncInstance, work: () => T): T {
   try {
     const result = work();
     connection.exec("COMMIT");
@@ -93,7 +100,7 @@ function inTransaction<T>(connection: DatabaseSyncInstance, work: () => T): T {
 /** The driver cannot finalise statements, so SQLite never sees a last connection close, and would keep its log. */
 function close(connection: DatabaseSyncInstance): void {
   try {
-    connection.exec("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+    connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   } catch {
     // The writes are safe in the log, and a later process moves them.
   }
@@ -115,8 +122,10 @@ function rowsOf<Row>(statement: StatementSyncInstance, parameters: Parameter[]):
   });
 }
 
-function wrap(connection: DatabaseSyncInstance, file: string): Sqlite {
+function wrap(connection: DatabaseSyncInstance, file: string, retry: Retry): Sqlite {
   const statements = new Map<string, StatementSyncInstance>();
+  let canStartAgain = false;
+
   function explained<T>(work: () => T): T {
     try {
       return work();
@@ -124,19 +133,54 @@ function wrap(connection: DatabaseSyncInstance, file: string): Sqlite {
       throw explain(error, "use", file);
     }
   }
-  function use<T>(sql: string, work: (statement: StatementSyncInstance) => T): T {
-    return explained(() => {
-      const statement = statements.get(sql) ?? connection.prepare(sql);
-      statements.set(sql, statement);
-      return work(statement);
-    });
+  /** SQLite's own wait holds the thread, so it is only for a statement whose work cannot start again. */
+  function step<T>(statement: () => T): T {
+    const mustWait = !canStartAgain;
+    canStartAgain = false;
+    try {
+      return statement();
+    } catch (error) {
+      if (!isLock(error)) throw error;
+      if (!mustWait) throw new LockedError(describeLock(file));
+    }
+    connection.exec(`PRAGMA busy_timeout = ${MAX_LOCK_WAIT_MS}`);
+    try {
+      return statement();
+    } finally {
+      connection.exec("PRAGMA busy_timeout = 0");
+    }
   }
+  function use<T>(sql: string, work: (statement: StatementSyncInstance) => T): T {
+    return explained(() =>
+      step(() => {
+        const statement = statements.get(sql) ?? connection.prepare(sql);
+        statements.set(sql, statement);
+        return work(statement);
+      }),
+    );
+  }
+  const transaction: Sqlite["transaction"] = (work) =>
+    explained(() => {
+      step(() => connection.exec("BEGIN IMMEDIATE"));
+      return commitAfter(connection, work);
+    });
+  const whenFree: Retry = (work) =>
+    retry(() => {
+      canStartAgain = true;
+      try {
+        return work();
+      } finally {
+        canStartAgain = false;
+      }
+    });
   return {
     run: (sql, ...parameters) => use(sql, (statement) => Number(statement.run(...parameters).changes)),
     get: <Row>(sql: string, ...parameters: Parameter[]) =>
       use(sql, (statement) => rowsOf<Row>(statement, parameters)[0]),
     all: (sql, ...parameters) => use(sql, (statement) => rowsOf(statement, parameters)),
-    transaction: (work) => explained(() => inTransaction(connection, work)),
+    transaction,
+    write: (work) => whenFree(() => transaction(work)),
+    whenFree,
     close: () => close(connection),
   };
 }

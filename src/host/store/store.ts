@@ -3,14 +3,16 @@ import { lazy } from "../../core/index.js";
 import { parseStoreUrl } from "../../settings/store.js";
 import { createKv, type Kv } from "./kv.js";
 import { createMemory, type Memory } from "./memory.js";
+import { MIGRATIONS } from "./migrations.js";
 import { addressOf } from "./postgres/address.js";
 import { createPostgresKv } from "./postgres/kv.js";
 import { createPostgresMemory } from "./postgres/memory.js";
 import { createPostgresSessions } from "./postgres/workflow-sessions.js";
 import type { RunStore } from "./runs/open.js";
 import { createSessions, type Sessions } from "./sessions.js";
-import { openSqlite, type Sqlite } from "./sqlite.js";
+import { change, openSqlite, type Sqlite } from "./sqlite.js";
 import { createTranscripts, type Transcripts } from "./transcripts.js";
+import type { Waiters } from "./waiting.js";
 import { createWorkflowSessions, type WorkflowSessions } from "./workflow-sessions.js";
 
 /** Everything that outlives a process. It opens on first use, and a resolved write survives `kill -9`. */
@@ -37,10 +39,10 @@ export interface Records<Value> {
 }
 
 /** `project` is asked for only with a shared database. */
-export function createStore(home: string, sharedUrl = "", project = (): string => ""): Store {
+export function createStore(home: string, sharedUrl = "", project = (): string => "", waiters?: Waiters): Store {
   const url = parseStoreUrl(sharedUrl);
-  const local = createLocalStore(home, async () =>
-    (await import("./runs/open.js")).openRunStore(home, url && { url, project: project() }),
+  const local = createLocalStore(home, waiters, async () =>
+    (await import("./runs/open.js")).openRunStore(home, url && { url, project: project() }, waiters),
   );
   if (!url) return local;
   const open = lazy(async () => (await import("./postgres/database.js")).createPostgres(url));
@@ -74,8 +76,8 @@ function opener<T extends { close(): unknown }>(make: () => Promise<T>): [() => 
   return [open, close];
 }
 
-function createLocalStore(home: string, openRuns: Store["runs"]): Store {
-  const [open, close] = opener(() => openSqlite(join(home, "handloom.db")));
+function createLocalStore(home: string, waiters: Waiters | undefined, openRuns: Store["runs"]): Store {
+  const [open, close] = opener(() => openSqlite(join(home, "handloom.db"), MIGRATIONS, waiters));
   const [runs, closeRuns] = opener(openRuns);
   return {
     runs,
@@ -97,10 +99,10 @@ function createRecords<Value>(open: () => Promise<Sqlite>, kind: string): Record
       return row && JSON.parse(row.value);
     },
     async set(scope, key, value) {
-      (await open()).run("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", kind, scope, key, JSON.stringify(value));
+      await change(open, "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", kind, scope, key, JSON.stringify(value));
     },
     async delete(scope, key) {
-      (await open()).run("DELETE FROM records WHERE kind = ? AND scope = ? AND key = ?", kind, scope, key);
+      await change(open, "DELETE FROM records WHERE kind = ? AND scope = ? AND key = ?", kind, scope, key);
     },
     values: async (scope) =>
       (await open()).all<{ value: string }>(select, kind, scope).map(({ value }) => JSON.parse(value)),

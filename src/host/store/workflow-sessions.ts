@@ -22,7 +22,7 @@ export function createWorkflowSessions(open: () => Promise<Sqlite>): WorkflowSes
     load: async (workflow, id) => read(await open(), workflow, id),
     async update(workflow, id, changes, ttlMs) {
       const db = await open();
-      db.transaction(() => {
+      await db.write(() => {
         if (isSweepDue()) db.run("DELETE FROM workflow_sessions WHERE expires_at <= ?", Date.now());
         const value = JSON.stringify({ ...read(db, workflow, id), ...changes });
         db.run("INSERT OR REPLACE INTO workflow_sessions VALUES (?, ?, ?, ?)", workflow, id, value, Date.now() + ttlMs);

@@ -1,8 +1,9 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, type Turn } from "../../core/index.js";
+import type { Turn } from "../../core/index.js";
 import { entriesMatching } from "../files/regular.js";
-import { openSqlite, type Sqlite } from "../store/sqlite.js";
+import { isDamaged, openSqlite, type Sqlite } from "../store/sqlite.js";
+import type { Waiters } from "../store/waiting.js";
 import type { Contents } from "./contents.js";
 import type { UndoScope } from "./coverage.js";
 import { fromRaw, raw } from "./names.js";
@@ -115,8 +116,13 @@ export interface UndoArchive {
 
 const archiveFile = (home: string): string => join(home, "undo", "archive.db");
 
-export function openArchive(home: string): Promise<Sqlite> {
-  return openSqlite(archiveFile(home), MIGRATIONS);
+export function openArchive(home: string, waiters?: Waiters): Promise<Sqlite> {
+  return openSqlite(archiveFile(home), MIGRATIONS, waiters);
+}
+
+/** The archive's writes hold the thread while they wait, so a long lock is sat out before a run of them. */
+export function untilFree(db: Sqlite): Promise<void> {
+  return db.write(() => {});
 }
 
 /** Tells the archive from one that has taken its place. */
@@ -125,7 +131,7 @@ export function identityOf(home: string): number | undefined {
 }
 
 export function isDamage(error: unknown): boolean {
-  return error instanceof SyntaxError || /is malformed|malformed database|is not a database/.test(messageOf(error));
+  return error instanceof SyntaxError || isDamaged(error);
 }
 
 /** Reads the whole file, and throws if it is damaged. */

@@ -3,7 +3,7 @@
 import { createQueue, type Turn } from "../../core/index.js";
 import type { Job } from "../shell/types.js";
 import { withLocks } from "../store/lock.js";
-import { record, type UndoArchive } from "./archive.js";
+import { record, type UndoArchive, untilFree } from "./archive.js";
 import {
   type CallRow,
   callsIn,
@@ -135,6 +135,7 @@ export function createCheckpoints(parts: CheckpointParts): Checkpoints {
   return {
     exclusively(work) {
       async function checkpoint(request: CheckpointRequest): Promise<void> {
+        await untilFree(db);
         if (request.call) return take(request);
         const id = register(db, workspace, NO_TURN, "scan");
         await take({ ...request, alongside: () => unregister(db, id) }).finally(() => release(id));

@@ -1,5 +1,6 @@
 // Opens the archive when it is needed, and again when it has been damaged, replaced or deleted.
 import { HandloomError, race } from "../../core/index.js";
+import type { Waiters } from "../store/waiting.js";
 import { identityOf, isDamage, openArchive, setAside } from "./archive.js";
 import { type CheckpointParts, type Checkpoints, createCheckpoints } from "./checkpoints.js";
 import { createContents } from "./contents.js";
@@ -21,13 +22,16 @@ export interface ArchiveConnection {
 
 const CLOSE_GRACE_MS = 3000;
 
-export function connect(parts: Pick<CheckpointParts, "scope" | "roots" | "jobs" | "onFiled">): ArchiveConnection {
+export function connect(
+  parts: Pick<CheckpointParts, "scope" | "roots" | "jobs" | "onFiled">,
+  waiters?: Waiters,
+): ArchiveConnection {
   const { home } = parts.scope.settings;
   const inFlight = new Set<Promise<unknown>>();
   let opening: Promise<OpenArchive & { identity?: number; stop: AbortController }> | undefined;
 
   async function open(): NonNullable<typeof opening> {
-    const db = await openArchive(home).catch((error) => {
+    const db = await openArchive(home, waiters).catch((error) => {
       opening = undefined;
       throw error;
     });

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { nameSome, ToolError, type Turn } from "../../core/index.js";
-import { record } from "./archive.js";
+import { record, untilFree } from "./archive.js";
 import type { Intent } from "./calls.js";
 import { callsIn, closeAbandonedWrites, mayChangeAnything, register, release, unregister } from "./calls.js";
 import { type CheckpointParts, type Checkpoints, HEARTBEAT_MS } from "./checkpoints.js";
@@ -39,6 +39,7 @@ export function createRecorder(parts: CheckpointParts, checkpoints: Checkpoints)
 
   /** The row holds off pruning until `prepare` has said what kind of call it is. */
   async function begin(turn: Turn, prepare: (id: string) => Promise<RecordedCall["end"]>): Promise<RecordedCall> {
+    await untilFree(db);
     if (prunedFor !== turn.id) {
       prunedFor = turn.id;
       await closeAbandonedWrites(db, contents);
@@ -50,7 +51,13 @@ export function createRecorder(parts: CheckpointParts, checkpoints: Checkpoints)
       throw error;
     });
     // If the end fails the row stays, and a later checkpoint files the changes, as after a kill.
-    return { id, end: (job) => end(job).finally(() => release(id)) };
+    return {
+      id,
+      end: (job) =>
+        untilFree(db)
+          .then(() => end(job))
+          .finally(() => release(id)),
+    };
   }
 
   const checkpoint = (call: string, alongside?: () => void): Promise<void> =>
@@ -69,11 +76,8 @@ export function createRecorder(parts: CheckpointParts, checkpoints: Checkpoints)
   }
 
   function beat(id: string): void {
-    try {
-      db.run("UPDATE calls SET seen = ? WHERE id = ?", Date.now(), id);
-    } catch {
-      // The checkpoint after the command reports what is wrong with the archive.
-    }
+    // The checkpoint after the command reports what is wrong with the archive.
+    db.whenFree(() => db.run("UPDATE calls SET seen = ? WHERE id = ?", Date.now(), id)).catch(() => {});
   }
 
   return {

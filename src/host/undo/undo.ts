@@ -18,6 +18,7 @@ import { CREDENTIALS } from "../files/protected.js";
 import { createPrograms } from "../processes/programs.js";
 import { gitData } from "../shell/sandbox/places.js";
 import type { Job } from "../shell/types.js";
+import type { Waiters } from "../store/waiting.js";
 import { checkArchive, identityOf, type StoredTurn, setAsideIn, turnsOf } from "./archive.js";
 import type { CallRow } from "./calls.js";
 import { connect } from "./connection.js";
@@ -81,6 +82,7 @@ export interface UndoParts {
   jobs?(): Promise<Job[]>;
   /** The set that the sandbox reads. */
   guarded?: Set<string>;
+  waiters?: Waiters;
 }
 
 const SLOW_MS = 2000;
@@ -92,7 +94,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
   const roots = rootsOf(settings);
   const scope = scopeOf(settings, paths, roots, limits);
   const guard = createGuard(guarded, roots);
-  const connection = connect({ scope, roots, jobs, onFiled });
+  const connection = connect({ scope, roots, jobs, onFiled }, parts.waiters);
   const { use } = connection;
   const upkeep = createUpkeep(connection);
   const turns = lazy(() => import("./turns.js"));

@@ -1,5 +1,6 @@
 // The checkpoints that no call asks for: those that find what came with no event, and what jobs have changed.
 import { race } from "../../core/index.js";
+import { untilFree } from "./archive.js";
 import { callsIn, closeAbandonedWrites, mayChangeAnything } from "./calls.js";
 import { type Checkpoints, JOBS_POLL_MS } from "./checkpoints.js";
 import type { ArchiveConnection, OpenArchive } from "./connection.js";
@@ -49,6 +50,7 @@ export function createUpkeep({ use, current }: ArchiveConnection): Upkeep {
     use(async (archive) => {
       const { db, contents, scope, checkpoints } = archive;
       const isShared = (): boolean => callsIn(db, scope.workspace).some(mayChangeAnything);
+      if (changesFiles) await untilFree(db);
       await closeAbandonedWrites(db, contents);
       if (!changesFiles && !isShared() && !checkpoints.isUnaudited()) return work(archive);
       return checkpoints.exclusively(async (take) => {
