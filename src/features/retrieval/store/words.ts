@@ -21,21 +21,21 @@ const WORD = /[\p{L}\p{N}\p{M}]+([_.][\p{L}\p{N}\p{M}]+)*/gu;
 
 const apart = (text: string): string => text.replace(JOINT, "$& ").trim();
 
-/** The same two for a line of ASCII, where they match several times as fast. */
-const ASCII = { joint: /[a-z\d](?=[A-Z])|[A-Z](?=[A-Z][a-z]{2})/g, word: /[a-zA-Z\d]+(?:[_.][a-zA-Z\d]+)*/g };
-const ANY_SCRIPT = { joint: JOINT, word: WORD };
+/** ASCII has only the joints of letter case, which one pass finds several times as fast. */
+const ASCII_JOINT = /[a-z\d](?=[A-Z])|[A-Z](?=[A-Z][a-z]{2})/g;
+const JOINED_OR_BREAK = new RegExp(String.raw`\n|(?<![\w.])[\w.]*?(?:${ASCII_JOINT.source})[\w.]*`, "g");
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Line for line, the words that SQLite would not take apart, in their parts. They are indexed beside the text. */
 export function partsIn(text: string): string {
-  return text.split("\n").map(partsInLine).join("\n");
+  if (NOT_ASCII.test(text)) return text.split("\n").map(partsInLine).join("\n");
+  return (text.match(JOINED_OR_BREAK) ?? []).join(" ").replace(ASCII_JOINT, "$& ");
 }
 
 function partsInLine(line: string): string {
-  const { joint, word } = NOT_ASCII.test(line) ? ANY_SCRIPT : ASCII;
-  if (line.search(joint) < 0) return "";
-  const joined = line.match(word)?.filter((each) => each.search(joint) >= 0) ?? [];
-  return joined.join(" ").replace(joint, "$& ").trim();
+  if (!NOT_ASCII.test(line)) return partsIn(line);
+  const joined = line.match(WORD)?.filter((word) => word.search(JOINT) >= 0) ?? [];
+  return apart(joined.join(" "));
 }
 
 /** With no dictionary to tell where words end, each two letters in a row count as one. */
