@@ -80,7 +80,9 @@ class Compiler<Context> {
   ) {}
 
   step(node: Node): Step<Context> {
-    if (++this.depth > MAX_DEPTH || ++this.nodes > MAX_NODES) this.fail("The expression is too long. Split it.", node);
+    if (++this.depth > MAX_DEPTH)
+      this.fail(`The expression is too long: a chain may have ${MAX_DEPTH} operations.`, node);
+    if (++this.nodes > MAX_NODES) this.fail(`The expression is too long: it may have ${MAX_NODES} parts.`, node);
     const step = this.build(node);
     this.depth--;
     return step;

@@ -94,6 +94,7 @@ serve((expression: string): string => {
   try {
     return calculate(expression);
   } catch (error) {
+    if (messageOf(error).includes("call stack")) throw new Error("The expression is nested too deeply. Split it.");
     throw new Error(`Cannot calculate that: ${messageOf(error)}. Write an expression such as 2 * (3 + 4)^2.`);
   }
 });

@@ -126,6 +126,8 @@ serve(async (step: ScriptStep): Promise<ScriptState> => {
   try {
     return advance(running, step);
   } catch (error) {
+    if (error instanceof RangeError && error.message.includes("call stack"))
+      throw new Error("The script, or its data, is nested too deeply. Flatten it.");
     throw error instanceof JSException ? new Error(explain(running.vm.dump(error.handle), running.memoryMb)) : error;
   }
 });

@@ -38,6 +38,7 @@ serve((request: SqliteRequest | "reset"): SqlResult | undefined => {
   } catch (error) {
     if (messageOf(error).includes("string or blob too big"))
       throw new Error(`A value is over ${formatBytes(MAX_VALUE_BYTES)}. Select less of it.`);
+    if (/^Recursion limit/.test(messageOf(error))) throw new Error("The query is nested too deeply. Flatten it.");
     if (!/^(not authorized|authorization denied)/.test(messageOf(error))) throw error;
     throw new Error("SQLite may not open other files here, nor change a setting while it only reads.");
   }

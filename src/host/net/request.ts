@@ -122,6 +122,7 @@ async function sendInTime(url: URL, hop: Hop, spentMs: number, settings: Setting
     call.signal.throwIfAborted();
     if (error instanceof HandloomError) throw error;
     if (stop.signal.aborted) throw new NetworkError(`${url.host} timed out after ${formatDuration(timeoutMs ?? 0)}.`);
+    if (codeOf(error) === "HPE_HEADER_OVERFLOW") throw new NetworkError(`${url.host} sent over 16 KiB of headers.`);
     const cause = messageOf(error).trim() || codeOf(error);
     throw new NetworkError(`The request to ${url.host} failed (${cause}). Check the address, or try again later.`);
   } finally {

@@ -33,7 +33,8 @@ exec 4>&1
 export const KILLED = 137;
 export const DRAIN_MS = 300;
 
-export const TOO_LONG = "The command is too long. Put its text in a file, and run that.";
+export const TOO_LONG =
+  "The command is too long for the system, which on Linux takes 128 KiB. Put its text in a file, and run that.";
 
 /** Gets a piece of stdout (0) or of stderr (1). */
 export type OnOutput = (stream: number, chunk: Buffer) => void;

@@ -118,7 +118,7 @@ test.each([
   [
     "an endless template",
     "{% for a in range(9999) %}{% for b in range(9999) %}{{ b }}{% endfor %}{% endfor %}",
-    "fuel",
+    "over 1 million steps",
   ],
 ])("%s is refused", async (_, text, message) => {
   const { catalog, faults } = await loadFiles(withResource(text));

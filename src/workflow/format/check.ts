@@ -90,6 +90,7 @@ function explain(error: TLocalizedValidationError, { path, value }: Field): stri
       return [`${name} cannot be ${JSON.stringify(value)}. Use ${choices.join(" or ")}.`];
     }
     case "type":
+      if (path.length === 0 && value === null) return ["The file is empty. Write its keys, or remove it."];
       return [
         `${name} is of type ${typeOf(value)}. Make it ${[error.params.type].flat().map(inYamlWords).join(" or ")}.`,
       ];

@@ -72,6 +72,8 @@ export async function readDefinition(file: string, loader: Loader): Promise<Fiel
     const [message = ""] = messageOf(error).split("\n");
     const [, reason, line] = /^(.*) \(in <string>:(\d+)\)/.exec(message) ?? [];
     if (!line) return refuse(file, message, loader);
+    if (reason?.includes("out of fuel"))
+      return refuse(file, "Jinja2: the template needs over 1 million steps. Shorten its loops.", loader, Number(line));
     return refuse(file, `Jinja2: ${reason}. Put what is not Jinja2 in {% raw %}…{% endraw %}.`, loader, Number(line));
   }
 }

@@ -26,6 +26,13 @@ test.each([
   expect(read(text)).toEqual([expect.stringMatching(/^2: This line has a no-break space \(U\+00A0\)/)]);
 });
 
+test.each([
+  ["a:\n\tb: 1\n\tc: 2", /^2: This line is indented with a tab/],
+  ["a: 1\nb: Note: this", /^2: A value holds a colon/],
+  ["a: 1\nb:2\nc: 3", /^2: This line is not `key: value`/],
+  ["a: 1\n---\nb: 2", /^2: A second YAML document/],
+])("explains %j in plain words", (text, message) => expect(read(text)[0]).toMatch(message));
+
 test("a no-break space within a value stays", () => {
   const text = 'a: 5\u00a0kg\nb: |\n  Note\u00a0: x\n  \u00a0y\nc: "\u00a0"\nd:\n  - 5\u00a0kg';
   expect(read(text)).toEqual({ a: "5\u00a0kg", b: "Note\u00a0: x\n\u00a0y\n", c: "\u00a0", d: ["5\u00a0kg"] });

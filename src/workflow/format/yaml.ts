@@ -3,6 +3,7 @@ import {
   Composer,
   type CST,
   type Document,
+  type ErrorCode,
   isMap,
   isNode,
   isScalar,
@@ -20,6 +21,15 @@ const MAX_BYTES = 2_000_000;
 const MAX_NESTING = 100;
 const MAX_ALIASES = 1000;
 const SECOND_DOCUMENT = "A second YAML document starts here. Remove the ---, or give that part a file of its own.";
+
+/** The usual slips, by the parser's code. Its own words are those of the YAML standard. */
+const PLAIN_WORDS: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: "This line is indented with a tab. Use spaces.",
+  BLOCK_AS_IMPLICIT_KEY:
+    "A value holds a colon and a space, or the next line is indented too far. Put such a value in quotes.",
+  MULTILINE_IMPLICIT_KEY: "This line is not `key: value`. Check its colon, the space after that, and the indentation.",
+  BAD_INDENT: "This line does not line up with those above, or a bracket above it is not closed.",
+};
 
 export function readText(file: string): string {
   const stats = statSync(file);
@@ -67,9 +77,8 @@ export function parseYaml(written: string, file: string, faults: Fault[]): Field
     };
     return new Field(value, { file, faults, lineOf: (path) => lineAt(offsetOf(document, path)), spellingOf });
   } catch (error) {
-    return refuse(file, `The YAML's aliases cannot be expanded (${messageOf(error)}). Write the values out.`, {
-      faults,
-    });
+    const cause = messageOf(error).replace(/^Excessive alias count.*/, `they are used over ${MAX_ALIASES} times`);
+    return refuse(file, `The YAML's aliases cannot be expanded (${cause}). Write the values out.`, { faults });
   }
 }
 
@@ -124,9 +133,14 @@ function findOddSpace(document: Document, text: string): Slip | undefined {
 function findSlips(document: Document, text: string): Slip[] {
   const pasted = findOddSpace(document, text);
   if (pasted) return [pasted];
-  const slips: Slip[] = document.errors.map(({ pos, message }) => [
+  // What follows a tab, or a first error in its line, is mostly an echo of that.
+  const tabs = document.errors.filter(({ code }) => code === "TAB_AS_INDENT");
+  const errors = (tabs.length > 0 ? tabs : document.errors).filter(
+    ({ pos }, at, all) => at === 0 || text.slice(all[at - 1]?.pos[0], pos[0]).includes("\n"),
+  );
+  const slips: Slip[] = errors.map(({ pos, code, message }) => [
     pos[0],
-    `${message}. Check the indentation and quotes.`,
+    PLAIN_WORDS[code] ?? `${message}. Check the indentation and quotes.`,
   ]);
   visit(document, {
     Map(_, { items }) {

@@ -1,4 +1,5 @@
 import { Parser } from "htmlparser2";
+import { ToolError } from "../../../core/index.js";
 
 /** Names have no namespace prefix, since writers choose their own. */
 export interface Element {
@@ -25,7 +26,7 @@ export function parseTree(source: string, dialect: "xml" | "html"): Element {
       // Of `id` and `r:id`, the second is the one that refers to something.
       if (dialect === "xml" || given["epub:type"])
         for (const key in given) if (key.includes(":")) given[localName(key)] = given[key] as string;
-      if (open.length > MAX_DEPTH) throw new Error("its elements are nested too deeply");
+      if (open.length > MAX_DEPTH) throw new ToolError(`Its elements are nested over ${MAX_DEPTH} deep.`);
       open.at(-1)?.children.push(element);
       open.push(element);
     },
