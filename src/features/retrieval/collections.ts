@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Call, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { chooseModel, type EmbeddingModel, type EmbeddingOptions, needsConsent } from "./embedders/choice.js";
+import { COLLECTIONS } from "./store/damage.js";
 import { type Index, indexFolder, openIndex } from "./store/store.js";
 
 export const DEFAULT_COLLECTION = "default";
@@ -14,7 +15,7 @@ export interface Collection {
   index: Index;
 }
 
-const folderOf = (host: Host): string => join(indexFolder(host), "collections");
+const folderOf = (host: Host): string => join(indexFolder(host), COLLECTIONS);
 export const describeModel = ({ backend, name }: EmbeddingModel): string => `${name} (${backend})`;
 
 /** Its file is made by the first use of `index`. */

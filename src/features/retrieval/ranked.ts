@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Call } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
@@ -21,12 +20,9 @@ export interface Ranked {
 
 /** Brings the full-text index up to date for a path, and searches just the files that a walk finds there now. */
 export async function searchRanked({ path, glob, ...query }: RankedQuery, host: Host, call: Call): Promise<Ranked> {
-  const file = join(indexFolder(host), "words.db");
-  const index = openIndex(file, host, call.signal);
+  const index = openIndex(join(indexFolder(host), "words.db"), host, call.signal);
   const listing = await listFiles([path], glob, host, call);
-  return rebuilding(async (damage) => {
-    // All that it held comes from the files.
-    if (damage) rmSync(`${file}.damaged`, { force: true });
+  return rebuilding(async () => {
     const { skipped } = await syncFiles(index, listing, host, call);
     const hits = await index("byWords", { ...query, files: listing.files });
     return { hits, files: listing.files.length, skipped };

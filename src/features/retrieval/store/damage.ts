@@ -1,5 +1,8 @@
 import { messageOf } from "../../../core/index.js";
 
+/** Their folder. Only a damaged index in there is kept, since any other holds nothing but what files do. */
+export const COLLECTIONS = "collections";
+
 const DAMAGED = "The index was damaged, and is kept in";
 
 /** The worker's error, once it has set a damaged index aside. */

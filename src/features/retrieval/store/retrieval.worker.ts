@@ -1,7 +1,8 @@
 import { renameSync, rmSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { serve } from "../../../host/processes/workers/serve.js";
 import { isDamaged, openSqlite, type Sqlite } from "../../../host/store/sqlite.js";
-import { describeDamage } from "./damage.js";
+import { COLLECTIONS, describeDamage } from "./damage.js";
 import { MIGRATIONS } from "./migrations.js";
 import * as queries from "./queries.js";
 import * as sources from "./sources.js";
@@ -39,9 +40,8 @@ serve(async ({ file, operation, args }: IndexRequest) => {
     databases.get(file)?.db.close();
     databases.delete(file);
     if (identity === identityOf(file)) {
-      // It may hold texts that came from no file.
-      renameSync(file, `${file}.damaged`);
-      for (const ending of ["-wal", "-shm"]) rmSync(file + ending, { force: true });
+      if (basename(dirname(file)) === COLLECTIONS) renameSync(file, `${file}.damaged`);
+      for (const ending of ["", "-wal", "-shm"]) rmSync(file + ending, { force: true });
     }
     throw new Error(describeDamage(file));
   }
