@@ -62,7 +62,7 @@ test("Ctrl+Z makes a command a job, which the footer counts and /jobs stops", as
   await term.sees("│ part2");
   term.press("C-z");
   await term.sees(/goes on as job 1.*done.*· 1 job$/s);
-  expect(term.model.results()).toEqual(['{"status":"backgrounded","job_id":1}']);
+  expect(term.model.results()).toEqual(['{"status":"backgrounded","job_id":1,"output":"part2"}']);
   term.enter(`!${WAITING}`);
   await term.sees(/› !.*│ part2/s);
   term.press("C-z");
