@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { rgPath } from "@vscode/ripgrep";
 import { expect, test } from "vitest";
-import { definedBy } from "./patterns.js";
+import { definedBy, definingPattern } from "./patterns.js";
 
 test.each([
   ["typescript", "export default async function* größe(a) {", "function größe"],
@@ -30,6 +32,10 @@ test.each([
 ])("%s: %s", (language, line, expected) => {
   const { kind, name } = definedBy(line, language);
   expect(`${kind} ${name}`).toBe(expected);
+  const input = `use(${name});\n${line}\n`;
+  expect(execFileSync(rgPath, ["--no-config", "-e", definingPattern(name), "-"], { input }).toString()).toBe(
+    `${line}\n`,
+  );
 });
 
 test.each([

@@ -9,13 +9,14 @@ const STATEMENT = /^\s*(if|else|for|foreach|while|switch|catch|return|throw|new|
 const COMMENT = /^\s*(\/\/|\/\*|\*(\s|\/|$)|#(?!\w)|--\s)/;
 
 interface Rule {
+  source: string;
   pattern: RegExp;
   kind: string;
 }
 
 /** A pattern for the start of a line. `NAME` stands for the name, `MODS` for any modifiers, and `kind` is a group or given. */
 function rule(source: string, kind = ""): Rule {
-  return { pattern: new RegExp(`^${source.replace("NAME", () => NAME).replace("MODS", MODIFIER)}`, "u"), kind };
+  return { source, pattern: new RegExp(`^${source.replace("NAME", () => NAME).replace("MODS", MODIFIER)}`, "u"), kind };
 }
 
 const r = String.raw;
@@ -63,6 +64,19 @@ const KINDS: Record<string, string> = {
 
 export function isComment(line: string): boolean {
   return COMMENT.test(line);
+}
+
+/** For ripgrep: it matches every line that defines this name in some language, and few others. */
+export function definingPattern(name: string): string {
+  const sources = new Set(Object.values(RULES).flatMap((rules) => rules.map(({ source }) => source)));
+  // ripgrep knows no lookahead, and no name for two groups.
+  const any = [...sources]
+    .join("|")
+    .replace(/\(\?[=!][^)]*\)/g, "")
+    .replaceAll("?<kind>", "?:");
+  const literal = `(?u:${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`;
+  // By bytes, since a line need not be UTF-8.
+  return `(?-u)^(?:${any.replace(/MODS|NAME/g, (mark) => (mark === "MODS" ? MODIFIER : literal))})`;
 }
 
 /** What a line defines, judged by its look alone. */

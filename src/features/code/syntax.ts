@@ -2,7 +2,7 @@
 import { formatBytes, ToolError } from "../../core/index.js";
 import { MAX_SOURCE_BYTES, readSource } from "./lsp/documents.js";
 import { languageOf, SOURCE_GLOB } from "./lsp/languages.js";
-import { definedBy, isComment } from "./patterns.js";
+import { definedBy, definingPattern, isComment } from "./patterns.js";
 import type { CodeContext, Definition, Place } from "./types.js";
 
 export const MAX_PLACES = 2000;
@@ -19,13 +19,13 @@ function definitionAt(place: Place): Definition[] {
   return defined ? [{ ...place, ...defined }] : [];
 }
 
-/** What `pick` makes of each line of source that holds `text`. `flag` tells ripgrep how to match. */
+/** What `pick` makes of each line of source that holds `text`. `flags` tell ripgrep how to match. */
 async function search<Item extends Place>(
-  { text, path, flag }: { text: string; path: string; flag: string },
+  { text, path, flags: given }: { text: string; path: string; flags: string[] },
   { host, call }: CodeContext,
   pick: (place: Place) => Item[],
 ): Promise<Item[]> {
-  const flags = ["--fixed-strings", flag, `--type-add=source:${SOURCE_GLOB}`, "--type=source"];
+  const flags = [...given, `--type-add=source:${SOURCE_GLOB}`, "--type=source"];
   const found: Item[] = [];
   for await (const hit of host.search.lines(text, { path, flags }, call)) {
     if (found.push(...pick({ path: host.paths.resolve(hit.file), line: hit.line, text: hit.text })) >= MAX_PLACES)
@@ -36,18 +36,23 @@ async function search<Item extends Place>(
 
 /** The lines that hold the name as a whole word. */
 export function mentionsOf(name: string, path: string, context: CodeContext): Promise<Place[]> {
-  return search({ text: name, path, flag: "--word-regexp" }, context, (place) => [place]);
+  return search({ text: name, path, flags: ["--fixed-strings", "--word-regexp"] }, context, (place) => [place]);
 }
 
 /** The definitions whose name holds `part`, in any letter case. */
 export function definitionsLike(part: string, path: string, context: CodeContext): Promise<Definition[]> {
   const isLike = ({ name }: Definition): boolean => name.toLowerCase().includes(part.toLowerCase());
-  return search({ text: part, path, flag: "--ignore-case" }, context, (place) => definitionAt(place).filter(isLike));
+  return search({ text: part, path, flags: ["--fixed-strings", "--ignore-case"] }, context, (place) =>
+    definitionAt(place).filter(isLike),
+  );
 }
 
 export function definitionsOf(name: string, path: string, context: CodeContext): Promise<Definition[]> {
   const isNamed = (definition: Definition): boolean => definition.name === name;
-  return search({ text: name, path, flag: "--word-regexp" }, context, (place) => definitionAt(place).filter(isNamed));
+  // A common name is on far more lines than could be judged here.
+  return search({ text: definingPattern(name), path, flags: [] }, context, (place) =>
+    definitionAt(place).filter(isNamed),
+  );
 }
 
 export function definitionsIn(path: string, lines: string[]): Definition[] {
