@@ -9,7 +9,7 @@ export const compact: SlashCommand = {
   async run(chat, input, signal) {
     if (!(await ensureModel(chat, signal))) return undefined;
     let hasSpoken = false;
-    for await (const event of chat.session.compact({ signal, focus: input || undefined })) {
+    for await (const event of chat.session.compact({ signal, ask: chat.display.ask, focus: input || undefined })) {
       hasSpoken = true;
       await chat.display.show(event);
     }
