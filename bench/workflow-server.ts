@@ -2,7 +2,7 @@
 // BASELINE may name the command of another build, whose plain response is measured too.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
 
 const TARGETS = { plain: 0.25, baseline: 1, exec: 0.7, megabytes: 130 };
-const ROUNDS = 7;
+const [WARM_UPS, ROUNDS] = [4, 7];
 const TOKEN = "dummy-token-for-the-benchmark";
 const BODY = JSON.stringify({ who: "Ada" });
 const HEADERS = [`Authorization: Bearer ${TOKEN}`, "Content-Type: application/json", `Content-Length: ${BODY.length}`];
@@ -97,22 +97,36 @@ async function rateOf({ port }, connections = 32) {
   return Number(stdout);
 }
 
-/** The round with the median ratio. The first two only warm up the compiler. */
+/** The round with the median ratio, and the processor time of all rounds, which a busy machine disturbs less. */
 async function compare(title, ours, other, target, connections) {
+  const round = async () => [await rateOf(ours, connections), await rateOf(other, connections)];
+  for (let count = 0; count < WARM_UPS; count++) await round();
+  const before = [ours, other].map(({ pid }) => sumOver(pid, ticksOf));
   const rounds = [];
-  while (rounds.length < ROUNDS + 2) rounds.push([await rateOf(ours, connections), await rateOf(other, connections)]);
-  const [mine, theirs] = rounds.slice(2).sort(([a, b], [c, d]) => a / b - c / d)[Math.floor(ROUNDS / 2)];
-  console.log(
-    `${title}: ${Math.round(mine)} requests a second, against ${Math.round(theirs)} (×${(mine / theirs).toFixed(2)})`,
+  while (rounds.length < ROUNDS) rounds.push(await round());
+  const [ourCost, otherCost] = [ours, other].map(
+    ({ pid }, side) => (sumOver(pid, ticksOf) - before[side]) / rounds.reduce((sum, rates) => sum + rates[side], 0),
   );
+  const [mine, theirs] = rounds.sort(([a, b], [c, d]) => a / b - c / d)[Math.floor(ROUNDS / 2)];
+  const ratios = `×${(mine / theirs).toFixed(2)}, and ×${(otherCost / ourCost).toFixed(2)} by processor time`;
+  console.log(`${title}: ${Math.round(mine)} requests a second, against ${Math.round(theirs)} (${ratios})`);
   if (mine / theirs < target) process.exitCode = 1;
 }
 
-/** The peak resident memory of a process and of all under it. Shared pages count in each. */
-function megabytesOf(pid) {
-  const own = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
-  return children.reduce((sum, child) => sum + megabytesOf(child), own);
+const procFile = (pid, name) => (existsSync(`/proc/${pid}`) ? readFileSync(`/proc/${pid}/${name}`, "utf8") : "");
+/** Its own, and those of its children that have ended. */
+const ticksOf = (pid) =>
+  (procFile(pid, "stat").split(") ")[1] ?? "")
+    .split(" ")
+    .slice(11, 15)
+    .reduce((sum, ticks) => sum + Number(ticks), 0);
+/** At the peak. Shared pages count in each process. */
+const megabytesOf = (pid) => Number(/VmHWM:\s+(\d+)/.exec(procFile(pid, "status"))?.[1] ?? 0) / 1024;
+
+/** For a process and all under it. */
+function sumOver(pid, measure) {
+  const children = procFile(pid, `task/${pid}/children`).split(" ").filter(Boolean);
+  return children.reduce((sum, child) => sum + sumOver(child, measure), measure(pid));
 }
 
 const CASES = {
@@ -136,7 +150,7 @@ const CASES = {
     const ours = await serve(ACTIONS.sql);
     let rate = 0;
     for (let round = 0; round < ROUNDS; round++) rate = await rateOf(ours);
-    const megabytes = megabytesOf(ours.pid);
+    const megabytes = sumOver(ours.pid, megabytesOf);
     console.log(`a SQLite lookup: ${Math.round(rate)} requests a second, in ${Math.round(megabytes)} MB at the peak`);
     if (megabytes > TARGETS.megabytes) process.exitCode = 1;
   },
