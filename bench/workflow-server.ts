@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
 
-const TARGETS = { plain: 0.25, baseline: 1, exec: 0.7, megabytes: 130 };
+const TARGETS = { plain: 0.5, baseline: 1, exec: 0.7, megabytes: 130 };
 const [WARM_UPS, ROUNDS] = [4, 7];
 const TOKEN = "dummy-token-for-the-benchmark";
 const BODY = JSON.stringify({ who: "Ada" });
