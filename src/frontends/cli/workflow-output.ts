@@ -26,6 +26,7 @@ export function showOutcome({ host: { secrets } }: Runtime, { run, result, shown
   const text = shown ?? (result && secrets.redact(textOf(result.data)));
   if (run.status === "done") print(text ?? "");
   else if (run.status === "waiting") complain(describeWait(run));
+  else if (run.status === "running") complain(`Another process has the run. See: handloom runs show ${run.id}`);
   else complain(text ?? run.error ?? `The run is ${run.status}. To go on with it: handloom runs resume ${run.id}`);
   return run.status === "done" ? 0 : run.status === "waiting" ? WAITING : 1;
 }
