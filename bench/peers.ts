@@ -1,5 +1,6 @@
 // The built command beside pi and Codex, against a model that answers at once, so that all the time is the agent's.
-// docs/speed.md says how to install them in PEERS_DIR. RUNS sets the number of runs. It needs Linux.
+// docs/speed.md says how to install them in PEERS_DIR. It needs Linux.
+// RUNS sets the number of runs, and FILES the size of the large repository.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -10,7 +11,7 @@ import { dirname, join, resolve } from "node:path";
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const ROUNDS = 50;
-const LARGE_FILES = 20_000;
+const LARGE_FILES = Number(process.env.FILES ?? 20_000);
 const PEERS = process.env.PEERS_DIR;
 
 if (!PEERS) {
