@@ -1,4 +1,5 @@
-import { defineTool, summarise, type Tool } from "../../core/index.js";
+import { changesNothing, defineTool, summarise, type Tool, type Turn } from "../../core/index.js";
+import { targetOf } from "../../host/files/paths.js";
 import { locateRepository } from "../../host/git/locate.js";
 import type { Host } from "../../host/host.js";
 import type { UndoReport } from "../../host/undo/describe.js";
@@ -39,20 +40,29 @@ export async function undoForUser(
 /** By then the request has gone, and the model is thinking. */
 const PREPARE_AFTER_MS = 250;
 
+/** About 10,000 files. */
+const LARGE_INDEX_BYTES = 1e6;
+
 export const undo: Feature = ({ host }) => {
   let timer: NodeJS.Timeout | undefined;
 
   /** Outside a repository the folder may be all of a user's home, which is not copied before there is a need. */
-  async function prepare(): Promise<void> {
-    if (host.mode() !== "read-only" && locateRepository(host.settings.cwd)) (await host.undo()).prepare();
+  async function prepare(turn: Turn): Promise<void> {
+    const repository = !changesNothing(host.mode()) && locateRepository(host.settings.cwd);
+    if (!repository) return;
+    // A second Node process makes the sandbox's network. It should be gone before a large tree fills this one.
+    const isLarge = (targetOf(`${repository.gitDir}/index`)?.size ?? 0) > LARGE_INDEX_BYTES;
+    if (isLarge && host.settings.tools.bash.enabled) await host.shell.prepare({}, turn);
+    (await host.undo()).prepare();
   }
 
   return {
     tools: [snapshots(host)],
-    async remind({ session }, { prompt, isFresh }) {
+    async remind(turn, { prompt, isFresh }) {
+      const { session } = turn;
       clearTimeout(timer);
       if (prompt === undefined) return undefined;
-      timer = setTimeout(() => prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
+      timer = setTimeout(() => prepare(turn).catch(() => {}), PREPARE_AFTER_MS).unref();
       const text = await takeWord(host, [session, host.settings.cwd]);
       // A new session never saw the changes.
       return isFresh ? undefined : text;

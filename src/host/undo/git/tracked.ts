@@ -63,12 +63,19 @@ function firstNameFrom(index: GitIndex, name: string): string {
 
 function lookUp(index: GitIndex, offsets: number[], writtenAt: number): BlobOf {
   const { bytes } = index;
-  const byInode = new Map<number, number>();
-  for (const at of offsets) if (isPlainEntry(index, at)) byInode.set(bytes.readInt32BE(at + FIELD.ino), at);
+  // An open hash table, which takes a tenth of a Map's memory. No entry starts at 0.
+  const byInode = new Uint32Array(offsets.length * 2 + 1);
+  function slotOf(ino: number): number {
+    let slot = (Math.imul(ino, 0x9e3779b1) >>> 0) % byInode.length;
+    while (byInode[slot] && bytes.readInt32BE((byInode[slot] as number) + FIELD.ino) !== ino)
+      slot = (slot + 1) % byInode.length;
+    return slot;
+  }
+  for (const at of offsets) if (isPlainEntry(index, at)) byInode[slotOf(bytes.readInt32BE(at + FIELD.ino))] = at;
   return ({ ino, size, ctimeMs }) => {
-    const at = byInode.get(ino | 0);
+    const at = byInode[slotOf(ino | 0)];
     // A file that is as new as the index may have changed again within the clock's tick.
-    if (at === undefined || ctimeMs >= writtenAt || size > MAX_BLOB_BYTES) return undefined;
+    if (!at || ctimeMs >= writtenAt || size > MAX_BLOB_BYTES) return undefined;
     const ctime = bytes.readUInt32BE(at + FIELD.ctime) * 1000 + bytes.readUInt32BE(at + FIELD.ctime + 4) / 1e6;
     const isClean = Math.abs(ctime - ctimeMs) < 0.001 && bytes.readUInt32BE(at + FIELD.size) === size;
     return isClean ? hashAt(index, at) : undefined;
