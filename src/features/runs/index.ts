@@ -1,7 +1,6 @@
 export type * from "../../core/run.js";
 export { createCodec } from "./codec.js";
 export * from "./job.js";
-export type { DurableJournal } from "./journal.js";
 export * from "./log.js";
 export * from "./perform.js";
 export * from "./recorder.js";

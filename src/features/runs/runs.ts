@@ -12,9 +12,6 @@ import type { RunLabel } from "./job.js";
 import type { StepFailure } from "./journal.js";
 import { abridgeSteps, countHandled, saveRecords } from "./record.js";
 
-/** Steps whose key starts so are Handloom's own. */
-export const HIDDEN_STEP = ":";
-
 /** There is no such run. */
 export class UnknownRun extends UsageError {}
 
@@ -90,9 +87,8 @@ export function describeRun(
     };
   }
 
-  const shown = stored.filter(({ key }) => !key.startsWith(HIDDEN_STEP));
   // Times are kept to the millisecond, in which a step and its first item may both start.
-  const inOrder = shown.toSorted(
+  const inOrder = stored.toSorted(
     (a, b) => a.startedAt - b.startedAt || a.key.localeCompare(b.key, "en", { numeric: true }),
   );
   const steps = [...new Map(inOrder.map((step) => [step.key, step])).values()].map(recordOf);

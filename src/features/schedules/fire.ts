@@ -1,7 +1,7 @@
 import { MINUTE } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { RunLabel } from "../runs/index.js";
-import type { ScheduleBody } from "./schedules.js";
+import { isOutdated, OUTDATED, type ScheduleBody } from "./schedules.js";
 import { nextFiring } from "./times.js";
 
 /** A firing that is later than this was missed. */
@@ -36,6 +36,7 @@ export async function fireDue({ store }: Host, log: (line: string) => void): Pro
     } satisfies RunLabel);
     const run = reason ? undefined : await queue.add({ workflow, job, label, group, key });
     const isFirst = await schedules.advance(stored, nextFiring(body, now), run);
+    if (isFirst && run && isOutdated(job)) log(`${started_at} schedule=${id} warning="${OUTDATED}"`);
     if (isFirst && reason) log(`${started_at} schedule=${id} status=skipped reason="${reason}"`);
   }
 }

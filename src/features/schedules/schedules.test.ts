@@ -55,12 +55,11 @@ test.each([
   expect(() => checkTiming(expression, zone)).toThrow(reason);
 });
 
-test("doctor misses a worker until one runs, and it runs the files as they are now", async () => {
-  const space = scratch(workflowFiles("w", { out: respond("old") }));
+test("doctor misses a worker until one runs", async () => {
+  const space = scratch(workflowFiles("w", { out: { exec: { command: "echo {{ who }} > seen" } } }));
   const added = await cli(space, ["schedule", "add", "* * * * * *", "w", "--input", '{"who": "Ada"}']);
   expect([added.code, added.stderr]).toEqual([0, expect.stringContaining("No worker is running")]);
   expect((await cli(space, ["doctor"])).stdout).toMatch(/fail +schedules No worker/);
-  space.put(workflowFiles("w", { out: { exec: { command: "echo {{ who }} > seen" } } }));
   const worker = launch(space, ["worker"]);
   await expect.poll(() => worker.output.stdout).toContain("status=done");
   expect([space.has("seen"), (await cli(space, ["schedule", "list"])).stderr]).toEqual([true, ""]);
@@ -95,6 +94,15 @@ test("a model's schedule keeps its definition, and asks about a host as its turn
   space.put(workflowFiles("w", { out: respond("changed") }));
   const { run } = await workOnce(space.runtime);
   expect([run.status, run.questions[0].text, requests]).toEqual(["waiting", expect.stringContaining("loopback"), 0]);
+});
+
+test("a user's schedule runs no later edit of its workflow, and says that there is one", async () => {
+  const space = await workflowSpace({ out: respond("as added") });
+  await cli(space, ["schedule", "add", HOURLY.expression, "w"]);
+  expect((await cli(space, ["schedule", "list"])).stdout).not.toContain("has changed");
+  space.put(workflowFiles("w", { out: respond("changed") }));
+  expect((await cli(space, ["schedule", "list"])).stdout).toContain("has changed");
+  expect((await workOnce(space.runtime)).run.output).toBe("as added");
 });
 
 test("a scheduled prompt keeps its mode, parks at a question, and goes on in its session", async () => {

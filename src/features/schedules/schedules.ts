@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { type Arguments, plural, summarise, UsageError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { StoredSchedule } from "../../host/store/runs/schedules.js";
+import { readText } from "../../workflow/format/yaml.js";
 import type { FeatureContext } from "../feature.js";
-import { createCodec, jobFor } from "../runs/index.js";
+import { createCodec, jobFor, type RunJob } from "../runs/index.js";
 import type { WorkflowTask } from "../workflows/index.js";
 import { checkTiming, nextFiring, type Timing } from "./times.js";
 
@@ -36,6 +38,8 @@ export interface Schedule extends ScheduleFacts {
   next_at?: string;
   last_run?: string;
   skipped: number;
+  /** A file of its workflow has changed on this machine since the schedule took it. */
+  is_outdated?: true;
 }
 
 export interface NewSchedule
@@ -72,7 +76,29 @@ export async function addSchedule(context: FeatureContext, given: NewSchedule): 
 function scheduleOf({ id, nextAt, lastRun, skipped, body }: StoredSchedule): Schedule {
   const { job, ...facts }: ScheduleBody = JSON.parse(body);
   const next_at = nextAt === null ? undefined : new Date(nextAt).toISOString();
-  return { id, ...facts, status: next_at ? "active" : "paused", next_at, last_run: lastRun ?? undefined, skipped };
+  return {
+    id,
+    ...facts,
+    status: next_at ? "active" : "paused",
+    next_at,
+    last_run: lastRun ?? undefined,
+    skipped,
+    ...(isOutdated(job) && { is_outdated: true }),
+  };
+}
+
+export const OUTDATED = "its workflow has changed: add it again to run the new one";
+
+/** A file that holds a secret is stored without it, and so cannot be compared. */
+export function isOutdated(job: string): boolean {
+  const { snapshot } = createCodec({}, { isForShow: true }).decode<RunJob<Partial<WorkflowTask>>>(job).task;
+  const differs = ([path, text]: [string, string]): boolean =>
+    !text.includes("[redacted:") && existsSync(path) && readText(path) !== text;
+  try {
+    return Object.entries(snapshot?.files ?? {}).some(differs);
+  } catch {
+    return true;
+  }
 }
 
 /** The home folder holds those of every folder. With `isOwn`, only this folder's or this project's. */
@@ -103,9 +129,15 @@ export async function changeSchedule(host: Host, schedule: Schedule, change: Sch
   return `Schedule ${id} (${name}) is ${change}d.`;
 }
 
-export function describeSchedule({ id, name, expression, timezone, next_at, last_run, skipped }: Schedule): string {
+export function describeSchedule(schedule: Schedule): string {
+  const { id, name, expression, timezone, next_at, last_run, skipped, is_outdated } = schedule;
   const next = next_at && `next ${new Date(next_at).toLocaleString("sv-SE", { timeZone: timezone })}`;
-  const facts = [next ?? "paused", last_run && `last run ${last_run.slice(0, 8)}`, skipped && `${skipped} skipped`];
+  const facts = [
+    next ?? "paused",
+    last_run && `last run ${last_run.slice(0, 8)}`,
+    skipped && `${skipped} skipped`,
+    is_outdated && OUTDATED,
+  ];
   return `${id}  ${name}  "${expression}" ${timezone}  ${facts.filter(Boolean).join(", ")}`;
 }
 

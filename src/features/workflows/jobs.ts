@@ -1,16 +1,24 @@
 // Workflows as durable runs.
 
 import type { Asker, Emit, PipelineOptions, Tool } from "../../core/index.js";
-import { HandloomError, PermissionError, ToolError } from "../../core/index.js";
+import { PermissionError, ToolError } from "../../core/index.js";
 import { textOf } from "../../expr/values.js";
 import { withHeldUploads } from "../../host/net/server-body.js";
 import type { WorkflowSessions } from "../../host/store/workflow-sessions.js";
 import { tempFolderOf } from "../../settings/settings.js";
 import type { WorkflowResult } from "../../workflow/engine/run.js";
-import { formatFault, Parked, type Snapshot } from "../../workflow/index.js";
+import { Parked } from "../../workflow/index.js";
 import type { FeatureContext } from "../feature.js";
-import type { DurableJournal, RunFacts, RunJob, RunOutcome, RunWork } from "../runs/index.js";
-import { HIDDEN_STEP, jobFor, newRun, perform, turnFactsFor } from "../runs/index.js";
+import {
+  jobFor,
+  newRun,
+  perform,
+  type RunFacts,
+  type RunJob,
+  type RunOutcome,
+  type RunWork,
+  turnFactsFor,
+} from "../runs/index.js";
 import { chooseTool } from "./choose.js";
 import type { CatalogTool, WorkflowTask } from "./task.js";
 import { loadWorkflows } from "./tools.js";
@@ -34,7 +42,7 @@ export function workflowWork(context: FeatureContext, job: RunJob<WorkflowTask>,
   const { args, request, uploads = [], session: stored } = job.task;
 
   return async (journal, signal) => {
-    const base = parts.tool ?? (await toolFor(job.task, context, journal));
+    const base = parts.tool ?? (await toolFor(job.task, context));
     const session = stored && { id: stored.id, values: new Map(Object.entries(stored.values)) };
     let [result, thrown]: [WorkflowResult?, unknown?] = [];
     const keep = (error: unknown): never => {
@@ -93,19 +101,7 @@ export async function runDurably(
   return perform(host, lease, workflowWork(context, job, { ...parts, tool }), { signal });
 }
 
-/** A job without a snapshot, as from a schedule, takes one as its first step. */
-async function toolFor(task: WorkflowTask, context: FeatureContext, journal: DurableJournal): Promise<CatalogTool> {
-  async function load(): Promise<{ output: Snapshot }> {
-    const catalog = await loadWorkflows(task.path ?? "", context);
-    const fatal = catalog.faults.filter(({ severity }) => severity === "fatal").map(formatFault);
-    try {
-      return { output: chooseTool(catalog, task.path ?? "", context).snapshot() };
-    } catch (error) {
-      throw fatal.length > 0 ? new HandloomError(fatal.join("\n")) : error;
-    }
-  }
-  const snapshot = task.snapshot ?? ((await journal.step(`${HIDDEN_STEP}definition`, null, load)).output as Snapshot);
-  const catalog = await loadWorkflows(snapshot, context);
-  const tool = chooseTool(catalog, undefined, context);
-  return { ...tool, name: task.name ?? tool.name };
+async function toolFor({ snapshot, name }: WorkflowTask, context: FeatureContext): Promise<CatalogTool> {
+  const tool = chooseTool(await loadWorkflows(snapshot, context), undefined, context);
+  return { ...tool, name: name ?? tool.name };
 }

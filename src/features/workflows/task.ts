@@ -23,9 +23,7 @@ export interface CatalogTool extends Tool {
 export interface WorkflowTask {
   /** Its tool's name, which rules and hooks know it by. */
   name?: string;
-  /** The definition, or else where to read it when the run starts. */
-  snapshot?: Snapshot;
-  path?: string;
+  snapshot: Snapshot;
   /** A call's arguments, or else a request. */
   args?: Arguments;
   request?: WorkflowRequest;

@@ -37,15 +37,15 @@ export function add(expression: string, path: string | undefined, flags: AddFlag
   });
 }
 
-/** It is loaded now to find its faults, and again for each firing. */
+/** The schedule keeps the definition. It runs unwatched with the user's keys and network, and a model may edit the file. */
 async function workflowAt(
   runtime: Runtime,
   path: string,
   input = "{}",
 ): Promise<Pick<NewSchedule, "workflow" | "task">> {
   const args = parseInput(input);
-  const { name } = chooseTool(await loadAndTell(path, runtime), path, runtime).definition;
-  return { workflow: name, task: { path, args } };
+  const tool = chooseTool(await loadAndTell(path, runtime), path, runtime);
+  return { workflow: tool.definition.name, task: { snapshot: tool.snapshot(), args } };
 }
 
 export function list(flags: Flags & { json?: boolean }): Promise<number> {
