@@ -89,6 +89,8 @@ function behaviourOf(server: McpServer, tool: McpTool): Omit<Tool, "name"> {
   return {
     description: tool.description,
     parameters: tool.parameters,
+    // A schema that names no parameter may stand for any.
+    unlisted: Object.keys(tool.parameters.properties ?? {}).length === 0 ? "any" : [],
     reshape: (args) => restoreLongIntegers([tool.parameters], args) as Arguments,
     clearance: "exec",
     annotations: { idempotent: isIdempotent, openWorld: true, unwatched: isElsewhere },

@@ -52,7 +52,7 @@ test.each([
 ])("with %j and %j", async (section, args, fields) => {
   expect(await callWith(section, args)).toEqual({
     ok: true,
-    text: "Hello there.",
+    text: args.baseUrl ? expect.stringMatching(/^Hello there\.\n\[Not a parameter.*: baseUrl\./) : "Hello there.",
     sent: [{ file: ["audio.wav", WAV], response_format: "json", ...fields }],
   });
 });

@@ -36,7 +36,7 @@ test.each(["<div>", "<", "<!--", "<script ", "<a b='"])("a megabyte of %s gives 
 });
 
 test("a conversion can be cancelled", async () => {
-  await expect(convert("<div>".repeat(1e6), { signal: AbortSignal.timeout(200) })).rejects.toThrow("aborted");
+  await expect(convert("<p>a <b>b</b>".repeat(3e5), { signal: AbortSignal.timeout(1) })).rejects.toThrow("aborted");
 });
 
 test("a page keeps its tables and code, under its own heading", async () => {

@@ -120,7 +120,11 @@ test("cancels a reply and an open question, and the session goes on", async () =
 
 test("loads a session in a later process, replays it and goes on", async () => {
   const space = scratch();
-  const model = await scriptedModel([calling("todo", { items: ["Look"] }), "First.", "Second."]);
+  const model = await scriptedModel([
+    calling("todo", { items: [{ text: "Look", state: "done" }] }),
+    "First.",
+    "Second.",
+  ]);
   const first = await editor(space, model);
   const { sessionId, say } = await first.open();
   await say("Hello");
@@ -133,7 +137,7 @@ test("loads a session in a later process, replays it and goes on", async () => {
     { title: "todo" },
     { status: "completed" },
     { content: { text: "First." } },
-    { entries: [{ content: "Look", status: "pending" }] },
+    { entries: [{ content: "Look", status: "completed" }] },
   ]);
   await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text: "More" }] });
   expect(model.requests.at(-1).messages.map(({ content }) => content)).toContain("First.");

@@ -36,6 +36,8 @@ const lspRename = ({ host, contextFor }: CodeService): Tool =>
       to: { type: "string" },
     }),
     synonyms: { symbol: ["old_name", "name"], file: PATHS },
+    // The other arguments say which kind it is.
+    unlisted: ["kind"],
     ...writer(host),
     access: ({ file, from, to }) => ({ writes: [file, from, to].flatMap((path) => path || []) }),
 

@@ -67,7 +67,11 @@ test("runs resources and components as tools, with only their declared arguments
   });
   expect((await output()).message.content).toBe("done");
   expect(model.advertised()).toEqual(["double", "shout"]);
-  expect(model.results()).toEqual(["[8,null]", expect.stringMatching(/^Invalid arguments/), "A"]);
+  expect(model.results()).toEqual([
+    expect.stringMatching(/^\[8,null\]\n\[Not a parameter.*: admin\./),
+    expect.stringMatching(/^Invalid arguments/),
+    "A",
+  ]);
 });
 
 test("stops a model that never ends its calls", async () => {
