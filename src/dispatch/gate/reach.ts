@@ -23,6 +23,8 @@ import type { NetworkPolicy } from "../../host/net/policy.js";
 import { askForApproval } from "./approval.js";
 import { hasSource, isDocumentation, type Looker } from "./sources.js";
 
+const FOR_WEB_TOOLS = "[tools.web] allow_hosts is the setting for private hosts.";
+
 export interface Reacher extends Looker {
   /** Those that name the tool. */
   rules: Rule[];
@@ -64,7 +66,7 @@ export function createReach(reacher: Reacher): Call["reach"] {
       reason: `${name} is ${where}`,
       preview: by === "tool" ? url.href : (await tool.access?.(request.args))?.command?.text,
       lasting: { scope: `reaching ${name}`, options: ["session", "always", "everywhere"] },
-      advice: howToAllow(target),
+      advice: howToAllow(target) + (by === "tool" && isInner(target) ? ` ${FOR_WEB_TOOLS}` : ""),
     }).catch((error) => {
       // The command's own output may not say which host it was.
       throw error instanceof PermissionError && !error.reason.includes(name)
