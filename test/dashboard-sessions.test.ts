@@ -138,6 +138,14 @@ test("every file that a turn changed is listed, with its whole diff, and an undo
   await textsOf(badges).toEqual(["done"]);
 });
 
+test("a script's call lists the calls that it made", async (context) => {
+  const space = scratch({ a: "x" });
+  await turn(space, "Try", [calling("run_tools", { code: 'for (const path of "ab") await tools.cat({ path })' })]);
+  const page = await visit(context, space, (await dashboard(space)).link);
+  await page.locator(".call summary").click();
+  await textsOf(page.getByText(/✓ read_file/)).toEqual(['✓ read_file {"path":"a"}\n✗ read_file {"path":"b"}']);
+});
+
 test("a call that a hook blocked is not called allowed, and a link to nothing shows nothing else", async (context) => {
   const space = scratch(workflowFiles("w", { out: respond("hi") }));
   await cli(space, ["call", "bash_exec", '{"command": "true", "background": true}']);

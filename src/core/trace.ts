@@ -38,7 +38,7 @@ export interface CallTrace {
   diffs?: FileDiff[];
   /** The files that changed while a command ran, and what became of each of the first. */
   changed?: { count: number; first: string[]; statuses?: FileStatus[] };
-  /** The calls that a script made. Their rulings and changes are counted in its own. */
+  /** The calls that a script made. Their changes are counted in its own. */
   calls?: { tool: string; arguments: string; ok: boolean }[];
 }
 

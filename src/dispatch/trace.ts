@@ -39,8 +39,6 @@ export function traceOf(
   { redact }: Secrets,
 ): CallTrace {
   const inner = notes.inner.flatMap(({ trace }) => trace ?? []);
-  const refusals = inner.flatMap(({ rulings }) => rulings.filter(({ allowed, answer }) => !allowed || answer));
-  const rulings = [...notes.rulings, ...refusals].slice(0, MAX_RULINGS);
   const changed = [
     ...notes.changed,
     ...inner.flatMap(
@@ -62,7 +60,7 @@ export function traceOf(
   const named = { first: first.map(({ path }) => path), statuses: first.map(({ status }) => status) };
   return {
     tool: name === request.name ? undefined : name,
-    rulings,
+    rulings: notes.rulings,
     duration,
     diffs: diffs.length > 0 ? diffs.slice(0, MAX_DIFFS).map(bounded) : undefined,
     calls: calls.length > 0 ? calls : undefined,

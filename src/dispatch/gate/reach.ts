@@ -23,7 +23,7 @@ import type { NetworkPolicy } from "../../host/net/policy.js";
 import { askForApproval } from "./approval.js";
 import { hasSource, isDocumentation, type Looker } from "./sources.js";
 
-const FOR_WEB_TOOLS = "[tools.web] allow_hosts is the setting for private hosts.";
+const FOR_WEB_TOOLS = "[tools.web] allow_private_hosts opens all such hosts to the web tools.";
 
 export interface Reacher extends Looker {
   /** Those that name the tool. */

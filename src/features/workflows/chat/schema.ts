@@ -46,7 +46,7 @@ export const CHAT = objectOf([], {
           "System entries go first. Others follow the prompt, or lead in if the last is the assistant's.",
         ),
         prompt: about(TEXT, "The entry's text."),
-        name: about(TEXT, "Not read."),
+        name: about(TEXT, `${NO_EFFECT}only the role and the prompt are sent.`),
       },
     },
   },

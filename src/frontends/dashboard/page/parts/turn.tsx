@@ -110,7 +110,7 @@ function Folded({ name, label, text }: { name: string; label: string; text: stri
 }
 
 function Call({ name, call, scope }: { name: string; call: CallView; scope: ChangeScope }): JSX.Element {
-  const { state, rulings = [], duration, result, diffs = [], changed, subagent } = call;
+  const { state, rulings = [], duration, result, diffs = [], changed, calls, subagent } = call;
   const texts = [...TELLING.map((key) => call.arguments[key]), ...Object.values(call.arguments)];
   const gist = texts.find((value) => typeof value === "string") ?? "";
   const deciding = rulings.find(({ allowed }) => !allowed) ?? rulings.find(({ answer }) => answer) ?? rulings[0];
@@ -129,6 +129,12 @@ function Call({ name, call, scope }: { name: string; call: CallView; scope: Chan
       <Fold name={name} label={label}>
         <dl>
           {rulings.length > 0 && <Field name="Gate" text={rulings.map(explain).join("\n")} />}
+          {calls && (
+            <Field
+              name="Calls"
+              text={calls.map((each) => `${each.ok ? "✓" : "✗"} ${each.tool} ${each.arguments}`).join("\n")}
+            />
+          )}
           {Object.entries(call.arguments).map(([key, value]) => (
             <Field key={key} name={key} text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} />
           ))}
