@@ -1,4 +1,5 @@
-import { startTethered } from "../processes/companion.js";
+import { once } from "node:events";
+import { type Companion, startTethered } from "../processes/companion.js";
 import { foldersOf, programsIn } from "../processes/search-path.js";
 import { capture } from "./capture.js";
 import { createJobs } from "./jobs.js";
@@ -10,6 +11,8 @@ import { createStarter } from "./starter.js";
 import type { Jobs, Shell, ShellOptions } from "./types.js";
 
 export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Omit<Jobs, "any" | "countRunning"> };
+
+const STARTED = ".";
 
 /** The part of the shell that loads with the first command. */
 export function openShell(options: ShellOptions): OpenShell {
@@ -27,9 +30,18 @@ export function openShell(options: ShellOptions): OpenShell {
     capture: (request, call) => capture(starters, request, call),
     confine,
     async startCompanion(command, place) {
-      const program = await confine(["/bin/sh", "-c", command], place);
+      // It waits for a line, so that the caller is listening before the program speaks or ends.
+      const argv = ["/bin/sh", "-c", `printf ${STARTED} >&2; read -r _; ${command}`];
+      const launch = await launcher.prepare({ argv, grant: {}, ...place });
       if (place.isPublished) await confiner.network.publish();
-      return startTethered(program, place.cwd);
+      for (;;) {
+        const program = launch.alone();
+        const companion = startTethered(program, place.cwd);
+        if (await hasStarted(companion)) return companion;
+        // A sandbox cannot be made if something that it was to hide has gone in the meantime.
+        if (launch.alone().argv.join("\0") === program.argv.join("\0")) return companion;
+        await companion.end();
+      }
     },
     confinedPrograms: async () => ((await confiner.status()).kind === "none" ? launcher.programs.find : anywhere),
     compress,
@@ -44,4 +56,14 @@ export function openShell(options: ShellOptions): OpenShell {
     },
     jobs: createJobs(settings, confiner, screens),
   };
+}
+
+/** Takes the shell's first word off stderr. Anything else there is a complaint, and stays. */
+async function hasStarted({ child: { stdin, stderr }, ended }: Companion): Promise<boolean> {
+  await once(stderr, "readable", { signal: ended }).catch(() => {});
+  const first: Buffer | null = stderr.read(1);
+  const isStarted = `${first}` === STARTED;
+  if (isStarted) stdin.on("error", () => {}).write("\n");
+  else if (first) stderr.unshift(first);
+  return isStarted;
 }
