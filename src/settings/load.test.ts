@@ -118,7 +118,7 @@ describe("a project that is not trusted", () => {
 
   test("counts once trusted, from a subfolder too, until it changes", async () => {
     const text = '[sandbox]\nmode = "off"\n';
-    const space = scratch({ [PROJECT]: text, "sub/f": "" });
+    const space = scratch({ [PROJECT]: text, "sub/f": "" }, { HANDLOOM_SANDBOX: "" });
     trust(`${space.home}/.handloom`, space.path(PROJECT), text);
     expect((await space.settings({ cwd: space.path("sub") })).sandbox.mode).toBe("off");
     space.put({ [PROJECT]: `${text}network = true\n` });

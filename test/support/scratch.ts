@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { findSandbox } from "../../src/host/shell/sandbox/sandbox.js";
 import { loadSettings } from "../../src/runtime/features.js";
-import { findProgram } from "./programs.js";
+import { findProgram, missing } from "./programs.js";
 
 // Stands in for every default address, so that a test that forgets its model reaches nothing real.
 const refuser = createServer((_request, response) => response.writeHead(404).end())
@@ -18,6 +18,10 @@ const NO_DEFAULTS = { OLLAMA_HOST: nobody, HF_ENDPOINT: nobody, npm_config_regis
 // With no sandbox, commands would be denied. The tests of the sandbox itself then skip.
 const { kind } = await findSandbox((name) => findProgram(name, process.env), false);
 if (kind === "none") NO_DEFAULTS.HANDLOOM_SANDBOX = "off";
+
+export function needSandbox(context) {
+  if (kind === "none") missing(context, "a working sandbox");
+}
 
 /** A working folder, HOME and TMPDIR that last for one test, with an environment that knows nothing else. */
 export function scratch(files = {}, extraEnv = {}) {

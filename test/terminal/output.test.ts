@@ -157,6 +157,6 @@ test("a redraw writes no more after 5,000 lines than after 50", async (context) 
 test("the footer warns when there is no sandbox", async (context) => {
   const term = await terminal(context, { isStarted: false });
   term.space.sh("mkdir ../bin; for name in bwrap sandbox-exec; do ln -s /usr/bin/false ../bin/$name; done");
-  await term.start(undefined, `PATH=${term.space.root}/bin:$PATH`);
+  await term.start(undefined, `HANDLOOM_SANDBOX=auto PATH=${term.space.root}/bin:$PATH`);
   await term.sees(/% of 128k\n {2}There is no sandbox/);
 });

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { bareTurn } from "../../../test/support/call.js";
-import { needProgram } from "../../../test/support/programs.js";
+import { needSandbox } from "../../../test/support/scratch.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { defineTool } from "../../core/tool.js";
 import { openRuntime } from "../../runtime/runtime.js";
@@ -27,14 +27,15 @@ const onCommand = (ws, command) => verdictOn(ws, "bash_exec", { command });
 const onWrite = (ws, file_path) => verdictOn(ws, "write_file", { file_path, content: "" });
 const onRead = (ws, file_path) => verdictOn(ws, "read_file", { file_path });
 
-test.each([
+test.for([
   ["read-only", "allow deny deny deny deny deny"],
   ["restricted", "allow deny deny deny deny deny"],
   ["plan", "allow deny deny deny allow allow"],
   ["ask", "allow ask ask ask allow ask"],
   ["workspace-write", "allow allow allow ask allow allow"],
   ["danger-full-access", "allow allow allow allow allow allow"],
-])("%s", async (permission, verdicts) => {
+])("%s", async ([permission, verdicts], context) => {
+  if (permission === "plan") needSandbox(context);
   const ws = await workspace({ permission });
   const all = [
     onRead(ws, "../home/x"),
@@ -121,7 +122,7 @@ describe("rules on paths", () => {
   });
 
   test("a file closed to read_file is closed to every tool, and to the shell", async (context) => {
-    needProgram(context, "bwrap");
+    needSandbox(context);
     const ws = await workspace({
       files: { "pay.txt": "salary 9100\n", open: "salary talks\n" },
       deny: ["read_file:pay.txt"],

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { agent } from "../../../test/support/agent.js";
+import { needSandbox } from "../../../test/support/scratch.js";
 import { calling } from "../../../test/support/scripted-model.js";
 import { workspace } from "../../../test/support/toolbox.js";
 import { html, redirect, site } from "../../../test/support/web.js";
@@ -87,7 +88,8 @@ describe("in an agent's turn", () => {
     expect(questions).toEqual([expect.stringContaining("is a loopback address")]);
   });
 
-  test("a workflow's commands reach the hosts that its file writes out", async () => {
+  test("a workflow's commands reach the hosts that its file writes out", async (context) => {
+    needSandbox(context);
     const workflow = `apiVersion: kdeps.io/v1
 kind: Workflow
 metadata: { name: ping, targetActionId: ping }

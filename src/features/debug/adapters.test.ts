@@ -4,7 +4,7 @@ import { delimiter, dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { launch } from "../../../test/support/cli.js";
 import { missing, needProgram } from "../../../test/support/programs.js";
-import { scratch } from "../../../test/support/scratch.js";
+import { needSandbox, scratch } from "../../../test/support/scratch.js";
 import { workspace } from "../../../test/support/toolbox.js";
 
 // Each has the same function on line 6, prints its total and argument, and spins if it has two arguments.
@@ -103,6 +103,7 @@ test.for([
 });
 
 test("a program cannot write outside the sandbox, and its exception is a stop", async (context) => {
+  needSandbox(context);
   const ws = await project(context, "debugpy");
   ws.put({ "out.py": `open("${ws.home}/out", "w")` });
   const stop = await ws.debug("start", { program: "out.py", stop_on_entry: false });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { agent } from "../../../test/support/agent.js";
-import { needProgram } from "../../../test/support/programs.js";
+import { needSandbox } from "../../../test/support/scratch.js";
 import { calling } from "../../../test/support/scripted-model.js";
 import { workspace } from "../../../test/support/toolbox.js";
 
@@ -8,7 +8,7 @@ const propose = calling("propose_plan", { plan: "1. Write b" });
 const write = calling("write_file", { file_path: "b", content: "x" });
 
 test("any command runs, and neither the files nor git change, also in a sandbox that was kept", async (context) => {
-  needProgram(context, "bwrap");
+  needSandbox(context);
   const ws = await workspace({ files: { a: "alpha\n", "node_modules/vitest/x": "" } });
   const run = (command) => ws.call("bash_exec", { command });
   await run("git init -q && git add a");

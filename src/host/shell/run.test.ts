@@ -5,6 +5,7 @@ import { bareCall } from "../../../test/support/call.js";
 import { needProgram } from "../../../test/support/programs.js";
 import { scratch } from "../../../test/support/scratch.js";
 import { heartbeat, isBeating, openShell } from "../../../test/support/shell.js";
+import { dropLog } from "./excerpts.js";
 
 const shown = (call) => call.updates.map(({ text }) => text).join("");
 
@@ -66,7 +67,7 @@ describe.each(["workspace-write", "danger-full-access"])("in %s", (name) => {
 
 test("logs are private, and are all that a command leaves", async () => {
   const { shell } = await openShell(scratch());
-  await shell.run({ command: "true" }, bareCall());
+  (await shell.run({ command: "true" }, bareCall())).logs.forEach(dropLog);
   const { logs } = await shell.run({ command: "seq 100000" }, bareCall());
   expect(logs.map((log) => statSync(log).mode & 0o777)).toEqual([0o600, 0o600]);
   await shell.close();
