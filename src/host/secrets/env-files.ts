@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDeepStrictEqual, parseEnv } from "node:util";
+import { attempt } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import { entriesOf } from "../files/regular.js";
 import { LOGIN_FILE, loginFiles, secretsOfLogin } from "./logins.js";
@@ -122,13 +123,4 @@ function keyLinesOf(text: string): Environment[] {
 
 function changedAt(path: string): number {
   return attempt(() => statSync(path, { throwIfNoEntry: false })?.ctimeMs) ?? 0;
-}
-
-/** What cannot be read here cannot be shown by a tool either. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -2,6 +2,7 @@
 
 import { existsSync, renameSync } from "node:fs";
 import {
+  attempt,
   type CommandGrant,
   changesNothing,
   lazy,
@@ -138,12 +139,4 @@ function moveAside(path: string, paths: Paths): string {
   const aside = existsSync(`${path}.refused`) ? `${path}.refused-${Date.now()}` : `${path}.refused`;
   renameSync(path, aside);
   return `permission denied: a command may not create ${paths.show(path)}, so it is now ${paths.show(aside)}. write_file asks the user.`;
-}
-
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }
