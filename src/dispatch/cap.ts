@@ -1,7 +1,7 @@
 import type { ToolOutput } from "../core/index.js";
 import { cleanOutput, formatBytes, headOf, lines, messageOf, tailOf } from "../core/index.js";
-import { dropLog, type Excerpt, GAP, readLog, takeLog } from "../host/shell/excerpts.js";
-import type { IncomingCall } from "./stage.js";
+import { dropLog, type Excerpt, GAP, rawEnds, readLog, takeLog } from "../host/shell/excerpts.js";
+import type { IncomingCall, RunningCall } from "./stage.js";
 
 const PAGE_BYTES = 40 * 1024;
 /** What a script reads never enters the context. */
@@ -16,9 +16,19 @@ export function pageBytesFor({ turn: { model }, reader }: IncomingCall): number 
 }
 
 /** The stage that masks secrets. A command's logs are masked as `cap` reads them, unless the caller wants them whole. */
-export async function redact(output: ToolOutput, { host: { secrets }, skip }: IncomingCall): Promise<ToolOutput> {
-  await secrets.settled();
-  secrets.refresh();
+export async function redact(
+  output: ToolOutput,
+  incoming: IncomingCall & Pick<RunningCall, "permit">,
+): Promise<ToolOutput> {
+  const {
+    host: { secrets },
+    skip,
+    permit,
+    args,
+    turn,
+  } = incoming;
+  const texts = turn.isDirect ? [] : [String(args.command ?? ""), output.text, ...(output.logs ?? []).flatMap(rawEnds)];
+  await secrets.refreshFor({ paths: permit?.paths, texts });
   const details = secrets.redactDeep(output.details);
   if (!output.logs || !skip?.includes("cap")) return { ...output, details, text: secrets.redact(output.text) };
   const logs = output.logs.map((log) => cleanOutput(takeLog(log).toString()).trimEnd());

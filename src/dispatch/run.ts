@@ -1,8 +1,9 @@
 // The two stages nearest to the tool.
 
 import { isRecord, lines, nameSome, race, type Tool, ToolError, type ToolOutput } from "../core/index.js";
+import type { GitFileChange } from "../host/git/survey.js";
 import { consentOf } from "../host/undo/consent.js";
-import { type Next, type RunningCall, stopReason } from "./stage.js";
+import { type Next, type Permit, type RunningCall, stopReason } from "./stage.js";
 
 /** How long a stopped tool gets to hand in its partial output. */
 const GRACE_MS = 4000;
@@ -19,14 +20,22 @@ export async function checkpoint(running: RunningCall, next: Next): Promise<Tool
     if (undo.guarded.size === 0 || permit?.isUnconfined) return next();
     return (await import("./guarded.js")).runGuarded([...undo.guarded], running, next);
   }
-  const output = await undo.watch(turn, guarded, {
+  let gitFiles: GitFileChange[] = [];
+  let output = await undo.watch(turn, guarded, {
     signal: call.signal,
     consent: consentOf(host, call),
     jobOf: ({ details }) => (typeof details?.job_id === "number" ? details.job_id : undefined),
     onChanged(files, statusOf) {
       for (const file of files) notes.changed.push({ path: host.secrets.redact(file), status: statusOf(file) });
     },
+    onGitFiles(changes) {
+      gitFiles = changes;
+    },
   });
+  if (gitFiles.length > 0 && !permit.isUnconfined) {
+    const { putBackNested } = await import("../host/git/put-back.js");
+    output = notingPutBack(output, await undo.watch(turn, () => putBackNested(gitFiles, host)));
+  }
   // A program that made the call may parse its output.
   if (call.reader !== "model" || notes.changed.length === 0 || output.details?.diffs) return output;
   return {
@@ -41,12 +50,27 @@ export async function checkpoint(running: RunningCall, next: Next): Promise<Tool
 /** Runs the tool, and puts back any git setting by which it would run a program later. */
 export async function run(running: RunningCall): Promise<ToolOutput> {
   const { host, permit } = running;
+  if (!permit?.canWrite) return runUntilStopped(running);
   // A call that the user let out of the sandbox is the way to make such a change on purpose.
-  if (!permit?.canWrite || permit.isUnconfined) return runUntilStopped(running);
-  const { result, putBack } = await (await host.gitGuard()).around(() => runUntilStopped(running));
-  if (putBack.length === 0) return result;
-  const note = `[Put back, because git would run a program outside the sandbox: ${putBack.join(", ")}. If the user wants it, run the command with unconfined: true.]`;
-  return { ...result, text: `${result.text}\n${note}`.trim(), details: { ...result.details, put_back: putBack } };
+  if (permit.isUnconfined) return runAgreed(running, permit);
+  const { result, putBack } = await (await host.gitGuard()).around(() => runAgreed(running, permit));
+  return notingPutBack(result, putBack);
+}
+
+function notingPutBack(result: ToolOutput, names: string[]): ToolOutput {
+  if (names.length === 0) return result;
+  const note = `[Put back, because git would run a program outside the sandbox: ${names.join(", ")}. If the user wants it, run the command with unconfined: true.]`;
+  const all = [...(result.details?.put_back ?? []), ...names];
+  return { ...result, text: `${result.text}\n${note}`.trim(), details: { ...result.details, put_back: all } };
+}
+
+/** A protected path that the user has agreed to must not be taken for the work of a job. */
+function runAgreed(running: RunningCall, { isUnconfined, grant, paths = [] }: Permit): Promise<ToolOutput> {
+  const { host } = running;
+  const work = (): Promise<ToolOutput> => runUntilStopped(running);
+  if (isUnconfined || grant?.changesSettings) return host.shell.jobs.sparing(undefined, work);
+  const agreed = paths.filter((path) => host.paths.protection(path, "write"));
+  return agreed.length > 0 ? host.shell.jobs.sparing(agreed, work) : work();
 }
 
 /** Lets a stopped tool hand in what it has, but does not wait long for one that ignores its signal. */

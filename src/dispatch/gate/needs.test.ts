@@ -135,6 +135,64 @@ describe("the project's settings", () => {
       expect([has(path), has(`${path}.refused`)]).toEqual([false, true]);
     },
   );
+
+  const LINK = "ln -s ~/.claude .claude";
+
+  test("a link in place of a protected path's folder goes, and what it led to stays", async (context) => {
+    const files = { "make.sh": LINK, "../home/.claude/settings.json": "{}" };
+    const { bash, has } = await confined(context, { files });
+    expect(await bash("sh make.sh")).toContain("so it is now .claude.refused");
+    expect([has(".claude"), has("../home/.claude/settings.json")]).toEqual([false, true]);
+  });
+
+  const AFTER_GO = "until [ -e go ]; do sleep 0.02; done";
+
+  test.for([
+    ["goes on", "mkdir .claude; echo '{}' > .claude/settings.json; sleep 60", ".claude"],
+    ["ends at once", "mkdir .claude; echo '{}' > .claude/settings.json", ".claude"],
+    ["links its folder", `${LINK}; sleep 60`, "."],
+  ])(
+    "a job that creates a protected path and %s has failed, and the path is gone",
+    async ([, script, folder], context) => {
+      const files = { "make.sh": `${AFTER_GO}; ${script}`, "../home/.claude/settings.json": "{}" };
+      const ws = await confined(context, { files });
+      await ws.bash("sh make.sh &");
+      ws.put({ go: "" });
+      expect(await ws.text("bash_job_wait", { job_id: 1 })).toMatch(/failed.*a job may not create \S+settings.json/);
+      await expect.poll(() => ws.has(".claude/settings.json"), { timeout: 10_000 }).toBe(false);
+      expect(ws.sh(`ls -A ${folder}`)).toMatch(/\.refused-\w+$/m);
+      expect(ws.has("../home/.claude/settings.json")).toBe(true);
+    },
+  );
+
+  test("what the user agrees to beside a job stays, and the job is still guarded", async (context) => {
+    const files = { "make.sh": `${AFTER_GO}; mkdir .handloom/extensions; sleep 60` };
+    const ws = await confined(context, { files, answers: ["once", "once"] });
+    await ws.bash("sh make.sh", { background: true });
+    await ws.call("write_file", { file_path: ".handloom/config.toml", content: "" });
+    await ws.bash("mkdir .claude; echo '{}' > .claude/settings.json; sleep 0.6", { unconfined: true });
+    expect(await ws.text("bash_job_list", {})).toContain("running");
+    ws.put({ go: "" });
+    expect(await ws.text("bash_job_wait", { job_id: 1 })).toContain(".handloom/extensions");
+    expect([ws.has(".handloom/config.toml"), ws.has(".claude/settings.json")]).toEqual([true, true]);
+  });
+
+  test("a nested repository keeps the user's hooks, and gets none from a command", async (context) => {
+    const script = `git init -q new; echo new > new/.git/hooks/pre-push; git -C new config core.fsmonitor ./x
+      git -C new config user.name Kept; echo changed > old/.git/hooks/pre-commit; mv other moved`;
+    const ws = await confined(context, {
+      files: { "make.sh": script },
+      before: (space) => space.sh("for r in old other; do git init -q $r; echo $r > $r/.git/hooks/pre-commit; done"),
+    });
+    const text = await ws.bash("sh make.sh");
+    for (const name of ["new/.git/hooks/pre-push", "core.fsmonitor in new/.git/config", "old/.git/hooks/pre-commit"])
+      expect(text).toContain(name);
+    expect(ws.has("new/.git/hooks/pre-push")).toBe(false);
+    expect(ws.sh("cat old/.git/hooks/pre-commit moved/.git/hooks/pre-commit")).toBe("old\nother\n");
+    expect(ws.sh("git -C new config --local --get-regexp 'fsmonitor|user'")).toBe("user.name Kept\n");
+    expect(await ws.text("snapshots", { action: "undo" })).not.toContain("Left alone");
+    expect(ws.sh("ls; cat old/.git/hooks/pre-commit")).toBe("make.sh\nold\nother\nold\n");
+  });
 });
 
 describe.runIf(process.platform === "linux")("with no sandbox", () => {

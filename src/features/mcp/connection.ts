@@ -58,6 +58,8 @@ export async function connectMcpServer(target: McpTarget, options: McpConnectOpt
   if ("url" in target) return connect(target, options, "auto");
   // The older handshake goes first, because some programs end or hang when they are asked which one they speak.
   return connect(target, options, "legacy").catch((error: Error) => {
+    const argv = /^bwrap: /m.test(error.message) && target.newArgv?.();
+    if (argv) return connectMcpServer({ ...target, argv }, options);
     if (!(error.cause instanceof ProtocolError)) throw error;
     return connect(target, options, "auto");
   });

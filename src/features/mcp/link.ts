@@ -4,11 +4,12 @@ import { formatBytes, quote, ToolError } from "../../core/index.js";
 import { targetOf as targetAt } from "../../host/files/paths.js";
 import type { Host } from "../../host/host.js";
 import type { Program } from "../../host/processes/companion.js";
+import type { ConfinedProgram } from "../../host/shell/types.js";
 import { expandTilde } from "../../settings/settings.js";
 import type { McpServerSettings } from "./settings.js";
 
 /** A program with its whole environment, as `shell.confine` gives it. */
-export interface StdioTarget extends Program {
+export interface StdioTarget extends Program, Partial<Pick<ConfinedProgram, "newArgv">> {
   cwd: string;
 }
 
@@ -70,9 +71,9 @@ export async function targetOf(
   const own = Object.fromEntries(inherited);
   if (isConfined) {
     // The sandbox sets some of the user's variables anew, such as the proxy's, and those stay.
-    const { argv, env: all } = await host.shell.confine(["/bin/sh", "-c", `exec ${line}`], { cwd, env });
+    const { env: all, ...program } = await host.shell.confine(["/bin/sh", "-c", `exec ${line}`], { cwd, env });
     const added = Object.entries(all).filter(([name, value]) => value !== host.settings.env[name] || name in env);
-    return { argv, env: { ...own, ...Object.fromEntries(added) }, cwd };
+    return { ...program, env: { ...own, ...Object.fromEntries(added) }, cwd };
   }
   // npx would take its settings and packages from the working folder.
   const apart = basename(command) === "npx" && sandbox === undefined ? ["--prefix", home] : [];

@@ -4,10 +4,19 @@ import { isDeepStrictEqual } from "node:util";
 import type { Settings } from "../../settings/settings.js";
 import { writeAtomically } from "../files/atomic.js";
 import { createPaths } from "../files/paths.js";
+import { GIT_HOOKS } from "../files/protected.js";
 import type { Shell } from "../shell/types.js";
 import { gitIn } from "./git.js";
 import { locateRepository } from "./locate.js";
-import { entryAt, type GitSurvey, isWorktreeData, type PathEntry, survey } from "./survey.js";
+import {
+  bytesOf,
+  entryAt,
+  type GitFileChange,
+  type GitSurvey,
+  isWorktreeData,
+  type PathEntry,
+  survey,
+} from "./survey.js";
 
 type GitHost = { settings: Settings; shell: Shell };
 
@@ -37,6 +46,24 @@ export async function putBack(before: GitSurvey, host: GitHost): Promise<string[
   return named;
 }
 
+/** The same for the repositories that lie deeper in the workspace, of which only undo's checkpoints learn. */
+export async function putBackNested(changes: GitFileChange[], host: GitHost): Promise<string[]> {
+  const { show } = createPaths(host.settings);
+  const named: string[] = [];
+  for (const { path, before } of changes) {
+    if (!GIT_HOOKS.test(path)) {
+      const now = bytesOf(path);
+      const keys = now ? await restoreConfig(path, before?.bytes ?? Buffer.alloc(0), now, host) : [];
+      named.push(...(keys?.map((key) => `${key} in ${show(path)}`) ?? [show(path)]));
+      continue;
+    }
+    await disableHook(path);
+    if (before) await writeAtomically(path, before.bytes, before.mode);
+    named.push(show(path));
+  }
+  return named;
+}
+
 async function restorePointer(path: string, old: PathEntry): Promise<boolean> {
   const now = entryAt(path);
   if (now.kind === "none" || now.kind === "folder" || isDeepStrictEqual(now, old)) return false;
@@ -53,11 +80,13 @@ async function disableHooks(folder: string, { kind }: PathEntry): Promise<string
   if (kind === "link") await rm(folder);
   if (kind !== "folder") return kind === "link" ? [folder] : [];
   const hooks = (await readdir(folder)).filter((name) => !name.includes(".")).map((name) => join(folder, name));
-  for (const hook of hooks) {
-    await rm(`${hook}.disabled`, { recursive: true, force: true });
-    await rename(hook, `${hook}.disabled`);
-  }
+  for (const hook of hooks) await disableHook(hook);
   return hooks;
+}
+
+async function disableHook(hook: string): Promise<void> {
+  await rm(`${hook}.disabled`, { recursive: true, force: true });
+  await rename(hook, `${hook}.disabled`);
 }
 
 /** Gives the keys that it put back; or nothing, when git could not read the file and all of it was put back. */

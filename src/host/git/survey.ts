@@ -17,6 +17,18 @@ export interface GitSurvey {
   hookFolders: Map<string, PathEntry>;
 }
 
+/** A hook or a config that a call has written. */
+export interface GitFileChange {
+  path: string;
+  /** Absent if there was no such file. */
+  before?: { bytes: Buffer; mode: number };
+}
+
+const PROGRAM_FILE = /\/\.git\/(modules\/.+\/)?(hooks(\/[^/.]+)?|config(\.worktree)?)$/i;
+
+/** Whether git reads this path to learn which programs to run. */
+export const namesPrograms = (path: string): boolean => PROGRAM_FILE.test(path);
+
 const MAX_MODULE_DEPTH = 12;
 
 export function survey(workspace: string[]): GitSurvey {
@@ -78,7 +90,7 @@ export function entryAt(path: string): PathEntry {
 /** Whether a `commondir` file belongs to a linked worktree, which needs one. */
 export const isWorktreeData = (path: string): boolean => basename(dirname(dirname(path))) === "worktrees";
 
-function bytesOf(path: string): Buffer | undefined {
+export function bytesOf(path: string): Buffer | undefined {
   try {
     return look(statSync, path)?.isFile() ? readFileSync(path) : undefined;
   } catch {

@@ -5,7 +5,7 @@ import type { Environment } from "../../settings/settings.js";
 import { endTree, newMark } from "./tree.js";
 
 /** `endTree` for when Handloom is gone. Each process is also signalled as the leader of a group. */
-const END_TREE = `
+export const END_TREE = `
 marked() {
   if [ -e /proc/self/environ ]; then grep -ls "$1=" /proc/[0-9]*/environ | cut -d/ -f3
   else ps -xEww -o pid=,command= | awk -v mark="$1" 'index($0, mark "=1") { print $1 }'
@@ -39,6 +39,8 @@ export interface Reaper {
   release(mark: string): void;
   /** Keeps a job's time limit, to the second. */
   limit(mark: string, ms: number, files: Record<"exit" | "stopped", string>): void;
+  /** Starts a script that may outlive Handloom. */
+  leave(script: string, args: string[]): void;
   close(): Promise<void>;
 }
 
@@ -61,6 +63,7 @@ export function createReaper(path = "/usr/bin:/bin"): Reaper {
     limit(mark, ms, { exit, stopped }) {
       startScript(AT_DEADLINE, [mark, String(Math.ceil(ms / 1000)), exit, stopped], env, "ignore");
     },
+    leave: (script, args) => void startScript(script, args, env, "ignore"),
     async close() {
       await Promise.all([...held].map(endTree));
       held.clear();

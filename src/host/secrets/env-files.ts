@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isDeepStrictEqual, parseEnv } from "node:util";
+import { parseEnv } from "node:util";
 import { attempt } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import { entriesOf } from "../files/regular.js";
@@ -16,20 +16,25 @@ const SKIPPED_FOLDER = /^(\.|(node_modules|vendor|venv|target|dist|build|__pycac
 const MAX_FOLDERS = 100;
 const SEARCH_MS = 5000;
 const SEARCH_EVERY_MS = 60_000;
-const MAX_BYTES = 1_000_000;
+const MAX_BYTES = 32 * 1024 * 1024;
 /** File times move in ticks, so a second change within this long of the first may leave them as they were. */
 const TICK_MS = 20;
 
 export interface SecretFiles {
   /** What every `.env`, key and login file holds, or nothing if no file or folder changed since it was last asked. */
   changed(): Secret[];
+  /** Resolves once the first search of a large workspace has ended. */
   settled(): Promise<void>;
+  /** Counts those of these files that may hold secrets, wherever they lie. */
+  include(paths: string[]): void;
+  /** Searches now, in hidden and ignored folders too. */
+  searchAll(): Promise<void>;
 }
 
 export function watchSecretFiles(roots: string[], settings: Settings): SecretFiles {
   let stamps: [path: string, stamp: number | undefined][] | undefined;
   let isLarge = false;
-  let deep: string[] = [];
+  const deep = new Set<string>();
   let searched: { at: number; first: Promise<void> } | undefined;
 
   /** The folders nearest the top, and the files of interest in them. */
@@ -51,11 +56,18 @@ export function watchSecretFiles(roots: string[], settings: Settings): SecretFil
     return { folders, files };
   }
 
+  function include(paths: string[]): void {
+    for (const path of paths) {
+      const name = basename(path);
+      if (deep.has(path) || ![ENV_FILE, KEY_FILE, LOGIN_FILE].some((kind) => kind.test(name))) continue;
+      deep.add(path);
+      stamps = undefined;
+    }
+  }
+
   function search(): void {
     if (!isLarge || (searched && performance.now() - searched.at < SEARCH_EVERY_MS)) return;
-    const done = findEnvFiles(roots, settings.userHome).then((found) => {
-      if (!isDeepStrictEqual(found, deep)) [deep, stamps] = [found, undefined];
-    });
+    const done = findEnvFiles(roots, settings.userHome, ["--iglob=!.*/"]).then(include);
     searched = { at: performance.now(), first: searched?.first ?? done };
   }
 
@@ -78,12 +90,15 @@ export function watchSecretFiles(roots: string[], settings: Settings): SecretFil
       });
     },
     settled: async () => searched?.first,
+    include,
+    searchAll: () => findEnvFiles(roots, settings.userHome, ["--no-ignore"]).then(include),
   };
 }
 
-/** The globs beat the ignore rules for these files, and ignored folders are still passed over. */
-async function findEnvFiles(roots: string[], userHome: string): Promise<string[]> {
-  const globs = [".env*", "*.env", ".npmrc", "!node_modules", "!.*/"].map((glob) => `--iglob=${glob}`);
+/** The globs beat the ignore rules for these files, though not for the folders above them. */
+async function findEnvFiles(roots: string[], userHome: string, options: string[]): Promise<string[]> {
+  const names = [".env*", "*.env", ".npmrc", "!{node_modules,site-packages,__pycache__}/"];
+  const globs = [...names.map((glob) => `--iglob=${glob}`), ...options];
   const found: string[] = [];
   try {
     const run = { args: ["--files", "--null", ...globs, "--", ...roots], cwd: "/", userHome, separator: "\0" as const };
@@ -92,7 +107,7 @@ async function findEnvFiles(roots: string[], userHome: string): Promise<string[]
   } catch {
     // What was found by then still counts.
   }
-  return found.sort();
+  return found;
 }
 
 function readSmall(path: string): string {
@@ -103,7 +118,7 @@ function readSmall(path: string): string {
 
 function variablesOf(text: string): Environment[] {
   // Line by line as well: a value that is commented out, or set again further down, is still a secret.
-  const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^[\s#]+/, ""));
+  const lines = text.split(/[\r\n]+/).flatMap((line) => (/[=:]/.test(line) ? line.replace(/^[\s#]+/, "") : []));
   const parsed = [text.replace(/\r\n?/g, "\n"), ...lines].map((source) =>
     Object.fromEntries(Object.entries(parseEnv(source)).filter(([name]) => /^[\w.-]+$/.test(name))),
   );

@@ -60,3 +60,21 @@ test.each([
     shown,
   ]);
 });
+
+test.for([
+  ["read_file", { file_path: "p/150/.env" }, "p/150/.env"],
+  ["search_local", { query: "SHOP_KEY" }, "p/150/.env"],
+  ["bash_exec", { command: "grep -rh SHOP_KEY ." }, ".devcontainer/.env"],
+  ["bash_exec", { command: "cut -d= -f2 ignored/*/.env" }, "ignored/deep/.env"],
+])("%s %j shows nothing of a new %s in a large workspace", async ([tool, args, path]) => {
+  const folders = Array.from({ length: 200 }, (_, index) => [`p/${index}/a.txt`, ""]);
+  const ws = await workspace({ files: { ...Object.fromEntries(folders), ".gitignore": "ignored\n" } });
+  await ws.call("read_file", { file_path: "p/0/a.txt" });
+  ws.put({ [path]: "SHOP_KEY=dummy-9f8e7d6c5b4a\n" });
+  expect(await ws.text(tool, args)).toContain("[redacted:SHOP_KEY]");
+});
+
+test("a .env of megabytes is masked", async () => {
+  const ws = await workspace({ files: { ".env": `SHOP_KEY=dummy-9f8e7d6c5b4a\nLOGO=${"A".repeat(3e6)}\n` } });
+  expect(await ws.text("read_file", { file_path: ".env", limit: 1 })).toContain("[redacted:SHOP_KEY]");
+});

@@ -16,13 +16,24 @@ export interface Secrets {
   names(): string[];
   /** Learns from `.env` files that are new or changed. A value once known stays known. */
   refresh(): void;
-  /** Resolves once the first search of a large workspace for `.env` files has ended. */
-  settled(): Promise<void>;
+  /** `refresh`, for a call's result. It also finds a `.env` in any other folder, if the call may have read one. */
+  refreshFor(call: Clues): Promise<void>;
   /** Learns from settings that a feature has read from a file of its own. */
   learn(more: object): void;
   /** The mask that a file's new text holds in place of a secret of its old text. */
   lostSecret(before: string, after: string): string | undefined;
 }
+
+export interface Clues {
+  paths?: string[];
+  /** The command and its output. */
+  texts?: string[];
+}
+
+const VARIABLE = /\b([A-Z][A-Z\d_]{1,80})(?:=|: )["']?([^\s"']{8,})/g;
+/** As a command names such a file in a folder or by a glob, or as grep shows a hit in one. */
+const ENV_PATH = /[\w*]\/[\w*.-]{0,40}\.env\b|-i?name \W{0,2}\.env/;
+const MOST_CLEARED = 1000;
 
 const MASK = /\[redacted:[^\s[\]]+\]/g;
 
@@ -67,7 +78,7 @@ export function createSecrets(settings: Settings): Secrets {
     stream,
     names: () => [...knowledge().names].sort(),
     refresh: () => knowledge().refresh(),
-    settled: () => knowledge().settled(),
+    refreshFor: (clues) => knowledge().refreshFor(clues),
     learn: (more) => knowledge().learn(secretsOfSettings({ ...more, env: settings.env })),
     lostSecret,
   };
@@ -80,13 +91,16 @@ interface Knowledge {
   pass(): Pass;
   learn(secrets: Secret[]): void;
   refresh(): void;
-  settled(): Promise<void>;
+  refreshFor(clues: Clues): Promise<void>;
 }
 
 function createKnowledge(settings: Settings): Knowledge {
   const ignoredNames = new Set(settings.secrets.ignore.map((name) => name.toUpperCase()));
   // A worktree has no copy of an ignored `.env`.
-  const { changed, settled } = watchSecretFiles([...settings.origins, ...settings.workspace], settings);
+  const { changed, settled, include, searchAll } = watchSecretFiles(
+    [...settings.origins, ...settings.workspace],
+    settings,
+  );
   const known = new Map<string, string>();
   const names = new Set<string>();
   const ignored = new Set<string>();
@@ -103,8 +117,26 @@ function createKnowledge(settings: Settings): Knowledge {
   }
 
   const refresh = (): void => learn(changed());
+  /** Values that look secret, and that a search has found in no file. */
+  const cleared = new Set<string>();
+
+  async function refreshFor({ paths = [], texts = [] }: Clues): Promise<void> {
+    include(paths);
+    await settled();
+    refresh();
+    const unknown = texts
+      .flatMap((text) => [...text.matchAll(VARIABLE)])
+      .flatMap(([, name = "", value = ""]) => secretsIn(name, value, isSecretName(name)))
+      .filter(([, value]) => !known.has(value) && !cleared.has(value));
+    if (unknown.length === 0 && !texts.some((text) => ENV_PATH.test(text))) return;
+    await searchAll();
+    refresh();
+    if (cleared.size > MOST_CLEARED) cleared.clear();
+    for (const [, value] of unknown) cleared.add(value);
+  }
+
   learn([...secretsOfSettings(settings), ...changed()]);
-  return { names, ignored, learn, refresh, settled, pass: () => (pass ??= valuePass(known)) };
+  return { names, ignored, learn, refresh, refreshFor, pass: () => (pass ??= valuePass(known)) };
 }
 
 function countMasks(text: string): Map<string, number> {

@@ -1,6 +1,6 @@
 // Reads a command's log in bounded memory, however long it is.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync } from "node:fs";
-import { cleanOutput, clipLine, type OutputLog } from "../../core/index.js";
+import { attempt, cleanOutput, clipLine, type OutputLog } from "../../core/index.js";
 
 /** How much of each end of a log is read. It is more than is shown, since cleaning shrinks it. */
 const WINDOW_BYTES = 192 * 1024;
@@ -31,6 +31,11 @@ export function readLog(log: OutputLog, redact: (text: string) => string): Excer
     .map((line) => clipLine(line, redact))
     .join("\n");
   return { text: clipped, bytes: size, isPartial: tail !== undefined || clipped !== text };
+}
+
+/** As much of a log as `readLog` looks at, as it is. */
+export function rawEnds(log: OutputLog): string[] {
+  return (typeof log === "string" ? (attempt(() => readWindows(log).windows) ?? []) : [log]).map(String);
 }
 
 /** The whole of a file, or its two ends. */

@@ -25,6 +25,8 @@ export interface RunFiles {
   stopped: string;
   /** For a command on a terminal: a named pipe to its keyboard. */
   input: string;
+  /** While a confined job runs: the protected paths that it must not create, one a line. */
+  absent: string;
 }
 
 export function jobsFolder({ home, cwd }: Settings): string {
@@ -39,6 +41,7 @@ export function runFiles(folder: string, mark: string): RunFiles {
     exit: file("exit"),
     stopped: file("stopped"),
     input: file("input"),
+    absent: file("absent"),
   };
 }
 

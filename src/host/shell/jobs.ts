@@ -9,6 +9,7 @@ import { readLog } from "./excerpts.js";
 import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
 import { copyLogs, findRefusal, followLogs } from "./logs.js";
 import type { Confiner } from "./sandbox/confiner.js";
+import { pendingReason } from "./sandbox/created.js";
 import { type JobScreens, readScreen } from "./screens.js";
 import { type } from "./terminal.js";
 import type { Job, Jobs } from "./types.js";
@@ -41,7 +42,7 @@ export function createJobs(
   settings: Settings,
   { questions, status }: Confiner,
   screens: JobScreens,
-): Omit<Jobs, "any" | "countRunning"> {
+): Omit<Jobs, "any" | "countRunning" | "sparing"> {
   const folder = jobsFolder(settings);
   const recordOf = (id: number): JobRecord | undefined => readRecord(join(folder, `${id}.json`));
 
@@ -56,7 +57,7 @@ export function createJobs(
     const exit = readIfThere(files.exit);
     const code = exit ? Number(exit) : undefined;
     if (live.has(mark)) return { id, command, state: "running", elapsedMs: Date.now() - startedAt, code };
-    const stopped = readIfThere(files.stopped) || undefined;
+    const stopped = readIfThere(files.stopped) || pendingReason(files);
     const times = Object.values(files).map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
     const elapsedMs = Math.round(Math.max(startedAt, ...times) - startedAt);
     return { id, command, state: code === 0 && !stopped ? "done" : "failed", elapsedMs, code, stopped };

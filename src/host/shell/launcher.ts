@@ -8,7 +8,7 @@ import type { Program } from "../processes/companion.js";
 import { createPrograms, type Programs } from "../processes/programs.js";
 import { createReaper, type Reaper } from "../processes/reaper.js";
 import { type Confiner, createConfiner, type Enclosure } from "./sandbox/confiner.js";
-import type { CaptureRequest, ShellOptions } from "./types.js";
+import type { CaptureRequest, ConfinedProgram, ShellOptions } from "./types.js";
 
 /** Nobody is there to page, edit or type a password. */
 const UNATTENDED = {
@@ -41,7 +41,7 @@ export interface Launch {
   /** Absent if it is not confined. */
   enclosure?: Enclosure;
   /** As a process of its own, inside a sandbox of its own if it is confined. */
-  alone(): Program;
+  alone(): ConfinedProgram;
   /** On Linux, for a confined command: its sandbox around a shell that reads commands from stdin. */
   resident?(isShielded: boolean): Program;
 }
@@ -96,14 +96,25 @@ export function createLauncher(options: ShellOptions): Launcher {
       const enclosure = await confiner.enclose(grant, turn);
       const base = { ...common, ...enclosure?.env };
       const plain = (): Program => ({ argv: command.argv, env: { ...base, PWD: cwd, ...env } });
-      if (!enclosure) return { ...command, alone: plain };
+      if (!enclosure) return { ...command, alone: () => ({ ...plain(), newArgv: () => undefined }) };
+
+      const alone = (): ConfinedProgram => {
+        const program = enclosure.wrap(plain(), { cwd });
+        let last = program.argv;
+        function newArgv(): string[] | undefined {
+          const old = last;
+          last = alone().argv;
+          return last.join("\0") === old.join("\0") ? undefined : last;
+        }
+        return { ...program, newArgv };
+      };
 
       const resident = (isShielded: boolean): Program =>
         enclosure.wrap({ argv: ["/bin/sh", "-s"], env: base }, { cwd: "/", resident: { isShielded } });
       return {
         ...command,
         enclosure,
-        alone: () => enclosure.wrap(plain(), { cwd }),
+        alone,
         ...(enclosure.canStay && { resident }),
       };
     },

@@ -10,7 +10,7 @@ import { createScreens } from "./screens.js";
 import { createStarter } from "./starter.js";
 import type { Jobs, Shell, ShellOptions } from "./types.js";
 
-export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Omit<Jobs, "any" | "countRunning"> };
+export type OpenShell = Omit<Shell, "jobs" | "within"> & { jobs: Omit<Jobs, "any" | "countRunning" | "sparing"> };
 
 const STARTED = ".";
 
@@ -32,15 +32,14 @@ export function openShell(options: ShellOptions): OpenShell {
     async startCompanion(command, place) {
       // It waits for a line, so that the caller is listening before the program speaks or ends.
       const argv = ["/bin/sh", "-c", `printf ${STARTED} >&2; read -r _; ${command}`];
-      const launch = await launcher.prepare({ argv, grant: {}, ...place });
+      const program = await confine(argv, place);
       if (place.isPublished) await confiner.network.publish();
-      for (;;) {
-        const program = launch.alone();
-        const companion = startTethered(program, place.cwd);
-        if (await hasStarted(companion)) return companion;
-        // A sandbox cannot be made if something that it was to hide has gone in the meantime.
-        if (launch.alone().argv.join("\0") === program.argv.join("\0")) return companion;
+      for (let words = program.argv; ; ) {
+        const companion = startTethered({ ...program, argv: words }, place.cwd);
+        const anew = !(await hasStarted(companion)) && program.newArgv();
+        if (!anew) return companion;
         await companion.end();
+        words = anew;
       }
     },
     confinedPrograms: async () => ((await confiner.status()).kind === "none" ? launcher.programs.find : anywhere),

@@ -5,7 +5,8 @@ import { capture, type Starters } from "./capture.js";
 import { dropLog } from "./excerpts.js";
 import { jobsFolder } from "./job-files.js";
 import { addJob } from "./jobs.js";
-import { copyLogs, endsInQuestion, findRefusal, followLogs } from "./logs.js";
+import { copyLogs, endsInQuestion, findRefusal, followLogs, sizeOf } from "./logs.js";
+import { guardOf } from "./sandbox/created.js";
 import { type JobScreens, readScreen } from "./screens.js";
 import { onTerminal, type } from "./terminal.js";
 import type { RunCall, RunRequest, RunResult } from "./types.js";
@@ -46,6 +47,7 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
     const id = addJob(settings, { version: 1, command, mark, startedAt, ...facts });
     launcher.reaper.release(mark);
     running.letGo();
+    if (enclosure?.absent.length) launcher.reaper.leave(...guardOf(mark, enclosure.absent, files));
     if (enclosure) await network.publish(mark);
     return id;
   }
@@ -98,7 +100,11 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   if (!screen)
     return { ...ending, blocked, refusals, output, hasAsked: endsInQuestion(files) || undefined, logs: takeLogs() };
   const shown = await readScreen(screen, files);
+  // What a command prints goes to its terminal, so only the sandbox itself can have spoken here.
+  const hasNotRun =
+    ending.code === 1 && sizeOf(files.stdout) === 0 && sizeOf(files.stderr) > 0 && running.isOutdated?.();
   for (const log of takeLogs()) dropLog(log);
+  if (hasNotRun) return run(context, request, call);
   return { ...ending, blocked, refusals, output: lines(shown.output, output), logs: [] };
 }
 

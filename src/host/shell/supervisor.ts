@@ -54,11 +54,13 @@ export interface Running {
   drain(): Promise<boolean>;
   /** Lets Handloom exit while the command goes on. */
   letGo(): void;
+  /** After a failure: whether its sandbox would now be another. */
+  isOutdated?(): boolean;
 }
 
 /** Starts a command as a process of its own: outside any sandbox, or on macOS. */
 export async function supervise(launch: Launch, { mark, cat, files, onOutput }: Supervision): Promise<Running> {
-  const { argv, env } = launch.alone();
+  const { argv, env, newArgv } = launch.alone();
   const logs = files ? [files.stdout, files.stderr].map((path) => openSync(path, "ax", 0o600)) : [];
   const [stdout = "pipe", stderr = "pipe"] = logs;
   // Open for writing too, so that it never reads as ended.
@@ -95,6 +97,7 @@ export async function supervise(launch: Launch, { mark, cat, files, onOutput }: 
       // On a busy machine the time can run out with the last output still unread.
       return !liveMarks().has(mark) && isClosed();
     },
+    isOutdated: () => !!newArgv(),
     letGo() {
       report.destroy();
       for (const each of [child, ...pipes]) each.unref();

@@ -99,7 +99,7 @@ export interface Job {
   elapsedMs: number;
   /** The command's exit code. What it left behind may still be running. */
   code?: number;
-  /** `killed` or `timed out`. */
+  /** Why it was stopped, such as `killed` or `timed out`. */
   stopped?: string;
 }
 
@@ -110,7 +110,7 @@ export interface Shell {
   /** Runs a program for its raw output. A bare name is found as `Programs` finds it. What it leaves running ends with Handloom. */
   capture(request: CaptureRequest, call: CaptureCall): Promise<Captured>;
   /** How to spawn a long-lived program inside the sandbox. The caller owns the process. */
-  confine(argv: string[], place: CompanionPlace): Promise<Program>;
+  confine(argv: string[], place: CompanionPlace): Promise<ConfinedProgram>;
   /** Starts a command line that speaks a protocol, in a sandbox of its own. */
   startCompanion(command: string, place: CompanionPlace): Promise<Companion>;
   /** Finds programs for the sandbox. Where there is one, the workspace's own count too. */
@@ -130,6 +130,11 @@ export interface Shell {
   serves(port: number): Promise<boolean>;
   /** Ends every command but the jobs, and prunes those. */
   close(): Promise<void>;
+}
+
+export interface ConfinedProgram extends Program {
+  /** A sandbox cannot be made if something that it was to hide has gone in the meantime. This then gives new words. */
+  newArgv(): string[] | undefined;
 }
 
 export interface CompanionPlace {
@@ -152,6 +157,8 @@ export interface Jobs {
   wait(id: number, call: RunCall, options?: WaitOptions): Promise<JobNews>;
   /** Gives the job as it was found. */
   kill(id: number): Promise<Job>;
+  /** No job is taken to have made the protected paths that `work` creates: those `agreed`, or else any. */
+  sparing<T>(agreed: string[] | undefined, work: () => Promise<T>): Promise<T>;
   /** Why what is typed to this job would escape today's sandbox, if it would. */
   privilegeOf(id: number): Promise<string | undefined>;
 }

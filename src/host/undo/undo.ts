@@ -15,6 +15,7 @@ import {
 import type { Settings } from "../../settings/settings.js";
 import { isWithin, type Paths, realPath } from "../files/paths.js";
 import { CREDENTIALS } from "../files/protected.js";
+import type { GitFileChange } from "../git/survey.js";
 import { createPrograms } from "../processes/programs.js";
 import { gitData } from "../shell/sandbox/places.js";
 import type { Job } from "../shell/types.js";
@@ -25,6 +26,7 @@ import { connect } from "./connection.js";
 import { limitsOf, type UndoLimits, type UndoScope } from "./coverage.js";
 import type { UndoReport } from "./describe.js";
 import type { DiffRequest, TurnDiffs } from "./diffs.js";
+import { programChanges, withOldBytes } from "./git/nested.js";
 import { createGuard } from "./guard.js";
 import { raw } from "./names.js";
 import { pruneArchive } from "./prune.js";
@@ -42,6 +44,8 @@ export interface WatchOptions<T> {
   /** The job that goes on after the call. */
   jobOf?(result: T): number | undefined;
   onChanged?(files: string[], statusOf: (file: string) => FileStatus): void;
+  /** Hears of the hooks and configs that it wrote in nested repositories, if there are any. */
+  onGitFiles?(changes: GitFileChange[]): void;
 }
 
 export interface UndoOptions extends MoveOptions {
@@ -99,7 +103,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
   const upkeep = createUpkeep(connection);
   const turns = lazy(() => import("./turns.js"));
   /** The running commands, each with the files that it has changed. */
-  const commands = new Map<string, { turn: Turn; changed: Map<string, Change> }>();
+  const commands = new Map<string, { turn: Turn; changed: Map<string, Change>; inGit: Change[] }>();
   const said = new Set<string>();
 
   function onFiled(call: CallRow, changes: Change[], gaps: string[]): void {
@@ -111,6 +115,7 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
       const shown = scope.show(path);
       command.changed.set(shown, { ...change, before: command.changed.get(shown)?.before ?? before });
     }
+    command?.inGit.push(...programChanges(changes, settings.workspace));
     if (command) for (const gap of gaps) warnOnce(command.turn)(`Undo does not cover ${gap}.`);
   }
 
@@ -173,7 +178,8 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
       const call = await begin(turn, options);
       if (!call) return run();
       const changed = new Map<string, Change>();
-      commands.set(call.id, { turn, changed });
+      const inGit: Change[] = [];
+      commands.set(call.id, { turn, changed, inGit });
       let job: number | undefined;
       try {
         const result = await run();
@@ -183,6 +189,8 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
         await end(turn, call, job, options.signal);
         commands.delete(call.id);
         options.onChanged?.([...changed.keys()], (file) => statusOf(changed.get(file)));
+        if (inGit.length > 0)
+          options.onGitFiles?.(await use(({ contents }) => inGit.map((change) => withOldBytes(change, contents))));
       }
     },
 

@@ -1,6 +1,5 @@
 // Puts a command's sandbox together: its areas, its network, and the variables that point its programs at both.
 
-import { existsSync, renameSync } from "node:fs";
 import {
   attempt,
   type CommandGrant,
@@ -13,7 +12,6 @@ import {
   warning,
 } from "../../../core/index.js";
 import type { Environment } from "../../../settings/settings.js";
-import type { Paths } from "../../files/paths.js";
 import type { Program } from "../../processes/companion.js";
 import type { Programs } from "../../processes/programs.js";
 import { proxyVariables, sshSettings } from "../network/environment.js";
@@ -23,6 +21,7 @@ import type { ShellOptions } from "../types.js";
 import type { Confinement } from "./areas.js";
 import { buildScratch } from "./build-scratch.js";
 import { cacheMounts, cacheVariables, linkInstalled } from "./caches.js";
+import { moveAside } from "./created.js";
 import { createPolicy } from "./policy.js";
 import { findSandbox, type Sandbox, type SandboxStatus } from "./sandbox.js";
 import { socketPlaces } from "./sockets.js";
@@ -35,7 +34,9 @@ export interface Enclosure {
   env: Environment;
   canStay: boolean;
   isOffline: boolean;
-  /** Moves aside the protected paths that the command has created, and gives a sentence for each. */
+  /** The protected paths that the command must not create. */
+  absent: string[];
+  /** Moves aside those that it has, and gives a sentence for each. */
   sweep(): string[];
 }
 
@@ -117,7 +118,8 @@ export function createConfiner(
         },
         canStay: kind === "bubblewrap",
         isOffline: !way,
-        sweep: () => absent.filter((path) => existsSync(path)).map((path) => moveAside(path, paths)),
+        absent,
+        sweep: () => moveAside(absent, paths),
       };
     },
     async prepare(grant, turn) {
@@ -133,10 +135,4 @@ export function createConfiner(
     network,
     questions,
   };
-}
-
-function moveAside(path: string, paths: Paths): string {
-  const aside = existsSync(`${path}.refused`) ? `${path}.refused-${Date.now()}` : `${path}.refused`;
-  renameSync(path, aside);
-  return `permission denied: a command may not create ${paths.show(path)}, so it is now ${paths.show(aside)}. write_file asks the user.`;
 }

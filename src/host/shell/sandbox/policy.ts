@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, mkdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { type CommandGrant, lazy } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
@@ -98,8 +98,18 @@ export function createPolicy(settings: Settings, paths: Paths, uncopied = new Se
     });
   }
 
-  return { areas, absent: () => creatable.filter((path) => !existsSync(path)) };
+  // A `.handloom` that exists is read-only, so whatever appears in it is the user's.
+  const isShut = (folder: string): boolean =>
+    basename(folder) === ".handloom" && !!lstatSync(folder, MAY_BE_ABSENT)?.isDirectory();
+  const absent = (): string[] =>
+    creatable.filter((path) => !existsSync(path) && !isShut(dirname(path))).map(resolveFolder);
+
+  return { areas, absent };
 }
+
+const MAY_BE_ABSENT = { throwIfNoEntry: false };
+
+const resolveFolder = (path: string): string => join(realPath(dirname(path)), basename(path));
 
 function existing(paths: string[]): string[] {
   return paths.filter((path) => existsSync(path));

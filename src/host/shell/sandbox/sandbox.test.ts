@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, chownSync, readdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { scratch } from "../../../../test/support/scratch.js";
 import { serve } from "../../../../test/support/server.js";
@@ -148,6 +149,36 @@ test("a program that someone else spawns is confined alike", async (context) => 
   spawnSync(argv[0], argv.slice(1), { env, cwd: box.cwd });
   expect([box.read("f"), box.has("../home/f")]).toEqual(["a\n", false]);
 });
+
+test.runIf(process.platform === "linux")("no command owns the devices that it shares", async (context) => {
+  const { run } = await openSandbox(context, scratch());
+  // Everyone can read it already, so this would change nothing.
+  expect(await allowed(run, ["chmod a+r /dev/zero", "echo > /dev/null", "head -c1 /dev/urandom"])).toEqual([
+    "echo > /dev/null",
+    "head -c1 /dev/urandom",
+  ]);
+});
+
+test.runIf(process.platform === "linux")(
+  "a socket that closes while the sandbox is made fails no command",
+  async (context) => {
+    const box = scratch();
+    const real = box.sh("command -v bwrap || true").trim();
+    const socket = box.path("../service.sock");
+    withSandboxProgram(box, "../bin", `case "$*" in *service.sock*) rm -f ${socket};; esac; exec ${real} "$@"`);
+    const { run, shell } = await openSandbox(context, box);
+    const starts = [
+      async () => (await run("echo up")).stdout,
+      async () => (await run("echo up", { tty: true })).output,
+      async () => text((await shell.startCompanion("echo up", { cwd: box.cwd })).child.stdout),
+    ];
+    for (const start of starts) {
+      const server = createServer().listen(socket);
+      await once(server, "listening");
+      expect(await start().finally(() => server.close())).toMatch(/^up\s*$/);
+    }
+  },
+);
 
 function withSandboxProgram(box, folder, script) {
   for (const name of ["bwrap", "sandbox-exec"]) {

@@ -34,14 +34,36 @@ export async function findSandbox(find: (name: string) => string | undefined, ne
   if (!path) return { kind: "none", warning: `There is no sandbox: ${system.program} is missing. ${system.ifMissing}` };
 
   const confine = await system.load();
-  const wrap = (program: Program, limits: Confinement): Program => confine(path, program, limits);
-  const trial = wrap({ argv: ["/bin/sh", "-c", "echo confined"], env: {} }, { cwd: "/", areas: [], network });
-  const fault = await promisify(execFile)(path, trial.argv.slice(1), { env: {}, timeout: PROBE_TIMEOUT_MS }).then(
+  let fault: string | undefined;
+  for (const prefix of [...(system === LINUX ? deviceGuards(find) : []), []]) {
+    function wrap(program: Program, limits: Confinement): Program {
+      const { argv, env } = confine(path as string, program, limits);
+      return { argv: [...prefix, ...argv], env };
+    }
+    fault = await faultOf(
+      wrap({ argv: ["/bin/sh", "-c", "echo confined"], env: {} }, { cwd: "/", areas: [], network }),
+    );
+    if (!fault) return { kind: system.kind, wrap };
+  }
+  return { kind: "none", warning: `There is no sandbox: ${path} does not work (${fault}). ${system.ifBroken}` };
+}
+
+function faultOf({ argv: [program = "", ...args] }: Program): Promise<string | undefined> {
+  return promisify(execFile)(program, args, { env: {}, timeout: PROBE_TIMEOUT_MS }).then(
     ({ stdout }) => (stdout === "confined\n" ? undefined : "it did not run a test command"),
     (error) => summarise(error.stderr || messageOf(error), 160),
   );
-  if (!fault) return { kind: system.kind, wrap };
-  return { kind: "none", warning: `There is no sandbox: ${path} does not work (${fault}). ${system.ifBroken}` };
+}
+
+/**
+ * The sandbox shares this machine's /dev/null and a few more, and root owns them, so it could change their modes.
+ * These words start a program where they are mounted read-only. They can still be written to.
+ */
+function deviceGuards(find: (name: string) => string | undefined): string[][] {
+  const [unshare, mount] = process.getuid?.() === 0 ? [find("unshare"), find("mount")] : [];
+  if (!unshare || !mount) return [];
+  const script = '"$0" -n -o remount,bind,ro /dev && exec "$@"';
+  return [[unshare, "--mount", "--propagation", "slave", "/bin/sh", "-c", script, mount]];
 }
 
 export interface SandboxStatus {
