@@ -99,10 +99,42 @@ test("a closed stdout ends the turn", async () => {
   expect(model.requests.length).toBeLessThan(4);
 });
 
+test.for(["text", "json"])("a closed stdout ends a %s turn, which has written nothing yet", async (output) => {
+  const space = scratch();
+  const model = await scriptedModel(() => calling("bash", { command: "sleep 20" }));
+  const args = ["-p", "Go", "--output", output, ...model.flags];
+  const line = `"${process.execPath}" "${BIN}" ${args.join(" ")} | true`;
+  const piped = spawn("sh", ["-c", line], { cwd: space.cwd, env: space.env, stdio: ["ignore", "ignore", "pipe"] });
+  const { child, done } = launch(space, args);
+  child.stdout.destroy();
+  const stderr = "handloom: stdout was closed, so the turn was ended.\n";
+  expect([await text(piped.stderr), await done]).toMatchObject([stderr, { code: 1, stderr }]);
+});
+
+describe("a pipe that is silent at first", () => {
+  test.runIf(process.platform === "linux")("is waited for, if a program writes to it", async () => {
+    const [space, model] = [scratch(), await scriptedModel()];
+    const waiting = "until grep -qs Waiting log; do sleep 0.1; done";
+    const line = `{ ${waiting}; echo late; } | "${process.execPath}" "${BIN}" -p Go ${model.flags.join(" ")} 2>log`;
+    const { stdout } = spawn("sh", ["-c", line], { cwd: space.cwd, env: space.env });
+    expect([await text(stdout), userTexts(model)]).toEqual(["done\n", ["Go\n\nlate"]]);
+  });
+
+  test("still reaches the model, if the parent writes to it during the turn", async () => {
+    const model = await scriptedModel((_, round) => {
+      if (round > 0) return "done";
+      child.stdin.end("late\n");
+      return calling("bash", { command: "sleep 0.5" });
+    });
+    const { child, done } = launch(scratch(), ["-p", "Go", ...model.flags], { stdin: "pipe" });
+    expect([(await done).code, userTexts(model).at(-1)]).toEqual([0, expect.stringContaining("late")]);
+  });
+});
+
 test("an answer that nobody could read is a failure", async () => {
   const { child, done } = launch(scratch(), ["-p", "Go.", ...(await scriptedModel()).flags]);
   child.stdout.destroy();
-  expect(await done).toMatchObject({ code: 1, stderr: "handloom: stdout was closed before the answer was written.\n" });
+  expect(await done).toMatchObject({ code: 1, stderr: expect.stringMatching(/^handloom: stdout was closed/) });
 });
 
 test("an MCP server's prompt is sent as a command, and the server's end is no warning", async () => {

@@ -2,11 +2,12 @@ import type { AgentEvent, TurnEnd } from "../../core/index.js";
 import { info, messageOf, NO_USAGE, toJson, UsageError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
 import { readRegular } from "../../host/files/regular.js";
+import { watchStdout } from "../../host/processes/pipes.js";
 import { interpret, type Runtime } from "../../runtime/runtime.js";
 import { openSession } from "../../runtime/session.js";
 import type { SessionOptions } from "../../settings/overrides.js";
 import { stopSignal } from "./lifetime.js";
-import { complain, flushed, print, showNotice, stdoutClosed } from "./output.js";
+import { complain, flushed, markStdoutClosed, print, showNotice, stdoutClosed } from "./output.js";
 import { openDialogue, readPiped, type StdinDialogue } from "./stdin.js";
 
 const MAX_SCHEMA_BYTES = 1_000_000;
@@ -22,8 +23,10 @@ export interface HeadlessOptions extends SessionOptions {
 export async function runHeadless(runtime: Runtime, options: HeadlessOptions): Promise<number> {
   const { output = "text" } = options;
   const schema = options.schema === undefined ? undefined : await readSchema(runtime, options.schema);
-  const dialogue = output === "jsonl" ? await openDialogue() : undefined;
-  const typed = [options.prompt, dialogue?.opening ?? (await readPiped())].filter((part) => part.trim()).join("\n\n");
+  const piped = output === "jsonl" ? undefined : await readPiped();
+  // A pipe that was silent at first is still listened to.
+  const dialogue = piped === undefined ? await openDialogue(output === "jsonl") : undefined;
+  const typed = [options.prompt, piped ?? dialogue?.opening].filter((part) => part?.trim()).join("\n\n");
   if (!typed) throw new UsageError('The prompt is empty. Give one, as in: handloom -p "What is in this folder?"');
 
   await runtime.start(showNotice);
@@ -57,6 +60,7 @@ async function runTurn(
   const signal = AbortSignal.any([stopSignal(), stdoutClosed]);
   let isDone = false;
   dialogue?.onInput(session.steer);
+  const stopWatching = watchStdout(() => runtime.host.programs.findBasic("bash"), markStdoutClosed);
   try {
     for await (const event of session.run(options.prompt, { signal, schema, ask: dialogue?.ask })) {
       if (output === "jsonl" || (output === "json" && event.type === "turn_end")) print(toJson(event));
@@ -70,6 +74,7 @@ async function runTurn(
       if (event.error) complain(stdoutClosed.aborted ? "stdout was closed, so the turn was ended." : event.error);
     }
   } finally {
+    stopWatching();
     await session.close();
   }
   const wasAllHeard = dialogue?.end() ?? true;

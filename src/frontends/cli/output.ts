@@ -3,8 +3,9 @@ import { type AgentEvent, cleanOutput, codeOf, describeProgress, type Progress }
 const BAR_CELLS = 24;
 
 const closing = new AbortController();
-/** Aborts when a write finds that the reader, such as `head`, has left. */
+/** Aborts when the reader, such as `head`, is found to have left. */
 export const stdoutClosed: AbortSignal = closing.signal;
+export const markStdoutClosed = (): void => closing.abort();
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {

@@ -6,6 +6,7 @@ import { isatty } from "node:tty";
 import type { Answer, Asker, Question } from "../../core/index.js";
 import { atMost, formatBytes, isRecord, tryJson, UsageError } from "../../core/index.js";
 import { decodeText } from "../../host/files/encoding.js";
+import { hasProducer } from "../../host/processes/pipes.js";
 import { complain } from "./output.js";
 
 const FIRST_BYTE_MS = 3000;
@@ -23,14 +24,15 @@ function isRedirected(): boolean {
   return !fstatSync(0).isCharacterDevice();
 }
 
-/** What was piped in. A parent that leaves the pipe open and says nothing is not waited for. */
-export async function readPiped(): Promise<string> {
+/** What was piped in. Undefined if a parent has left the pipe open and says nothing, which is not waited for. */
+export async function readPiped(): Promise<string | undefined> {
   if (!isRedirected()) return "";
   try {
     await once(process.stdin, "readable", { signal: AbortSignal.timeout(FIRST_BYTE_MS) });
   } catch {
-    complain(`nothing came on stdin in ${FIRST_BYTE_MS / 1000} s, so it is ignored. Add </dev/null to skip the wait.`);
-    return "";
+    const silence = `nothing came on stdin in ${FIRST_BYTE_MS / 1000} s`;
+    if (!hasProducer()) return void complain(`${silence}, so this starts without it. Add </dev/null to skip the wait.`);
+    complain(`${silence}. Waiting for the program that writes to it.`);
   }
   return (await decodeText(await buffer(atMost(process.stdin, MAX_PIPED_BYTES, tooMuch)))).trimEnd();
 }
@@ -63,7 +65,7 @@ export interface StdinDialogue {
 }
 
 /** A program that answers questions keeps stdin open, so neither the first byte nor the end is waited for long. */
-export async function openDialogue(): Promise<StdinDialogue> {
+export async function openDialogue(takesAnswers: boolean): Promise<StdinDialogue> {
   if (!isRedirected() && !isatty(0)) return { opening: "", onInput() {}, end: () => true };
   const { stdin } = process;
   const news = new EventEmitter();
@@ -123,13 +125,13 @@ export async function openDialogue(): Promise<StdinDialogue> {
     }
   }
 
-  for (let waitMs = stdin.isTTY ? 0 : DRIVER_MS; !hasEnded; waitMs = FIRST_BYTE_MS)
+  for (let waitMs = stdin.isTTY || !takesAnswers ? 0 : DRIVER_MS; !hasEnded; waitMs = FIRST_BYTE_MS)
     if (!(await hear(AbortSignal.timeout(waitMs)))) break;
   if (size > MAX_PIPED_BYTES) throw tooMuch();
 
   return {
     opening: await take(),
-    ask: hasEnded ? undefined : ask,
+    ask: hasEnded || !takesAnswers ? undefined : ask,
     onInput(steer) {
       const pass = async (): Promise<void> => {
         const text = isAsking ? "" : await take();
@@ -142,7 +144,8 @@ export async function openDialogue(): Promise<StdinDialogue> {
       const isLost =
         size > MAX_PIPED_BYTES || unread.some((withdraw) => withdraw()) || Buffer.concat(held).toString().trim();
       if (isLost) complain("some of stdin came too late, or was too much, and the model never saw it.");
-      else if (size === 0 && !hasEnded && !stdin.isTTY) complain("nothing had come on stdin when the turn ended.");
+      else if (size === 0 && !hasEnded && !stdin.isTTY && takesAnswers)
+        complain("nothing had come on stdin when the turn ended.");
       return !isLost;
     },
   };

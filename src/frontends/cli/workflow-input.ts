@@ -44,7 +44,7 @@ export async function fileRequest(
 export async function botRequest(env: Environment, input: Input): Promise<WorkflowRequest> {
   if (input.bot?.executionType !== "stateless")
     throw new UsageError("Handloom has no polling bots. Set input.bot.executionType to stateless.");
-  const piped = variable(env, "BOT_MESSAGE") ? "" : await readPiped();
+  const piped = variable(env, "BOT_MESSAGE") ? "" : ((await readPiped()) ?? "");
   const given = objectIn(piped) ?? { message: piped };
   const field = (key: string, name: string): string => textOf(given[key]) || (variable(env, `BOT_${name}`) ?? "");
   const body = {
@@ -60,7 +60,7 @@ export async function botRequest(env: Environment, input: Input): Promise<Workfl
 
 /** Text, `{path, content}` or `{path}`. JSON with other keys is a document like any other. */
 async function pipedFile(): Promise<InputFile> {
-  const text = await readPiped();
+  const text = (await readPiped()) ?? "";
   if (!text) throw new UsageError("This workflow takes a file. Name one with --file, or pipe its text in.");
   const { path, content, ...others } = objectIn(text) ?? {};
   if (!(path || content) || Object.keys(others).length > 0) return { path: "", content: text };
