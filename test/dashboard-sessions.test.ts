@@ -163,3 +163,17 @@ test("a call that a hook blocked is not called allowed, and a link to nothing sh
     await textsOf(page.locator(".row[aria-current=false]")).toHaveLength(1);
   }
 });
+
+test("a reply's Markdown is laid out, and its HTML, links and images stay text", async (context) => {
+  const space = scratch();
+  const inert = "<img src=x onerror=alert(1)> ![a](http://images.invalid/a) [b](javascript:alert(1))";
+  await turn(space, "Sum up", [
+    `**Fixed** \`a < b\`\n\n|File|\n|-|\n|a.js|\n\n- [x] one\n\n\`\`\`js\nf(1)\n\`\`\`\n\nSee ${inert}`,
+  ]);
+  const said = (await visit(context, space, (await dashboard(space)).link)).locator(".said");
+  await textsOf(said.locator("b, code, th, td, li, pre")).toEqual(["Fixed", "a < b", "File", "a.js", "☑ one", "f(1)"]);
+  expect([await said.locator("p").last().textContent(), await said.locator("a, img").count()]).toEqual([
+    `See ${inert}`,
+    0,
+  ]);
+});

@@ -42,6 +42,8 @@ export async function runLoop(loop: Loop, opening: Message[], trace?: Trace): Pr
         throw new ModelError("The model gave an empty reply twice. Try again, or try another model.");
       const objection = answer.trim() ? await loop.objectTo?.(answer) : NUDGE;
       if (!objection) return "done";
+      // Whoever joins the pieces of text must not run this answer into the next.
+      if (answer.trim()) turn.emit({ type: "text", text: "\n\n" });
       await inject(loop, objection);
     }
     wasSilent = calls.length === 0 && !answer.trim();

@@ -24,7 +24,10 @@ export const finish: Feature = (context) => {
     onEvent: reminder?.onEvent,
     async beforeStop(answer, turn) {
       const looseEnds = reminder?.take(turn);
-      if (looseEnds) return looseEnds;
+      if (looseEnds) {
+        turn.emit(info("The model is reminded to check its edits and finish its steps."));
+        return looseEnds;
+      }
       // In plan mode nothing can be fixed, and the answer is a plan.
       const failure =
         until && host.mode() !== "plan" && (await (await import("./check.js")).runCheck(until, turn, context));

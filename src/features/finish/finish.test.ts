@@ -12,6 +12,7 @@ test("a failing check goes back to the model until it passes", async () => {
   const { run, model } = await agent(["Done.", write("fixed"), "Now it is."], { until });
   const { end, events } = await run();
   expect(end).toMatchObject({ stop_reason: "done", answer: "Now it is." });
+  expect(events.flatMap(({ type, text }) => (type === "text" ? text : [])).join("")).toBe("Done.\n\nNow it is.");
   expect(lastSent(model, 1)).toMatch(/not done[\s\S]*still broken\nexit code 3/);
   expect(events.filter(({ name, type }) => type === "tool_end" && name === "finish_check").map(({ ok }) => ok)).toEqual(
     [false, true],

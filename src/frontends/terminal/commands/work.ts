@@ -2,7 +2,12 @@ import { UsageError } from "../../../core/index.js";
 import { describeJob } from "../../../features/shell/index.js";
 import { undoForUser } from "../../../features/undo/index.js";
 import { clean } from "../text.js";
-import type { SlashCommand } from "../types.js";
+import type { MenuItem, SlashCommand } from "../types.js";
+
+const YES_OR_NO: MenuItem[] = [
+  { value: "yes", label: "Yes" },
+  { value: "no", label: "No" },
+];
 
 /** Lists what it would change and asks first, where someone can answer. */
 const undoCommand = (name: "undo" | "redo", description: string): SlashCommand => ({
@@ -16,7 +21,10 @@ const undoCommand = (name: "undo" | "redo", description: string): SlashCommand =
     const { turn, text } = await undoForUser(host, name, { force, dryRun: true });
     if (!turn) return text;
     display.say(clean(text));
-    const answer = await display.ask({ id: turn, question: `Go on and ${name} it?`, options: ["yes", "no"] }, signal);
+    const question = `Go on and ${name} it?`;
+    const answer = await (display.isInteractive
+      ? display.pick(question, YES_OR_NO, signal)
+      : display.ask({ id: turn, question, options: ["yes", "no"] }, signal));
     return /^y(es)?$/i.test(String(answer).trim())
       ? clean((await undoForUser(host, name, { force, turn })).text)
       : "Nothing was changed.";

@@ -57,3 +57,12 @@ test("a diff spells out what a control character would hide, but not a line's en
   await show({ type: "tool_end", id: "1", ok: true, text: "", details: { diffs } });
   expect(printed.at(-1)).toBe("    1 + bad()\\u{d}good()");
 });
+
+test("a notice is shown at once, and printed after the paragraph that it interrupts", async () => {
+  const { show, liveRows, printed } = open();
+  await show({ type: "text", text: "One half" });
+  await show({ type: "notice", level: "info", text: "Job 1 has ended." });
+  expect(liveRows()).toEqual(["", "  One half", "", "  Job 1 has ended."]);
+  await show({ type: "text", text: ", the other.\n\n" });
+  expect(printed).toEqual(["", "  One half, the other.", "", "  Job 1 has ended."]);
+});

@@ -38,6 +38,8 @@ export function createTranscript(
 ): Transcript {
   const calls = new Map<string, ShownCall>();
   let speech: { type: string; stream: TextStream } | undefined;
+  /** Notices that wait for the end of the paragraph that is being written. */
+  const held: string[][] = [];
   let download: Notice | undefined;
   const past: PastCall[] = [];
   let wait: string | undefined;
@@ -58,6 +60,7 @@ export function createTranscript(
   function endSpeech(): void {
     append(speech?.stream.end() ?? []);
     speech = undefined;
+    for (const rows of held.splice(0)) print(rows);
   }
 
   function print(rows: string[]): void {
@@ -72,6 +75,7 @@ export function createTranscript(
       speech = { type, stream: (type === "text" ? markdownStream : reasoningStream)(width) };
     }
     append(speech.stream.push(text));
+    if (text.endsWith("\n\n")) for (const rows of held.splice(0)) print(rows);
   }
 
   function notify(notice: Notice): void {
@@ -83,9 +87,10 @@ export function createTranscript(
     const isKnown = download?.text === text;
     download = progress && notice;
     if (isKnown) return;
-    print(
-      level === "warning" ? hang(yellow("! "), yellow(clean(text)), width()) : hang("  ", dim(clean(text)), width()),
-    );
+    const rows =
+      level === "warning" ? hang(yellow("! "), yellow(clean(text)), width()) : hang("  ", dim(clean(text)), width());
+    if (speech) held.push(rows);
+    else print(rows);
   }
 
   function track(event: Extract<AgentEvent, { id: string }>): void {
@@ -153,7 +158,7 @@ export function createTranscript(
       if (call) call.startedAt = call.heardAt = Date.now();
     },
     liveRows() {
-      const spoken = speech?.stream.preview() ?? [];
+      const spoken = [...(speech?.stream.preview() ?? []), ...held.flatMap((rows) => ["", ...rows])];
       const running = [...calls.values()].flatMap((call) => runningRows(call, width()));
       const rows = [...(owesGap && spoken[0] ? [""] : []), ...spoken, ...(running.length > 0 ? ["", ...running] : [])];
       return rows.slice(0, rows.findLastIndex(Boolean) + 1);

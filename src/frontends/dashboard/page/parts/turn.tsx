@@ -6,6 +6,7 @@ import { facts, formatTime, formatUsage } from "../format.js";
 import { keep, kept } from "../place.js";
 import { Alert, Badge, Fold } from "./bits.js";
 import { AllFilesButton, ChangedFile, ChangedFiles, type ChangeScope, SavedDiff } from "./changes.js";
+import { Markdown } from "./markdown.js";
 
 const ASIDES = { steering: "You added", summary: "Compacted into" };
 const UNDONE = { done: undefined, halfway: "partly_undone", undone: "undone" };
@@ -81,7 +82,7 @@ function Reply({ name, reply, scope }: { name: string; reply: ReplyView; scope: 
         <li class="reply">
           <div>
             {reasoning && <Folded name={name} label="Reasoning" text={reasoning} />}
-            <p class={text.trim() ? "said" : "note"}>{text.trim() || "Model"}</p>
+            {text.trim() ? <Markdown text={text.trim()} /> : <p class="note">Model</p>}
           </div>
           <span class="note">{facts(usage && formatUsage(usage), duration)}</span>
         </li>
