@@ -1,5 +1,6 @@
 // A language server for what the real ones cannot be made to do. It publishes an error for each line that says BAD,
 // stays silent about a file that says MUTE, and dies over one that says CRASH. Its one action applies `proposal.json`.
+// A file that says BUSY starts a task that never ends.
 import { appendFileSync, readFileSync } from "node:fs";
 import { createMessageConnection } from "vscode-jsonrpc/node";
 
@@ -12,6 +13,7 @@ function publish({ uri, version }, text) {
     process.stderr.write("out of memory\n");
     process.exit(1);
   }
+  if (text.includes("BUSY")) rpc.sendNotification("$/progress", { token: "index", value: { kind: "begin" } });
   const diagnostics = text.split("\n").flatMap((content, line) => {
     const start = { line, character: 0 };
     return content.includes("BAD") ? { range: { start, end: start }, message: content } : [];
@@ -36,6 +38,9 @@ rpc.onRequest("textDocument/documentSymbol", async () => {
   log(JSON.stringify(await rpc.sendRequest("workspace/applyEdit", { edit: proposal()[0] })));
   return [];
 });
+rpc.onRequest("textDocument/references", ({ textDocument: { uri }, position }) => [
+  { uri, range: { start: position } },
+]);
 rpc.listen();
 // It does not leave by itself when its input ends.
 setInterval(() => {}, 1000);

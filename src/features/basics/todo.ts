@@ -1,4 +1,12 @@
-import { type Arguments, defineTool, isRecord, objectOf, type PlanItem, type Tool } from "../../core/index.js";
+import {
+  type Arguments,
+  defineTool,
+  foldName,
+  isRecord,
+  objectOf,
+  type PlanItem,
+  type Tool,
+} from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { Store } from "../../host/store/store.js";
 
@@ -6,7 +14,11 @@ const STATES: Record<string, PlanItem["state"]> = {
   completed: "done",
   complete: "done",
   todo: "pending",
+  notstarted: "pending",
   doing: "in_progress",
+  inprogress: "in_progress",
+  pending: "pending",
+  done: "done",
 };
 
 export async function planOf(store: Store, session: string): Promise<PlanItem[]> {
@@ -56,7 +68,7 @@ function asItem(item: unknown): Arguments {
   const state = item.state ?? item.status;
   return {
     text: item.text ?? item.content ?? item.step ?? item.title,
-    state: STATES[String(state)] ?? state,
+    state: STATES[foldName(String(state))] ?? state,
     confidence: item.confidence,
   };
 }

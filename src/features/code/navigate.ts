@@ -13,7 +13,7 @@ export function findDefinitions(given: SymbolTarget, context: CodeContext): Prom
   return answer(context, {
     byServer: () =>
       askAt(target, context, async (spot) => placesOf(await locate("definition", spot, context), context)),
-    byText: () => likelyDefinitions(target, context),
+    byText: async () => ({ items: await likelyDefinitions(target, context) }),
     caveat: "it goes by the look of a line, and does not follow imports",
   });
 }
@@ -26,8 +26,8 @@ export function findReferences(given: SymbolTarget, context: CodeContext): Promi
         await openMentions(target.symbol, spot, context);
         return placesOf(await locate("references", spot, context), context);
       }),
-    byText: () => mentionsOf(target.symbol, folderOf(target, context), context),
-    caveat: "it includes namesakes, comments and strings",
+    byText: async () => ({ items: await mentionsOf(target.symbol, folderOf(target, context), context) }),
+    caveat: "it includes namesakes, comments and strings, and skips prose and data files",
   });
 }
 
@@ -37,8 +37,9 @@ export function describeSymbol(given: SymbolTarget, context: CodeContext): Promi
   return answer(context, {
     byServer: () => askAt(target, context, (spot) => hoverAt(spot, context)),
     async byText() {
-      const places = (await likelyDefinitions(target, context)).slice(0, MAX_HOVERS);
-      return Promise.all(places.map(async (place) => ({ ...place, text: await withComment(place) })));
+      const places = await likelyDefinitions(target, context);
+      const shown = places.slice(0, MAX_HOVERS).map(async (place) => ({ ...place, text: await withComment(place) }));
+      return { items: await Promise.all(shown), note: leftOut(places.slice(MAX_HOVERS), context) };
     },
     caveat: "it shows the definition as written, and cannot know inferred types",
   });
@@ -53,9 +54,12 @@ async function askAt(
   if (spots.length === 0) return undefined;
   const items: Place[] = [];
   for (const spot of spots) items.push(...(await ask(spot)));
-  const [example] = skipped.map(({ path, line }) => `${context.host.paths.show(path)}:${line}`);
-  const note = example && `Left out: ${plural(skipped.length, "namesake")}, such as ${example}. Give a path to choose.`;
-  return { items: distinct(items), note };
+  return { items: distinct(items), note: leftOut(skipped, context) };
+}
+
+function leftOut(namesakes: Place[], { host }: CodeContext): string | undefined {
+  const [example] = namesakes.map(({ path, line }) => `${host.paths.show(path)}:${line}`);
+  return example && `Left out: ${plural(namesakes.length, "namesake")}, such as ${example}. Give a path to choose.`;
 }
 
 async function hoverAt(spot: Spot, context: CodeContext): Promise<Place[]> {

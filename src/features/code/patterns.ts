@@ -24,13 +24,18 @@ const keyword = (words: string): Rule => rule(r`\s*MODS(?<kind>${words})(?:\s*\*
 const TYPED_FUNCTION = rule(r`\s*(?:[\w:<>,.?\[\]]+[ *&]+)+(?:\w+::)*NAME *\([^;]*(?:\{.*)?$`, "function");
 const TYPED_FIELD = rule(r`\s*(?:public|private|protected|internal) [^(={]* NAME *[=;{]`, "field");
 
+/** A call or a method whose arguments follow on other lines. Only the line that closes them tells which. */
+const OPEN_LIST = r`\s+MODS[*#]?NAME(?:<.*>)?\([{\[]?$`;
+const MAX_SIGNATURE_LINES = 60;
+
 const RULES: Record<string, Rule[]> = {
   typescript: [
     keyword("function|class|interface|enum|namespace"),
     rule(r`\s*MODS(?<kind>type) NAME *[=<]`),
     rule(r`\s*MODS(?:const|let|var) NAME *= *(?:async +)?(?:function|(?:\(.*\).*|\w+ *)=>)`, "function"),
     rule("MODS(?:const|let|var) NAME", "variable"),
-    rule(r`\s+MODS[*#]?NAME(?:<.*>)?\([^"'()]*\)(?::.*)? *\{`, "method"),
+    rule(r`\s+MODS[*#]?NAME(?:<.*>)?\((?:[^()]|\([^()]*\))*\)(?::.*)? *\{`, "method"),
+    rule(r`\s+MODS#?NAME *= *(?:async +)?\([^()]*\)(?::.*)? *=>`, "method"),
   ],
   python: [keyword("def|class"), rule("NAME *(?::[^=]+)?=(?!=)", "variable")],
   go: [
@@ -57,6 +62,14 @@ const RULES: Record<string, Rule[]> = {
   zig: [keyword("fn"), rule("MODS(?<kind>const|var) NAME")],
 };
 
+/** Files that hold a script among their markup. */
+export const WITH_SCRIPTS = ["vue", "svelte", "astro"];
+
+const rulesOf = (language: string): Rule[] | undefined =>
+  RULES[WITH_SCRIPTS.includes(language) ? "typescript" : (familyOf(language)[0] ?? "")];
+
+export const isKnown = (language: string): boolean => rulesOf(language) !== undefined;
+
 const KINDS: Record<string, string> = {
   ...{ def: "function", fn: "function", fun: "function", func: "function" },
   ...{ const: "constant", var: "variable", static: "variable", mod: "module", "macro_rules!": "macro" },
@@ -70,7 +83,7 @@ export function isComment(line: string): boolean {
 export function definingPattern(name: string): string {
   const sources = new Set(Object.values(RULES).flatMap((rules) => rules.map(({ source }) => source)));
   // ripgrep knows no lookahead, and no name for two groups.
-  const any = [...sources]
+  const any = [...sources, OPEN_LIST]
     .join("|")
     .replace(/\(\?[=!][^)]*\)/g, "")
     .replaceAll("?<kind>", "?:");
@@ -79,10 +92,25 @@ export function definingPattern(name: string): string {
   return `(?-u)^(?:${any.replace(/MODS|NAME/g, (mark) => (mark === "MODS" ? MODIFIER : literal))})`;
 }
 
+export function opensList(line: string): boolean {
+  return /\([{[]?$/.test(line);
+}
+
+/** The lines of the signature that starts at an index: one, or down to the line that closes its parameters. */
+export function signatureAt(lines: string[], index: number): string[] {
+  const first = lines[index] ?? "";
+  if (!opensList(first)) return [first];
+  const below = lines.slice(index + 1, index + MAX_SIGNATURE_LINES);
+  const last = below.findIndex(
+    (line) => line.trim() && line.search(/\S/) <= first.search(/\S/) && !/^\s*[}\]]: \{$/.test(line),
+  );
+  return /^\s*[)}\]]/.test(below[last] ?? "") ? [first, ...below.slice(0, last + 1)] : [first];
+}
+
 /** What a line defines, judged by its look alone. */
 export function definedBy(line: string, language: string): { name: string; kind: string } | undefined {
   if (line.length > MAX_LINE || isComment(line)) return undefined;
-  for (const { pattern, kind } of RULES[familyOf(language)[0] ?? ""] ?? []) {
+  for (const { pattern, kind } of rulesOf(language) ?? []) {
     const { name, kind: word } = pattern.exec(line)?.groups ?? {};
     if (name && word) return { name, kind: KINDS[word] ?? word };
     // Without a keyword, a statement can look like a definition.

@@ -4,6 +4,7 @@ import { isWithin } from "../../host/files/paths.js";
 import { answer } from "./fallback.js";
 import { uriOf } from "./lsp/documents.js";
 import { familyOf, languageNamed, languageOf } from "./lsp/languages.js";
+import { isKnown } from "./patterns.js";
 import { distinct, openInServer, placesOf } from "./spots.js";
 import { definitionsIn, definitionsLike, MAX_PLACES, openSource } from "./syntax.js";
 import type { CodeContext, Definition, Found } from "./types.js";
@@ -62,7 +63,7 @@ export async function searchSymbols(
     return { items, note: isMixed ? "Some of these come from a syntactic search, not from a server." : undefined };
   }
 
-  const { items, note } = await answer(context, { byServer, byText: async () => seen, caveat: CAVEAT });
+  const { items, note } = await answer(context, { byServer, byText: async () => ({ items: seen }), caveat: CAVEAT });
   return { items: items.sort((one, other) => one.name.length - other.name.length), note };
 }
 
@@ -75,7 +76,8 @@ export async function outline(name: string, context: CodeContext): Promise<Found
     const symbols = await client.request<Listed>("textDocument/documentSymbol", { textDocument }, context.call.signal);
     return { items: await placesOf(flatten(symbols ?? [], textDocument.uri), context) };
   }
-  return answer(context, { byServer, byText: async () => definitionsIn(path, lines), caveat: CAVEAT });
+  const caveat = isKnown(languageOf(path)) ? CAVEAT : "it does not know this file's language, so read the file instead";
+  return answer(context, { byServer, byText: async () => ({ items: definitionsIn(path, lines) }), caveat });
 }
 
 function flatten(symbols: Listed, uri: string): Located[] {

@@ -13,7 +13,11 @@ test.each([
   ["go_to_definition", { symbol: "total" }, "cart.py:1: def total(xs):\nweb/sum.ts:2: export function total() {}"],
   ["code_definition", { symbol: "cart.total()", path: "cart.py" }, "cart.py:1: def total(xs):"],
   ["code_definition", { symbol: "Subtotal", path: "use.py" }, "cart.py:5: class Subtotal:"],
-  ["code_definition", { symbol: "a+[" }, "No definition of a+[ was found. Try code_search."],
+  [
+    "code_definition",
+    { symbol: "a+[" },
+    "No definition of a+[ was found. code_references lists every line with the name.",
+  ],
   ["usages", { symbol: "total", path: "web" }, "web/sum.ts:2: export function total() {}"],
   [
     "references",
@@ -60,4 +64,34 @@ test("a file that is closed to reading does not show up", async () => {
   for (const name of ["code_search", "code_definition", "code_references", "code_hover"])
     expect(await box.text(name, { query: "total" })).toMatch(/^cart\.py:1(?!.*sum\.ts)/s);
   expect(await box.text("code_symbols", { path: "web/sum.ts" })).toMatch(/^permission denied/);
+});
+
+test("a method whose parameters take several lines is a definition, and such a call is not", async () => {
+  const method = "  async load(\n    id: string,\n  ): Promise<void> {";
+  const calls =
+    "    load(\n      id,\n    )\n    load(\n      id,\n    ).then(() => {\n    })\n    load({\n      id,\n    })";
+  const text = `class A {\n${method}\n${calls}\n  }\n  save({\n    id,\n  }: Row) {\n  }\n}\nconst add = (\n  a,\n) => a;\n`;
+  const box = await workspace({ files: { "a.ts": text.replaceAll("\n", "\r\n") } });
+  const ask = async (name, args) => (await box.text(name, args)).replace(NOTE, "");
+  expect(await ask("code_symbols", { path: "a.ts" })).toBe(
+    "1: class A\n2: method load\n16: method save\n21: function add",
+  );
+  expect(await ask("code_definition", { symbol: "load" })).toBe("a.ts:2: async load(");
+  expect(await ask("code_search", { query: "sav" })).toBe("a.ts:16: save({");
+  expect(await ask("code_hover", { symbol: "load" })).toBe(`a.ts:2\n${method}`);
+});
+
+test("references are found in templates and in languages whose definitions are not known", async () => {
+  const box = await workspace({
+    files: { "a.vue": "function total() {}\n", "b.ex": "total(1)\n", "c.html": "{{ total }}\n" },
+  });
+  expect(await box.text("code_references", { symbol: "total" })).toMatch(/^a\.vue:1.*\nb\.ex:1.*\nc\.html:1/);
+  expect(await box.text("code_definition", { symbol: "total" })).toMatch(/^a\.vue:1/);
+  expect(await box.text("code_symbols", { path: "b.ex" })).toContain("it does not know this file's language");
+});
+
+test("says what it left out", async () => {
+  const box = await workspace({ files: { "a.py": "def total(): pass\n".repeat(7), "b.py": "use(1)\n".repeat(2500) } });
+  expect(await box.text("code_hover", { symbol: "total" })).toContain("Left out: 2 namesakes, such as a.py:6.");
+  expect(await box.text("code_references", { symbol: "use" })).toMatch(/The search stopped at 2,?000 lines\./);
 });

@@ -24,7 +24,11 @@ export async function queryGit(
   if (!top) throw new ToolError("The working folder is not in a git repository.");
 
   const run = gitIn(shell, { config: PLAIN }, call);
-  const git = (...args: string[]): Promise<string> => run(["--no-optional-locks", ...args]);
+  const git = (...args: string[]): Promise<string> =>
+    run(["--no-optional-locks", ...args]).catch((error) => {
+      // git repeats the ref as `commits` spelt it.
+      throw error instanceof ToolError ? new ToolError(error.message.replaceAll("^{commit}", "")) : error;
+    });
   const refuseClosed = (file: string): void => {
     if (paths.isClosed(file)) throw new PermissionError(`${paths.show(file)} is closed to reading`);
   };
@@ -34,6 +38,7 @@ export async function queryGit(
   /** Asks for the names first, so that the content of a closed file is never produced. */
   const changes = async (...args: string[]): Promise<string> => {
     const names = await git(...args, "--format=", "--name-only", "--no-renames", "-z", "--", ...only);
+    if (!names && args[0] === "diff") return "No changes.";
     const closed = [...new Set(names.split("\0"))].filter((name) => name && paths.isClosed(join(top, name)));
     const text = await git(...args, "--", ...only, ...closed.map((name) => `:(top,literal,exclude)${name}`));
     return lines(text, closed.length > 0 && `Closed to reading, and left out: ${closed.join(", ")}`) || "No changes.";
@@ -43,11 +48,20 @@ export async function queryGit(
     case "status":
       return git("status", "--short", "--branch", "--", ...only);
     case "log": {
-      const format = [`-${LOG_LENGTH}`, "--date=short", "--format=%h %ad %an: %s"];
-      return (await git("log", ...format, ...commits(ref), "--", ...only)) || "No commits.";
+      const [, count, from = ref] = /^(?:-n ?|--max-count[= ]|-)(\d+) *(.*)$/.exec(ref) ?? [];
+      const most = Number(count ?? LOG_LENGTH);
+      const format = [`-${most + 1}`, "--date=short", "--format=%h %ad %an: %s"];
+      const found = (await git("log", ...format, ...commits(from), "--", ...only)).split(/(?<=\n)/);
+      const more =
+        !count && found.length > most
+          ? `[Cut at ${most} commits. For more, start ref with a count, such as -200.]`
+          : "";
+      return found.slice(0, most).join("") + more || "No commits.";
     }
-    case "diff":
-      return changes("diff", ...PLAIN_DIFF, ...(/^--(staged|cached)$/.test(ref) ? [ref] : commits(ref)));
+    case "diff": {
+      const [, option, range = ref] = /^(--staged|--cached)(?: +|$)(.*)$/.exec(ref) ?? [];
+      return changes("diff", ...PLAIN_DIFF, ...(option ? [option] : []), ...commits(range));
+    }
     case "blame":
       if (!file) throw new ToolError("blame needs the path of a file.");
       refuseClosed(file);

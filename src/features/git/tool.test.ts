@@ -68,3 +68,18 @@ test.each(["workspace-write", "danger-full-access"])("in %s, shows no content of
 test("says when there is no repository", async () => {
   await expect((await open(scratch()))("status")).rejects.toThrow("not in a git repository");
 });
+
+test("log says when it is cut, and takes a count", async () => {
+  const box = repository();
+  box.sh("for n in $(seq 50); do git commit -q --allow-empty -m $n; done");
+  const ask = await open(box);
+  expect(await ask("log")).toMatch(
+    /^(.*\n){50}\[Cut at 50 commits\. For more, start ref with a count, such as -200\.\]$/,
+  );
+  expect(await ask("log", "-200")).toMatch(/^(.*\n){52}$/);
+  expect(await ask("log", "-n 1 HEAD~1")).toMatch(/^.* 49\n$/);
+});
+
+test("an error gives the ref as it was written", async () => {
+  await expect((await open(repository()))("show", "HEAD:none")).rejects.toThrow("'HEAD:none'");
+});

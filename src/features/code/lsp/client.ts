@@ -21,6 +21,8 @@ export interface LanguageClient extends Pick<LspConnection, "request" | "notify"
   capabilities: ServerCapabilities;
   documents: Documents;
   diagnose: Diagnose;
+  /** When it was last asked while still at a task, such as indexing. */
+  busyAt(): number;
   /** Runs one of the server's commands, and gives the edits that it asked for meanwhile. Nothing is written yet. */
   execute(command: Command, signal: AbortSignal): Promise<WorkspaceEdit[]>;
 }
@@ -34,6 +36,7 @@ export async function startClient(
   const connection = await connect(name, command, host);
   const params = initializeParams(host.settings);
   const tasks = new Map<unknown, number>();
+  let busyAt = 0;
   let proposals: WorkspaceEdit[] | undefined;
 
   // Registrations and prompts need no more than an answer.
@@ -56,6 +59,7 @@ export async function startClient(
     const latest = Date.now() + MAX_TASK_MS;
     const isBusy = (): boolean => [...tasks.values()].some((until) => Date.now() < Math.min(until, latest));
     while (isBusy() && !connection.hasEnded()) await sleep(25, undefined, { signal });
+    if (tasks.size > 0) busyAt = Date.now();
     return connection.request(method, args, signal);
   }
 
@@ -76,6 +80,7 @@ export async function startClient(
     capabilities,
     documents,
     diagnose,
+    busyAt: () => busyAt,
     async execute({ command, arguments: args }, signal) {
       proposals = [];
       try {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { cli, launch } from "../../../../test/support/cli.js";
 import { scratch } from "../../../../test/support/scratch.js";
 import { workspace } from "../../../../test/support/toolbox.js";
@@ -28,6 +28,16 @@ test("a server hears of files that it has not opened", async () => {
   box.sh("rm old.cfg; echo 1 >kept.cfg; touch new.cfg");
   await box.call("diagnostics");
   expect(box.read("server.log").trim().split("\n").sort()).toEqual(["1 new.cfg", "2 kept.cfg", "3 old.cfg", "started"]);
+});
+
+test("an answer from a server that is still indexing says so", async () => {
+  const box = await served({ "a.py": "def total(): pass\n", "b.py": "BUSY\n" });
+  expect(await box.text("references", { symbol: "total" })).toBe("a.py:1: def total(): pass");
+  await box.call("diagnostics", { path: "b.py" });
+  // The wait for the task is over.
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 20_000, shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(await box.text("references", { symbol: "total" })).toMatch(/pass\n\[A language server was still indexing/);
 });
 
 test("a server that crashes is started again, but not for ever", async () => {

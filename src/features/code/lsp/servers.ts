@@ -1,11 +1,12 @@
-import { createQueue, lazy, messageOf, unlessAborted } from "../../../core/index.js";
+import { setImmediate } from "node:timers/promises";
+import { createQueue, lazy, messageOf, plural, unlessAborted } from "../../../core/index.js";
 import type { Host } from "../../../host/host.js";
 import { type LanguageClient, startClient } from "./client.js";
 import { serverCommands } from "./commands.js";
 import { ServerError } from "./connection.js";
 import { uriOf } from "./documents.js";
 import { languageOf } from "./languages.js";
-import { changesBetween, type DiskChange, type FileTimes, takeSurvey } from "./survey.js";
+import { changesBetween, type DiskChange, type FileTimes, MAX_FILES, takeSurvey } from "./survey.js";
 
 const MAX_STARTS = 4;
 const STARTS_WINDOW_MS = 5 * 60_000;
@@ -17,6 +18,8 @@ export interface Servers {
   start(): Promise<string[]>;
   /** Tells them what has changed on disk, and gives the files that they serve, the last changed first. */
   sync(): Promise<string[]>;
+  /** Why their answers since this time may be incomplete, if they may. */
+  doubt(since: number): Promise<string | undefined>;
   areAny(): Promise<boolean>;
   serves(path: string): Promise<boolean>;
   /** The server of a file's language, started again if it has crashed. */
@@ -87,6 +90,16 @@ export function createServers(host: Host): Servers {
       const wanted = [...(await commands())].filter(([language]) => isGiven || present.has(language));
       const outcomes = await Promise.allSettled(wanted.map(([language, command]) => running(language, command)));
       return [...new Set(outcomes.flatMap((each) => (each.status === "rejected" ? messageOf(each.reason) : [])))];
+    },
+    async doubt(since) {
+      // One that is still starting has answered nothing.
+      const clients = await Promise.all(
+        [...slots.values()].map(({ client }) => Promise.race([client, setImmediate()]).catch(() => {})),
+      );
+      if (clients.some((client) => client && client.busyAt() >= since))
+        return "A language server was still indexing, so it may have missed some places.";
+      if ((survey?.size ?? 0) < MAX_FILES) return undefined;
+      return `Only ${plural(MAX_FILES, "file")} are watched, so the language server may not know of changes to the others.`;
     },
     areAny: async () => (await commands()).size > 0,
     serves: async (path) => (await commands()).has(languageOf(path)),

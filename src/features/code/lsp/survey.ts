@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { Host } from "../../../host/host.js";
 
-const MAX_FILES = 50_000;
+export const MAX_FILES = 50_000;
 
 /** When each file of the workspace last changed, but for those that are ignored or closed to reading. */
 export type FileTimes = Map<string, number>;

@@ -1,9 +1,19 @@
-import { type Call, defineTool, objectOf, plural, type Tool, ToolError, type ToolOutput } from "../../../core/index.js";
+import {
+  type Call,
+  defineTool,
+  lines,
+  objectOf,
+  plural,
+  type Tool,
+  ToolError,
+  type ToolOutput,
+} from "../../../core/index.js";
 import type { Edit } from "../../../host/files/edit.js";
 import type { Host } from "../../../host/host.js";
 import type { OfferedAction } from "../refactor.js";
 import type { CodeService } from "../types.js";
 import { PATHS } from "./navigation.js";
+import { list } from "./wording.js";
 
 const MAX_ACTIONS = 20;
 
@@ -44,8 +54,15 @@ const lspRename = ({ host, contextFor }: CodeService): Tool =>
     async run({ symbol, new_name, file, line, from, to }, call) {
       const { renameSymbol, moveFile } = await import("../refactor.js");
       const context = await contextFor(call);
-      if (symbol && new_name)
-        return write(await renameSymbol({ symbol, path: file || ".", line }, new_name, context), host, call);
+      const start = Date.now();
+      async function withDoubt({ text, details }: ToolOutput): Promise<ToolOutput> {
+        const doubt = await context.servers.doubt(start);
+        return { text: lines(text, doubt && `[${doubt} Search for the old name.]`), details };
+      }
+      if (symbol && new_name) {
+        const edits = await renameSymbol({ symbol, path: file || ".", line }, new_name, context);
+        return withDoubt(await write(edits, host, call));
+      }
       if (!from || !to) throw new ToolError("Give symbol and new_name; or from and to, to move a file.");
 
       const { edits, followsImports } = await moveFile(from, to, context);
@@ -54,7 +71,7 @@ const lspRename = ({ host, contextFor }: CodeService): Tool =>
       const ripples = followsImports
         ? `Imports were mended in ${mended.join(", ") || "no other file"}.`
         : "Its language server cannot mend imports, so search for the old name.";
-      return { text: `Moved ${from} to ${to}. ${ripples}`, details: { diffs } };
+      return withDoubt({ text: `Moved ${from} to ${to}. ${ripples}`, details: { diffs } });
     },
   });
 
@@ -76,9 +93,9 @@ const lspActions = ({ host, contextFor }: CodeService): Tool =>
 
     async run(args, call) {
       const { actionsAt } = await import("../refactor.js");
-      const actions = (await actionsAt(args, await contextFor(call))).slice(0, MAX_ACTIONS);
-      const menu =
-        actions.map(({ title }, index) => `${index + 1}. ${title}`).join("\n") || "There are no actions here.";
+      const actions = await actionsAt(args, await contextFor(call));
+      const items = actions.map(({ title }, index) => `${index + 1}. ${title}`);
+      const menu = list({ items }, String, "There are no actions here.", MAX_ACTIONS);
       if (!runs(args)) return menu;
       const action = choose(actions, (args.pick ?? "").trim().toLowerCase());
       if (!action) throw new ToolError(`Give the number or the title of one action as pick.\n${menu}`);

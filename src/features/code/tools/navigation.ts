@@ -76,7 +76,7 @@ const codeDefinition = aboutSymbol({
   description: "Find where a function, type or variable is defined, by its name.",
   aliases: ["definition", "go_to_definition", "goto_definition", "find_definition", "jump_to_def"],
   ask: "findDefinitions",
-  none: (symbol) => `No definition of ${symbol} was found. Try code_search.`,
+  none: (symbol) => `No definition of ${symbol} was found. code_references lists every line with the name.`,
 });
 
 const codeReferences = aboutSymbol({
