@@ -48,6 +48,8 @@ export interface Host {
 export interface HostPolicy extends Pick<Host, "mode" | "sharedRules"> {
   /** Variables that no command gets. */
   withheld: string[];
+  /** Whether a rule denies `read_file` as a whole, or makes it ask. */
+  closesReading?(): boolean;
   notify?(notice: Notice): void;
 }
 
@@ -55,7 +57,7 @@ export interface HostPolicy extends Pick<Host, "mode" | "sharedRules"> {
 const LEDGER_GRACE_MS = 2000;
 
 export function createHost(settings: Settings, { mode, sharedRules, ...policy }: HostPolicy): Host {
-  const paths = createPaths(settings, sharedRules);
+  const paths = createPaths(settings, sharedRules, policy.closesReading);
   const project = lazy(() => findProject(settings, store));
   const waiters = createWaiters(policy.notify);
   const store: Store = createStore(settings.home, settings.store.url, project, waiters);

@@ -61,9 +61,12 @@ async function build(
   // Asked several times a round, and `flatMap` takes several times as long.
   const allTools = (): Tool[] => ([] as Tool[]).concat(...features.map((feature) => feature.tools ?? []));
   const registry = createRegistry(allTools, () => toolSet);
+  const onWholeTools = settings.rules.flatMap((rule) => (rule.pattern ? [] : { ...rule, pattern: "*" }));
+  const wholeRules = shareRules(onWholeTools, allTools);
   const host = createHost(settings, {
     mode: parent?.mode ?? (() => mode),
     sharedRules: shareRules(settings.rules, allTools),
+    closesReading: () => wholeRules("read").length > 0,
     withheld: backendKeyNames(settings),
     notify: (notice) => runtime.notify(notice),
   });

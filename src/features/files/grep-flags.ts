@@ -6,9 +6,13 @@ export interface Unlisted {
   before?: number;
   after?: number;
   count?: boolean;
+  /** One of ripgrep's file types. */
+  type?: string;
 }
 
-type Meaning = (value: unknown) => (Arguments & { ignoresCase?: boolean; isLiteral?: boolean }) | undefined;
+type Meaning = (
+  value: unknown,
+) => (Arguments & { ignoresCase?: boolean; isLiteral?: boolean; isWord?: boolean }) | undefined;
 
 const linesOf =
   (side: string): Meaning =>
@@ -24,7 +28,9 @@ const MODES: Record<string, Arguments> = {
 const MEANINGS: [RegExp, Meaning][] = [
   [/^(i|ignorecase|caseinsensitive)$/, (value) => ({ ignoresCase: toBoolean(value) })],
   [/^casesensitive$/, (value) => ({ ignoresCase: toBoolean(value) === false })],
-  [/^(literal|fixedstrings)$/, (value) => ({ isLiteral: toBoolean(value) })],
+  [/^(f|literal|fixedstrings)$/, (value) => ({ isLiteral: toBoolean(value) })],
+  [/^(w|word|wordregexp|wholeword)$/, (value) => ({ isWord: toBoolean(value) })],
+  [/^exclude(glob|pattern)?$/, (value) => ({ excluded: [value].flat().map((glob) => `!${glob}`) })],
   [/^(a|after|aftercontext|contextafter)$/, linesOf("after")],
   [/^(b|before|beforecontext|contextbefore)$/, linesOf("before")],
   [/^outputmode$/, (value) => MODES[foldName(String(value))]],
@@ -37,8 +43,14 @@ export function withFlags(args: Arguments): Arguments {
     const meaning = MEANINGS.find(([names]) => names.test(foldName(key)))?.[1];
     return meaning ? (meaning(value) ?? { [`${key}=${String(value)}`]: value }) : { [key]: value };
   });
-  const { ignoresCase, isLiteral, ...meant } = Object.assign({}, ...parts);
+  const { ignoresCase, isLiteral, isWord, excluded, ...meant } = Object.assign({}, ...parts);
+  if (excluded) meant.glob = [meant.glob ?? [], excluded].flat();
   if (!meant.query) return meant;
-  const pattern = isLiteral ? String(meant.query).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : meant.query;
-  return { ...meant, query: ignoresCase ? `(?i)${pattern}` : pattern };
+  const pattern = isLiteral ? quoteRegex(String(meant.query)) : meant.query;
+  const whole = isWord ? String.raw`\b{start-half}(?:${pattern})\b{end-half}` : pattern;
+  return { ...meant, query: ignoresCase ? `(?i)${whole}` : whole };
+}
+
+export function quoteRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -1,11 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
-import picomatch from "picomatch";
-import { type Call, defineTool, FOLDER_SYNONYMS, objectOf, type Tool, type ToolOutput } from "../../core/index.js";
+import { dirname, join, relative } from "node:path";
+import { type Call, defineTool, FOLDER_SYNONYMS, lines, objectOf, type Tool, toBoolean } from "../../core/index.js";
 import { targetOf } from "../../host/files/paths.js";
 import { notFound } from "../../host/files/regular.js";
+import type { SearchScope } from "../../host/files/search.js";
+import { select } from "../../host/files/selection.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
+import { splitGlob, unreadables, withLists } from "./search-scope.js";
 
 const MAX_ENTRIES = 500;
 const MAX_MATCHES = 200;
@@ -23,7 +25,12 @@ export const listFiles = (host: Host): Tool =>
     aliases: ["ls", "dir", "list", "listdir", "list_dir", "list_directory", "file_list"],
     variants: { glob: recursive, find: recursive, tree: recursive },
     synonyms: { path: FOLDER_SYNONYMS, pattern: ["glob", "name", "file_pattern", "query"] },
-    mend: (args) => splitGlob(host, args),
+    reshape: ({ recursive: isRecursive, ...args }) =>
+      withLists(toBoolean(isRecursive) ? recursive(args) : args, "pattern"),
+    mend(args) {
+      const { path, glob } = splitGlob(host, args.path, args.pattern);
+      return { ...args, path, pattern: glob };
+    },
     clearance: "read",
     access: ({ path }) => reading(path),
     advertised: true,
@@ -36,40 +43,58 @@ function recursive(args: object): Record<string, unknown> {
   return { pattern: "**", ...args };
 }
 
-/** Models put the glob in the path, or the whole path in the glob. */
-function splitGlob({ paths }: Host, args: { path?: string; pattern?: string }): { path?: string; pattern?: string } {
-  const { path = "", pattern = "" } = args;
-  const isGlobPath = path.includes("*") && !targetOf(paths.resolve(path));
-  if (!isGlobPath && !/^(\/|~\/|\.\.\/)/.test(pattern)) return args;
-  const { base, glob } = picomatch.scan(isGlobPath ? path : pattern);
-  return { path: base || ".", pattern: glob || undefined };
-}
-
-async function listFolder({ files, paths }: Host, name: string, call: Call): Promise<ToolOutput> {
+async function listFolder({ files, paths }: Host, name: string, call: Call): Promise<string> {
   const folder = await files.locate(name, call);
   const stats = statSync(folder, { throwIfNoEntry: false });
   if (!stats) throw notFound(folder, name);
-  if (!stats.isDirectory()) return { text: paths.show(folder) };
+  if (!stats.isDirectory()) return paths.show(folder);
   const names = readdirSync(folder, { withFileTypes: true }).map((entry) => {
     const target = entry.isSymbolicLink() ? targetOf(join(folder, entry.name)) : entry;
     return target?.isDirectory() ? `${entry.name}/` : entry.name;
   });
-  return { text: listing(names, MAX_ENTRIES) || "The folder is empty." };
+  return listing(names, MAX_ENTRIES) || "The folder is empty.";
 }
 
-async function findFiles({ search, paths }: Host, path: string, glob: string, call: Call): Promise<ToolOutput> {
+async function findFiles(host: Host, path: string, glob: string, call: Call): Promise<string> {
+  const { onUnreadable, note } = unreadables();
+  const scope = { path, isThorough: true, onUnreadable };
+  const found = await walk(host, { ...scope, glob }, call);
+  // Such a pattern, as in packages/* or **/tests, is also meant for folders.
+  const mayMeanFolders = /(^|\/)(?!\*\*$)[^./!,]+$/.test(glob) && glob !== "*" && glob.includes("*");
+  const folders = mayMeanFolders ? await findFolders(host, scope, glob, call) : [];
+  const none = "No file matches. Ignored files are skipped unless path names their folder.";
+  return lines(listing([...found, ...folders], MAX_MATCHES) || none, note());
+}
+
+async function walk({ search, paths }: Host, scope: SearchScope, call: Call): Promise<string[]> {
   const found: string[] = [];
-  for await (const file of search.files({ path, glob, isThorough: true }, call)) {
-    if (found.push(paths.show(file)) === MAX_WALKED) break;
+  for await (const files of search.fileBatches(scope, call)) {
+    if (found.push(...files.map(paths.show)) >= MAX_WALKED) break;
   }
-  return {
-    text: listing(found, MAX_MATCHES) || "No file matches. Ignored files are skipped unless path names their folder.",
-  };
+  return found;
+}
+
+/** Those that hold a file which is not ignored. */
+async function findFolders(host: Host, scope: SearchScope, glob: string, call: Call): Promise<string[]> {
+  const { search, paths, settings } = host;
+  const root = paths.resolve(scope.path ?? ".");
+  const folders = new Set<string>();
+  for await (const files of search.fileBatches(
+    { ...scope, glob: `${glob.includes("/") ? "" : "**/"}${glob}/**` },
+    call,
+  )) {
+    for (const file of files)
+      for (let at = dirname(file); at.length > root.length && !folders.has(at); at = dirname(at)) folders.add(at);
+  }
+  const { has } = select(glob, root, settings.cwd);
+  return [...folders]
+    .filter((each) => has(relative(root, each), paths.show(each)))
+    .map((each) => `${paths.show(each)}/`);
 }
 
 function listing(names: string[], limit: number): string {
   const shown = names.sort().slice(0, limit);
-  const total = names.length === MAX_WALKED ? `over ${MAX_WALKED}` : names.length;
+  const total = limit === MAX_MATCHES && names.length >= MAX_WALKED ? `over ${MAX_WALKED}` : names.length;
   if (names.length > limit) shown.push(`[${limit} of ${total} shown. Narrow the path or the pattern.]`);
   return shown.join("\n");
 }

@@ -11,6 +11,7 @@ import {
   ToolError,
 } from "../../core/index.js";
 import { codecOf, isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
+import { targetOf } from "../../host/files/paths.js";
 import { containerOf, imageTypeOf, isNotebook } from "../../host/files/signatures.js";
 import { reading, viewLine } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
@@ -47,6 +48,7 @@ export function readFile(host: Host): Tool {
       pages: PAGES_SYNONYMS,
     },
     reshape: withRange,
+    mend: (args) => ({ ...args, ...splitPlace(args.file_path, host), ...(args.offset && { offset: args.offset }) }),
     clearance: "read",
     governs: "read",
     access: ({ file_path }) => reading(file_path),
@@ -98,6 +100,13 @@ export function readFile(host: Host): Tool {
       return { text: lines(note, shown.lines, footer), paged: true, shown };
     },
   });
+}
+
+/** Searches and compilers name a place as `cart.py:12`. */
+function splitPlace(name: string, { paths }: Host): { file_path?: string; offset?: number } {
+  const [, file, line] = /^(.+?):(\d+)(:\d+)?$/.exec(name) ?? [];
+  const isPlace = file && !targetOf(paths.resolve(name)) && targetOf(paths.resolve(file));
+  return isPlace ? { file_path: file, offset: Number(line) } : {};
 }
 
 /** Other agents' tools take the last line, not a count. */

@@ -12,7 +12,7 @@ const NO_LIMIT = Number.MAX_SAFE_INTEGER;
 
 interface Matches {
   results: object[];
-  /** What the index left out. */
+  /** What was left out. */
   skipped?: string[];
 }
 
@@ -54,10 +54,12 @@ export const searchLocal = defineKind({
 
 async function match({ query, path, glob, limit }: RankedQuery, host: Host, call: Call): Promise<Matches> {
   const results: object[] = [];
-  for await (const { file, text } of find(query, { path, glob }, host, call)) {
+  const skipped: string[] = [];
+  const onUnreadable = (name: string): void => void skipped.push(`${name} cannot be read.`);
+  for await (const { file, text } of find(query, { path, glob, onUnreadable }, host, call)) {
     if (results.push(describe(file, text, host)) === limit) break;
   }
-  return { results };
+  return { results, skipped: describeSkipped(skipped) };
 }
 
 /** With no query, it only brings the index up to date. */

@@ -5,14 +5,16 @@ import type { LineHit, LineScope } from "../../host/files/search.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 import type { RankedQuery } from "../retrieval/index.js";
-import { type Unlisted, withFlags } from "./grep-flags.js";
+import { quoteRegex, type Unlisted, withFlags } from "./grep-flags.js";
+import { splitGlob, unreadables, withLists } from "./search-scope.js";
 
 const MAX_HITS = 200;
 const USUAL_RANKED_HITS = 10;
 const SHOWN_CHARACTERS = 400;
 const MAX_CONTEXT = 200;
-const FOOTER_BYTES = 200;
+const FOOTER_BYTES = 400;
 const NO_MATCH = "No matches. Ignored and binary files are skipped unless path names them.";
+const ONLY_ASCII = "In a file that is neither UTF-8 nor UTF-16, only ASCII can match. ranked=true reads any encoding.";
 
 export const searchLocal = (host: Host): Tool =>
   defineTool({
@@ -40,8 +42,9 @@ export const searchLocal = (host: Host): Tool =>
       files_only: ["l", "files_with_matches", "names_only"],
       limit: ["max_results", "head_limit"],
     },
-    unlisted: ["before", "after", "count"],
-    reshape: withFlags,
+    unlisted: ["before", "after", "count", "type"],
+    reshape: (args) => withLists(withFlags(args), "glob"),
+    mend: (args) => ({ ...args, ...splitGlob(host, args.path, args.glob) }),
     clearance: "read",
     access: ({ path }) => reading(path),
     advertised: true,
@@ -51,25 +54,54 @@ export const searchLocal = (host: Host): Tool =>
       const most = Math.min(limit ?? (ranked ? USUAL_RANKED_HITS : MAX_HITS), MAX_HITS);
       if (ranked) {
         const passages = await rank({ query, path: path || ".", glob, limit: most }, host, call);
-        return lines(passages, (context > 0 || files_only) && "[A ranked search ignores context and files_only.]");
+        const hasUnused = context > 0 || files_only || Object.values(more).some(Boolean);
+        return lines(passages, hasUnused && "[A ranked search takes only query, path, glob and limit.]");
       }
-      const { before = context, after = context, count } = more as Unlisted;
-      const scope = { path: path || ".", glob, isThorough: true };
-      try {
-        if (files_only || count) return await findFiles(query, scope, { most, count }, host, call);
-        const flags = [
-          `--before-context=${Math.min(before, MAX_CONTEXT)}`,
-          `--after-context=${Math.min(after, MAX_CONTEXT)}`,
-        ];
-        const found = await findLines(query, { ...scope, flags }, most, host, call);
-        return Math.max(before, after) > MAX_CONTEXT
-          ? { ...found, text: `${found.text}\n[The context is held to ${MAX_CONTEXT} lines.]` }
-          : found;
-      } catch (error) {
-        throw error instanceof RipgrepError ? new ToolError(teach(error.message)) : error;
-      }
+      const { before = context, after = context, count, type } = more as Unlisted;
+      const { onUnreadable, note } = unreadables();
+      const scope = { path: path || ".", glob, isThorough: true, onUnreadable, flags: type ? [`--type=${type}`] : [] };
+      const around = [
+        `--before-context=${Math.min(before, MAX_CONTEXT)}`,
+        `--after-context=${Math.min(after, MAX_CONTEXT)}`,
+      ];
+      const found = await asMeant(query, async (regex) =>
+        files_only || count
+          ? { text: await findFiles(regex, scope, { most, count }, host, call) }
+          : findLines(regex, { ...scope, flags: [...scope.flags, ...around] }, most, host, call),
+      );
+      const isHeld = !files_only && !count && Math.max(before, after) > MAX_CONTEXT;
+      return {
+        ...found,
+        text: lines(found.text, isHeld && `[At most ${MAX_CONTEXT} lines of context are shown.]`, note()),
+      };
     },
   });
+
+/** Where a query finds nothing because it is no ripgrep regex, tries what it evidently meant. */
+async function asMeant(query: string, find: (query: string) => Promise<ToolOutput>): Promise<ToolOutput> {
+  async function retry(other: string, note: string): Promise<ToolOutput | undefined> {
+    const found = await find(other).catch((error) =>
+      error instanceof RipgrepError ? undefined : Promise.reject(error),
+    );
+    return found && found.text !== NO_MATCH ? { ...found, text: lines(found.text, note) } : undefined;
+  }
+  try {
+    const found = await find(query);
+    if (found.text !== NO_MATCH) return found;
+    const asGrep =
+      query.includes("\\|") && (await retry(query.replaceAll("\\|", "|"), "[Took \\| as |, as grep does.]"));
+    return asGrep || { text: lines(NO_MATCH, /\P{ASCII}/u.test(query) && ONLY_ASCII) };
+  } catch (error) {
+    if (!(error instanceof RipgrepError)) throw error;
+    const [, mode = "", text = ""] = /^(\(\?i\))?(.*)$/s.exec(query) ?? [];
+    const asText = await retry(
+      mode + quoteRegex(text),
+      "[The query is not a valid regex, so it was taken as plain text.]",
+    );
+    if (asText) return asText;
+    throw new ToolError(teach(error.message));
+  }
+}
 
 /** A cancelled search keeps what it has found. */
 async function* hitsOf(query: string, scope: LineScope, { search }: Host, call: Call): AsyncGenerator<LineHit> {
@@ -122,7 +154,8 @@ async function findFiles(
   call: Call,
 ): Promise<string> {
   const counts = new Map<string, number>();
-  for await (const { file } of hitsOf(query, { ...scope, flags: count ? [] : ["--max-count=1"] }, host, call)) {
+  const flags = [...(scope.flags ?? []), ...(count ? [] : ["--max-count=1"])];
+  for await (const { file } of hitsOf(query, { ...scope, flags }, host, call)) {
     counts.set(file, (counts.get(file) ?? 0) + 1);
     if (counts.size > most) break;
   }
@@ -151,6 +184,7 @@ function excerpt({ text, column }: LineHit, mask: (text: string) => string): str
 }
 
 function teach(complaint: string): string {
+  if (complaint.includes("unrecognized file type")) return "There is no such file type. Give a glob, such as *.ts.";
   if (complaint.includes("error: backreferences"))
     return "Backreferences are not supported. Spell out the repeated text, as in (aa|bb).";
   if (complaint.includes("error: look-around"))

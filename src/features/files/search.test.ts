@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../../../test/support/toolbox.js";
 
@@ -71,5 +72,123 @@ describe("list_files", () => {
   test("takes an absolute glob", async () => {
     const ws = await workspace({ files });
     expect(await ws.text("glob", { pattern: `${ws.cwd}/src/*.ts` })).toBe("src/a b:c.ts");
+  });
+});
+
+describe("the ways to say where and what", () => {
+  const files = {
+    ".gitignore": "deps/\n",
+    "deps/lib/x.js": "hit\n",
+    "apps/one/src/a.ts": "hit(1)\n",
+    "apps/one/a,b.md": "hit\n",
+    "apps/two/src/b.js": "hits\n",
+    "apps/notes.md": "hit\n",
+  };
+  const [A, COMMA, B, NOTES] = Object.keys(files).slice(2);
+
+  test.each([
+    [{ glob: "*.ts, *.js" }, [A, B]],
+    [{ glob: ["*.ts", "*.js"] }, [A, B]],
+    [{ glob: "*.{ts,js}" }, [A, B]],
+    [{ glob: "a,b.md" }, [COMMA]],
+    [{ glob: "!*.md" }, [A, B]],
+    [{ glob: "!*.md,!apps/two" }, [A]],
+    [{ glob: "*.md", exclude: "notes.md" }, [COMMA]],
+    [{ glob: "apps/two" }, [B]],
+    [{ glob: "apps/two,apps/notes.md" }, [NOTES, B]],
+    [{ glob: "apps/two/**", path: "apps" }, [B]],
+    [{ glob: "two/**/*.js", path: "apps" }, [B]],
+    [{ glob: "apps/**/*.js", path: "apps/two" }, [B]],
+    [{ glob: "deps/lib/*.js" }, ["deps/lib/x.js"]],
+    [{ glob: "deps/lib/x.js" }, ["deps/lib/x.js"]],
+    [{ path: "apps/*/src" }, [A, B]],
+    [{ path: "apps/*/src", glob: "*.js" }, [B]],
+    [{ path: "apps/**/*.ts" }, [A]],
+    [{ path: ["apps/two"] }, [B]],
+    [{ type: "js" }, [B]],
+    [{ type: "js", glob: "*.{js,md}" }, [B]],
+    [{ "-w": true, glob: "!*.md" }, [A]],
+    [{ query: "hit(1)", "-F": true }, [A]],
+    [{ query: "hit(" }, [A, "[The query is not a valid regex, so it was taken as plain text.]"]],
+    [{ query: "hits\\|miss" }, [B, "[Took \\| as |, as grep does.]"]],
+  ])("search_local %j", async (args, found) => {
+    const text = await (await workspace({ files })).text("search_local", { query: "hit", files_only: true, ...args });
+    expect(text.split("\n")).toEqual(found);
+  });
+
+  test.each([
+    [{ pattern: "apps/*" }, [NOTES, "apps/one/", "apps/two/"]],
+    [{ pattern: "**/src" }, ["apps/one/src/", "apps/two/src/"]],
+    [{ pattern: "deps/**/*.js" }, ["deps/lib/x.js"]],
+    [{ path: "apps/two", recursive: true }, [B]],
+  ])("list_files %j", async (args, found) => {
+    expect((await (await workspace({ files })).text("list_files", args)).split("\n")).toEqual(found);
+  });
+
+  test.each([
+    [
+      { path: ["apps", "deps"] },
+      'path takes one folder or file. For several, leave it out and give glob: "apps,deps".',
+    ],
+    [{ type: "nothing" }, "There is no such file type. Give a glob, such as *.ts."],
+  ])("search_local %j says what to do", async (args, text) => {
+    expect(await (await workspace({ files })).call("search_local", { query: "hit", ...args })).toEqual({
+      ok: false,
+      text,
+    });
+  });
+
+  test("a glob that names a closed folder, or a link to it, opens nothing", async () => {
+    const ws = await workspace({ files, deny: ["read_file:deps"] });
+    ws.sh("ln -s deps/lib door");
+    for (const glob of ["deps/lib/*.js", "door/*.js"]) {
+      expect(await ws.text("search_local", { query: "hit", glob })).toMatch(/^No matches/);
+      expect(await ws.text("list_files", { pattern: glob })).toMatch(/^No file/);
+    }
+  });
+
+  test("a search that misses a word with accents says where it could not match", async () => {
+    const ws = await workspace({ files: { old: Buffer.from("un café noir\n", "latin1") } });
+    expect(await ws.text("search_local", { query: "café" })).toMatch(/only ASCII can match/);
+    expect(await ws.text("search_local", { query: "café", ranked: true })).toBe("old:1:un café noir");
+  });
+
+  test("names what the system does not let it read, but no broken link", async (context) => {
+    context.skip(process.getuid() === 0, "root may read anything");
+    const ws = await workspace({ files });
+    ws.sh("ln -s gone broken && ln -s . circle");
+    chmodSync(ws.path("apps/two"), 0);
+    const texts = [await ws.text("search_local", { query: "hit" }), await ws.text("list_files", { pattern: "*.js" })];
+    chmodSync(ws.path("apps/two"), 0o755);
+    for (const text of texts)
+      expect(text).toMatch(/\n\[Skipped, since the system does not let them be read: apps\/two\.\]$/);
+  });
+
+  test("read_file takes a place as a search gives it", async () => {
+    const ws = await workspace({ files: { a: "one\ntwo\n", "a:1": "own\n" } });
+    expect(await ws.text("read_file", { path: "a:2" })).toBe("2| two");
+    expect(await ws.text("read_file", { path: "a:1" })).toBe("1| own");
+  });
+});
+
+describe.each(["read_file", "cat", "read_*"])("with %s denied as a whole", (rule) => {
+  const open = () => workspace({ files: { a: "salary 100\nname Ann\n" }, deny: [rule] });
+
+  test.each([
+    ["edit_file", { old: "name Ann", new: "name Bo" }],
+    ["edit_file", { old: "salary 10 ", new: "x" }],
+    ["write_file", { content: "x" }],
+  ])("%s %j shows no line", async (name, args) => {
+    const text = "a exists and you have not read it. Call read_file first.";
+    expect(await (await open()).call(name, { path: "a", ...args })).toEqual({ ok: false, text });
+  });
+
+  test("a line that a search showed can be edited, and a later miss shows no other", async () => {
+    const ws = await open();
+    await ws.call("search_local", { query: "name" });
+    expect(await ws.text("edit_file", { path: "a", old: "Ann", new: "Bo" })).toBe("Edited a (+1 -1).");
+    expect(await ws.text("edit_file", { path: "a", old: "salary 101", new: "x" })).toBe(
+      "No match in a. The file is closed to reading, so no lines are shown.",
+    );
   });
 });

@@ -1,11 +1,9 @@
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import type { UserCommand } from "../../core/index.js";
 import { collect, type PromptFile, projectFolders, readDocument, textOf } from "../../host/files/prompt-files.js";
-import { entriesOf } from "../../host/files/regular.js";
+import { filesUnder } from "../../host/files/regular.js";
 import type { Host } from "../../host/host.js";
 import type { Feature } from "../feature.js";
-
-const MAX_DEPTH = 4;
 
 const BUILT_IN: UserCommand[] = [
   {
@@ -29,7 +27,9 @@ export const promptCommands: Feature = async ({ host, warn }) => {
     join(home, "commands"),
     join(userHome, ".claude/commands"),
   ];
-  const names = new Map(folders.flatMap((folder) => filesUnder(folder, [])));
+  const names = new Map(
+    folders.flatMap((folder) => filesUnder(folder, /\.md$/i).map((path) => [path, nameOf(relative(folder, path))])),
+  );
   const { items, faults } = await collect([...names.keys()], host, (file) =>
     toCommand(names.get(file.path), file, host),
   );
@@ -37,14 +37,12 @@ export const promptCommands: Feature = async ({ host, warn }) => {
   return { commands: [...items, ...BUILT_IN] };
 };
 
-/** Each file with its command's name: `git/sync.md` is `git:sync`. */
-function filesUnder(folder: string, above: string[]): [path: string, name: string][] {
-  return entriesOf(folder).flatMap((entry): [string, string][] => {
-    const [path, parts] = [join(folder, entry.name), [...above, entry.name.replace(/\.md$/i, "")]];
-    if (entry.name.startsWith(".")) return [];
-    if (/\.md$/i.test(entry.name)) return [[path, parts.join(":").replace(/[^\p{L}\d_:-]+/gu, "-")]];
-    return entry.isFile() || parts.length === MAX_DEPTH ? [] : filesUnder(path, parts);
-  });
+/** `git/sync.md` is `git:sync`. */
+function nameOf(path: string): string {
+  return path
+    .replace(/\.md$/i, "")
+    .replaceAll("/", ":")
+    .replace(/[^\p{L}\d_:-]+/gu, "-");
 }
 
 function toCommand(name = "", { path, fields, body }: PromptFile, host: Host): UserCommand {

@@ -1,7 +1,7 @@
 // The files in which users and projects keep their instructions.
 
 import { dirname, join } from "node:path";
-import { headOf, lines, type Rule } from "../../core/index.js";
+import { headOf, lines } from "../../core/index.js";
 import type { Host } from "../host.js";
 import { decodeText } from "./encoding.js";
 import { ancestorsOf, isWithin, targetOf } from "./paths.js";
@@ -88,7 +88,7 @@ async function withImports(path: string, text: string, host: Host, taken: Set<st
     const real = name.includes("\0") ? "" : paths.resolve(name, dirname(path));
     if (!real || !targetOf(real)?.isFile()) continue;
     const refuse = (why: string): void => void notes.push(`[@${name} is not imported: ${why}.]`);
-    if (!mayRead(real, host)) refuse("it is closed to reading");
+    if (!paths.mayRead(real)) refuse("it is closed to reading");
     else if (depth === MAX_IMPORT_DEPTH || taken.size >= MAX_IMPORTS) refuse("there are too many imports");
     else {
       const content = await textAt(real, host).catch(() => "\0");
@@ -97,13 +97,4 @@ async function withImports(path: string, text: string, host: Host, taken: Set<st
     }
   }
   return [lines(`Instructions from ${path}:`, shown, ...notes), ...imported];
-}
-
-/** As the gate would judge `read_file`, where nobody can be asked. */
-function mayRead(real: string, { paths, settings }: Host): boolean {
-  const closesAll = ({ tool, pattern = "*", verdict }: Rule): boolean =>
-    verdict !== "allow" &&
-    pattern === "*" &&
-    tool.split(/[,|]/).some((name) => /^(\*|read(_?file|_?\*)?)$/i.test(name.trim()));
-  return !paths.isClosed(real) && !settings.rules.some(closesAll);
 }

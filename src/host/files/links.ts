@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { type Paths, realPath } from "./paths.js";
 
 /** What lies behind links waits in memory for the end of the walk. Past this much it is given as it comes. */
@@ -23,10 +23,15 @@ export function trackLinks(paths: Paths, givesOnlyNames: boolean): LinkTracker {
     return reals.get(path) ?? path;
   }
 
+  function inRealFolder(file: string): string {
+    const folder = file.slice(0, file.lastIndexOf("/")) || "/";
+    return resolved(folder) === folder ? file : join(resolved(folder), basename(file));
+  }
+
   return {
     holdsBack(file, record) {
       // A link's own name gives nothing away, and one look at a folder serves all its files.
-      const real = givesOnlyNames ? join(resolved(dirname(file)), basename(file)) : resolved(file);
+      const real = givesOnlyNames ? inRealFolder(file) : resolved(file);
       if (real !== file && paths.isClosed(real)) return true;
       if (real === file || !names.has(real)) names.set(real, file);
       if (real === file || held.length === MAX_HELD) return false;

@@ -4,6 +4,9 @@ const MAX_SHOWN = 12;
 const COMPARED_CHARACTERS = 120;
 const MAX_SHOWN_CHARACTERS = 2000;
 
+/** The part of an explanation that quotes the file. */
+export const NEAREST_LINES = /The nearest lines, .*/s;
+
 /** Shows the passage most like the one that was not found, so that the next try can copy it. */
 export function explainMiss(lines: string[], wanted: string[]): string {
   if (wanted.some((line) => line.includes("[redacted:")))

@@ -27,10 +27,19 @@ export interface Paths {
   frozenPatterns(): string[];
   /** Whether a tool that reads many files must pass over this one. */
   isClosed(path: string): boolean;
+  /** Whether `read_file` could show it unasked. What shows a file in its stead must ask this. */
+  mayRead(path: string): boolean;
 }
 
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** Whether a path is one of these or lies below one, in any letter case. A search asks that of every file. */
+function underAny(folders: string[]): (path: string) => boolean {
+  const quoted = folders.map((folder) => folder.toLowerCase().replace(/\/$/, "").replace(/\W/g, "\\$&"));
+  const pattern = new RegExp(`^(?:${quoted.join("|")})(?:/|$)`);
+  return (path) => pattern.test(path.toLowerCase());
 }
 
 /** A path as a glob that matches only itself. */
@@ -59,33 +68,38 @@ export function targetOf(path: string): Stats | undefined {
   return existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
 }
 
-export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind) => Rule[] = () => []): Paths {
+export function createPaths(
+  settings: Settings,
+  sharedRules: (kind: SubjectKind) => Rule[] = () => [],
+  closesReading = (): boolean => false,
+): Paths {
   const patternsOf = (rules: Rule[]): string[] => rules.flatMap(({ pattern }) => pattern ?? []);
   const closedPatterns = (): string[] => patternsOf(sharedRules("read"));
   const { cwd, workspace, userHome, env } = settings;
   const expand = (path: string): string => expandTilde(path, userHome);
   const inHome = (names: string[]): string[] => names.map((name) => realPath(join(userHome, name)));
   const writableRoots = lazy(() => [...new Set([...workspace, realPath("/tmp"), realPath(tempFolderOf(env))])]);
-  const guarded = lazy(() => ({
-    state: realPath(settings.home),
-    keys: inHome(CREDENTIALS),
-    startUp: inHome(START_UP),
-  }));
+  const guarded = lazy(() => {
+    const state = realPath(settings.home);
+    return {
+      isState: underAny([state]),
+      isPublicState: underAny(PUBLIC_STATE.map((name) => join(state, name))),
+      isKey: underAny(inHome(CREDENTIALS)),
+      isStartUp: underAny(inHome(START_UP)),
+      // A subagent's worktree lies inside the state folder, and is its workspace.
+      worktrees: workspace.filter((root) => root !== state && isWithin(state, root)),
+    };
+  });
   const matchers = new Map<string, (path: string) => boolean>();
 
   function protection(path: string, action: "read" | "write"): string | undefined {
-    const { state, keys, startUp } = guarded();
-    const isUnder = (folders: string[]): boolean =>
-      folders.some((folder) => isWithin(folder.toLowerCase(), path.toLowerCase()));
-    const isPublicKey = basename(dirname(path)) === ".ssh" && PUBLIC_SSH_FILE.test(basename(path));
-    const isPublicState = isUnder(PUBLIC_STATE.map((name) => join(state, name)));
-    // A subagent's worktree lies inside the state folder, and is its workspace.
-    const worktrees = workspace.filter((root) => root !== state && isWithin(state, root));
-    const isState = isUnder([state]) && !worktrees.some((root) => isWithin(root, path));
-    if (isUnder(keys) && !(action === "read" && isPublicKey)) return "keys or logins";
-    if (isState && !(action === "read" && isPublicState)) return "Handloom's own settings and state";
+    const { isState, isPublicState, isKey, isStartUp, worktrees } = guarded();
+    const isPublicKey = (): boolean => basename(dirname(path)) === ".ssh" && PUBLIC_SSH_FILE.test(basename(path));
+    if (isKey(path) && !(action === "read" && isPublicKey())) return "keys or logins";
+    if (isState(path) && !worktrees.some((root) => isWithin(root, path)) && !(action === "read" && isPublicState(path)))
+      return "Handloom's own settings and state";
     if (action === "read") return undefined;
-    if (isUnder(startUp)) return "start-up files";
+    if (isStartUp(path)) return "start-up files";
     if (GIT_HOOKS.test(path)) return "git's hooks";
     return PROJECT_SETTINGS.test(path) ? "the project's settings" : undefined;
   }
@@ -110,16 +124,25 @@ export function createPaths(settings: Settings, sharedRules: (kind: SubjectKind)
     return matcher(path);
   }
 
+  const isClosed = (path: string): boolean =>
+    !!protection(path, "read") || sharedRules("read").some(({ pattern }) => pattern && matches(pattern, path));
+
   return {
     resolve: (path, from = cwd) => realPath(resolve(from, expand(path))),
-    show: (path) => (isWithin(cwd, path) ? relative(cwd, path) || "." : path),
+    show(path) {
+      if (!isWithin(cwd, path)) return path;
+      // `relative` is slow, and only a path with `.`, `..` or a spare slash needs it.
+      const isPlain = cwd !== "/" && !/\/\.{0,2}(\/|$)/.test(path);
+      return (isPlain ? path.slice(cwd.length + 1) : relative(cwd, path)) || ".";
+    },
     writableRoots,
     isWritable: (path) => writableRoots().some((root) => isWithin(root, path)),
     protection,
     matches,
     closedPatterns,
     frozenPatterns: () => patternsOf(sharedRules("write").filter(({ verdict }) => verdict === "deny")),
-    isClosed: (path) => !!protection(path, "read") || closedPatterns().some((pattern) => matches(pattern, path)),
+    isClosed,
+    mayRead: (path) => !isClosed(path) && !closesReading(),
   };
 }
 

@@ -1,14 +1,14 @@
-import { statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { type Call, headOf, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import type { Files } from "./files.js";
-import { compileGlob } from "./glob.js";
 import { trackLinks } from "./links.js";
 import type { Paths } from "./paths.js";
 import { notFound } from "./regular.js";
-import { ripgrep } from "./ripgrep.js";
+import { ripgrepBatches } from "./ripgrep.js";
+import { select } from "./selection.js";
 import { isSpill } from "./spills.js";
 
 /** How much of a line ripgrep hands over, and how much stays around a hit that lies beyond that. */
@@ -34,10 +34,12 @@ export interface LineHit {
 
 export interface SearchScope {
   path?: string;
-  /** With no slash it matches names at any depth. */
+  /** With no slash it matches names at any depth. Several go between commas, and `!` excludes. */
   glob?: string;
   /** Goes through links too, and searches a file that `path` names whatever it holds. A file with several names is given once. */
   isThorough?: boolean;
+  /** Hears of each file or folder that the system does not let it read, as the model should spell it. */
+  onUnreadable?(name: string): void;
 }
 
 export interface LineScope extends SearchScope {
@@ -52,63 +54,87 @@ export interface Search {
   lines(query: string, scope: LineScope, call: SearchCall): AsyncGenerator<LineHit>;
   /** Resolved paths. */
   files(scope: SearchScope, call: SearchCall): AsyncGenerator<string>;
+  /** The same, many at a time. */
+  fileBatches(scope: SearchScope, call: SearchCall): AsyncGenerator<string[]>;
 }
 
 export function createSearch({ settings, paths, files }: { settings: Settings; paths: Paths; files: Files }): Search {
   async function* walk(
-    { path = ".", glob, isThorough }: SearchScope,
+    { path = ".", glob, isThorough, onUnreadable }: SearchScope,
     args: string[],
     call: SearchCall,
-  ): AsyncGenerator<[string, string]> {
+  ): AsyncGenerator<[file: string, rest: string][]> {
     const root = await files.locate(path, call);
     const stats = statSync(root, { throwIfNoEntry: false });
     if (!stats) throw notFound(root, path);
-    if (!stats.isDirectory() && !stats.isFile()) throw new ToolError(`${path} is neither a folder nor a regular file.`);
-    const [cwd, target] = stats.isFile() ? [dirname(root), `./${basename(root)}`] : [root, "."];
-    // Not ripgrep's --glob, which would override the ignore rules.
-    const isWanted = glob ? compileGlob(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
-    const separator = args.includes("--files") ? "\0" : "\n";
-    const run = {
-      args: ["--null", ...(isThorough ? [stats.isFile() ? "--text" : "--follow"] : []), ...args, "--", target],
+    const [isFile, givesNames] = [stats.isFile(), args.includes("--files")];
+    if (!isFile && !stats.isDirectory()) throw new ToolError(`${path} is neither a folder nor a regular file.`);
+    const top = isFile ? dirname(root) : root;
+    const selection = glob && glob !== "**" ? select(glob, top, settings.cwd) : undefined;
+    // Not ripgrep's --glob, which would override the ignore rules. Two types would add up.
+    const names = args.some((arg) => arg.startsWith("--type=")) ? [] : (selection?.names ?? []);
+    const types = names.flatMap((name) => [`--type-add=wanted:${name}`, "--type=wanted"]);
+    const cwd = (isThorough && !isFile && selection?.start) || top;
+    const [absolute, fromTop] = [join(cwd, "/"), cwd === top ? "" : `${relative(top, cwd)}/`];
+    // Else the error would name ripgrep.
+    accessSync(cwd, constants.X_OK);
+    const thorough = isThorough ? [isFile ? "--text" : "--follow"] : [];
+    const batches = ripgrepBatches({
+      args: ["--null", ...thorough, ...types, ...args, "--", isFile ? `./${basename(root)}` : "."],
       cwd,
       userHome: settings.userHome,
       signal: call.signal,
-    };
-    const links = isThorough && stats.isDirectory() ? trackLinks(paths, args.includes("--files")) : undefined;
-    for await (const record of ripgrep({ ...run, separator })) {
-      const [, name = "", rest = ""] = /^\.\/([^\0]*)\0?(.*)$/s.exec(record) ?? [];
-      const file = join(cwd, name);
-      const isOpen = stats.isFile() || !paths.isClosed(file);
-      if (!name || !isOpen || !(isWanted(name) || isWanted(paths.show(file)))) continue;
-      if (!links?.holdsBack(file, rest)) yield [file, rest];
+      separator: givesNames ? "\0" : "\n",
+      onUnreadable(name) {
+        if (!paths.isClosed(paths.resolve(name, cwd))) onUnreadable?.(paths.show(join(cwd, name)));
+      },
+    });
+    const links = isThorough && !isFile ? trackLinks(paths, givesNames) : undefined;
+    for await (const records of batches) {
+      const found: [string, string][] = [];
+      for (const record of records) {
+        if (!record.startsWith("./")) continue;
+        const end = record.indexOf("\0");
+        const [name, rest] = end < 0 ? [record.slice(2), ""] : [record.slice(2, end), record.slice(end + 1)];
+        const file = absolute + name;
+        if (selection?.has(fromTop + name, paths.show(file)) === false || (!isFile && paths.isClosed(file))) continue;
+        if (!links?.holdsBack(file, rest)) found.push([file, rest]);
+      }
+      yield found;
     }
-    yield* links?.rest() ?? [];
+    if (links) yield links.rest();
+  }
+
+  async function* fileBatches(scope: SearchScope, call: SearchCall): AsyncGenerator<string[]> {
+    for await (const found of walk(scope, ["--files"], call)) yield found.map(([file]) => file);
   }
 
   return {
+    fileBatches,
     async *files(scope, call) {
-      for await (const [file] of walk(scope, ["--files"], call)) yield file;
+      for await (const batch of fileBatches(scope, call)) yield* batch;
     },
     async *lines(query, scope, call) {
       const args = [...HIT_FORMAT, "--crlf", ...(scope.flags ?? []), `--regexp=${query}`];
-      for await (const [file, rest] of walk(scope, args, call)) {
-        const [, line, column, lineStart, text] = /^(\d+):(\d+):(\d+):(.*?)\r?$/s.exec(rest) ?? [];
-        const name = scope.path && isSpill(scope.path) ? scope.path : paths.show(file);
-        if (text === undefined) {
-          const [, number, around] = /^(\d+)-\d+-(.*?)\r?$/s.exec(rest) ?? [];
-          if (around !== undefined)
-            yield { file: name, line: Number(number), column: 0, text: around, isContext: true };
-          continue;
+      for await (const found of walk(scope, args, call)) {
+        for (const [file, rest] of found) {
+          const hit = await parseHit(file, rest);
+          if (hit) yield { file: scope.path && isSpill(scope.path) ? scope.path : paths.show(file), ...hit };
         }
-        const offset = Number(column) - 1;
-        const isShown = offset < MAX_COLUMNS / 2;
-        const near = isShown
-          ? { text, column: headOf(text, offset).length }
-          : await readAround(file, Number(lineStart) + offset);
-        yield { file: name, line: Number(line), ...near };
       }
     },
   };
+}
+
+async function parseHit(file: string, record: string): Promise<Omit<LineHit, "file"> | undefined> {
+  const [, line, column, lineStart, text] = /^(\d+):(\d+):(\d+):(.*?)\r?$/s.exec(record) ?? [];
+  if (text === undefined) {
+    const [, number, around] = /^(\d+)-\d+-(.*?)\r?$/s.exec(record) ?? [];
+    return around === undefined ? undefined : { line: Number(number), column: 0, text: around, isContext: true };
+  }
+  const offset = Number(column) - 1;
+  if (offset < MAX_COLUMNS / 2) return { line: Number(line), text, column: headOf(text, offset).length };
+  return { line: Number(line), ...(await readAround(file, Number(lineStart) + offset)) };
 }
 
 /** The neighbourhood of a hit that lies far into a huge line. */

@@ -37,12 +37,13 @@ export async function seenInSearch(
   const { path: name, change, span, moveTo } = edit;
   const [path, { session }] = [paths.resolve(name), call.turn];
   const why = state === "unread" ? `${name} exists and you have not read it` : `${name} has changed since you read it`;
-  const mayShow = !paths.isClosed(path) && !(await isBinary({ path, size: bytes.length, start: bytes }));
-  if (!mayShow) throw new ToolError(`${why}. Call read_file first.`);
+  const readFirst = new ToolError(`${why}. Call read_file first.`);
+  if (paths.isClosed(path) || (await isBinary({ path, size: bytes.length, start: bytes }))) throw readFirst;
   const { text } = await parseTextFile(bytes, name);
   const lines = text.split("\n");
   const after = attempt(() => change(text));
   if (after instanceof ToolError) {
+    if (!paths.mayRead(path)) throw readFirst;
     // A miss shows the nearest lines, and an edit of those matches exactly.
     ledger.noteRead(session, path, bytes, "");
     throw new ToolError(`${why}. ${after.message}`);
@@ -50,6 +51,7 @@ export async function seenInSearch(
   const touched = touchedLines(text, span === "whole" || moveTo ? "" : (after ?? ""));
   const seen = found.among(session, paths.show(path), lines);
   if (span !== "whole" && after !== undefined && seen.length > 0 && isInside(touched, seen)) return seen;
+  if (!paths.mayRead(path)) throw readFirst;
   const page = pageAround(lines, touched, (line) => clipLine(line, secrets.redact));
   ledger.noteRead(session, path, bytes, call.reader === "script" ? "" : page);
   throw new ToolError(
@@ -67,7 +69,7 @@ export async function follow(
     const bytes = attempt(() => readWhole(path, path));
     return bytes instanceof ToolError ? undefined : bytes;
   };
-  const open = names.map((name) => paths.resolve(name)).filter((path) => !paths.isClosed(path));
+  const open = names.map((name) => paths.resolve(name)).filter(paths.mayRead);
   const written = new Map(open.map((path) => [path, bytesOf(path)]));
   await work();
   const diffs: FileDiff[] = [];

@@ -10,6 +10,7 @@ import { diffOf } from "./diff.js";
 import type { Edit, Swap } from "./edit.js";
 import type { FoundLines } from "./found-lines.js";
 import { EVERY_LINE, type Ledger, type LineRange } from "./ledger.js";
+import { NEAREST_LINES } from "./miss.js";
 import { refuseStandIns, refuseUnseenLoss, seenAfter } from "./omissions.js";
 import type { Paths } from "./paths.js";
 import { MAX_EDIT_BYTES, readWhole, tooLarge } from "./regular.js";
@@ -59,7 +60,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger; found: FoundL
   const { home, paths, ledger, secrets, undo } = parts;
 
   async function plan(edit: Edit, call?: Call): Promise<Step[]> {
-    const { path: name, change, blind, span, moveTo } = edit;
+    const { path: name, blind, span, moveTo } = edit;
     const path = paths.resolve(name);
     const before = readWhole(path, name);
     let seen = before && call ? await ledger.check(call.turn.session, path, before) : EVERY_LINE;
@@ -69,7 +70,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger; found: FoundL
       seen = await seenInSearch(edit, before, seen, call, parts);
 
     const file = await parseTextFile(before ?? Buffer.alloc(0), name);
-    const text = change(before && file.text);
+    const text = changeText(edit, before && file.text, call && !paths.mayRead(path));
     const mask = text && secrets.lostSecret(file.text, text);
     if (mask) {
       throw new ToolError(
@@ -157,6 +158,16 @@ export function createWriter(parts: FilesParts & { ledger: Ledger; found: FoundL
     follow: (names, call, work) => follow(names, call, work, parts),
     preview: async (edits) => (await planAll(edits)).map(({ diff }) => `${diff.path}\n${diff.diff}`).join("\n"),
   };
+}
+
+/** A miss quotes the nearest lines, which is a read. */
+function changeText({ change }: Edit, text: string | undefined, isHidden?: boolean): string | undefined {
+  try {
+    return change(text);
+  } catch (error) {
+    if (!isHidden || !(error instanceof ToolError)) throw error;
+    throw new ToolError(error.message.replace(NEAREST_LINES, "The file is closed to reading, so no lines are shown."));
+  }
 }
 
 function isSame(one?: Buffer, other?: Buffer): boolean {
