@@ -1,0 +1,315 @@
+// What bench/features.ts times. Each case runs in an empty working folder of its own, which is the current one.
+import { execFileSync, execSync } from "node:child_process";
+import { readFileSync, rmSync } from "node:fs";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { rgPath } from "@vscode/ripgrep";
+import { log, prose, put, sources, times } from "./inputs.js";
+
+export type Call = [name: string, args: object];
+export type Way = "library" | "mcp" | "call" | "run" | "turn";
+
+export interface Case {
+  /** The usual size and its unit. The case runs at that, and at ten times that. */
+  size: [number, string];
+  prepare?(size: number): unknown;
+  /** The settings, as TOML. */
+  settings?: string;
+  /** `round` differs each time, so that no cache answers. */
+  calls(size: number, round: number): Call[];
+  /** The last result must hold this. */
+  expected: string;
+  /** A command, work in this process, or the calls that make pi do the same. */
+  baseline: [name: string, work: (size: number, round: number) => unknown];
+  /** Untimed, before each measurement. */
+  reset?(): void;
+  ways?: Way[];
+  /** A program without which the case is skipped. */
+  needs?: string;
+}
+
+/** The benchmark serves `/page/N`, with N paragraphs, on this address of its own network. */
+export const SITE = "http://127.0.0.1:8080";
+
+const program = (file: string, ...args: string[]): Buffer =>
+  execFileSync(file, args, { maxBuffer: 2 ** 30, stdio: ["ignore", "pipe", "ignore"] });
+const rg = (...args: string[]): Buffer => program(rgPath, ...args, ".");
+const node = (code: string): Buffer => program(process.execPath, "-e", code);
+const one = (name: string, args: object) => (): Call[] => [[name, args]];
+const sum = (count: number): string => `let s = 0; for (let i = 0; i < ${count}; i++) s += i % 7; "sum " + s`;
+const deepLine = (megabytes: number, round: number): number => megabytes * 9000 + round * 200;
+const passages = (count: number): string[] => times(count, () => prose(50));
+const post = async (path: string, body: object): Promise<string> =>
+  (await fetch(SITE + path, { method: "POST", body: JSON.stringify(body) })).text();
+
+/** Four lines of the log, each with its text before and after this round. */
+const swaps = (megabytes: number, round: number): [string, string][] =>
+  times(4, (at) => String(megabytes * 2000 * (at + 1) + round).padStart(9, "0")).map((id) => [`${id} `, `${id}!`]);
+
+function fts5(): void {
+  rmSync("../fts.db", { force: true });
+  const db = new DatabaseSync("../fts.db");
+  db.exec("CREATE VIRTUAL TABLE files USING fts5 (text, tokenize = 'porter unicode61'); BEGIN");
+  const insert = db.prepare("INSERT INTO files VALUES (?)");
+  for (const file of String(rg("--files")).trim().split("\n")) insert.run(readFileSync(file, "utf8"));
+  db.exec("COMMIT");
+  db.close();
+}
+
+function history(count: number): void {
+  sources(count);
+  execSync("git init -q && git add . && git -c user.name=B -c user.email=b@example.invalid commit -qm Files");
+  execSync("for file in src/0/1/*; do echo '// changed' >> $file; done");
+}
+
+/** A feature that reads its files when a session starts, beside a program that only reads them. */
+function atStart(count: number, unit: string, file: (at: number) => [string, string]): Case {
+  const reader = `for (const f of fs.readdirSync("..", { recursive: true })) /\\.(md|js)$/.test(f) && fs.readFileSync("../" + f)`;
+  return {
+    size: [count, unit],
+    prepare: (size) => times(size, (at) => put(...file(at))),
+    calls: one("todo", { items: ["Start"] }),
+    expected: "Plan saved",
+    baseline: ["Node reading them", () => node(reader)],
+    ways: ["turn"],
+  };
+}
+const page = (at: number): string => `---\nname: n${at}\ndescription: ${prose(15)}\n---\n${prose(300)}\n`;
+
+const ECHO_SERVER = `readline.createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "echo", version: "1" } },
+    "tools/list": { tools: [{ name: "say", inputSchema: { type: "object" } }] },
+    "tools/call": { content: [{ type: "text", text: params?.arguments?.text }] },
+  }[method];
+  const answer = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+})`;
+
+export const CASES: Record<string, Case> = {
+  start: {
+    size: [1, "files"],
+    prepare: sources,
+    calls: one("list_files", {}),
+    expected: "src/",
+    baseline: ["an empty Node", () => node("")],
+  },
+  search_local: {
+    size: [5000, "files"],
+    prepare: sources,
+    calls: one("search_local", { query: "function settle\\w+" }),
+    expected: "settleInvoice",
+    baseline: ["rg", () => rg("-n", "function settle\\w+")],
+  },
+  search_glob: {
+    size: [5000, "files"],
+    prepare: sources,
+    calls: one("search_local", { query: "export", glob: "*.md", files_only: true }),
+    expected: ".md",
+    baseline: ["rg -l -g", () => rg("-l", "-g", "*.md", "export")],
+  },
+  list_files: {
+    size: [5000, "files"],
+    prepare: sources,
+    calls: one("list_files", { pattern: "**/*.md" }),
+    expected: ".md",
+    baseline: ["rg --files -g", () => rg("--files", "-g", "**/*.md")],
+  },
+  list_all: {
+    size: [5000, "files"],
+    prepare: sources,
+    calls: one("list_files", { pattern: "**" }),
+    expected: ".ts",
+    baseline: ["rg --files", () => rg("--files")],
+  },
+  code_definition: {
+    size: [5000, "files"],
+    prepare: sources,
+    calls: one("code_definition", { symbol: "settleInvoice" }),
+    expected: "function settleInvoice",
+    baseline: ["rg -w", () => rg("-nw", "settleInvoice")],
+  },
+  code_references: {
+    size: [5000, "files"],
+    prepare: sources,
+    calls: one("code_references", { symbol: "settleInvoice" }),
+    expected: "settleInvoice(order)",
+    baseline: ["rg -w", () => rg("-nw", "settleInvoice")],
+  },
+  first_index: {
+    size: [2800, "files"],
+    prepare: sources,
+    reset: () => rmSync("../home/.handloom/index", { recursive: true, force: true }),
+    calls: one("search_local", { query: "settle invoice", ranked: true }),
+    expected: "settleInvoice",
+    baseline: ["FTS5", fts5],
+    ways: ["call"],
+  },
+  edit_file: {
+    size: [2, "MB"],
+    prepare: (size) => log("a.txt", size),
+    calls: (size, round) => [
+      ["read_file", { file_path: "a.txt", limit: 5 }],
+      ...swaps(size, round).map(
+        ([old_string, new_string]): Call => ["edit_file", { file_path: "a.txt", old_string, new_string }],
+      ),
+    ],
+    expected: "Edited",
+    baseline: [
+      "pi",
+      (size, round) => [
+        ["read", { path: "a.txt", limit: 5 }],
+        ...swaps(size, round).map(([oldText, newText]) => ["edit", { path: "a.txt", edits: [{ oldText, newText }] }]),
+      ],
+    ],
+    ways: ["turn"],
+  },
+  write_file: {
+    size: [1000, "words"],
+    calls: (size, round) => [["write_file", { file_path: `${round}.txt`, content: prose(size) }]],
+    expected: ".txt",
+    baseline: ["tee", (size, round) => execFileSync("tee", [`${round}.txt`], { input: prose(size) })],
+  },
+  next_page: {
+    size: [100, "MB"],
+    prepare: (size) => log("a.log", size),
+    calls: (size, round) => [["read_file", { file_path: "a.log", offset: deepLine(size, round), limit: 200 }]],
+    expected: "Go on with",
+    baseline: ["dd", (size) => program("dd", "if=a.log", "bs=20000", `skip=${size * 45}`, "count=1")],
+    ways: ["library", "mcp"],
+  },
+  tail_file: {
+    size: [10, "MB"],
+    prepare: (size) => log("a.log", size),
+    calls: one("tail_file", { file_path: "a.log" }),
+    expected: "00000 ",
+    baseline: ["tail", () => program("tail", "-20", "a.log")],
+  },
+  md5_file: {
+    size: [10, "MB"],
+    prepare: (size) => log("a.log", size),
+    calls: one("md5_file", { file_path: "a.log" }),
+    expected: "a.log",
+    baseline: ["md5sum", () => program("md5sum", "a.log")],
+  },
+  git: {
+    size: [1000, "files"],
+    prepare: history,
+    calls: one("git", { action: "diff" }),
+    expected: "+// changed",
+    baseline: ["git diff", () => program("git", "diff")],
+  },
+  bash_exec: {
+    size: [10_000, "lines"],
+    calls: (size) => [["bash_exec", { command: `seq ${size}` }]],
+    expected: "0000",
+    baseline: ["bash", (size) => program("bash", "-c", `seq ${size}`)],
+  },
+  calculator: {
+    size: [20, "terms"],
+    calls: (size) => [["calculator", { expression: `${times(size, (at) => `${at}.5 * 0`).join(" + ")} + 6 * 7` }]],
+    expected: "42",
+    baseline: ["awk", (size) => program("awk", `BEGIN { print ${times(size, (at) => `${at}.5 * 0`).join(" + ")} }`)],
+  },
+  run_javascript: {
+    size: [100_000, "steps"],
+    calls: (size) => [["run_javascript", { code: sum(size) }]],
+    expected: "sum ",
+    baseline: ["node -e", (size) => node(sum(size))],
+  },
+  run_tools: {
+    size: [15, "reads"],
+    prepare: (size) => times(size, (at) => put(`${at}.txt`, prose(500))),
+    calls: (size) => [
+      [
+        "run_tools",
+        { code: `for (let i = 0; i < ${size}; i++) await tools.read_file({ file_path: i + ".txt" }); return "read"` },
+      ],
+    ],
+    expected: "read",
+    baseline: ["node -e", () => node(`for (const file of fs.readdirSync(".")) fs.readFileSync(file)`)],
+    ways: ["library", "call", "turn"],
+  },
+  sql_query: {
+    size: [100_000, "rows"],
+    settings: 'connections.sql.default.url = "sqlite://a.db"',
+    prepare: (size) =>
+      program("sqlite3", "a.db", `CREATE TABLE t AS SELECT value AS n FROM generate_series(1, ${size})`),
+    calls: one("sql_query", { query: "SELECT n % 9, sum(n) AS total FROM t GROUP BY 1" }),
+    expected: "total",
+    baseline: ["sqlite3", () => program("sqlite3", "a.db", "SELECT n % 9, sum(n) FROM t GROUP BY 1")],
+    needs: "sqlite3",
+  },
+  http_request: {
+    size: [100, "paragraphs"],
+    calls: (size, round) => [["http_request", { url: `${SITE}/page/${size}?${round}` }]],
+    expected: "<p>",
+    baseline: ["fetch", async (size) => (await fetch(`${SITE}/page/${size}`)).text()],
+  },
+  rerank: {
+    size: [10, "passages"],
+    settings: `services.cohere.base_url = "${SITE}"\nservices.cohere_rerank.base_url = "${SITE}"`,
+    calls: (size, round) => [["cohere_rerank", { query: `q${round}`, documents: passages(size) }]],
+    expected: "score",
+    baseline: ["fetch", (size) => post("/rerank", { documents: passages(size) })],
+  },
+  mcp_client: {
+    size: [300, "words"],
+    settings: `mcp.servers.echo = { command = "node", args = ["-e", ${JSON.stringify(ECHO_SERVER)}] }`,
+    calls: (size) => [["echo__say", { text: `said ${prose(size)}` }]],
+    expected: "said",
+    baseline: ["starting the server", () => node(ECHO_SERVER)],
+    ways: ["library", "call", "turn"],
+  },
+  ocr_image: {
+    size: [3, "lines"],
+    prepare(size) {
+      put("a.txt", times(size, () => `Invoice ${prose(6)}`).join("\n"));
+      program("convert", "-density", "150", "text:a.txt", "-trim", "-bordercolor", "white", "-border", "20", "a.png");
+    },
+    calls: one("ocr_image", { file: "a.png" }),
+    expected: "Invoice",
+    baseline: ["tesseract", () => program("tesseract", "a.png", "-")],
+    ways: ["call"],
+    needs: "convert",
+  },
+  debug: {
+    size: [1000, "steps"],
+    settings: "debug.enable = true",
+    prepare(size) {
+      put("a.c", `int main() {\n  int sum = 0;\n  for (int i = 0; i < ${size}; i++) sum += i;\n  return sum < 0;\n}\n`);
+      program("cc", "-g", "a.c");
+    },
+    calls: one("debug", { action: "start", program: "a.out", adapter: "gdb", breaks: [{ file: "a.c", lines: [4] }] }),
+    expected: "sum = ",
+    baseline: ["gdb", () => program("gdb", "-batch", "-ex", "break 4", "-ex", "run", "-ex", "info locals", "a.out")],
+    ways: ["call", "turn"],
+    needs: "gdb",
+  },
+  delegate: {
+    size: [1, "subagents"],
+    calls: (size) => times(size, (at): Call => ["delegate", { task: `Task ${at}` }]),
+    expected: "Done.",
+    baseline: ["Node making the requests", (size) => node(`for (let i = 0; i < ${size}; i++) fetch("${SITE}/page/1")`)],
+    ways: ["turn"],
+  },
+  schedules: {
+    size: [2, "schedules"],
+    calls: (size, round) =>
+      times(
+        size,
+        (at): Call => ["cron_create", { name: `s${round}-${at}`, expression: "0 3 * * *", task_prompt: "Look." }],
+      ),
+    expected: "s",
+    settings: 'permissions.allow = ["cron_create"]',
+    baseline: ["an empty Node", () => node("")],
+    ways: ["library", "turn"],
+  },
+  instructions: atStart(5, "rules", (at) => [`.claude/rules/${at}.md`, prose(100)]),
+  skills: atStart(20, "skills", (at) => [`../home/.handloom/skills/n${at}/SKILL.md`, page(at)]),
+  prompt_commands: atStart(20, "commands", (at) => [`.claude/commands/n${at}.md`, page(at)]),
+  extensions: atStart(2, "extensions", (at) => [
+    `../home/.handloom/extensions/n${at}.js`,
+    `export default () => ({ commands: [{ name: "n${at}", description: "${prose(9)}", run: () => "" }] });`,
+  ]),
+};
