@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import { compileGlob } from "./glob.js";
 import { isWithin, quoteGlob, targetOf } from "./paths.js";
 
-export interface Selection {
+export interface GlobSelection {
   /** Takes a file's spellings: from the searched folder, and as it is shown. */
   has(...names: string[]): boolean;
   /** The one folder below which all matches lie. */
@@ -18,7 +18,7 @@ const PLAIN_NAME = /^(?!\*+$)(?!.*\*\*)(?:[\w.*-]|\{[\w.-]+(?:,[\w.-]+)+\})+$/;
 const COMMA = /\s*,\s*(?![^{]*\})/;
 
 /** `list` is one glob, or several between commas. One that starts with `!` excludes, and a folder stands for its files. */
-export function select(list: string, root: string, cwd: string): Selection {
+export function select(list: string, root: string, cwd: string): GlobSelection {
   const foldersAt = (base: string): string[] =>
     [...new Set([resolve(root, base), resolve(cwd, base)])].filter((path) => targetOf(path)?.isDirectory());
   const given = list.split(COMMA).filter(Boolean);
