@@ -3,6 +3,7 @@ import type { Settings } from "../settings/settings.js";
 import type { Selection } from "./backends.js";
 import { checkSelection, openSelected } from "./open.js";
 import { selectModel } from "./select.js";
+import { switchingModel } from "./switching.js";
 
 /** Each change of model loses the prompt cache, so one that was down is not asked again at once. */
 const REST_MS = 10 * MINUTE;
@@ -31,19 +32,7 @@ export async function withFallbacks(first: Model, settings: Settings, listener: 
   }
   let current = first;
 
-  return {
-    get backend() {
-      return current.backend;
-    },
-    get name() {
-      return current.name;
-    },
-    get contextTokens() {
-      return current.contextTokens;
-    },
-    get isSmall() {
-      return current.isSmall;
-    },
+  return switchingModel(() => current, {
     async send(request, listener) {
       const isResting = ({ downAt }: Candidate): number => Number(Date.now() - downAt < REST_MS);
       const order = candidates.toSorted((a, b) => isResting(a) - isResting(b));
@@ -63,5 +52,5 @@ export async function withFallbacks(first: Model, settings: Settings, listener: 
       }
     },
     close: async () => void (await Promise.all(candidates.map(({ opened }) => opened?.close()))),
-  };
+  });
 }

@@ -3,6 +3,7 @@ import { type Model, ModelError, messageOf, type Turn, warning } from "../../cor
 import { openAgentModel } from "../../models/agent-model.js";
 import { isEmbedded, type ModelChoice, serverBackends } from "../../models/backends.js";
 import { openModel } from "../../models/open.js";
+import { switchingModel } from "../../models/switching.js";
 import type { Settings } from "../../settings/settings.js";
 import type { AgentDefinition } from "./definitions.js";
 
@@ -49,16 +50,7 @@ function choiceFor(name: string, { isUsers }: AgentDefinition, parent: Model, se
 function orInherited(own: Model, inherited: Model, giveUp: (error: unknown) => void): Model {
   let current = own;
   let hasAsked = false;
-  return {
-    get backend() {
-      return current.backend;
-    },
-    get name() {
-      return current.name;
-    },
-    get contextTokens() {
-      return current.contextTokens;
-    },
+  return switchingModel(() => current, {
     close: own.close,
     async send(request, listener) {
       const isFirst = !hasAsked;
@@ -70,5 +62,5 @@ function orInherited(own: Model, inherited: Model, giveUp: (error: unknown) => v
         return current.send(request, listener);
       });
     },
-  };
+  });
 }
