@@ -59,9 +59,19 @@ export async function change(open: () => Promise<Sqlite>, sql: string, ...parame
 function explain(error: unknown, verb: string, file: string): HandloomError {
   if (error instanceof HandloomError) return error;
   if (isLock(error)) return new HandloomError(describeLock(file), { cause: error });
-  const nextStep =
-    findDiskFault(dirname(file)) ?? "Check the file and its disk, or point HANDLOOM_HOME at another folder.";
-  return new HandloomError(`Cannot ${verb} ${file} (${messageOf(error)}). ${nextStep}`, { cause: error });
+  return new HandloomError(describeFailure(error, verb, file), { cause: error });
+}
+
+function describeFailure(error: unknown, verb: string, file: string): string {
+  const reason = messageOf(error);
+  if (isDamaged(error)) {
+    const nextStep = "Restore it from a backup, or move it and its -wal file away to start with an empty one.";
+    return `${file} is damaged (${reason}). ${nextStep}`;
+  }
+  // The driver's own words for these mislead: a folder that is read-only is "no such file".
+  const diskFault = findDiskFault(dirname(file));
+  if (diskFault) return `Cannot ${verb} ${file}. ${diskFault}`;
+  return `Cannot ${verb} ${file} (${reason}). Check the file and its disk, or point HANDLOOM_HOME at another folder.`;
 }
 
 /** Never opens a file that exists: closing it would drop the locks of this process's other connections. */

@@ -56,7 +56,7 @@ test.each([0, 4096])("a file damaged from byte %i on is named in the error, and 
   writeFileSync(file, damaged);
   const { code, stdout, stderr } = await write();
   expect(code).toBe(1);
-  expect(stdout + stderr).toMatch(new RegExp(`^Cannot .*${file} \\(.*(not a database|malformed).*HANDLOOM_HOME.*\n$`));
+  expect(stdout + stderr).toMatch(new RegExp(`^${file} is damaged \\(.*(not a database|malformed).*move it.*\n$`));
   expect(readFileSync(file).equals(damaged)).toBe(true);
 });
 

@@ -45,7 +45,7 @@ export function createStore(home: string, sharedUrl = "", project = (): string =
     (await import("./runs/open.js")).openRunStore(home, url && { url, project: project() }, waiters),
   );
   if (!url) return local;
-  const open = lazy(async () => (await import("./postgres/database.js")).createPostgres(url));
+  const open = lazy(async () => (await import("./postgres/database.js")).createPostgres(url, { waiters }));
   return {
     ...local,
     sharedAt: addressOf(url),

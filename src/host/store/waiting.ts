@@ -4,7 +4,7 @@ import { formatDuration, HandloomError, info, type Notice, type Turn } from "../
 
 export const MAX_LOCK_WAIT_MS = 30_000;
 /** Processes that take turns at writing never wait this long, so until then a wait is neither shown nor given up. */
-const QUIET_MS = 1000;
+export const QUIET_MS = 1000;
 const MAX_PAUSE_MS = 20;
 
 export const describeLock = (file: string): string =>

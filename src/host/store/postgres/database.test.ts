@@ -3,11 +3,13 @@ import { once } from "node:events";
 import { chownSync, statSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { useDatabases } from "../../../../test/support/databases.js";
 import { needProgram } from "../../../../test/support/programs.js";
 import { scratch } from "../../../../test/support/scratch.js";
 import { createStore } from "../store.js";
+import { createWaiters } from "../waiting.js";
 import { createPostgres } from "./database.js";
 import { MIGRATIONS } from "./migrations.js";
 
@@ -16,14 +18,14 @@ const NEXT = [...MIGRATIONS, "ALTER TABLE handloom_kv ADD COLUMN note text DEFAU
 const LOCK = { key: "k", value: "v", ttlMs: 60_000, onlyIfAbsent: true, maxKeys: 10 };
 const IS_SECURE = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
 
-function storeAt(url) {
-  const store = createStore(scratch().home, url);
+function storeAt(url, waiters) {
+  const store = createStore(scratch().home, url, undefined, waiters);
   onTestFinished(store.close);
   return store;
 }
 
 function readWith(migrations, url, sql) {
-  const db = createPostgres(new URL(url), migrations);
+  const db = createPostgres(new URL(url), { migrations });
   onTestFinished(db.close);
   return db.read(sql);
 }
@@ -142,4 +144,18 @@ test("TLS is chosen by the URL, and verify-full checks the certificate", async (
   await expect.poll(() => secure("sslmode=require")).toEqual([{ ssl: true }]);
   await expect(secure("sslmode=verify-full")).rejects.toThrow("self-signed certificate");
   expect(await secure(`sslmode=verify-full&sslrootcert=${server.data}/server.crt`)).toEqual([{ ssl: true }]);
+});
+
+test("a write that waits for a lock ends when its call is cancelled, and stores nothing", async (context) => {
+  const { url } = await database(context, "postgres");
+  const waiters = createWaiters();
+  const kv = storeAt(url, waiters).kv("a");
+  await kv.revision();
+  const holder = new pg.Client(url);
+  await holder.connect();
+  await holder.query("BEGIN; LOCK handloom_kv");
+  const write = waiters.during({ signal: AbortSignal.abort(), emit() {} }, () => kv.set(LOCK));
+  await expect(write).rejects.toThrow("the wait for it was cancelled");
+  await holder.end();
+  expect(await kv.get("k")).toBeUndefined();
 });

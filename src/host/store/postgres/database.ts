@@ -1,5 +1,6 @@
 import pg from "pg";
-import { codeOf, HandloomError, lazy, messageOf, StoreError } from "../../../core/index.js";
+import { codeOf, formatDuration, HandloomError, lazy, messageOf, race, StoreError } from "../../../core/index.js";
+import { QUIET_MS, type Waiters } from "../waiting.js";
 import { addressOf } from "./address.js";
 import { MIGRATIONS, migrate } from "./migrations.js";
 import type { Postgres, PostgresQuery } from "./sql.js";
@@ -13,21 +14,44 @@ const FROZEN_MS = 5000;
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${STATEMENT_MS};
   SET LOCAL idle_in_transaction_session_timeout = ${FROZEN_MS}`;
 
+const QUERY_CANCELED = "57014";
+
+interface PostgresOptions {
+  migrations?: typeof MIGRATIONS;
+  formatTable?: string;
+  waiters?: Waiters;
+}
+
 /** Connects on demand, so a database that is down at the start, or restarts later, is used once it is back. */
-export function createPostgres(url: URL, migrations = MIGRATIONS, formatTable?: string): Postgres {
+export function createPostgres(
+  url: URL,
+  { migrations = MIGRATIONS, formatTable, waiters }: PostgresOptions = {},
+): Postgres {
   const pool = createPool(url);
   const ready = lazy(() => withClient((query) => inTransaction(query, () => migrate(query, migrations, formatTable))));
 
   function explain(error: unknown, nextStep: string): HandloomError {
     if (error instanceof HandloomError) return error;
-    const reason = messageOf(error) || codeOf(error);
+    const isLate = codeOf(error) === QUERY_CANCELED && messageOf(error).includes("timeout");
+    const reason = isLate
+      ? `a statement timed out after ${formatDuration(STATEMENT_MS)}; another program may hold a lock`
+      : messageOf(error) || codeOf(error);
     return new StoreError(`Cannot use the store at ${addressOf(url)} (${reason}). ${nextStep}`, { cause: error });
+  }
+
+  /** A slow statement, such as one behind a lock, is given up once everything that waits for it is cancelled. */
+  async function whileWanted<T>(running: Promise<T>): Promise<T> {
+    while (waiters && (await race(running, { slow: QUIET_MS })) === "slow")
+      if (waiters.haveLeft()) throw new Error("the wait for it was cancelled");
+    return running;
   }
 
   async function withClient<T>(work: (query: PostgresQuery) => Promise<T>): Promise<T> {
     const client = await pool.connect();
     try {
-      const result = await work(async (sql, ...values) => (await client.query(sql, values.map(cutAtNul))).rows);
+      const result = await work(
+        async (sql, ...values) => (await whileWanted(client.query(sql, values.map(cutAtNul)))).rows,
+      );
       client.release();
       return result;
     } catch (error) {

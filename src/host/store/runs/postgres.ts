@@ -13,7 +13,10 @@ const inSchema = (sql: string): string => sql.replaceAll("@", `${RUNS_SCHEMA}.`)
 
 /** OpenWorkflow has a driver of its own. Its tables are made by ours, which takes turns with other processes. */
 export function openSharedRuns(url: URL, namespace: string): RunsDatabase {
-  const db = createPostgres(url, runMigrations(migrations(RUNS_SCHEMA)).map(inSchema), `${RUNS_SCHEMA}_format`);
+  const db = createPostgres(url, {
+    migrations: runMigrations(migrations(RUNS_SCHEMA)).map(inSchema),
+    formatTable: `${RUNS_SCHEMA}_format`,
+  });
   const connected = lazy(async () => {
     await db.read("SELECT");
     const pool = connect(url);
