@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
-import { type Call, messageOf, summarise, ToolError } from "../../core/index.js";
+import { type Call, formatBytes, messageOf, summarise, ToolError } from "../../core/index.js";
 import { MAX_EDIT_BYTES, notFound, readRegular } from "../../host/files/regular.js";
 import { briefly } from "./briefly.js";
 import type { BrowserSession } from "./session.js";
@@ -11,6 +11,9 @@ const QUIET_MS = 150;
 const SETTLE_MS = 3000;
 /** Masking anything shorter would garble the page. Its own field is blanked all the same. */
 const MIN_MASKED_LENGTH = 4;
+
+/** What Playwright takes at once. */
+const MAX_UPLOAD_BYTES = 50 * 2 ** 20;
 
 const SPELLINGS: Record<string, string> = {
   ctrl: "Control",
@@ -79,14 +82,39 @@ export async function guardPassword(session: BrowserSession, field: Locator, val
   return isPassword;
 }
 
+/** The elements that show a typed password. Texts are compared here, so that no frame is sent a password that it lacks. */
+export async function revealedPasswords({ passwords }: BrowserSession, page: Page): Promise<Locator[]> {
+  if (passwords.size === 0) return [];
+  const passwordsIn = (text: string): string[] => [...passwords].filter((password) => text.includes(password));
+  // A frame that has not loaded has no URL, and would never answer.
+  const found = page
+    .frames()
+    .filter((frame) => frame.url())
+    .map(async (frame) => {
+      const fields = frame.locator("input:not([type=password]), textarea");
+      const values = await fields.evaluateAll((elements) => elements.map(({ value }) => value));
+      const text = (await frame.locator(":root").allInnerTexts()).join("");
+      return [
+        ...values.flatMap((value, index) => (passwordsIn(value).length > 0 ? [fields.nth(index)] : [])),
+        ...passwordsIn(text).map((password) => frame.getByText(password)),
+      ];
+    });
+  return (await Promise.all(found)).flat();
+}
+
 /** `target` is a file input, or whatever opens the file chooser. The files are read as `read_file` would read them. */
 export async function upload({ host }: BrowserSession, target: Locator, names: string[], call: Call): Promise<void> {
   const files = [];
+  let bytes = 0;
   for (const name of names) {
     const path = await host.files.locate(name, call);
     const source = readRegular(path, name, MAX_EDIT_BYTES);
     if (!source) throw notFound(path, name);
-    if (source.size > MAX_EDIT_BYTES) throw new ToolError(`${name} is too large to upload: the limit is 32 MiB.`);
+    if (source.size > MAX_EDIT_BYTES)
+      throw new ToolError(`${name} is too large to upload: the limit is ${formatBytes(MAX_EDIT_BYTES)}.`);
+    bytes += source.size;
+    if (bytes >= MAX_UPLOAD_BYTES)
+      throw new ToolError(`The files are too large to upload together: the limit is ${formatBytes(MAX_UPLOAD_BYTES)}.`);
     // Playwright then takes the type from the name.
     files.push({ name: basename(name), mimeType: "", buffer: source.start });
   }

@@ -57,6 +57,7 @@ iframe: button "Tip" [ref]`);
 
   // An editor, a drawn drop-down and a long one, named as models name them.
   const [editor] = /^textbox \[\w+\]/m.exec(await go("/app"));
+  expect(await text("browser_screenshot", { full_page: true })).toContain("It is cut at 7000 pixels");
   await text("browser_fill", { target: editor, value: "Final" });
   for (const target of ['button "Save all"', "Save all button", "button:contains('Save')"])
     await text("browser_click", { target });
@@ -111,6 +112,7 @@ test("long pages, dialogs, pop-ups, downloads and uploads", async (context) => {
   await text("browser_close", { page: 1 });
   expect(await text("browser_list_pages")).toMatch(/^1\..*\(current\)$/);
   expect(await go("/endless")).toContain("[b.csv is still downloading.]");
+  expect(await text("browser_close")).toBe("The browser is closed. That cancelled the download of b.csv.");
 });
 
 test("an account is filled in only on its own site, and no password comes back", async (context) => {
@@ -133,6 +135,28 @@ test("an account is filled in only on its own site, and no password comes back",
   await text("browser_fill", { target: "#b", value: "hunter two" });
   const shown = await text("browser_press", { key: "tab" });
   expect(shown).toMatch(/^\[redacted:PASSWORD\] .*••••.*\[redacted:PASSWORD\]$/s);
+});
+
+test("a screenshot covers a typed password that the page reveals", async (context) => {
+  const reveal = `<input id=a type=password onblur="type = 'text'; echo.innerText = value"><button>OK</button><p id=echo></p>
+    <div style="height: 30000px"></div><iframe loading=lazy src=/></iframe>`;
+  const { go, text, callFully } = await browserSpace(context, { "/": reveal });
+  async function screenshotWith(value) {
+    await go();
+    await text("browser_fill", { target: "#a", value });
+    await text("browser_press", { key: "tab" });
+    return (await callFully("browser_screenshot")).images[0].data;
+  }
+  expect(await screenshotWith("hunter two")).toBe(await screenshotWith("open sesame"));
+});
+
+test("uploads that are too large together are refused in words", async (context) => {
+  const files = { a: Buffer.alloc(26 * 2 ** 20) };
+  const { go, text } = await browserSpace(context, { "/": "<input type=file multiple>" }, "", { files });
+  await go();
+  expect(await text("browser_upload", { target: "input", paths: ["a", "a"] })).toBe(
+    "The files are too large to upload together: the limit is 52.4 MB.",
+  );
 });
 
 test("another agent's profile is removed only if the user agrees, in any mode", async () => {

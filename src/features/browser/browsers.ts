@@ -24,6 +24,8 @@ export interface Browsers {
     work: (session: BrowserSession) => Promise<Value>,
   ): Promise<BrowserOutcome<Value>>;
   isOpen(key: string): boolean;
+  /** The names of the files that are still arriving. */
+  downloading(key: string): string[];
   /** With no key, all of them. */
   close(key?: string): Promise<void>;
 }
@@ -48,7 +50,9 @@ export function createBrowsers(host: Host): Browsers {
     ]);
     const chromium = await loadPlaywright(host.settings, call);
     if ([...slots.keys()].filter(isOpen).length + starting >= MAX_BROWSERS)
-      throw new ToolError(`${MAX_BROWSERS} browsers are open. Reuse a sessionId, or wait for session_ttl to end one.`);
+      throw new ToolError(
+        `The limit is ${MAX_BROWSERS} open browsers. Reuse a sessionId, or wait for session_ttl to end one.`,
+      );
     starting++;
     const note = (text: string): void => {
       // Requests that fail come in floods, and must not crowd out the rest.
@@ -61,6 +65,8 @@ export function createBrowsers(host: Host): Browsers {
 
   return {
     isOpen,
+    downloading: (key) =>
+      [...(slots.get(key)?.session?.downloads.pending ?? [])].map((each) => each.suggestedFilename()),
     use(key, wanted, call, work) {
       const slot = slots.get(key) ?? { notes: new Set(), queue: createQueue() };
       slots.set(key, slot);
@@ -118,6 +124,7 @@ async function perform<Value>(
 
 /** Playwright's errors carry a long log, of which one line may tell what was in the way. */
 function shorten(message: string): string {
+  if (message.includes("Target page, context or browser has been closed")) return "The page closed during the call.";
   const [first = "", ...log] = cleanOutput(message).split("\n");
   const obstacle = log.findLast((line) => /intercepts pointer|element is not|did not find/.test(line));
   return summarise([first.replace(/^\w+\.\w+: (Error: )?/, ""), obstacle].join(" "), 400);

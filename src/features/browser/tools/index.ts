@@ -38,6 +38,7 @@ function createDriver(host: Host, browsers: Browsers, toolCount: number): Driver
     host,
     traits: { clearance: "exec", annotations: { openWorld: true, unwatched: true }, advertised: isOpen },
     isOpen,
+    downloading: () => browsers.downloading(KEY),
     close: () => browsers.close(KEY),
 
     async drive(call, work) {

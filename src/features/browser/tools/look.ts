@@ -1,8 +1,10 @@
 import { ToolError } from "../../../core/index.js";
+import { revealedPasswords } from "../actions.js";
 import { pageTool, START_INDEX, START_SYNONYMS, TARGET, TARGET_SYNONYMS } from "./shared.js";
 
 /** Providers refuse an image with a side of more than 8000. */
 const MAX_PIXELS = 7000;
+const LONGER_SIDE = "Math.max(document.documentElement.scrollWidth, document.documentElement.scrollHeight)";
 
 export const browserSnapshot = pageTool({
   name: "browser_snapshot",
@@ -23,8 +25,9 @@ export const browserScreenshot = pageTool({
   aliases: ["browser_take_screenshot"],
   synonyms: { target: TARGET_SYNONYMS },
 
-  async run({ target, full_page }, { page, find, call }) {
-    const options = { type: "jpeg", quality: 80, timeout: 20_000, signal: call.signal } as const;
+  async run({ target, full_page }, { session, page, find, call }) {
+    const mask = await revealedPasswords(session, page);
+    const options = { type: "jpeg", quality: 80, mask, timeout: 20_000, signal: call.signal } as const;
     const clip = { x: 0, y: 0, width: MAX_PIXELS, height: MAX_PIXELS };
     const element = target ? await find(target) : undefined;
     const box = await element?.boundingBox();
@@ -32,7 +35,9 @@ export const browserScreenshot = pageTool({
       throw new ToolError(`${target} is larger than ${MAX_PIXELS} pixels. Choose a part of it.`);
     const bytes = await (element?.screenshot(options) ?? page.screenshot({ ...options, clip, fullPage: full_page }));
     const images = [{ mediaType: "image/jpeg", data: bytes.toString("base64") }];
-    return { text: `A screenshot of ${target ?? "the page"}.`, images };
+    const isCut = full_page && !element && (await page.evaluate<number>(LONGER_SIDE)) > MAX_PIXELS;
+    const cut = isCut ? ` It is cut at ${MAX_PIXELS} pixels: scroll, or choose an element, for the rest.` : "";
+    return { text: `A screenshot of ${target ?? "the page"}.${cut}`, images };
   },
 });
 

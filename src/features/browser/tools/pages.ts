@@ -47,7 +47,7 @@ export function browserListPages({ traits, drive, isOpen }: Driver): Tool {
   });
 }
 
-export function browserClose({ traits, drive, isOpen, close }: Driver): Tool {
+export function browserClose({ traits, drive, isOpen, downloading, close }: Driver): Tool {
   return defineTool({
     ...traits,
     name: "browser_close",
@@ -63,8 +63,9 @@ export function browserClose({ traits, drive, isOpen, close }: Driver): Tool {
           return `Closed page ${page}.`;
         });
       }
+      const lost = downloading().join(", ");
       await close();
-      return "The browser is closed.";
+      return `The browser is closed.${lost && ` That cancelled the download of ${lost}.`}`;
     },
   });
 }

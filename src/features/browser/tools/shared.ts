@@ -30,6 +30,7 @@ export interface Driver {
   traits: { clearance: "exec"; annotations: { openWorld: true; unwatched: true }; advertised(): boolean };
   drive(call: Call, work: (view: View) => Promise<string | ToolOutput>): Promise<ToolOutput>;
   isOpen(): boolean;
+  downloading(): string[];
   close(): Promise<void>;
 }
 
