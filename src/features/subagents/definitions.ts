@@ -16,6 +16,13 @@ import type { Host } from "../../host/host.js";
 
 const DEFAULT_STEPS = 50;
 const TOOL_KEYS = ["tools", "allowedtools", "disallowedtools"];
+/** Other agents' keys, by their folded names, that an author may rely on for safety. */
+const IGNORED_KEYS = {
+  hooks: "hooks",
+  mcpservers: "mcpServers",
+  permission: "permission",
+  permissionmode: "permissionMode",
+};
 const FOLDERS = [".handloom/agents", ".claude/agents", ".ka/agents"];
 
 /** The project's agent files, then the user's. */
@@ -49,6 +56,10 @@ function toAgent({ path, fields, body }: PromptFile): AgentDefinition {
   const lists = ["tools", "allowedtools"].filter((key) => key in fields && !(key === "tools" && switches));
   const [first, second] = lists.map((key) => toolNames(fields[key] ?? []));
   const switchedOff = (switches ?? []).flatMap(([name, isOn]) => (toBoolean(isOn) ? [] : name));
+  const onlyReads = /^(plan|read-?only)$/i.test(textOf(fields.permissionmode) ?? "");
+  const ignored = Object.entries(IGNORED_KEYS).filter(
+    ([key]) => key in fields && !(key === "permissionmode" && onlyReads),
+  );
   return {
     name: textOf(fields.name) ?? basename(path).replace(/\.md$/i, ""),
     description: textOf(fields.description) ?? body.split("\n")[0] ?? "",
@@ -59,6 +70,8 @@ function toAgent({ path, fields, body }: PromptFile): AgentDefinition {
     tools: first?.filter((name) => !second || second.includes(name)),
     disallowedTools: toolNames([fields.disallowedtools ?? [], switchedOff]),
     isolate: isolationOf(fields.isolate ?? fields.isolation ?? false),
+    ...(onlyReads && { onlyReads }),
+    ...(ignored.length > 0 && { ignoredKeys: ignored.map(([, name]) => name) }),
   };
 }
 
@@ -96,6 +109,8 @@ export interface AgentDefinition {
   /** It has no tool that can write or run anything. */
   onlyReads?: boolean;
   isolate?: boolean;
+  /** What its file asks for in vain. */
+  ignoredKeys?: string[];
   /** It comes from the user's home folder and not from a project, so it may choose any backend. */
   isUsers?: boolean;
 }

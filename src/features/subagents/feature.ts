@@ -1,4 +1,4 @@
-import { lazy } from "../../core/index.js";
+import { lazy, warning } from "../../core/index.js";
 import { listing } from "../../host/files/prompt-files.js";
 import type { Feature } from "../feature.js";
 import { findAgents } from "./definitions.js";
@@ -21,6 +21,11 @@ export const subagents: Feature = async (context) => {
     async remind({ session }) {
       const ended = (await roster.made)?.news(session) ?? [];
       return ended.map(announce).join("\n\n");
+    },
+    async afterTurn({ session, ask, emit }) {
+      // With nobody there, this turn may well be the last.
+      const unfinished = ask ? [] : ((await roster.made)?.runningFor(session) ?? []);
+      for (const id of unfinished) emit(warning(`Task ${id} still runs, and is cancelled if Handloom exits first.`));
     },
     close: async () => (await roster.made)?.close(),
   };

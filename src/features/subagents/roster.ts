@@ -22,6 +22,8 @@ export interface Roster {
   merge(id: number, call: Call): Promise<{ task: Task; diffs: FileDiff[] }>;
   /** The session's background tasks that have ended and were not read. Each is given once. */
   news(session: string): Task[];
+  /** The ids of the session's tasks that still run. */
+  runningFor(session: string): number[];
   /** Cancels what still runs, and waits for its end. */
   close(): Promise<void>;
 }
@@ -41,7 +43,8 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
 
   function begin(agent: AgentDefinition, prompt: string, call: Call): Running & { id: number } {
     const parent = call.turn;
-    if (running.size >= MAX_RUNNING) throw new ToolError(`${MAX_RUNNING} tasks are running. Wait for one to end.`);
+    if (running.size >= MAX_RUNNING)
+      throw new ToolError(`The limit is ${MAX_RUNNING} running tasks. Wait for one to end.`);
     const id = files.claim();
     const title = summarise(host.secrets.redact(prompt), 80);
     const task: Task = {
@@ -123,6 +126,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
     list: files.list,
     read,
     cancel,
+    runningFor: (session) => [...running].filter(([, { turn }]) => turn.mainSession === session).map(([id]) => id),
     close: async () => void (await Promise.all([...running.keys()].map(cancel))),
 
     async delegate(agent, prompt, call, isBackground) {

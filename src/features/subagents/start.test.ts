@@ -183,3 +183,22 @@ test("an unknown agent's error lists the agents, and the files that were passed 
     'There is no agent named b. Use one of: a, general.\n.claude/agents/b.md is ignored: isolate must be true or false, not "maybe".',
   );
 });
+
+test("an agent whose file asks for plan mode only reads, and keys with no effect are named", async () => {
+  const files = agentFile("permissionMode: plan\ntools: Read, Write\nhooks: {}");
+  const script = {
+    Main: [calling("delegate", { agent: "a", task: "Work" })],
+    Work: [write("b"), calling("list_files")],
+  };
+  const t = await team(script, { files });
+  const events = await t.run("Main");
+  expect(t.resultsOf("Work")).toEqual([withheld("write_file"), expect.stringContaining(withheld("list_files"))]);
+  expect(events.map(({ text }) => text)).toContain("The agent a runs with your settings, without its file's hooks.");
+});
+
+test("with nobody there, the model and the user are told that a background task may be lost", async () => {
+  const t = await team({ Main: [calling("delegate", { task: "Work", background: true })], Work: [never] });
+  const events = await t.run("Main");
+  expect(t.resultsOf("Main")).toEqual([expect.stringContaining("before you give your answer")]);
+  expect(events.map(({ text }) => text)).toContain("Task 1 still runs, and is cancelled if Handloom exits first.");
+});

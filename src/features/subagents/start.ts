@@ -54,7 +54,7 @@ export function openRoster(main: FeatureContext): Roster {
       const allowance = allowanceOf(assignment, runtime);
       allowances.set(turn.session, allowance);
       turn.allows = allowance.allows;
-      warnOfUnknownTools(agent, runtime.registry, turn);
+      warnOfIgnoredFields(agent, runtime.registry, turn);
       // A call made with no model has no saved session that could show this one.
       const storage = parent.model && {
         sessions: store.sessions,
@@ -123,16 +123,21 @@ function grantedBy(agent: AgentDefinition, registry: Registry): (tool: Tool) => 
   const isNamed = (names: string[], tool: Tool): boolean => names.some((name) => means(name, tool));
   return (tool) => {
     if (isNamed(forbidden, tool)) return false;
-    if (agent.onlyReads)
-      return (
-        ["tool_search", TOOL_CALL].includes(tool.name) || (tool.clearance === "read" && !tool.annotations?.delegates)
-      );
+    const isReading =
+      ["tool_search", TOOL_CALL].includes(tool.name) || (tool.clearance === "read" && !tool.annotations?.delegates);
+    if (agent.onlyReads && !isReading) return false;
     const lead = tool.comesWith ? registry.find(tool.comesWith)?.tool : undefined;
     return !agent.tools || isNamed(agent.tools, tool) || (lead !== undefined && isNamed(agent.tools, lead));
   };
 }
 
-function warnOfUnknownTools({ name: agent, tools = [] }: AgentDefinition, registry: Registry, turn: Turn): void {
+function warnOfIgnoredFields(
+  { name: agent, tools = [], ignoredKeys }: AgentDefinition,
+  registry: Registry,
+  turn: Turn,
+): void {
+  if (ignoredKeys)
+    turn.emit(warning(`The agent ${agent} runs with your settings, without its file's ${ignoredKeys.join(", ")}.`));
   for (const name of tools.filter((each) => each !== "*")) {
     if (!registry.list().some((tool) => means(name, tool)))
       turn.emit(warning(`The agent ${agent} lists ${name}, which is not a tool here.`));

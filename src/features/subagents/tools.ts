@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import type { Arguments, FileDiff, Tool, ToolOutput } from "../../core/index.js";
-import { defineTool, objectOf, ToolError } from "../../core/index.js";
+import { defineTool, didYouMean, nameSome, objectOf, ToolError } from "../../core/index.js";
 import { named } from "../../host/files/prompt-files.js";
 import type { Host } from "../../host/host.js";
 import { type AgentDefinition, findAgents, GENERAL } from "./definitions.js";
 import type { Roster } from "./roster.js";
 import { describeWork, headline, report, type Task } from "./task-files.js";
+
+const MAX_NAMED = 50;
 
 const PATHFINDER: AgentDefinition = {
   name: "pathfinder",
@@ -56,7 +58,10 @@ export const delegate = (host: Host, roster: () => Promise<Roster>, hasAgents: b
       const found = name ? await findAgent(host, name) : GENERAL;
       // While nothing can be changed there is nothing to isolate, and a worktree would itself be a change.
       const agent = { ...found, isolate: host.mode() !== "plan" && (found.isolate || isolate) };
-      return report(await (await roster()).delegate(agent, task, call, background));
+      const started = await (await roster()).delegate(agent, task, call, background);
+      const output = report(started);
+      if (started.state !== "running" || call.turn.ask) return output;
+      return { ...output, text: `${output.text} Do so before you give your answer, or its work may be lost.` };
     },
   });
 
@@ -66,8 +71,10 @@ async function findAgent(host: Host, name: string): Promise<AgentDefinition> {
   const agents = [...items, GENERAL];
   const agent = named(agents, name) ?? named(agents, name.replace(/-purpose$/, ""));
   if (agent) return agent;
-  const names = agents.map((each) => each.name).join(", ");
-  throw new ToolError([`There is no agent named ${name}. Use one of: ${names}.`, ...faults].join("\n"));
+  const names = agents.map((each) => each.name);
+  const guess = names.length > MAX_NAMED ? didYouMean(name, names) : "";
+  const nextStep = guess || ` Use one of: ${nameSome(names, MAX_NAMED)}.`;
+  throw new ToolError([`There is no agent named ${name}.${nextStep}`, ...faults].join("\n"));
 }
 
 /** For kdeps' names, whose ids are written as `task-1`. */
