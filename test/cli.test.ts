@@ -33,7 +33,7 @@ describe("-p", () => {
   test("exits with 1 when the rounds run out", async () => {
     const model = await scriptedModel([calling("list_files")]);
     const result = await cli(scratch(), ["-p", "Go.", "--max-rounds", "1", ...model.flags]);
-    expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining("ran out of rounds") });
+    expect(result).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining("ran out of rounds after ") });
   });
 
   test.each(["SIGKILL", "SIGINT"])(

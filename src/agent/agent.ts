@@ -38,18 +38,19 @@ export interface TurnRunner {
   readonly usage: Usage;
 }
 
-const STOPS: Partial<Record<StopReason, string>> = {
+const describeStops = (maxRounds: number): Partial<Record<StopReason, string>> => ({
   cancelled: "The turn was cancelled.",
-  max_rounds: "The turn ran out of rounds. Ask it to go on, or raise --max-rounds.",
+  max_rounds: `The turn ran out of rounds after ${maxRounds}. Ask it to go on, or raise --max-rounds.`,
   repeated_calls:
     "The model kept making the same call, so the turn was stopped. Reword the task, or try a larger model.",
   budget: "The turn has spent its budget. Ask it to go on, or raise --max-cost.",
   length: "The reply was cut at the model's output limit. Ask it to go on.",
-};
+});
 
 export function createTurnRunner(given: AgentParts): TurnRunner {
   const { conversation, dispatcher, maxRounds, host } = given;
   const { log } = host;
+  const stops = describeStops(maxRounds);
   const keeper = keepPreamble(given);
   const handlers = [keeper, ...given.handlers];
   const parts = { conversation, dispatcher, maxRounds, log, preamble: keeper.current };
@@ -103,12 +104,12 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
       const loop = loopFor(setup, turn, end);
       const opening: Message[] = [...earlier, ...(form ? holdTo(form, loop) : []), { role: "user", ...prompt }];
       end.stop_reason = await runLoop(loop, opening, { model, pid: process.pid, turn: turn.id });
-      end.error = STOPS[end.stop_reason];
+      end.error = stops[end.stop_reason];
       if (end.stop_reason === "done") Object.assign(end, form?.accepted);
     } catch (error) {
       log("turn failed", { error });
       end.stop_reason = turn.signal.aborted ? "cancelled" : stopReasonOf(error);
-      end.error = STOPS[end.stop_reason] ?? messageOf(error);
+      end.error = stops[end.stop_reason] ?? messageOf(error);
     }
     await conversation.endTurn(end).catch((error) => log("turn end not saved", { error }));
     await finishTurn(handlers, turn, end);

@@ -24,6 +24,9 @@ export function parseToml(text: string, file: string): object {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const reason = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new UsageError(`${file}:${error.line}:${error.column}: this is not valid TOML (${reason}).`);
+    const fault = reason?.includes("excessively nested")
+      ? "the value is nested over 1000 levels deep. Flatten it"
+      : `this is not valid TOML (${reason})`;
+    throw new UsageError(`${file}:${error.line}:${error.column}: ${fault}.`);
   }
 }

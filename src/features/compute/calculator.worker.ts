@@ -94,7 +94,8 @@ serve((expression: string): string => {
   try {
     return calculate(expression);
   } catch (error) {
-    if (messageOf(error).includes("call stack")) throw new Error("The expression is nested too deeply. Split it.");
+    if (messageOf(error).includes("call stack"))
+      throw new Error("The expression has too many terms, or is nested too deeply. Split it.");
     throw new Error(`Cannot calculate that: ${messageOf(error)}. Write an expression such as 2 * (3 + 4)^2.`);
   }
 });

@@ -64,7 +64,10 @@ test.each(["for (;;) {}", "for (;;) await 0", "/(a+)+$/.test('a'.repeat(99) + 'b
   "stops %s on time",
   async (code) => {
     const { run } = await scripts('timeout = "500ms"');
-    expect(await run(code)).toEqual({ ok: false, text: "Timed out after 500 ms. Try something that needs less work." });
+    expect(await run(code)).toEqual({
+      ok: false,
+      text: "Timed out after 500 ms. Do less work, or raise [script] timeout.",
+    });
     expect(await run("return 1")).toEqual({ ok: true, text: "1" });
   },
 );

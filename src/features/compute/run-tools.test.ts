@@ -104,3 +104,11 @@ test("a subagent's script has only that agent's tools", async () => {
   await run();
   expect(model.requests[2].messages.at(-1).content).toMatch(/^permission denied: this agent may not use write_file/);
 });
+
+test("a script that runs out of time is told the whole limit", async () => {
+  const { text } = await workspace({ config: 'script.timeout = "50ms"' });
+  const code = "await tools.list_files(); for (;;);";
+  expect(await text("run_tools", { code })).toMatch(
+    /^Timed out after 500 ms\. Do less work, or raise \[script\] timeout/,
+  );
+});

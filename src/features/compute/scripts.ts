@@ -4,6 +4,7 @@ import type { Call, Tool } from "../../core/index.js";
 import {
   defineTool,
   formatBytes,
+  formatDuration,
   lines,
   messageOf,
   objectOf,
@@ -14,7 +15,7 @@ import {
 } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { PoolSpec } from "../../host/processes/workers/pool.js";
-import { startWorker, type Worker } from "../../host/processes/workers/worker.js";
+import { startWorker, type Worker, WorkerTimeoutError } from "../../host/processes/workers/worker.js";
 import type { Script, ScriptOutput, ScriptState, ScriptStep } from "./javascript.worker.js";
 
 /** Output past the limit that is masked before the cut, since a secret cut in two would not be recognised. */
@@ -46,6 +47,14 @@ function textOf({ head, length }: ScriptOutput, { settings, secrets }: Host): st
   return `${kept.replace(/[\uD800-\uDBFF]$/, "")}\n${note}`;
 }
 
+/** Names the whole limit, of which the worker's last step may have had only a part. */
+function explainTimeout(limitMs: number): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof WorkerTimeoutError)) throw error;
+    throw new ToolError(`Timed out after ${formatDuration(limitMs)}. Do less work, or raise [script] timeout.`);
+  };
+}
+
 export const runJavascript = (host: Host): Tool => {
   const { enabled, timeout, max_input_bytes } = host.settings.script;
   return defineTool({
@@ -74,7 +83,7 @@ export const runJavascript = (host: Host): Tool => {
       }
       const script = scriptOf(host, code, json);
       const output = await host.pools.borrow(poolOf(host, "javascript"), call.signal, (worker) =>
-        worker.ask(script, timeout),
+        worker.ask(script, timeout).catch(explainTimeout(timeout)),
       );
       return textOf(output as ScriptOutput, host);
     },
@@ -129,10 +138,13 @@ async function drive(
   call: Call,
 ): Promise<ScriptOutput> {
   const { timeout, max_calls } = host.settings.script;
+  const limitMs = timeout * TIME_FACTOR;
   let step: ScriptStep = scriptOf(host, code);
   for (let spent = 0; ; ) {
     const began = performance.now();
-    const state: ScriptState = await worker.ask(step, timeout && Math.max(timeout * TIME_FACTOR - spent, 1));
+    const state: ScriptState = await worker
+      .ask(step, limitMs && Math.max(limitMs - spent, 1))
+      .catch(explainTimeout(limitMs));
     spent += performance.now() - began;
     if (!("calls" in state)) return state;
     if (made.length + state.calls.length > max_calls)

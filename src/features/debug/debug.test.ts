@@ -111,7 +111,8 @@ test("refuses runInTerminal", async () => {
 test("keeps a bounded, clean end of the output", async () => {
   const ws = await toy("flood");
   expect(await ws.start()).toMatch(/exited with code 0.\nOutput:\n\[961 earlier lines\]\nline 962\n/);
-  const lines = (await ws.text("output")).split("\n");
+  const [dropped, ...lines] = (await ws.text("output")).split("\n");
+  expect(dropped).toMatch(/^\[80\d earlier lines\]$/);
   expect([lines.length, lines[0], lines.at(-1)]).toEqual([200, "line 802", `${"x".repeat(500)}… [line clipped]`]);
 });
 
@@ -174,4 +175,10 @@ test.each([
   [{ action: "next" }, 'There is no debug session. Begin one with action "start".'],
 ])("explains %j", async (args, text) => {
   expect(await (await toy("stop")).call("debug", args)).toEqual({ ok: false, text });
+});
+
+test("an adapter that meets a limit before its first answer is told which", async () => {
+  const command = `sh -c 'printf \\"Content-Length: 900000000\\\\r\\\\n\\\\r\\\\n\\"; head -c 129000000 /dev/zero; sleep 20'`;
+  const ws = await toy("stop", { settings: `[debug.adapters.big]\ncommand = "${command}"` });
+  expect(await ws.start({ adapter: "big" })).toMatch(/^big did not start \(.*128 MB\)/);
 });

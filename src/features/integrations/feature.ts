@@ -71,7 +71,9 @@ function retrieveContext({ settings }: Host): Tool {
       const reply = tryJson(text);
       // A service with a shape of its own is still of use to a model.
       if (!isRecord(reply) || !Array.isArray(reply.results) || !reply.results.every(hasText)) return text || NOTHING;
-      return reply.results.map(describe).join("\n\n") || NOTHING;
+      const passages = reply.results.map(describe);
+      if (top_k > MAX_TOP && passages.length === MAX_TOP) passages.push(`[A call gives at most ${MAX_TOP} passages.]`);
+      return passages.join("\n\n") || NOTHING;
     },
   });
 }

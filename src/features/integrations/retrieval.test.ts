@@ -70,3 +70,8 @@ test("retrieve_context fails with its service, and does not exist without one", 
   const { call } = await workspace();
   expect((await call("retrieve_context", { query: "a" })).text).toMatch(/no tool|unknown tool/i);
 });
+
+test("retrieve_context names the limit that kept passages out", async () => {
+  const { text } = await callWith({ json: { results: Array(32).fill({ text: "a" }) } }, "rag", { q: "why", top_k: 33 });
+  expect(text).toMatch(/\n\[A call gives at most 32 passages\.\]$/);
+});

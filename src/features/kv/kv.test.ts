@@ -189,3 +189,12 @@ test("every acknowledged write survives kill -9", async () => {
   const kv = ws.runtime.host.store.kv("default");
   expect(await Promise.all(lines().map(async (key) => (await kv.get(key))?.value))).toEqual(lines());
 });
+
+test("a write says so when it masks a secret in the value", async () => {
+  const env = { SHOP_TOKEN: "q7Zx91LmPa40Tt5v" };
+  const { text } = await workspace({ env });
+  expect(JSON.parse(await text("kv_set", { key: "k", value: env.SHOP_TOKEN }))).toEqual({
+    ok: true,
+    note: "The value was stored with its secrets masked.",
+  });
+});

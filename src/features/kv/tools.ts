@@ -123,7 +123,9 @@ function setter(host: Host, { onlyIfAbsent, ...spec }: (typeof SETTERS)[number])
         await kv.sweep();
       }
       const outcome = await kv.set({ ...write, onlyIfAbsent, maxKeys });
-      if (outcome !== "full") return JSON.stringify({ [onlyIfAbsent ? "acquired" : "ok"]: outcome === "stored" });
+      const isStored = outcome === "stored";
+      const note = isStored && write.value !== value ? "The value was stored with its secrets masked." : undefined;
+      if (outcome !== "full") return JSON.stringify({ [onlyIfAbsent ? "acquired" : "ok"]: isStored, note });
       throw new ToolError(
         `The store is full at ${plural(maxKeys, "key")}. Delete one with kv_delete, or raise [kv] max_keys_per_agent.`,
       );

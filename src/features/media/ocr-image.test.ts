@@ -88,7 +88,7 @@ test("damaged, huge and odd files are refused with the cause", async () => {
   expect(await text("ocr_image", { file: "cut.png" })).toMatch(/^tesseract failed on cut.png: /);
   expect(await text("ocr_image", { file: "cut.pdf" })).toMatch(/^pdfinfo failed on cut.pdf: /);
   expect(await text("ocr_image", { file: "pipe" })).toContain("not a regular file");
-  expect(await text("ocr_image", { file: "a.png" })).toMatch(/^a.png has 300 MB, and the limit is 200 MB/);
+  expect(await text("ocr_image", { file: "a.png" })).toMatch(/^a.png is over the limit of 200 MB/);
 });
 
 test("a missing program yields its command", async () => {

@@ -2,9 +2,9 @@
 
 import { createWriteStream } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type Call, cleanOutput, formatBytes, formatDuration, summarise, ToolError } from "../../core/index.js";
+import { type Call, cleanOutput, codeOf, formatBytes, formatDuration, summarise, ToolError } from "../../core/index.js";
 import { blocksOf, type Source } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import type { Captured } from "../../host/shell/types.js";
@@ -42,8 +42,7 @@ function needProgram(program: MediaProgram, { programs }: Host): string {
 }
 
 export function checkSize({ size }: Source, name: string, maxBytes: number, nextStep: string): void {
-  if (size > maxBytes)
-    throw new ToolError(`${name} has ${formatBytes(size)}, and the limit is ${formatBytes(maxBytes)}. ${nextStep}`);
+  if (size > maxBytes) throw new ToolError(`${name} is over the limit of ${formatBytes(maxBytes)}. ${nextStep}`);
 }
 
 export async function withCopy<Result>(
@@ -71,6 +70,10 @@ export async function withCopy<Result>(
   try {
     await pipeline(blocksOf(source), createWriteStream(join(folder, INPUT), { flags: "wx" }), { signal });
     return await work({ folder, run });
+  } catch (error) {
+    if (codeOf(error) !== "ENOSPC") throw error;
+    const nextStep = "Free some space, or point TMPDIR at another folder.";
+    throw new ToolError(`The disk that holds ${dirname(folder)} has no room for a copy of the file. ${nextStep}`);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

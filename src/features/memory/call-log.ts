@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { type AgentEvent, summarise, type Turn } from "../../core/index.js";
 
 const MAX_SESSIONS = 32;
-const MAX_CALLS = 200;
+export const MAX_CALLS = 200;
 const MAX_CHARACTERS = 500;
 
 interface LoggedCall {

@@ -122,3 +122,10 @@ test.each([
   await agent.say("hello");
   expect(await agent.keys()).toEqual(keys);
 });
+
+test("a reminder counts the facts that it leaves out, however short they are", async () => {
+  const facts = Object.fromEntries(Array.from({ length: 130 }, (_, index) => [`k${index}`, "v"]));
+  const agent = await agentWith({ facts });
+  await agent.say("hello");
+  expect(agent.reminders()[0].at(-1)).toBe("30 more facts: use memory_search.");
+});

@@ -102,7 +102,21 @@ test("tool_calls holds the last 200 calls, cut short", async () => {
   const ws = await workspace();
   for (let index = 0; index < 201; index++) await ws.call("memory_save", { key: "k", value: "v".repeat(1000) });
   const query = "[len(tool_calls), len(tool_calls[0].args)]";
-  expect(JSON.parse(await ws.text("memory_query", { query }))).toEqual(rows(200, 500));
+  expect(JSON.parse(await ws.text("memory_query", { query }))).toEqual({
+    ...rows(200, 500),
+    note: "The query saw only the last 200 calls.",
+  });
+});
+
+test("memory_query says when it has not seen the oldest facts", async () => {
+  const ws = await workspace();
+  const memory = ws.runtime.host.store.memory(ws.cwd);
+  for (let index = 0; index < 501; index++) await memory.save({ key: `k${index}`, value: "v", session: "earlier" });
+  const answer = async (query) => JSON.parse(await ws.text("memory_query", { query }));
+  const note = "The query saw only the newest 500 of 501 facts. memory_search looks through all.";
+  expect(await answer('filter(memory, .key == "k0")')).toEqual({ ...rows(), note });
+  expect(await answer("len(memory)")).toEqual({ result: 500, note });
+  expect(await answer("len(tasks)")).toBe(0);
 });
 
 test("memory_query sees what another process has written since the last query", async () => {

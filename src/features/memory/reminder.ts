@@ -74,7 +74,8 @@ async function untoldFacts(host: Host, turn: Turn, { prompt, isFresh }: Moment):
   const lines = chosen.map(lineOf);
   const withdrawn = [...outdated.keys()].filter((key) => !known.has(key));
   if (withdrawn.length > 0) lines.push(`No longer valid: ${withdrawn.join(", ")}`);
-  if (chosen.length < untold.size) lines.push(`${plural(count - known.size, "more fact")}: use memory_search.`);
+  const hasMore = chosen.length < untold.size || (news.length === MAX_NEWS && count > known.size);
+  if (hasMore) lines.push(`${plural(count - known.size, "more fact")}: use memory_search.`);
   if (lines.length === 0) return undefined;
   // With no closing tag inside it, a fact cannot pass for the user's words.
   const body = lines.join("\n").replace(/<(?=\s*\/\s*memory)/gi, "&lt;");

@@ -29,6 +29,8 @@ export interface SqlResult {
   rows: Cell[][];
   /** There were more rows than the limits let through. */
   isCut: boolean;
+  /** The limit that was met is the one on bytes. */
+  isTooLarge?: true;
   rowsAffected: number;
   lastInsertId: Cell;
 }
@@ -41,7 +43,9 @@ export interface SqlConnection extends Member {
 
 export type Connect = (database: Database, options: { readOnly: boolean; connectMs: number }) => SqlConnection;
 
-const MAX_RESULT_BYTES = 16_000_000;
+export const MAX_RESULT_BYTES = 16_000_000;
+/** A server may send a byte as two hexadecimal digits. */
+const MAX_SENT_ROW_BYTES = 2 * MAX_RESULT_BYTES;
 /** For the second connection that stops a server's query. */
 export const CANCEL_MS = 2000;
 
@@ -75,6 +79,7 @@ export function collect(maxRows: number): { result: SqlResult; add(row: unknown[
     for (const value of row) bytes += typeof value === "string" || value instanceof Uint8Array ? value.length : 8;
     result.isCut = result.rows.length >= maxRows || bytes > MAX_RESULT_BYTES;
     if (!result.isCut) result.rows.push(row.map(cellOf));
+    else if (result.rows.length < maxRows) result.isTooLarge = true;
     return !result.isCut;
   }
   return { result, add };
@@ -84,8 +89,8 @@ export function collect(maxRows: number): { result: SqlResult; add(row: unknown[
 export function limitRowSize(socket: Socket, row: { bytes: number }): void {
   socket.on("data", ({ length }: Buffer) => {
     row.bytes += length;
-    if (row.bytes <= 2 * MAX_RESULT_BYTES) return;
-    socket.destroy(new ToolError(`A row is over ${formatBytes(MAX_RESULT_BYTES)}. Select less of it.`));
+    if (row.bytes <= MAX_SENT_ROW_BYTES) return;
+    socket.destroy(new ToolError(`A row is over ${formatBytes(MAX_SENT_ROW_BYTES)} as it is sent. Select less of it.`));
   });
 }
 

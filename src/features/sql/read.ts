@@ -1,7 +1,7 @@
-import { type Call, formatDuration, plural, ToolError } from "../../core/index.js";
+import { type Call, formatBytes, formatDuration, plural, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { timeoutIn } from "../../settings/settings.js";
-import type { Cell, Database, SqlResult, Statement } from "./connection.js";
+import { type Cell, type Database, MAX_RESULT_BYTES, type SqlResult, type Statement } from "./connection.js";
 import { defaultMaxRows, QUERY_TIMEOUT, withConnection } from "./session.js";
 
 /** Runs one statement on a connection that cannot write, within the limits on rows and time. */
@@ -20,9 +20,10 @@ export async function read(host: Host, database: Database, statement: Statement,
 }
 
 /** A header and a line for each row, with tabs between cells. */
-export function tabulate({ columns, rows, isCut }: SqlResult): string {
+export function tabulate({ columns, rows, isCut, isTooLarge }: SqlResult): string {
   const lines = [columns, ...rows].map((row) => row.map(show).join("\t"));
-  if (isCut) lines.push(`[Cut after ${plural(rows.length, "row")}. Select less, or page with LIMIT and OFFSET.]`);
+  const why = isTooLarge ? `, since a result may have ${formatBytes(MAX_RESULT_BYTES)}` : "";
+  if (isCut) lines.push(`[Cut after ${plural(rows.length, "row")}${why}. Select less, or page with LIMIT and OFFSET.]`);
   else if (rows.length === 0) lines.push("(no rows)");
   return lines.join("\n");
 }

@@ -157,7 +157,7 @@ describe.each(ENGINES)("%s", (engine) => {
     const { query } = await shop(context, engine);
     const wide = engine === "sqlite" ? "printf('%.*c', 1e6, 'x')" : "repeat('x', 1000000)";
     expect((await query(`SELECT ${wide} AS x FROM (${BILLIONS[engine]} LIMIT 40) AS c`)).text).toMatch(
-      /\[Cut after 16 rows/,
+      /\[Cut after 16 rows, since a result may have 16 MB/,
     );
   });
 
@@ -192,12 +192,14 @@ test("SQLite refuses a huge value, and a query that fills its memory", async (co
 test("MySQL refuses one huge row", async (context) => {
   const { query } = await shop(context, "mysql");
   const wide = Array(5).fill("repeat('x', 10000000)");
-  expect((await query(`SELECT ${wide}`)).text).toBe("A row is over 16 MB. Select less of it.");
+  expect((await query(`SELECT ${wide}`)).text).toBe("A row is over 32 MB as it is sent. Select less of it.");
 });
 
 test("PostgreSQL refuses one huge row, and finds tables in other schemas", async (context) => {
   const { query, sql, text } = await shop(context, "postgres");
-  expect((await query("SELECT repeat('x', 40000000)")).text).toBe("A row is over 16 MB. Select less of it.");
+  expect((await query("SELECT repeat('x', 40000000)")).text).toBe(
+    "A row is over 32 MB as it is sent. Select less of it.",
+  );
   await sql('CREATE SCHEMA old; CREATE TABLE old."Items" (was date)');
   expect(await text("tables")).toMatch(/\nold\.Items\t/);
   expect(await text("describe", { table: "old.Items" })).toMatch(/\nwas\tdate/);

@@ -174,3 +174,11 @@ test.each([
     expect.stringMatching(agent),
   ]);
 });
+
+test("a search that gives fewer hits than were asked for names the limit", async () => {
+  const { origin } = await site({ json: { results: Array(30).fill({ title: "Looms", url }) } });
+  const config = `[web.search]\nprovider = "tavily"\napi_key = "own"\n[services.tavily]\nbase_url = "${origin}"`;
+  const { text } = await workspace({ config });
+  expect(await text("web_search", { query, max_results: 21 })).toMatch(/\n\[A search gives at most 20 hits\.\]$/);
+  expect(await text("web_search", { query, max_results: 20 })).not.toContain("at most");
+});

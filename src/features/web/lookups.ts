@@ -2,7 +2,7 @@ import { type Call, defineTool, LOOKUP, NOTHING, QUERY, QUERY_SYNONYMS, type Too
 import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { listHits } from "./hits.js";
-import { searcherFor } from "./search.js";
+import { MAX_HITS, searcherFor } from "./search.js";
 
 export function webSearch({ settings, secrets }: Host): Tool {
   const searcher = searcherFor(settings);
@@ -15,8 +15,13 @@ export function webSearch({ settings, secrets }: Host): Tool {
     synonyms: { query: QUERY_SYNONYMS, max_results: ["count", "limit", "num_results", "n"] },
     access: () => ({ url: searcher.url }),
     advertised: true,
-    run: async ({ query, max_results }, call) =>
-      listHits(await searcher.search(query, max_results, call), secrets.redact),
+
+    async run({ query, max_results = settings.web.search.max_results }, call) {
+      const hits = await searcher.search(query, max_results, call);
+      const output = listHits(hits, secrets.redact);
+      if (max_results <= MAX_HITS || hits.length < MAX_HITS) return output;
+      return { ...output, text: `${output.text}\n\n[A search gives at most ${MAX_HITS} hits.]` };
+    },
   });
 }
 

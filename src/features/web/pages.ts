@@ -36,8 +36,12 @@ export function createPageReader(host: Host): PageReader {
     const response = await request({ url, headers: { accept: ACCEPT }, timeoutMs: timeout, check }, settings, call);
     if (response.status >= 300) throw new NetworkError(`${response.url.href} answered ${response.statusLine}.`);
     const text = await textOf(response, host, call);
-    const cut = response.isCut ? `\n\n[The download was cut at ${formatBytes(response.body.length)}.]` : "";
-    return { text: text + cut, isShell: isHtml(response) && text.length < SHELL_CHARACTERS };
+    // It stands at both ends, since few readers get as far as the last page.
+    const cut = response.isCut && `[The download was cut at ${formatBytes(response.body.length)}.]`;
+    return {
+      text: cut ? `${cut}\n\n${text}\n\n${cut}` : text,
+      isShell: isHtml(response) && text.length < SHELL_CHARACTERS,
+    };
   }
 
   async function downloadOrAskJina(url: string, call: Call): Promise<string> {

@@ -4,7 +4,7 @@ import type { Settings } from "../../settings/settings.js";
 import type { WebHit } from "./hits.js";
 
 /** The most that Tavily and Brave give. */
-const MAX_HITS = 20;
+export const MAX_HITS = 20;
 
 interface Provider extends Omit<Service, "name"> {
   search(client: ServiceClient, query: string, count: number, call: Call): Promise<WebHit[]>;

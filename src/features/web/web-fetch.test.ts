@@ -84,6 +84,7 @@ test.each([
   [{ status: 404 }, {}, "answered 404 Not Found."],
   [plain("short"), { start_index: 5 }, "The page has only 5 characters."],
   [plain("x".repeat(101)), {}, "x\n\n[The download was cut at 100 bytes.]"],
+  [plain("x".repeat(101)), {}, "[The download was cut at 100 bytes.]\n\nx"],
 ])("says what went wrong, case %#", async (reply, args, message) => {
   const { origin } = await site(reply);
   const { text } = await workspace({ config: `${OPEN}[web.fetch]\nmax_size_bytes = 100` });

@@ -14,7 +14,7 @@ const RESULT_START = new RegExp(`<${PREFIX}${RESULT}`, "iy");
 const INVENTED = new RegExp(String.raw`<${PREFIX}${RESULT}[\s>].*?</${PREFIX}${RESULT}>\s*`, "isy");
 
 /** A tag that opens no call may be read to the end of the reply, and a stuck model writes thousands. */
-const MAX_FALSE_STARTS = 100;
+export const MAX_FALSE_STARTS = 100;
 
 export interface FoundCalls {
   /** Without the markup. */
@@ -22,6 +22,8 @@ export interface FoundCalls {
   calls: CallRequest[];
   /** The model wrote a tool's result itself. */
   invented: boolean;
+  /** The search ended at `MAX_FALSE_STARTS`. */
+  gaveUp?: boolean;
 }
 
 /** Takes the calls of known tools out of a reply. Markup that names no known tool stays text. */
@@ -48,7 +50,10 @@ export function findCalls(text: string, isTool: (name: string) => boolean, allow
     const calls = isInvented ? [] : readCalls(block);
     // Even an unknown call is passed over whole, since its arguments may quote another.
     if (isInvented || calls.length > 0) cursor.at = block.at;
-    else if (++falseStarts > MAX_FALSE_STARTS) break;
+    else if (++falseStarts > MAX_FALSE_STARTS) {
+      found.gaveUp = true;
+      break;
+    }
     if (!isInvented && !areKnown(calls)) continue;
 
     found.text += text.slice(copied, match.index);

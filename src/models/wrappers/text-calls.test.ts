@@ -115,3 +115,10 @@ test("what is shown is the reply's text, however it is split", async () => {
     }),
   );
 });
+
+test("a call that stays text after too many broken tags is reported", async () => {
+  expect(await receive(`${"<tool_call> no </tool_call>".repeat(101)}${TAGGED}`)).toMatchObject({
+    args: [],
+    notices: ["The reply has over 100 broken call tags, so no call after them was run."],
+  });
+});

@@ -29,14 +29,17 @@ export function withTextCalls(send: Send): Send {
     }
 
     let reply = await send(request, interceptText(listener, onText));
-    let invented = false;
+    const warnings: string[] = [];
     if (opensJsonCall(reply.text) || MARKUP_START.test(reply.text)) {
-      const found = (await import("../text-calls/find.js")).findCalls(reply.text, isTool, !wantsJson);
+      const { findCalls, MAX_FALSE_STARTS } = await import("../text-calls/find.js");
+      const found = findCalls(reply.text, isTool, !wantsJson);
       reply = { ...reply, text: found.text, calls: reply.calls.length > 0 ? reply.calls : found.calls };
-      invented = found.invented;
+      if (found.invented) warnings.push("The model made up a tool's result, which was removed.");
+      if (found.gaveUp)
+        warnings.push(`The reply has over ${MAX_FALSE_STARTS} broken call tags, so no call after them was run.`);
     }
     if (reply.text.length > shown) listener.emit({ type: "text", text: reply.text.slice(shown) });
-    if (invented) listener.emit(warning("The model made up a tool's result, which was removed."));
+    for (const text of warnings) listener.emit(warning(text));
     return reply;
   };
 }

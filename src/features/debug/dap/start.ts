@@ -78,7 +78,9 @@ async function startWith(adapter: Adapter, plan: DebugPlan, host: Host, signal: 
     const printed = output.tail(FAULT_LINES);
     if (capabilities) throw new ToolError(`${messageOf(error)}\n${printed}`.trim());
     const remedy = install ? `To install it: ${install}` : `Check its command in [debug.adapters.${name}].`;
-    throw new AdapterMissing(`${name} did not start${printed && ` (${printed})`}. ${remedy}`);
+    // An adapter that has ended has usually printed why.
+    const cause = printed || messageOf(error).replace(/\.$/, "");
+    throw new AdapterMissing(`${name} did not start (${cause}). ${remedy}`);
   }
 }
 

@@ -12,7 +12,10 @@ export interface Worker<Request, Value> extends Member {
   pid?: number;
 }
 
-const NODE_FLAGS = ["--max-old-space-size=256", "--disallow-code-generation-from-strings"];
+export class WorkerTimeoutError extends ToolError {}
+
+const HEAP_MIB = 256;
+const NODE_FLAGS = [`--max-old-space-size=${HEAP_MIB}`, "--disallow-code-generation-from-strings"];
 
 /**
  * Starts `name.worker.ts`. It is a process, since a thread cannot be stopped inside native code such as SQLite,
@@ -48,14 +51,20 @@ export function startWorker<Request, Value>(name: string, variables: Environment
   child.on("error", stop);
   for (const event of ["exit", "error"]) child.on(event, () => void end());
   child.on("exit", () =>
-    stop(new ToolError(`The ${name} worker ran out of memory or crashed. Try something smaller.`)),
+    stop(
+      new ToolError(
+        `The ${name} worker ran out of memory (the limit is ${HEAP_MIB} MiB) or crashed. Try something smaller.`,
+      ),
+    ),
   );
   const ready = nextReply();
 
   return {
     async ask(request, timeoutMs = 0) {
       await ready;
-      const late = new ToolError(`Timed out after ${formatDuration(timeoutMs)}. Try something that needs less work.`);
+      const late = new WorkerTimeoutError(
+        `Timed out after ${formatDuration(timeoutMs)}. Try something that needs less work.`,
+      );
       const timer = timeoutMs > 0 ? setTimeout(stop, timeoutMs, late) : undefined;
       child.send({ request });
       const reply = await nextReply().finally(() => clearTimeout(timer));
