@@ -167,11 +167,12 @@ async function findFiles(
 }
 
 async function rank(query: RankedQuery, host: Host, call: Call): Promise<string> {
-  const { searchRanked, describePlace, describeSkipped } = await import("../retrieval/index.js");
+  const { searchRanked, describeLongQuery, describePlace, describeSkipped } = await import("../retrieval/index.js");
   const { hits, skipped } = await searchRanked(query, host, call);
   const lines = hits.map((hit) => `${describePlace(hit, host.paths)}:${cleanOutput(hit.text)}`);
   if (lines.length === 0) lines.push("No passage holds any of these words. Ignored and binary files are skipped.");
-  return [...lines, ...describeSkipped(skipped)].join("\n");
+  if (hits.length === MAX_HITS) lines.push(`[Cut at the best ${MAX_HITS} passages.]`);
+  return [...lines, ...describeLongQuery(query.query), ...describeSkipped(skipped)].join("\n");
 }
 
 /** The text around a hit. Masking comes before the clip, which could cut a secret in two. */
@@ -191,6 +192,8 @@ function teach(complaint: string): string {
     return "Look-around is not supported. Match the neighbouring text itself, or use \\b.";
   if (complaint.includes("not allowed in a regex"))
     return "A match cannot span lines. Search for one line of it, then read the file there.";
+  if (complaint.includes("exceeds size limit"))
+    return "The regex needs over 100 MiB when it is compiled. Use smaller counts in {n}.";
   const reason = /error: (.*)$/m.exec(complaint)?.[1] ?? complaint;
   return `The query is not a valid regex (${reason}). Put a backslash before any literal ( ) [ ] { } . * + ? |.`;
 }

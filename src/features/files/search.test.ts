@@ -28,6 +28,7 @@ describe("search_local", () => {
   test.each([
     ["(e)\\1", /^Backreferences are not supported/],
     ["a(?=b)", /^Look-around is not supported/],
+    ["(\\w{1000}){1000}", /^The regex needs over 100 MiB/],
     ["call(", /^The query is not a valid regex \(unclosed group\)\. Put a backslash/],
     ["a\\nb", /^A match cannot span lines/],
   ])("%s teaches the rewrite", async (query, message) => {

@@ -1,4 +1,4 @@
 export type { RankedQuery } from "./ranked.js";
 export { searchRanked } from "./ranked.js";
 
-export { describePlace, describeSkipped } from "./wording.js";
+export { describeLongQuery, describePlace, describeSkipped } from "./wording.js";

@@ -124,3 +124,10 @@ test.each([
   expect(await rank()).toMatchObject({ code: 0, stdout: before.stdout });
   expect(before.stdout).toContain("lift the cargo");
 });
+
+test("a query or a list of passages that is cut says so", async () => {
+  const { rank } = await setUp(Object.fromEntries(Array.from({ length: 201 }, (_, at) => [`${at}.txt`, "crane"])));
+  const words = Array.from({ length: 64 }, (_, at) => `w${at}`).join(" ");
+  expect(await rank(`${words} crane`)).toEqual([NOTHING, "[Only the query's first 64 words were looked for.]"]);
+  expect((await rank("crane", { limit: 500 })).at(-1)).toBe("[Cut at the best 200 passages.]");
+});

@@ -1,6 +1,7 @@
 import { plural } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { PassageHit } from "./store/queries.js";
+import { allWordsOf, MAX_WORDS } from "./store/words.js";
 
 /** What follows the name of a binary file, as the reason why it was skipped. */
 export const NOT_TEXT = " is not text.";
@@ -11,6 +12,11 @@ const MEDIA = /\.(png|jpe?g|gif|webp|ico|woff2?|[ot]tf|mp[34])$/i;
 /** Such as `notes.md:12` or `report.pdf:80 (page 3)`. The line is one that `read_file` takes as its offset. */
 export function describePlace({ name, line, page }: PassageHit, paths: Paths): string {
   return `${paths.show(name)}:${line}${page ? ` (page ${page})` : ""}`;
+}
+
+/** No line, or one that says that the end of the query did not count. */
+export function describeLongQuery(query: string): string[] {
+  return allWordsOf(query).length > MAX_WORDS ? [`[Only the query's first ${MAX_WORDS} words were looked for.]`] : [];
 }
 
 /** No line, or one that names the files. Of very many, it counts the rest. */

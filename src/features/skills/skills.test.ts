@@ -57,3 +57,11 @@ test.each([
   expect(t.model.requests[0].messages.at(-1).content.split("/greet.\n\n")[1]).toBe(expected);
   expect(stderr).toContain(".agents/skills/bad/SKILL.md is ignored");
 });
+
+test("a list with no room for every name counts the rest", async () => {
+  const files = Array.from({ length: 50 }, (_, index) => [
+    `.agents/skills/${"s".repeat(96)}${index + 10}/SKILL.md`,
+    skill("description: a"),
+  ]);
+  expect((await firstRequest(Object.fromEntries(files))).system).toMatch(/s49 and 10 others$/m);
+});

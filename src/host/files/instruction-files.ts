@@ -89,7 +89,8 @@ async function withImports(path: string, text: string, host: Host, taken: Set<st
     if (!real || !targetOf(real)?.isFile()) continue;
     const refuse = (why: string): void => void notes.push(`[@${name} is not imported: ${why}.]`);
     if (!paths.mayRead(real)) refuse("it is closed to reading");
-    else if (depth === MAX_IMPORT_DEPTH || taken.size >= MAX_IMPORTS) refuse("there are too many imports");
+    else if (depth === MAX_IMPORT_DEPTH) refuse(`imports may nest ${MAX_IMPORT_DEPTH} deep`);
+    else if (taken.size >= MAX_IMPORTS) refuse(`instructions may come from ${MAX_IMPORTS} files`);
     else {
       const content = await textAt(real, host).catch(() => "\0");
       if (content.includes("\0")) refuse("it cannot be read as text");

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { foldName, formatBytes, messageOf, summarise, ToolError } from "../../core/index.js";
+import { foldName, formatBytes, messageOf, nameSome, summarise, ToolError } from "../../core/index.js";
 import { locateRepository } from "../git/locate.js";
 import type { Host } from "../host.js";
+import { firstThatFit } from "../store/limits.js";
 import { decodeText } from "./encoding.js";
 import { ancestorsOf, isWithin } from "./paths.js";
 import { readRegular } from "./regular.js";
@@ -85,5 +86,7 @@ export function listing(items: Described[]): string {
     items.map(({ name, description }) => `- ${name}: ${summarise(description, length)}`).join("\n"),
   );
   const fitting = candidates.find((text) => Buffer.byteLength(text) <= MAX_LISTING_BYTES);
-  return fitting ?? summarise(items.map(({ name }) => name).join(", "), MAX_LISTING_BYTES);
+  if (fitting !== undefined) return fitting;
+  const names = items.map(({ name }) => name);
+  return nameSome(names, firstThatFit(names, MAX_LISTING_BYTES, (name) => `${name},`).length);
 }

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Sqlite } from "../../../host/store/sqlite.js";
 
-const MAX_WORDS = 64;
+export const MAX_WORDS = 64;
 /** Ranking takes time for each passage that holds a word, and a word that so many hold tells little. */
 const MAX_OCCURRENCES = 5000;
 const STOP_WORDS = new Set(
@@ -45,13 +45,15 @@ function pairsOf(run: string): string[] {
 }
 
 /** The words that are worth a search. One such as `max_rounds` or `v1.2` stays whole, and is matched as a phrase. */
-export function wordsOf(query: string): string[] {
+export function allWordsOf(query: string): string[] {
   const spaced = query.replace(UNSPACED_RUN, (run) => ` ${pairsOf(run).join(" ")} `);
   const forms = (spaced.match(WORD) ?? []).flatMap((word) => [word, apart(word)]);
   const all = [...new Set(forms.map((form) => form.toLowerCase()))];
   const telling = all.filter((word) => !STOP_WORDS.has(word));
-  return (telling.length > 0 ? telling : all).slice(0, MAX_WORDS);
+  return telling.length > 0 ? telling : all;
 }
+
+export const wordsOf = (query: string): string[] => allWordsOf(query).slice(0, MAX_WORDS);
 
 /** A full-text query. The quotes keep a word such as NEAR from being an operator. */
 export function anyOf(words: string[]): string {
