@@ -1,6 +1,6 @@
 import { type Arguments, defineTool, didYouMean, lines, objectOf, type Tool, ToolError } from "../../core/index.js";
 import type { FeatureContext } from "../feature.js";
-import type { CatalogTool } from "../workflows/index.js";
+import type { ListedTool } from "../workflows/index.js";
 import type { NewSchedule, ScheduleChange } from "./schedules.js";
 
 const TEXT = { type: "string", minLength: 1 } as const;
@@ -61,13 +61,13 @@ function whatToRun(
 ): Pick<NewSchedule, "task" | "workflow"> {
   if (!prompt === !workflow) throw new ToolError("Give either task_prompt or workflow.");
   if (prompt) return { task: { prompt } };
-  const loaded = registry.all().filter((tool): tool is CatalogTool => "snapshot" in tool);
-  const tool = loaded.find(({ name, definition }) => [name, definition.name].includes(String(workflow)));
+  const loaded = registry.all().filter((tool): tool is ListedTool => "snapshot" in tool);
+  const tool = loaded.find((each) => [each.name, each.workflow].includes(String(workflow)));
   const names = loaded.map(({ name }) => name);
   if (!tool)
     throw new ToolError(`${workflow} is not one of your workflow tools.${didYouMean(String(workflow), names)}`);
   return {
-    workflow: tool.definition.name,
+    workflow: tool.workflow,
     task: { name: tool.name, snapshot: tool.snapshot(), args: input as Arguments },
   };
 }

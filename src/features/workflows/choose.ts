@@ -5,7 +5,7 @@ import { isFolder } from "../../workflow/format/disk.js";
 import { type Catalog, formatFault } from "../../workflow/index.js";
 import type { FeatureContext } from "../feature.js";
 import type { CatalogTool } from "./task.js";
-import { catalogTools } from "./tools.js";
+import { catalogTools, kindOf, nameChooser } from "./tools.js";
 
 export type Runnable = CatalogTool["definition"];
 
@@ -32,9 +32,9 @@ export function chooseTool(catalog: Catalog, path: string | undefined, context: 
   const runnable = path === undefined ? undefined : chooseRunnable(catalog, path, context.host);
   if (runnable && "settings" in runnable && runnable.plan.length === 0)
     throw new UsageError(`${runnable.name} only serves web routes. Run it without --input.`);
-  // An agency's or a workflow's tool comes before those of its components.
-  const tools = catalogTools(catalog, { ...context, warn() {} });
+  const tools = catalogTools(catalog, context);
   const tool = tools.find(({ definition }) => definition.file === (runnable?.file ?? catalog.chosen));
-  if (tool) return tool;
+  const chooseName = nameChooser({ ...context, warn() {} });
+  if (tool) return Object.assign(tool, { name: chooseName(tool.name, kindOf(tool.definition), tool.holder) });
   throw new HandloomError(`The run's definition does not load here. ${catalog.faults.map(formatFault).join("\n")}`);
 }

@@ -23,7 +23,7 @@ export const workflows: Feature = async (context) => {
     ],
     // Other features' kinds and names must be known first.
     async load() {
-      for (const path of paths) tools.push(...(await (await import("./tools.js")).loadTools(path, context)));
+      for (const path of paths) tools.push(...(await (await import("./listing.js")).loadTools(path, context)));
       if (tools.length > MAX_ADVERTISED) for (const tool of tools) tool.advertised = false;
     },
     close: async () => (await models.made)?.close(),

@@ -12,11 +12,20 @@ export interface RunExtras extends Pick<RunOptions, "journal" | "session">, Pick
 
 export interface CatalogTool extends Tool {
   definition: Agency | Workflow | Component;
+  /** The manifest whose load gives it: for a workflow's component, that of the workflow. */
+  holder: string;
   /** It has an `approval`, so each of its runs must be durable. */
   mayWait: boolean;
   /** Only the run, with no record. */
   start(args: Arguments, call: Call, extras: RunExtras): Promise<WorkflowResult>;
   snapshot(): Snapshot;
+}
+
+/** A tool as a runtime lists it, whose definition may not be compiled yet. */
+export interface ListedTool extends Tool, Pick<CatalogTool, "snapshot"> {
+  /** Its `metadata.name`. */
+  workflow: string;
+  compile(): Promise<CatalogTool>;
 }
 
 /** The task of a workflow's job. It is stored, so a field may be added, and never changed. */

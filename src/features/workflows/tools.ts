@@ -1,21 +1,11 @@
-import { type Arguments, coerce, foldName, type ObjectSchema, type Tool, type ToolSpec } from "../../core/index.js";
-import type { Host } from "../../host/host.js";
+import { type Arguments, coerce, foldName, type ObjectSchema, type ToolSpec } from "../../core/index.js";
 import { hostsIn } from "../../host/net/hosts.js";
 import { runComponent } from "../../workflow/engine/component.js";
 import { createRequest } from "../../workflow/engine/request.js";
 import { type RequestKey, requestKeys } from "../../workflow/engine/request-keys.js";
 import { runWorkflow } from "../../workflow/engine/run.js";
 import { loadCatalog } from "../../workflow/format/catalog.js";
-import {
-  type Agency,
-  type Catalog,
-  type Component,
-  type Fault,
-  formatFault,
-  type Snapshot,
-  type Workflow,
-  type WorkflowRequest,
-} from "../../workflow/index.js";
+import type { Agency, Catalog, Component, Snapshot, Workflow, WorkflowRequest } from "../../workflow/index.js";
 import { createServices } from "../../workflow/services.js";
 import type { FeatureContext } from "../feature.js";
 import { callRecorded } from "./recorded.js";
@@ -26,49 +16,44 @@ export async function loadWorkflows(from: string | Snapshot, { host, kinds }: Fe
   return loadCatalog(from, host, await kinds());
 }
 
-const faults = new WeakMap<Host, Fault[]>();
+/** What the tools of workflows, agencies and components have in common. */
+export const TOOL_TRAITS = {
+  clearance: "exec",
+  annotations: { openWorld: true },
+  // A workflow can read the whole of its input.
+  unlisted: "any",
+  advertised: true,
+  lean: true,
+} as const;
 
-/** What is wrong under the paths whose workflows are a runtime's tools. */
-export function faultsOf(host: Host): Fault[] {
-  return faults.get(host) ?? [];
-}
-
-export async function loadTools(path: string, context: FeatureContext): Promise<Tool[]> {
-  const catalog = await loadWorkflows(path, context);
-  faults.set(context.host, [...faultsOf(context.host), ...catalog.faults]);
-  // The frontends put "warning" before each of these.
-  for (const fault of catalog.faults) context.warn(formatFault(fault).replace(": warning: ", ": "));
-  const tools = catalogTools(catalog, context);
-  if (tools.length === 0)
-    context.warn(`${path} gives no tools. Name a folder with a workflow.yaml, agency.yaml or component.yaml.`);
-  return tools;
-}
-
-/** One tool for each agency, workflow and component. A name that is taken gets a prefix, and a warning. */
+/** One tool for each agency, workflow and component. */
 export function catalogTools(catalog: Catalog, context: FeatureContext): CatalogTool[] {
-  const { registry, warn } = context;
+  const wholes = [...catalog.agencies, ...catalog.workflows.filter(({ plan }) => plan.length > 0)];
+  return [
+    ...wholes.map((definition) => workflowTool(definition, catalog, context)),
+    ...catalog.components.map((held) => componentTool(held, catalog, context)),
+  ];
+}
+
+export function kindOf(definition: CatalogTool["definition"]): string {
+  return "agents" in definition ? "agency" : "settings" in definition ? "workflow" : "component";
+}
+
+/** Gives each tool a name of its own. One that is taken gets a prefix, and a warning. */
+export function nameChooser({
+  registry,
+  warn,
+}: FeatureContext): (wanted: string, kind: string, file: string) => string {
   // Dispatch ignores case, `_` and `-`, so names that differ only in those clash too.
   const taken = new Set(registry.all().map(({ name }) => foldName(name)));
-  const tools: CatalogTool[] = [];
-
-  function add(tool: CatalogTool, kind: string): void {
-    const { definition } = tool;
-    let { name } = tool;
-    for (let tries = 1; taken.has(foldName(name)); tries++) {
-      name = toolNameOf(`${kind}${tries > 1 ? tries : ""}_${tool.name}`);
-    }
-    if (name !== tool.name)
-      warn(`${definition.file}: the name ${tool.name} is taken, so this ${kind} is the tool ${name}.`);
+  return (wanted, kind, file) => {
+    let name = wanted;
+    for (let tries = 1; taken.has(foldName(name)); tries++)
+      name = toolNameOf(`${kind}${tries > 1 ? tries : ""}_${wanted}`);
+    if (name !== wanted) warn(`${file}: the name ${wanted} is taken, so this ${kind} is the tool ${name}.`);
     taken.add(foldName(name));
-    tools.push(Object.assign(tool, { name }));
-  }
-
-  for (const agency of catalog.agencies) add(workflowTool(agency, catalog, context), "agency");
-  for (const workflow of catalog.workflows) {
-    if (workflow.plan.length > 0) add(workflowTool(workflow, catalog, context), "workflow");
-  }
-  for (const held of catalog.components) add(componentTool(held, catalog, context), "component");
-  return tools;
+    return name;
+  };
 }
 
 function sourcesOf(definition: CatalogTool["definition"]): unknown[] {
@@ -101,9 +86,9 @@ export function workflowTool(definition: Workflow | Agency, catalog: Catalog, co
     return createRequest({ method, path, body, query: body });
   }
 
-  return toolOf({ name, description, parameters: parametersOf(keys, routes) }, context, {
+  return toolOf({ name, description, parameters: parametersOf(keys, routes) }, catalog, context, {
     definition,
-    snapshot: () => catalog.snapshot(definition.file, definition.file),
+    holder: definition.file,
     start(args, call, { journal, session, reply, request = requestOf(args) }) {
       return runWorkflow(workflow, {
         services: reply ? { ...services, reply } : services,
@@ -155,9 +140,9 @@ function componentTool(
   context: FeatureContext,
 ): CatalogTool {
   const services = createServices(context.host);
-  return toolOf(componentSpec(component), context, {
+  return toolOf(componentSpec(component), catalog, context, {
     definition: component,
-    snapshot: () => catalog.snapshot((workflow ?? component).file, component.file),
+    holder: (workflow ?? component).file,
     start: (args, call, { journal }) => runComponent(component, args, { services, workflow, journal, call }),
   });
 }
@@ -180,22 +165,18 @@ export function toolNameOf(name: string): string {
     .slice(0, 64);
 }
 
-/** What the tools of workflows, agencies and components have in common. */
 function toolOf(
   spec: ToolSpec,
+  catalog: Catalog,
   context: FeatureContext,
-  own: Pick<CatalogTool, "definition" | "start" | "snapshot">,
+  own: Pick<CatalogTool, "definition" | "start" | "holder">,
 ): CatalogTool {
   const tool: CatalogTool = {
     ...spec,
     ...own,
     name: toolNameOf(spec.name),
-    clearance: "exec",
-    annotations: { openWorld: true },
-    // A workflow can read the whole of its input.
-    unlisted: "any",
-    advertised: true,
-    lean: true,
+    ...TOOL_TRAITS,
+    snapshot: () => catalog.snapshot(own.holder, own.definition.file),
     mayWait: mayWait(own.definition),
     hosts: () => hostsIn(JSON.stringify(sourcesOf(own.definition))),
     run: (args, call) => callRecorded(tool, args, call, context),

@@ -53,7 +53,7 @@ export async function serveDashboard(runtime: Runtime, port: number, emit: Emit)
   const routes: RouteTable = {
     "/api/place": { GET: () => place },
     ...sessionRoutes(runtime, folders),
-    ...workflowRoutes(runtime, runs),
+    ...(await workflowRoutes(runtime, runs)),
     ...stored.routes,
     ...jobRoutes(host),
     ...entryRoutes(host),

@@ -7,7 +7,7 @@ import type { Kind } from "../kinds/kind.js";
 import { check } from "./check.js";
 import { loadComponent } from "./component.js";
 import { readConfig } from "./config.js";
-import { movedHere, realDisk, snapshotDisk } from "./disk.js";
+import { type Disk, movedHere, realDisk, snapshotDisk } from "./disk.js";
 import { type Fault, type Field, formatFault, refuse } from "./field.js";
 import { checkReferences, unknown } from "./graph.js";
 import { discover, findManifest, type Loader, readDefinition, workflowsUnder } from "./loader.js";
@@ -20,9 +20,10 @@ export async function loadCatalog(
   from: string | Snapshot,
   { settings, pools }: Host,
   ofFeatures: Kind[],
+  real: Disk = realDisk(settings),
 ): Promise<Catalog> {
   const snapshot = typeof from === "string" ? undefined : movedHere(from, settings);
-  const disk = snapshot ? snapshotDisk(snapshot) : realDisk(settings);
+  const disk = snapshot ? snapshotDisk(snapshot) : real;
   const root = snapshot?.file ?? resolve(settings.cwd, String(from));
   if (!disk.exists(root))
     throw new UsageError(`${snapshot?.file ?? from} does not exist. Name a workflow's file or folder.`);

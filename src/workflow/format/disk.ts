@@ -1,7 +1,7 @@
 // Where definitions are read from: the disk, or a snapshot of what was once read there.
 
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { type Settings, variable } from "../../settings/settings.js";
 import type { Snapshot } from "../definitions.js";
 import { readText } from "./yaml.js";
@@ -35,15 +35,21 @@ export function realDisk(settings: Settings): Disk {
     isFolder,
     names: (folder) => readdirSync(folder),
     read: (file) => keep(files, file, readText(file)),
-    realPath: (folder) => realpathSync(folder),
+    realPath: (folder) => realpathSync.native(folder),
     unpack: async (archive) => keep(archives, archive, (await import("./archive.js")).unpack(archive, settings.home)),
-    snapshot: (file, chosen) => ({
-      file,
-      chosen,
-      roots: [sharedComponents(settings), settings.cwd],
-      files: Object.fromEntries(files),
-      archives: Object.fromEntries(archives),
-    }),
+    snapshot(file, chosen) {
+      const shared = sharedComponents(settings);
+      // An agency's agents and what an archive holds may lie anywhere. Otherwise the neighbours are left out.
+      const isSpread = archives.size > 0 || basename(file).startsWith("agency.");
+      const folders = isSpread ? [""] : [join(dirname(file), "/"), join(shared, "/")];
+      return {
+        file,
+        chosen,
+        roots: [shared, settings.cwd],
+        files: Object.fromEntries([...files].filter(([path]) => folders.some((folder) => path.startsWith(folder)))),
+        archives: Object.fromEntries(archives),
+      };
+    },
   };
 }
 

@@ -59,13 +59,17 @@ export async function findManifest(path: string, kind: ManifestKind, loader: Loa
   }
 }
 
+export function isTemplate(file: string, text: string): boolean {
+  // An opening mark alone is more likely `${#list}` or the predicate `{# > 1}`.
+  const hasMarks = (text.includes("{%") && text.includes("%}")) || (text.includes("{#") && text.includes("#}"));
+  return hasMarks || file.endsWith(".j2");
+}
+
 /** Reads a manifest or a resource, rendering it first if it is a Jinja2 template. */
 export async function readDefinition(file: string, loader: Loader): Promise<Field | undefined> {
   try {
     const text = loader.disk.read(file);
-    // An opening mark alone is more likely `${#list}` or the predicate `{# > 1}`.
-    const hasMarks = (text.includes("{%") && text.includes("%}")) || (text.includes("{#") && text.includes("#}"));
-    if (!hasMarks && !file.endsWith(".j2")) return parseYaml(text, file, loader.faults);
+    if (!isTemplate(file, text)) return parseYaml(text, file, loader.faults);
     const { renderJinja } = await import("./jinja.js");
     return parseYaml(await renderJinja(text, loader), file, loader.faults);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Schema } from "../../../core/index.js";
-import { type CatalogTool, faultsOf } from "../../../features/workflows/index.js";
+import { type CatalogTool, faultsOf, type ListedTool } from "../../../features/workflows/index.js";
 import type { Runtime } from "../../../runtime/runtime.js";
 import type { Resource } from "../../../workflow/definitions.js";
 import { requestKeys } from "../../../workflow/engine/request-keys.js";
@@ -9,13 +9,14 @@ import { notFound, type RouteTable } from "../router.js";
 import type { Runs } from "../runs.js";
 import type { GraphView, WorkflowView } from "../views.js";
 
-export function workflowRoutes({ registry, host }: Runtime, runs: Runs): RouteTable {
+export async function workflowRoutes({ registry, host }: Runtime, runs: Runs): Promise<RouteTable> {
   const errors = faultsOf(host).filter(({ severity }) => severity !== "warning");
   const errorsIn = (folder: string): string[] =>
     errors
       .filter(({ file }) => folderOf(file) === folder)
       .map((fault) => host.secrets.redact(formatFault({ ...fault, file: host.paths.show(fault.file) })));
-  const tools = registry.all().filter((tool): tool is CatalogTool => "definition" in tool);
+  const listed = registry.all().filter((tool): tool is ListedTool => "snapshot" in tool);
+  const tools = await Promise.all(listed.map((tool) => tool.compile()));
   const workflows = tools.map((tool): WorkflowView => {
     const { description, file } = tool.definition;
     return {
