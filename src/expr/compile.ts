@@ -5,6 +5,7 @@ import { callMethod } from "./builtins/dates.js";
 import { BUILTINS } from "./builtins/index.js";
 import { PREDICATE_FUNCTIONS, type Predicate, type PredicateFunction } from "./builtins/predicates.js";
 import { ExprError, ValueError } from "./errors.js";
+import { refuseLength, usualName } from "./habits.js";
 import { applyBinary, applyUnary, slice } from "./operators.js";
 import { parse } from "./parse.js";
 import type { Node, NodeOf } from "./tree.js";
@@ -111,7 +112,7 @@ class Compiler<Context> {
       case "sequence":
         return this.operation(node, [node.first, node.rest], ([, last]) => last);
       case "member":
-        return this.access(node, [node.key], (target, [key]) => memberOf(target, key));
+        return this.access(node, [node.key], (target, [key]) => memberOf(target, refuseLength(target, key)));
       case "slice":
         return this.access(node, [node.from, node.to], (target, [from, to], budget) => slice(target, from, to, budget));
       case "call":
@@ -155,7 +156,10 @@ class Compiler<Context> {
       return this.call(Object.assign(node as Node, { type: "call", name: this.vocabulary.lookUp, args } as const));
     }
     const hint = didYouMean(node.name, [...this.locals, ...Object.keys(variables)]);
-    return this.fail(`Unknown name ${node.name}.${hint}`, node);
+    const otherwise = own(this.vocabulary.functions, "get")
+      ? ` For an input or an output, write get('${node.name}').`
+      : "";
+    return this.fail(`Unknown name ${node.name}.${hint || otherwise}`, node);
   }
 
   private map(node: NodeOf<"map">): Step<Context> {
@@ -223,14 +227,18 @@ class Compiler<Context> {
     const { functions } = this.vocabulary;
     const plain = own(functions, name) ?? own(BUILTINS, name);
     if (plain) {
-      return this.operation(node, node.args, (values, frame) =>
-        plain(new Args(name, values, frame.budget), frame.context),
-      );
+      const isBuiltIn = plain === own(BUILTINS, name);
+      return this.operation(node, node.args, (values, frame) => {
+        const args = new Args(name, values, frame.budget);
+        const value = plain(args, frame.context);
+        if (isBuiltIn) args.refuseExtra();
+        return value;
+      });
     }
     const iterate = own(PREDICATE_FUNCTIONS, name);
     if (iterate) return this.iteration(node, iterate);
     const known = Object.keys({ ...functions, ...BUILTINS, ...PREDICATE_FUNCTIONS });
-    return this.fail(`Unknown function ${name}.${didYouMean(name, known)}`, node);
+    return this.fail(`Unknown function ${name}.${didYouMean(usualName(name) ?? name, known)}`, node);
   }
 
   /** A call whose second argument is a predicate. Left out, it is the item itself. */

@@ -79,9 +79,34 @@ test("a caller's functions beat the builtins, and may have dotted names", () => 
   expect(evaluate("join([user.id()], [user.name])", data, functions)).toEqual([7, "Ada"]);
 });
 
+test.each([
+  ["[round(1.005, 2), round(-2.5), round(1250, -2), round(1e300, 15)]", [1.01, -3, 1300, 1e300]],
+  ["user.name | upper", "ADA"],
+  ["nobody == null", true],
+  ["[user.length, now().length]", [null, null]],
+])("%s, as people write it elsewhere, works", (source, value) => expect(evaluate(source, data)).toEqual(value));
+
+test.each([
+  ["user.tags.length", "Write len("],
+  ["user.name.length", "Write len("],
+  ["floor(1.25, 1)", "floor() takes 1 argument but got 2."],
+  ["trimPrefix('ab', 'a', 'b')", "takes 2 arguments but got 3."],
+  ["now('Europe/Berlin')", "takes 0 arguments"],
+  ["now().Format('YYYY-MM-DD')", 'Write one such as "02/01/2006 15:04"'],
+  ["date('2024', '%Y')", "A layout shows how"],
+  ["1 === 1", "Compare with == or !=."],
+  ["user.name = 'Ada'", "Compare with ==."],
+  ["map(people, p => p.name)", "The item is #"],
+  ["{{ user }} == 1", "Remove the {{ }}"],
+  ["1 if true else 2", "condition ? a : b"],
+  ["user.name.toLowerCase()", "as in lower(value)"],
+  ["length(people)", "Did you mean len?"],
+  ["“a”", "curly quote"],
+])("%s is refused with advice", (source, told) => expect(() => evaluate(source, data)).toThrow(told));
+
 test("nothing leads to a prototype or the host", () => {
   for (const target of ["user", "user.tags", "user.name", "now()", "(1)", "error"]) {
-    for (const key of ["constructor", "__proto__", "toString", "length", "ms", "stack"]) {
+    for (const key of ["constructor", "__proto__", "toString", "ms", "stack"]) {
       expect(evaluate(`${target}.${key}`, { ...data, error: new Error("x") })).toBeNull();
       expect(() => evaluate(`${target}.${key}()`, { ...data, error: new Error("x") })).toThrow("has no method");
     }

@@ -1,4 +1,5 @@
 import { ExprError } from "./errors.js";
+import { syntaxAdvice } from "./habits.js";
 import { type Token, tokenize } from "./tokens.js";
 import type { Node } from "./tree.js";
 
@@ -30,6 +31,7 @@ const CONSTANTS = new Map([
   ["true", true],
   ["false", false],
   ["nil", null],
+  ["null", null],
 ]);
 
 export function parse(source: string): Node {
@@ -103,7 +105,9 @@ class Parser {
       if (level === undefined || level < floor) return left;
       this.position++;
       if (text === "|") {
-        left = { type: "call", at: this.peek().at, name: this.word(), args: [left, ...this.arguments()] };
+        const [start, name] = [this.peek().at, this.word()];
+        // As in Jinja2, `name | upper` needs no brackets.
+        left = { type: "call", at: start, name, args: [left, ...(this.sees("(") ? this.arguments() : [])] };
         continue;
       }
       const operator = text === "not" ? this.negatable() : text;
@@ -245,7 +249,7 @@ class Parser {
   private fail(wanted: string): never {
     const { type, text, at } = this.peek();
     const found = type === "end" ? "the end" : JSON.stringify(text.slice(0, 40));
-    throw new ExprError(`Expected ${wanted} but found ${found}.`, this.source, at);
+    throw new ExprError(`Expected ${wanted} but found ${found}.${syntaxAdvice(this.source, at)}`, this.source, at);
   }
 }
 

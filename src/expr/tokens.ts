@@ -46,6 +46,7 @@ function readToken(source: string, at: number): Token {
   }
   const character = source.charAt(at);
   if ("\"'`".includes(character)) throw new ExprError("This string is never closed.", source, at);
+  if ("“”„‘’".includes(character)) throw new ExprError(`${character} is a curly quote. Use " or '.`, source, at);
   throw new ExprError(character === "/" ? "This comment is never closed." : `Unexpected ${character}.`, source, at);
 }
 

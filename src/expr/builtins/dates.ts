@@ -1,6 +1,7 @@
 import { DAY, didYouMean, HOUR, MINUTE, parseDuration, SECOND } from "../../core/index.js";
 import type { Args, ExprFunction } from "../args.js";
 import { ValueError } from "../errors.js";
+import { usualName } from "../habits.js";
 import { Duration, Time, UTC, Zone, zoneNamed } from "../time.js";
 import { formatTime, parseTime } from "../time-layout.js";
 import { typeOf } from "../values.js";
@@ -14,6 +15,9 @@ const LAYOUTS = [
   "Monday, 02-Jan-06 15:04:05 MST",
   "Mon, 02 Jan 2006 15:04:05 MST",
 ];
+const EXAMPLE = "2 January 2006 at 15:04:05";
+/** Those of strftime and of Java, which would come out as they are. */
+const OTHER_LAYOUT = /%[YymdHMS]|\b(YYYY|yyyy|MM|DD|dd|HH|mm)\b|YYYYMM|yyyyMM/;
 const STEPS_FOR_A_ZONE = 1000;
 const STEPS_FOR_A_LAYOUT_CHARACTER = 4;
 
@@ -26,6 +30,8 @@ function zoneAt(args: Args, index: number): Zone {
 function layoutAt(args: Args, index: number): string {
   const layout = args.text(index);
   args.budget.spend(layout.length * STEPS_FOR_A_LAYOUT_CHARACTER);
+  if (OTHER_LAYOUT.test(layout))
+    throw new ValueError(`A layout shows how ${EXAMPLE} would be written. Write one such as "02/01/2006 15:04".`);
   return layout;
 }
 
@@ -42,7 +48,9 @@ function date(args: Args): Time {
     const time = parseTime(text, layout, zone);
     if (time) return time;
   }
-  throw new ValueError(`Cannot read ${JSON.stringify(text.slice(0, 40))} as a date. Give its layout as argument 2.`);
+  throw new ValueError(
+    `Cannot read ${JSON.stringify(text.slice(0, 40))} as a date. Give its layout as argument 2, which shows how ${EXAMPLE} would be written, such as "02/01/2006".`,
+  );
 }
 
 function duration(args: Args): Duration {
@@ -92,7 +100,9 @@ const DURATION_METHODS: Record<string, (duration: Duration) => unknown> = {
 export function callMethod(target: unknown, name: string, args: Args): unknown {
   if (target instanceof Time && Object.hasOwn(TIME_METHODS, name)) return TIME_METHODS[name]?.(target, args);
   if (target instanceof Duration && Object.hasOwn(DURATION_METHODS, name)) return DURATION_METHODS[name]?.(target);
-  const hint = target instanceof Time ? didYouMean(name, Object.keys(TIME_METHODS)) : "";
+  const instead = ` Call a function instead, as in ${usualName(name) ?? "upper"}(value).`;
+  const hint =
+    target instanceof Time ? didYouMean(name, Object.keys(TIME_METHODS)) : target instanceof Duration ? "" : instead;
   throw new ValueError(`A value of type ${typeOf(target)} has no method ${name}.${hint}`);
 }
 

@@ -1,5 +1,7 @@
 import type { Args, ExprFunction } from "../args.js";
 
+const MAX_PLACES = 15;
+
 /** Every number among the arguments, in arrays too, in rising order. */
 function numbersOf(args: Args): number[] {
   const numbers = args.values.flatMap((_, index) => {
@@ -15,6 +17,19 @@ function mean(numbers: number[]): number {
 
 function median(sorted: number[]): number {
   return mean(sorted.slice(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1));
+}
+
+/** Halves go away from zero. The point is moved in the decimal text, since 1.005 * 100 is just under 100.5. */
+function round(args: Args): number {
+  const [number, places] = [args.number(0), args.integer(1, 0)];
+  if (Math.abs(places) > MAX_PLACES) args.refuse(1, `at most ${MAX_PLACES} places`);
+  if (!Number.isFinite(number)) return number;
+  const moved = (value: number, by: number): number => {
+    const [digits, exponent] = value.toExponential().split("e");
+    return Number(`${digits}e${Number(exponent) + by}`);
+  };
+  const whole = Math.round(moved(Math.abs(number), places));
+  return Number.isFinite(whole) ? Math.sign(number) * moved(whole, -places) : number;
 }
 
 /** Works on 64 bits, as Go does. */
@@ -36,7 +51,7 @@ export const NUMBER_FUNCTIONS: Record<string, ExprFunction> = {
   log2: (args) => Math.log2(args.number(0)),
   ceil: (args) => Math.ceil(args.number(0)),
   floor: (args) => Math.floor(args.number(0)),
-  round: (args) => Math.sign(args.number(0)) * Math.round(Math.abs(args.number(0))),
+  round,
   bitand: bitwise((a, b) => a & b),
   bitor: bitwise((a, b) => a | b),
   bitxor: bitwise((a, b) => a ^ b),
