@@ -37,6 +37,8 @@ export interface Reading {
   password?: string;
   /** Lets text count as a document too. It is read as `html`, `csv` or `text`, and with any other word by its look. */
   textType?: string;
+  /** Each part of an XLSX sheet is then some of its rows, as a JSON list of lists. */
+  asCells?: boolean;
 }
 
 export async function gather({ parts, ...rest }: DocumentStream): Promise<Document> {

@@ -17,7 +17,7 @@ export interface BatchStart {
   part: number;
 }
 
-export interface BatchRequest extends Pick<Reading, "pages" | "password"> {
+export interface BatchRequest extends Pick<Reading, "pages" | "password" | "asCells"> {
   /** The worker reads from the file what it needs. */
   source: Source;
   isHtml?: boolean;
@@ -50,7 +50,7 @@ export function workerReader({ pools }: Host, signal: AbortSignal, limitMs = LIM
 /** Undefined if the file is of no format known here. The text is not redacted. */
 export async function extractDocument(
   file: Source,
-  { name, pages, password, textType }: Reading,
+  { name, pages, password, textType, asCells }: Reading,
   host: Host,
   signal: AbortSignal,
   read = workerReader(host, signal),
@@ -68,7 +68,7 @@ export async function extractDocument(
   }
 
   async function batchAt(from: BatchStart | undefined, enough: number): Promise<Batch | undefined> {
-    const reply = await read({ source, pages, password, isHtml: isText, from, enough }).catch((error) => {
+    const reply = await read({ source, pages, password, asCells, isHtml: isText, from, enough }).catch((error) => {
       signal.throwIfAborted();
       throw new ToolError(`${name} cannot be read. ${messageOf(error)}`);
     });

@@ -58,3 +58,37 @@ test("a file that a rule closes is left out of its folder", async () => {
   );
   expect((await output()).documents).toEqual([filed("b.rtf", "Rich")]);
 });
+
+const table = async (content, more) =>
+  (
+    await (
+      await loadFiles({ t: content, ...workflowFiles("w", { t: { loader: { source: "t", type: "table", ...more } } }) })
+    ).run()
+  ).data;
+const STYLES = `<numFmts><numFmt numFmtId="200" formatCode="00000"/></numFmts><cellXfs>${[0, 3, 15, 200].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs>`;
+
+test.each([
+  ["plain", "name,age\nAl,3\n"],
+  ["as Excel saves it, with a title", "\uFEFFAges\r\n\r\nname;age\r\nAl;3\r\n;\r\n"],
+  ["with spaces and a last comma", "name, age,\nAl, 3,\n"],
+  ["in a workbook with an empty sheet", xlsx({ None: "", Ages: row("name", "age") + row("Al", 3) })],
+])("a table that is %s gives its rows", async (_, content) => {
+  expect(await table(content)).toMatchObject({ rows: [{ name: "Al", age: "3" }], columns: ["name", "age"], count: 1 });
+});
+
+test("a table's columns are found in any case, and a sheet's values are not rounded", async () => {
+  const cells = [1234.567, 45306, 501].map((value, at) => `<c s="${at + 1}"><v>${value}</v></c>`).join("");
+  const book = xlsx(
+    { A: row("x"), B: `${row("Sum", "Day", "ZIP")}<row hidden="1">${cells}</row>` },
+    { "xl/styles.xml": STYLES },
+  );
+  expect((await table(book, { sheet: "b", columns: ["sum", "day", "zip"] })).rows).toEqual([
+    { sum: "1234.567", day: "2024-01-15", zip: "00501" },
+  ]);
+});
+
+test.each([
+  ["", "is empty"],
+  ["a,a\n1,2\n", "two columns named a"],
+  [xlsx({ A: row("x"), B: row("y") }), "has several sheets. Set sheet to one of A, B."],
+])("table %# is refused", (content, told) => expect(table(content)).rejects.toThrow(told));

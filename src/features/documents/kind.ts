@@ -1,12 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { type Call, info, messageOf, objectOf, ToolError } from "../../core/index.js";
-import { codecOf, isBinary } from "../../host/files/lines.js";
-import type { Host } from "../../host/host.js";
+import { info, messageOf, objectOf, ToolError } from "../../core/index.js";
 import { about, COUNT, compileCount, compileText, defineKind, TEXT, TEXTS } from "../../workflow/index.js";
 import { chunkText } from "./chunk.js";
 import { type Document, gather, notADocument, textOf } from "./document.js";
-import { titlesOf } from "./formats/grid.js";
+import type { TableRequest } from "./table.js";
 
 /** There is no tokenizer here, and this is about right for English. */
 const CHARACTERS_IN_A_TOKEN = 4;
@@ -16,21 +14,20 @@ interface Loaded {
   metadata: Record<string, unknown>;
 }
 
-interface Task {
-  host: Host;
-  call: Call;
-  path: string;
+interface Task extends TableRequest {
   type: string;
   password: string;
-  columns: string[];
   skipped: { source: string; reason: string }[];
 }
 
 export const loader = defineKind({
   key: "loader",
-  description: "Loads a document, or a folder of them, as texts with metadata.",
+  description: "Loads a document, or a folder of them, as texts with metadata, or a table as rows.",
   output: {
-    All: "`{documents: [{content, metadata}], count, json}`, and `skipped: [{source, reason}]` for files that could not be read",
+    "`table`":
+      "`{rows, columns, count}`, and any `title`. A row maps each column's name to its text. A sheet's numbers are unrounded, and its dates ISO",
+    "The others":
+      "`{documents: [{content, metadata}], count, json}`, and `skipped: [{source, reason}]` for files that could not be read",
     "A PDF, slides or a workbook":
       "A text for each page, slide or sheet, with `page`, `total_pages` and a sheet's name as `sheet`",
     "`csv`": "A text of `name: value` lines for each row, with `row`, and `title` if one is above the header",
@@ -40,8 +37,12 @@ export const loader = defineKind({
   },
   schema: objectOf(["source"], {
     source: about(TEXT, "A file or a folder."),
-    type: about(TEXT, "`csv`, `html`, `directory` or `notion`. Other formats are told by their content."),
-    columns: about(TEXTS, "For `csv`: the columns to keep. A third column with no name is `column 3`."),
+    type: about(
+      TEXT,
+      "`table` (CSV or XLSX), `csv`, `html`, `directory` or `notion`. Other formats are told by their content.",
+    ),
+    columns: about(TEXTS, "For `table` and `csv`: the columns to keep. A third column with no name is `column 3`."),
+    sheet: about(TEXT, "For `table`: which of a workbook's several sheets."),
     password: about(TEXT, "For an encrypted PDF."),
     chunkSize: about(COUNT, "Splits each text into chunks of at most this size, which share its metadata."),
     chunkOverlap: about(COUNT, "How much of a chunk the next repeats."),
@@ -54,6 +55,7 @@ export const loader = defineKind({
   compile({ columns = [], chunkSplitter }, field) {
     const source = compileText(field.at("source"));
     const type = compileText(field.at("type"));
+    const sheet = compileText(field.at("sheet"));
     const password = compileText(field.at("password"));
     const size = compileCount(field.at("chunkSize"));
     const overlap = compileCount(field.at("chunkOverlap"));
@@ -62,9 +64,19 @@ export const loader = defineKind({
     return async (scope) => {
       const [{ host }, { call }] = [scope.run.services, scope];
       const skipped: Task["skipped"] = [];
-      const task = { host, call, columns, skipped, path: source(scope), password: password(scope) };
+      const task = {
+        host,
+        call,
+        columns,
+        skipped,
+        path: source(scope),
+        sheet: sheet(scope),
+        password: password(scope),
+      };
       if (!task.path) throw new ToolError("source is empty. Give a path.");
-      const whole = await load({ ...task, type: type(scope).trim().toLowerCase() });
+      const wanted = type(scope).trim().toLowerCase();
+      if (wanted === "table") return (await import("./table.js")).loadTable(task);
+      const whole = await load({ ...task, type: wanted });
       const chunking = { size: size(scope) * unit, overlap: overlap(scope) * unit };
       const split = ({ content, metadata }: Loaded): Loaded[] =>
         chunkText(content, chunking).map(({ text }) => ({ content: text, metadata }));
@@ -127,26 +139,12 @@ async function loadFolder(task: Task): Promise<Loaded[]> {
   return loaded;
 }
 
-async function loadRecords({ host, call, path, columns }: Task): Promise<Loaded[]> {
-  const [{ checkSize }, { csvRows }] = [await import("./extract.js"), await import("./formats/csv.js")];
-  const source = await host.files.peek(path, call);
-  checkSize(source, path);
-  if (await isBinary(source)) throw new ToolError(`${path} is not a CSV file. Leave the type out.`);
-  const { notice } = await codecOf(source);
-  if (notice) call.emit(info(`${path}: ${notice}`));
-  const batches: string[][][] = [];
-  for await (const batch of csvRows(source, path, call.signal)) batches.push(batch);
-  const all = batches.flat();
-  const titles = titlesOf(all);
-  const [first = [], ...rows] = all.slice(titles.length);
-
-  // A row may be wider than the first, and loses nothing by it.
-  const width = rows.reduce((most, row) => Math.max(most, row.length), first.length);
-  const header = Array.from({ length: width }, (_, column) => first[column]?.trim() || `column ${column + 1}`);
+async function loadRecords(task: Task): Promise<Loaded[]> {
+  const { csvCells, gridOf } = await import("./table.js");
+  const [{ title, header, rows }, { columns }] = [gridOf(await csvCells(task)), task];
   const unknown = columns.find((name) => !header.includes(name));
   if (unknown) throw new ToolError(`There is no column ${unknown}. Choose from ${header.join(", ")}.`);
   const chosen = [...header.entries()].filter(([, name]) => columns.length === 0 || columns.includes(name));
-  const title = titles.join("\n");
   return rows.map((row, index) => ({
     content: chosen.map(([column, name]) => `${name}: ${row[column] ?? ""}`).join("\n"),
     metadata: { row: index + 1, ...(title && { title }) },

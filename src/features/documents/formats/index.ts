@@ -17,6 +17,7 @@ const OLE_KINDS = {
 export async function readBatch(request: BatchRequest): Promise<BatchReply> {
   const reader = await openReader(request);
   if (!reader) return undefined;
+  if (request.asCells) reader.read = reader.readCells ?? reader.read;
   try {
     let numbers: number[];
     try {

@@ -10,6 +10,8 @@ export interface FormatReader {
   pages?: { unit: "Page" | "Slide" | "Sheet"; count: number; names?: string[] };
   /** The parts of a page. It has at least one. */
   read(page: number): AsyncIterable<string> | Promise<string[]>;
+  /** A sheet's values with nothing added for a reader, in place of `read`. */
+  readCells?: FormatReader["read"];
   close?(): void;
 }
 

@@ -64,6 +64,7 @@ export async function openXlsx(archive: Archive, main: string): Promise<FormatRe
     format: "xlsx",
     pages: { unit: "Sheet", count: sheets.length, names },
     read: (page) => readSheet(book, relations.byId(sheets[page - 1]?.id)),
+    readCells: (page) => readCells({ ...book, styles: book.styles.map(asData) }, relations.byId(sheets[page - 1]?.id)),
   };
 }
 
@@ -132,6 +133,30 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
   const drawn = await textDrawnOn(archive, relations.ofType("drawing")[0] ?? "");
   const rest = joinBlocks([drawn, notes.join("\n")]);
   if (rest) yield `\n${rest}`;
+}
+
+async function* readCells(book: Workbook, path: string): AsyncGenerator<string> {
+  if (path && !book.archive.has(path)) throw new Error(`the sheet ${path} is missing`);
+  yield "[]";
+  for await (const piece of book.archive.pieces(path, "row")) {
+    const found = findAll(parseTree(piece, "xml"), "row");
+    await loadStrings(book, found);
+    const rows = found.map((row) => {
+      const cells: string[] = [];
+      for (const cell of findAll(row, "c"))
+        cells[cell.attributes.r ? columnOf(cell.attributes.r) : cells.length] = shown(cell, book);
+      return Array.from(cells, (cell) => cell ?? "");
+    });
+    yield JSON.stringify(rows.filter((row) => row.some((cell) => cell.trim())));
+  }
+}
+
+/** Numbers lose their rounding and their signs, but not the zeros of a code such as 00501. */
+function asData({ pattern = "" }: CellStyle): CellStyle {
+  if (!isDateFormat(pattern)) return /^00+$/.test(pattern) ? { pattern } : {};
+  const bare = pattern.replace(/"[^"]*"|\[\$[^\]]*\]/g, "");
+  if (!/[hs]/i.test(bare)) return { pattern: DATE };
+  return { pattern: /[dy]/i.test(bare) ? `${DATE_TIME}:ss` : "[hh]:mm:ss" };
 }
 
 /** Text boxes and charts. */
