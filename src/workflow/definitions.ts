@@ -128,6 +128,8 @@ export interface Scope {
   venv?: string;
   error?: { message: string; type: string; statusCode?: unknown };
   frame?: Frame;
+  /** The expression in hand gives a resource's items. */
+  isListingItems?: boolean;
   /** What an item has set, while others run beside it. */
   own?: Map<string, unknown>;
   /** Whether the resource's `onError` would take this failure. */

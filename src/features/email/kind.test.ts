@@ -70,3 +70,24 @@ test("a wrong password, a closed attachment and a host that is not allowed each 
   await expect(closed.output({ to })).rejects.toThrow("permission denied");
   expect(messages).toEqual([]);
 });
+
+test("the connection is default, and a value in HTML stays text", async () => {
+  const { config, messages } = await smtpServer();
+  const email = { from: "a@example.com", to: "b@example.com", html: true, body: "<p>{{ q }} {{ raw(q) }}</p>" };
+  await (await workflowSpace({ send: { email } }, { config })).output({ q: "<b>" });
+  expect(messages[0].source).toContain("<p>&lt;b&gt; <b></p>");
+});
+
+test("a model's mail goes unasked only to the author's recipients and to allowed domains", async () => {
+  const { config, messages } = await smtpServer();
+  const allowing = `${config}\n[network]\nallow = ["localhost", "example.org"]\n`;
+  const space = await workflowSpace(
+    { send: { email: { ...LETTER, cc: "Ops <ops@example.com>" } } },
+    { config: allowing },
+  );
+  const send = (to) => space.call("w", { to }, { isForModel: true });
+  expect((await send("a@example.org, Eve <eve@example.com>")).text).toContain("--allow-host example.com");
+  expect(messages).toEqual([]);
+  expect((await send("a@example.org")).ok).toBe(true);
+  expect(messages.map(({ to }) => to)).toEqual([["a@example.org", "ops@example.com"]]);
+});

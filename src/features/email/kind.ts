@@ -10,13 +10,14 @@ import {
   compileCount,
   compileData,
   compileFields,
+  compileHtml,
   compileText,
   defineKind,
   FLAG,
   idempotencyKeyOf,
   TEXT,
 } from "../../workflow/index.js";
-import { reachServer } from "./connection.js";
+import { askAboutRecipients, reachServer } from "./connection.js";
 import type { MailChanges } from "./mailbox.js";
 
 const DEFAULT_LIMIT = 10;
@@ -36,15 +37,15 @@ export const emailKind = defineKind({
   },
   schema: objectOf([], {
     action: about({ enum: ["send", "read", "search", "modify", "list"] }, "`send` by default."),
-    smtpConnection: about(TEXT, "For `send`: a name under `[connections.smtp]`."),
-    imapConnection: about(TEXT, "For the other actions: a name under `[connections.imap]`."),
+    smtpConnection: about(TEXT, "For `send`: a name under `[connections.smtp]`, else `default`."),
+    imapConnection: about(TEXT, "For the other actions: a name under `[connections.imap]`, else `default`."),
     from: about(TEXT, "`[identity] email` by default."),
     to: about(SOME, "The recipients."),
     cc: about(SOME, "Those who get a copy."),
     bcc: about(SOME, "Those who get a hidden copy."),
     subject: about(TEXT, "The subject."),
     body: about(TEXT, "The text."),
-    html: about(FLAG, "The body is HTML."),
+    html: about(FLAG, "The body is HTML, in which values are escaped."),
     attachments: about(SOME, "Paths of files."),
     mailbox: about(TEXT, "INBOX by default."),
     limit: about(COUNT, "How many of the newest matches to read; 10 by default."),
@@ -70,8 +71,6 @@ export const emailKind = defineKind({
   }),
   timeout: { ms: 30_000 },
   compile({ action = "send" }, field) {
-    const key = action === "send" ? "smtpConnection" : "imapConnection";
-    if (!field.has(key)) field.report("error", `email needs ${key} to ${action}. Name one of your connections.`);
     if (action === "modify" && !field.has("uids") && !field.has("search"))
       field.report("fatal", "modify needs uids or search, or it would change every message. Give one.");
     const work = action === "send" ? compileSend(field) : compileImap(action, field);
@@ -100,8 +99,10 @@ function compileSome(field: Field): Evaluate<string[]> {
 
 function compileSend(field: Field): Action {
   const lists = { to: compileSome, cc: compileSome, bcc: compileSome, attachments: compileSome };
-  const fields = compileFields(field, ["smtpConnection", "from", "subject", "body"], lists);
   const isHtml = field.at("html").value === true;
+  const body = isHtml ? compileHtml : compileText;
+  const fields = compileFields(field, ["smtpConnection", "from", "subject"], { ...lists, body });
+  const written = JSON.stringify(["to", "cc", "bcc"].map((key) => field.at(key).value));
 
   return async (scope) => {
     const { call } = scope;
@@ -115,7 +116,8 @@ function compileSend(field: Field): Action {
     for (const path of paths)
       attachments.push({ filename: basename(path), content: await files.readBytes(path, call) });
     const server = await reachServer("smtp", smtpConnection, scope);
-    const { send } = await import("./send.js");
+    const { addressesIn, send } = await import("./send.js");
+    await askAboutRecipients(addressesIn([...letter.to, ...letter.cc, ...letter.bcc]), written, scope);
     return send(server, { ...letter, from, attachments, isHtml, key: idempotencyKeyOf(scope) }, call.signal);
   };
 }

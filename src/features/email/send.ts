@@ -1,4 +1,5 @@
 import { createTransport } from "nodemailer";
+import parseAddresses from "nodemailer/lib/addressparser/index.js";
 import { unlessAborted } from "../../core/index.js";
 import { ActionError } from "../../workflow/index.js";
 import type { MailServer } from "./connection.js";
@@ -14,6 +15,11 @@ export interface Letter {
   attachments: { filename: string; content: Buffer }[];
   /** The same for each try, so that a mailbox can tell a repeat. */
   key: string;
+}
+
+/** As the transport reads them: one text may hold several, with names and groups. */
+export function addressesIn(texts: string[]): string[] {
+  return texts.flatMap((text) => parseAddresses(text, { flatten: true })).map(({ address }) => address);
 }
 
 export async function send(

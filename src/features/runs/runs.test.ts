@@ -110,7 +110,7 @@ test("a failed run is resumed from the item that failed, and a cancelled one can
   expect((await runs.resume(id)).status).toBe("waiting");
   expect(seen.map(([item]) => item).join()).toBe("1,2,2,3");
   await runs.cancel(id);
-  await expect(runs.approve(id)).rejects.toThrow("It is cancelled");
+  await expect(runs.approve(id)).rejects.toThrow("Its status is cancelled");
 });
 
 test("a worker that is told to stop finishes its step and leaves the rest, and a cancel ends a step in flight", async () => {

@@ -119,7 +119,7 @@ export async function answerRun(
     isAnswered = (await queue.answer(id, key, answer)) || isAnswered;
   if (isAnswered) return id;
   const which = question === undefined ? "no open question" : `no open question ${question}`;
-  throw new RunConflict(`Run ${id} has ${which}. It is ${status}.`);
+  throw new RunConflict(`Run ${id} has ${which}. Its status is ${status}.`);
 }
 
 /** The process that has the run notices within a second. */
@@ -127,7 +127,7 @@ export async function cancelRun(host: Host, idStart: string): Promise<RunRecord>
   const { id, status, questions } = await showRun(host, idStart);
   const { queue } = await host.store.runs();
   const [open] = questions ? await queue.unfinished({ idStart: id }) : [];
-  if (!open) throw new RunConflict(`Run ${id} has ended. It is ${status}.`);
+  if (!open) throw new RunConflict(`Run ${id} has ended. Its status is ${status}.`);
   const run = describeRun(host, open, "cancelled", await queue.steps(id));
   if (!(await queue.cancel(id))) throw new RunConflict(`Run ${id} has just ended.`);
   await saveRecords(host, [run], true);

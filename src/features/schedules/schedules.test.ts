@@ -121,3 +121,9 @@ test("a scheduled prompt keeps its mode, parks at a question, and goes on in its
     expect.stringContaining("Write the report."),
   ]);
 });
+
+test("a workflow with an error is not scheduled", async () => {
+  const space = scratch(workflowFiles("w", { out: respond("{{ 1 + }}") }));
+  expect((await cli(space, ["schedule", "add", "@daily", "w"])).stderr).toContain("w was not scheduled");
+  expect((await cli(space, ["schedule", "list"])).stdout).toBe("There are no schedules.\n");
+});

@@ -16,7 +16,7 @@ import { firstValues, parseBody, withUploads } from "../../host/net/server-body.
 import { allowOrigins, requireToken } from "../../host/net/server-guards.js";
 import { receiveBody } from "../../host/net/server-receive.js";
 import { tempFolderOf } from "../../settings/settings.js";
-import { matchesRoute } from "../../workflow/engine/request.js";
+import { matchesRoute, routeRank } from "../../workflow/engine/request.js";
 import { createDurableRoutes, RUNS_PATH } from "./durable.js";
 import { answerResult } from "./envelope.js";
 import { createAddressFinder, createLimits } from "./limits.js";
@@ -148,10 +148,9 @@ function corsOf({ cors = {} }: ApiSettings): Middleware {
 
 /** Exact paths, then the longest patterns. */
 function bestFirst({ routes = [] }: ApiSettings): ApiRoute[] {
-  const rank = (path: string): number => (/\*|\/:/.test(path) ? path.length : Number.MAX_SAFE_INTEGER);
   return routes
     .map(({ methods = [], ...route }) => ({ public: false, ...route, methods: methods.map((m) => m.toUpperCase()) }))
-    .sort((a, b) => rank(b.path) - rank(a.path));
+    .sort((a, b) => routeRank(b.path) - routeRank(a.path));
 }
 
 /** Node's own `headers` joins the values of a repeated name. */

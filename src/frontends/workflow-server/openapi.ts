@@ -79,7 +79,7 @@ export function describeApi({ runner: { workflow, tool } }: Site, routes: ApiRou
 }
 
 function operationOf(workflow: Workflow, route: ApiRoute, method: string, names: string[], mayWait: boolean): object {
-  const keys = requestKeys(asSeenBy(workflow, route.path, method));
+  const keys = requestKeys(asSeenBy(workflow, route.path, method)).filter(({ name }) => !names.includes(name));
   const required = keys.filter((key) => key.required).map(({ name }) => name);
   const hasBody = WITH_BODY.includes(method);
   const properties = Object.fromEntries(keys.map(({ name, schema }) => [name, schema]));

@@ -1,10 +1,19 @@
 // The ways in which a field of a resource can be evaluated. Each compiles at load and returns a function of the scope.
 
+import { escapeUTF8 } from "entities/escape";
 import { millisecondsOf } from "../../core/index.js";
 import { ExprError } from "../../expr/errors.js";
 import { isMap, textOf } from "../../expr/values.js";
 import type { Field } from "../format/field.js";
-import { compileExpression, compileTemplate, type Evaluate, IN_BLOCKS, render, tryExpression } from "./template.js";
+import {
+  type Block,
+  compileExpression,
+  compileTemplate,
+  type Evaluate,
+  IN_BLOCKS,
+  render,
+  tryExpression,
+} from "./template.js";
 
 const MEDIA_TYPE = /^[a-z][\w-]*\/(\d|[a-z][\w.+-]*(;|$))/i;
 /** `24/7`, `2025/11/12` and `9 - 17` would compile, as would a file's name that starts like a variable. */
@@ -37,6 +46,17 @@ export function compileList<Value>(field: Field, compile: Compile<Value>): Evalu
 /** Text with blocks. An absent field gives "". */
 export function compileText(field: Field): Evaluate<string> {
   const template = compileTemplate(field);
+  return (scope) => render(template, scope);
+}
+
+/** A page or a mail. A value in the author's markup is text, unless it is `raw()`, or is itself the whole page. */
+export function compileHtml(field: Field): Evaluate<string> {
+  const { pieces, whole } = compileTemplate(field);
+  const escaped = (piece: string | Block): string | Block =>
+    typeof piece === "string" || piece.raw || whole
+      ? piece
+      : { ...piece, evaluate: (scope) => escapeUTF8(textOf(piece.evaluate(scope))) };
+  const template = { pieces: pieces.map(escaped) };
   return (scope) => render(template, scope);
 }
 

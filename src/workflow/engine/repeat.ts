@@ -1,7 +1,8 @@
 import { setTimeout as sleep, setImmediate as yieldToEvents } from "node:timers/promises";
-import { MAX_WAIT, ToolError } from "../../core/index.js";
+import { attempt, MAX_WAIT, ToolError, warning } from "../../core/index.js";
 import type { Action, Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
+import { AS_LIST } from "../format/output-reads.js";
 import { noteFailedAt, Parked } from "./errors.js";
 import { compileCondition, compileCount, compileDuration, compileList, compileValue } from "./fields.js";
 import { keyWithin, step } from "./steps.js";
@@ -13,8 +14,11 @@ const MAX_CONCURRENCY = 1000;
 
 type Repeat = (action: Action) => Action;
 
-/** Runs the action for each item of a resource. The output is the results that are not nil, in the items' order. */
-export function withItems(resource: Field): Repeat {
+/**
+ * Runs the action for each item of a resource. The output is the results that are not nil, in the items' order.
+ * Every item passes `check` before the first one runs.
+ */
+export function withItems(resource: Field): (action: Action, check?: (scope: Scope) => void) => Action {
   if (resource.items("items").length === 0) return (action) => action;
   const { expressions, itemSources } = resource.findings;
   const known = expressions.length;
@@ -22,13 +26,17 @@ export function withItems(resource: Field): Repeat {
   itemSources.push(...expressions.slice(known));
   const concurrency = compileCount(resource.at("concurrency"));
 
-  return (action) => async (outer) => {
-    const list = (scope: Scope): unknown[] => entries(scope).flat();
+  return (action, check) => async (outer) => {
+    const values = new Map<string, unknown>();
+    function list(scope: Scope): unknown[] {
+      const all = entries({ ...scope, isListingItems: true }).flat();
+      if (check) for (const index of all.keys()) check({ ...scope, item: { index, all, values } });
+      return all;
+    }
     // The list may come from a file or the clock, and must not change under a run that is resumed.
     const all = (await (outer.run.journal?.durable ? step(outer, "items", list) : list(outer))) as unknown[];
     const lanes = concurrency(outer) || 1;
     if (lanes > MAX_CONCURRENCY) throw new ToolError(`concurrency cannot be over ${MAX_CONCURRENCY}. Lower it.`);
-    const values = new Map<string, unknown>();
     const results: unknown[] = [];
     const work: Action = lanes > 1 ? (scope) => action({ ...scope, own: new Map(scope.own) }) : action;
 
@@ -94,7 +102,7 @@ function compileEntry(field: Field): Evaluate<unknown[]> {
   };
 }
 
-/** The output is the one pass's result, or else the array of results. */
+/** The output is the list of results. As in kdeps, one pass gives its result alone, unless the workflow reads a list. */
 export function withLoop(field: Field): Repeat {
   if (field.value === null) return (action) => action;
   const holds = field.has("while") ? compileCondition(field.at("while")) : () => true;
@@ -102,7 +110,11 @@ export function withLoop(field: Field): Repeat {
   const times = field.items("at").map(checkTime);
   if (times.length > 0 && field.at("every").value)
     field.report("fatal", "A loop has every or at, not both. Remove one.");
-  const passes = Math.min(Number(field.at("maxIterations").value) || Infinity, times.length || Infinity);
+  const limit = Number(field.at("maxIterations").value) || Infinity;
+  const passes = Math.min(limit, times.length || Infinity);
+  // With `while: true`, the limit is the end that the author meant.
+  const hasEnd = field.has("while") && !/^(\{\{ *)?true\b/.test(String(field.at("while").value));
+  const isCut = (scope: Scope): boolean => hasEnd && attempt(() => holds(scope)) === true;
 
   async function isDue(index: number, scope: Scope): Promise<boolean> {
     if (!holds(scope)) return false;
@@ -128,7 +140,13 @@ export function withLoop(field: Field): Repeat {
         throw noteFailedAt(error, `pass ${index + 1}`);
       }
     }
-    return results.length === 1 ? results[0] : results;
+    if (results.length === limit && isCut({ ...outer, loop: { index: limit, results, values } })) {
+      const message = `${outer.id} stopped at its maxIterations of ${limit}, although its while still holds.`;
+      if (outer.frame) outer.frame.handled = message;
+      outer.call.emit(warning(message));
+    }
+    const isList = (outer.component?.definition ?? outer.run.workflow)?.outputReads?.get(outer.id)?.has(AS_LIST);
+    return results.length === 1 && (!isList || Array.isArray(results[0])) ? results[0] : results;
   };
 }
 

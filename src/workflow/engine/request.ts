@@ -54,3 +54,8 @@ export function matchesRoute(pattern: string, path: string): boolean {
   if (isOpen ? given.length < fixed.length : given.length !== fixed.length) return false;
   return fixed.every((segment, index) => segment === "*" || segment.startsWith(":") || segment === given[index]);
 }
+
+/** Of the routes that match a path, the highest wins: an exact one, then the longest pattern. */
+export function routeRank(pattern: string): number {
+  return /\*|\/:/.test(pattern) ? pattern.length : Number.MAX_SAFE_INTEGER;
+}

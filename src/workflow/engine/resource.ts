@@ -21,7 +21,7 @@ export function compileResource(field: Field, kinds: Kind[]): Resource {
   const [items, loop] = [withItems(field), withLoop(field.at("loop"))];
   const body = loop(items(pass));
   const guarded = withOnError(pass, field.at("onError"));
-  const whole = loop(items((scope) => (gate?.skipsItem(scope) ? undefined : guarded(scope))));
+  const whole = loop(items((scope) => (gate?.skipsItem(scope) ? undefined : guarded(scope)), gate?.checkItem));
 
   async function run(outer: Scope): Promise<unknown> {
     const scope = { ...outer, id, allowed: validations };

@@ -5,6 +5,7 @@ import { isMap } from "../../expr/values.js";
 import type { Resource, Run, Scope, Workflow } from "../definitions.js";
 import { AUTHORED } from "../kinds/responses.js";
 import { describeFailure, Parked, WorkflowError } from "./errors.js";
+import { withParameters } from "./parameters.js";
 import { withProgress } from "./progress.js";
 import { step } from "./steps.js";
 
@@ -32,6 +33,7 @@ export async function runWorkflow(workflow: Workflow, options: RunOptions): Prom
   const target = workflow.plan.at(-1);
   if (!target) throw new ToolError(`${workflow.name} only serves web routes. Start it with \`handloom run\`.`);
   const scope = startScope(options, workflow);
+  scope.run.request &&= withParameters(scope.run.request, workflow);
   await runPlan(workflow.plan, scope);
   const output = scope.run.outputs.get(target.id);
   if (output !== undefined && output !== null) return resultOf(output);

@@ -6,6 +6,7 @@ import { textOf } from "../../expr/values.js";
 import type { Scope } from "../definitions.js";
 import type { Field } from "../format/field.js";
 import { lookUp, walk } from "./lookup.js";
+import { missTeller } from "./misses.js";
 import { VOCABULARY } from "./vocabulary.js";
 
 export type Evaluate<Value = unknown> = (scope: Scope) => Value;
@@ -30,7 +31,7 @@ export interface Template {
   whole?: Block;
 }
 
-const LOOKUP = /^(?!(?:true|false|nil)$)[a-z_]\w*(?:\.\w+)*$/i;
+const LOOKUP = /^(?!(?:true|false|nil|null)$)[a-z_]\w*(?:\.\w+)*$/i;
 const HALF_CLOSED = /\{\{ *[\w.]+ *[(}]/;
 const MAX_ENDS_TRIED = 8;
 /** Between braces, any name that `get` finds will do. */
@@ -93,10 +94,14 @@ function compileLookup(source: string, field: Field): Block {
   const variable = Object.hasOwn(VOCABULARY.variables, head) ? VOCABULARY.variables[head] : undefined;
   const tree = parse((variable ? head : `get("${head}")`) + keys.map((key) => `["${key}"]`).join(""));
   field.findings.expressions.push(tree);
+  const tellOfMiss = missTeller(head, keys);
   const evaluate: Evaluate = (scope) => {
     // `{{ input }}` is a tool call's text, where there is one.
     if (source === "input") return lookUp(scope, source) ?? variable?.(scope);
-    return walk(variable ? variable(scope) : lookUp(scope, head), keys) ?? lookUp(scope, source) ?? "";
+    const root = variable ? variable(scope) : lookUp(scope, head);
+    const value = walk(root, keys) ?? lookUp(scope, source) ?? null;
+    if (value === null) tellOfMiss(root, scope);
+    return value ?? "";
   };
   return { evaluate, raw: false, tree };
 }

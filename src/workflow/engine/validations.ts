@@ -16,12 +16,20 @@ export interface Validations {
   /** Whether the resource runs or is skipped. It throws if the request is refused. */
   admits: Evaluate<boolean>;
   skipsItem: Evaluate<boolean>;
+  /** Present if a `check` or an `expr` reads the item. It throws if the item is refused. */
+  checkItem?: Evaluate<void>;
+}
+
+interface Condition {
+  holds: Evaluate<boolean>;
+  text: string;
+  isOfItem: boolean;
 }
 
 export function compileValidations(spec: ValidationsSpec, resource: Field): Validations {
   const field = resource.at("validations");
   const hasItems = resource.items("items").length > 0;
-  const conditions = (key: string): { holds: Evaluate<boolean>; text: string; isOfItem: boolean }[] =>
+  const conditions = (key: string): Condition[] =>
     field.items(key).map((item) => {
       const { expressions } = item.findings;
       const [start, holds] = [expressions.length, compileCondition(item)];
@@ -32,27 +40,36 @@ export function compileValidations(spec: ValidationsSpec, resource: Field): Vali
   const status = spec.error?.code ?? 400;
   checkPatterns(spec, field);
 
+  /** The conditions on the request, or with `ofItem` those on the item in hand. */
+  function check(scope: Scope, ofItem: boolean): void {
+    const fails = ({ holds, isOfItem }: Condition): boolean => isOfItem === ofItem && !holds(scope);
+    const place = ofItem && scope.item ? ` for item ${scope.item.index + 1} of ${scope.item.all.length}` : "";
+    const failed = checks.find(fails);
+    if (failed) {
+      const [written, usual] = [errorMessage(scope), `A check of ${scope.id} failed${place}`];
+      const failure = { status, code: "PREFLIGHT_FAILED", message: written || `${usual}.` } as const;
+      throw new WorkflowError(written || `${usual}: ${failed.text}`, scope.id, failure);
+    }
+    const violations = ofItem ? [] : findViolations(spec, (name) => valuesOf(scope, name));
+    refuse("Input validation failed", violations, scope);
+    const unmet = customs.filter(fails);
+    const breaches = unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold${place}` }));
+    refuse("Custom validation failed", breaches, scope);
+  }
+
   function admits(scope: Scope): boolean {
     if (skips.some(({ holds, isOfItem }) => !isOfItem && holds(scope))) return false;
     if (!accepts(spec, scope.run.request)) return false;
-    const failed = checks.find(({ holds }) => !holds(scope));
-    if (failed) {
-      const written = errorMessage(scope);
-      const failure = {
-        status,
-        code: "PREFLIGHT_FAILED",
-        message: written || `A check of ${scope.id} failed.`,
-      } as const;
-      throw new WorkflowError(written || `A check of ${scope.id} failed: ${failed.text}`, scope.id, failure);
-    }
-    const violations = findViolations(spec, (name) => valuesOf(scope, name));
-    refuse("Input validation failed", violations, scope);
-    const unmet = customs.filter(({ holds }) => !holds(scope));
-    const breaches = unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold` }));
-    refuse("Custom validation failed", breaches, scope);
+    check(scope, false);
     return true;
   }
-  return { admits, skipsItem: (scope) => hasItems && skips.some(({ holds }) => holds(scope)) };
+  const skipsItem = (scope: Scope): boolean => hasItems && skips.some(({ holds }) => holds(scope));
+  const checkItem = (scope: Scope): void => (skipsItem(scope) ? undefined : check(scope, true));
+  return {
+    admits,
+    skipsItem,
+    checkItem: [...checks, ...customs].some(({ isOfItem }) => isOfItem) ? checkItem : undefined,
+  };
 }
 
 function readsItem(tree: Node): boolean {
@@ -70,7 +87,7 @@ function valuesOf(scope: Scope, name: string): unknown[] {
   return [...new Set([param, other])].filter((value) => value !== null && value !== undefined);
 }
 
-function accepts({ methods = [], routes = [] }: ValidationsSpec, request: WorkflowRequest | undefined): boolean {
+export function accepts({ methods = [], routes = [] }: ValidationsSpec, request: WorkflowRequest | undefined): boolean {
   if (!request) return true;
   const hasMethod = methods.length === 0 || methods.some((method) => method.toUpperCase() === request.method);
   // A request with no path came from another agent or a tool call, not by a route.

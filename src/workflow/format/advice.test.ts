@@ -31,6 +31,17 @@ test.each([
   [http({}, { onError: { fallback: 1 } }), "onError.fallback has no effect without action: continue."],
   [http({}, { concurrency: 2 }), "concurrency has no effect without items."],
   [{ out: { chat: { prompt: "x", contextLength: 10 } } }, "contextLength has no effect: the model's own is used."],
+  [{ fetch, out: respond(1) }, "fetch never runs, because the target out does not require it."],
+  [{ fetch, out: { ...respond(1, ["fetch"]), items: ["fetch.stdout"] } }, 'write "{{ fetch.stdout }}"'],
+  [{ fetch, out: respond({ a: "fetch.stdout" }, ["fetch"]) }, "fetch.stdout is taken as text."],
+  [{ out: { ...respond(1), items: "a, b" } }, "items is plain text."],
+  [{ out: respond("{{ env.HOME }}") }, "Write env('HOME')."],
+  [{ out: respond("{{ q == True }}") }, "Write true."],
+  [{ out: { ...respond(1), validations: { skip: ["q == 1"] } } }, "write get('q')"],
+  [http({}, { if: "x" }), "Unknown key if is ignored. To leave the resource out, write validations:"],
+  [http({}, { timeout: "5s" }), "Put it inside the action"],
+  [http({ params: { a: 1 } }), "Put them in the url"],
+  [http({ maxBackoff: "1s" }), "It belongs under retry."],
 ])("%j is pointed out", async (resources, told) => {
   expect(await faultsOf(resources)).toContainEqual(expect.stringContaining(told));
 });
@@ -39,6 +50,8 @@ test.each([
   { users: { exec: { command: "echo {{ user }}" } }, out: respond("{{ users.stdout }} {{ query }}", ["users"]) },
   { users: fetch, out: { validations: { required: ["user"] }, ...respond("{{ user }}", ["users"]) } },
   { a: { after: ["set('total', 1)"] }, b: respond(1, ["a"]), out: respond("{{ total + len(inputs) }}", ["b"]) },
+  { fetch, out: { chat: { prompt: "x", tools: [{ name: "t", script: "fetch" }] } } },
+  { fetch, out: respond("fetch.json", ["fetch"]) },
 ])("%j is sound", async (resources) => {
   expect(await faultsOf(resources)).toEqual([]);
 });

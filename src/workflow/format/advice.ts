@@ -1,9 +1,11 @@
 // Warnings of what loads and runs, and is unlikely to be what its author meant.
 
-import { distance } from "fastest-levenshtein";
 import { didYouMean, nearest } from "../../core/index.js";
 import { literalOf, type Node, nodesOf } from "../../expr/tree.js";
+import { isMap } from "../../expr/values.js";
 import type { Resource } from "../definitions.js";
+import { FILE_NAME } from "../engine/lookup.js";
+import { differsLittle } from "../engine/misses.js";
 import { ERROR_TYPES } from "../engine/on-error.js";
 import { isBuiltIn } from "../engine/request-keys.js";
 import { rulesOf } from "../engine/rules.js";
@@ -13,6 +15,14 @@ import type { OnErrorSpec } from "./schemas.js";
 
 /** The objects whose methods take a resource's id, as in `exec.stdout('id')`. */
 const ACCESSORS = /^(llm|exec|python|http)$/;
+
+/** What a name means in Python or Jinja2, and how that is written here. */
+const OTHER_NAMES: Record<string, string> = {
+  True: "Write true.",
+  False: "Write false.",
+  None: "Write nil.",
+  undefined: "Write nil.",
+};
 
 export function adviseOn(plan: Resource[], resources: Map<string, Resource>): void {
   const nodes = new Map(plan.map((resource) => [resource, resource.expressions.flatMap(nodesOf)]));
@@ -31,6 +41,8 @@ export function adviseOn(plan: Resource[], resources: Map<string, Resource>): vo
     if (read) return waitsFor(reader, read) ? undefined : unordered(read);
     if (isOutput) return `There is no resource ${name}.${didYouMean(name, resources.keys())}`;
     if (declared.has(name) || isBuiltIn(name, reader)) return undefined;
+    if (Object.hasOwn(OTHER_NAMES, name) && !own[0])
+      return `${name} is looked for in the request. ${OTHER_NAMES[name]}`;
     // One that sets the key after the reader has run leaves it the request's value.
     if (own[0])
       return own.some((each) => waitsFor(reader, each) || waitsFor(each, reader)) ? undefined : unordered(own[0]);
@@ -45,23 +57,19 @@ export function adviseOn(plan: Resource[], resources: Map<string, Resource>): vo
     const advice = [
       ...all.flatMap(nameReadBy).map(([name, isOutput]) => adviceOnRead(reader, name, isOutput)),
       ...all.map((node) => adviceOnDash(node, resources)),
+      ...all.map((node) => (resources.has("env") || declared.has("env") ? undefined : adviceOnEnv(node))),
     ];
     for (const text of new Set(advice)) if (text) reader.field.report("warning", text);
     checkErrorTypes(reader, all);
     checkIdleKeys(reader);
+    checkBraces(reader, resources);
   }
 }
 
 /** Short words are all near each other, and `user` beside `users` is usual. */
 function isSlipFor(name: string, guess: string): boolean {
   const isPlural = [`${name}s`, name.replace(/s$/, "")].includes(guess) && Object.hasOwn(VOCABULARY.variables, guess);
-  return Math.max(name.length, guess.length) > 3 && !isPlural && differsLittle(name.toLowerCase(), guess.toLowerCase());
-}
-
-/** By a letter, by two that changed places, or in a long name by two letters. */
-function differsLittle(one: string, other: string): boolean {
-  const isAnagram = [...one].sort().join("") === [...other].sort().join("");
-  return isAnagram || distance(one, other) <= (other.length > 7 ? 2 : 1);
+  return Math.max(name.length, guess.length) > 3 && !isPlural && differsLittle(name, guess);
 }
 
 function declaredKeys({ validations = {}, field }: Resource): string[] {
@@ -96,6 +104,45 @@ function adviceOnDash(node: Node, resources: Map<string, Resource>): string | un
   };
   const id = node.type === "binary" ? spell(node) : undefined;
   return id && resources.has(id) ? `${id} is read as a subtraction. Write get('${id}').` : undefined;
+}
+
+function adviceOnEnv(node: Node): string | undefined {
+  if (node.type !== "member" || nameReadBy(node.target)[0]?.[0] !== "env") return undefined;
+  const name = literalOf(node.key) ?? "";
+  return /^[A-Z][A-Z\d_]*$/.test(name) ? `env.${name} is looked for in the request. Write env('${name}').` : undefined;
+}
+
+/** Without braces, `fetch.data` is text, since it may as well be the name of a file or a host. */
+function checkBraces({ field }: Resource, resources: Map<string, Resource>): void {
+  const response = field.at("apiResponse", "response");
+  const inResponse = isMap(response.value) ? response.entries().map(([, inner]) => inner) : [response];
+  for (const each of [...field.items("items"), ...inResponse]) {
+    const [text, head = ""] = (typeof each.value === "string" && /^(\w+)(?:\.[a-z_]\w*)+$/i.exec(each.value)) || [];
+    if (text && resources.has(head) && !Object.hasOwn(VOCABULARY.variables, head) && !FILE_NAME.test(text))
+      each.report("warning", `${text} is taken as text. To read the output of ${head}, write "{{ ${text} }}".`);
+  }
+}
+
+/** Only the target and what it requires run, so a last step that nothing requires would silently never happen. */
+export function adviseOnUnused(own: Resource[], plan: Resource[], resources: Map<string, Resource>): void {
+  const target = plan.at(-1);
+  const chats = [...resources.values()].flatMap(({ field }) => [
+    field,
+    ...field.items("before"),
+    ...field.items("after"),
+  ]);
+  const scripts = chats.flatMap((field) => field.items("chat", "tools")).map((tool) => String(tool.at("script").value));
+  const used = new Set([
+    ...plan,
+    ...inOrder(
+      scripts.flatMap((id) => resources.get(id) ?? []),
+      resources,
+    ),
+  ]);
+  for (const { id, field } of own.filter((resource) => target && !used.has(resource))) {
+    const message = `${id} never runs, because the target ${target?.id} does not require it. Add it to a requires, or make it the target.`;
+    field.at("actionId").report("warning", message);
+  }
 }
 
 function checkErrorTypes({ field, kinds }: Resource, nodes: Node[]): void {

@@ -96,8 +96,8 @@ test("a component's validations and onError are flagged, since a call does not a
 
 test.each([
   ["apiResponse: {}\n---\nactionId: b", /^fatal .*:3 A second YAML document/],
-  [`botReply: {text: "Hi {{ get('who') }"}`, /^warning .*:2 A {{ is taken as text/],
-  [`botReply: {text: "{{ first.data }}"}`, /^warning .*:1 out reads first but does not wait for it/],
+  [`botReply: {text: "Hi {{ get('who') }"}`, /^warning .*:2 A {{ is taken as text/m],
+  [`botReply: {text: "{{ first.data }}"}`, /^warning .*:1 out reads first but does not wait for it/m],
   [`requires: [second]\nbotReply: {text: "{{ first.data }} {{ get('out') }}"}`, /^$/],
 ])("the slip in %j is told", async (text, told) => {
   const files = workflowFiles("w", { first: respond(1), second: respond(2, ["first"]), out: respond(3) });

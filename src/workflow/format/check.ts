@@ -3,7 +3,7 @@ import { Check, Errors, type XStatic } from "typebox/schema";
 import { Settings } from "typebox/system";
 import { foldName, isRecord, nearest, type Schema } from "../../core/index.js";
 import { isNumeric, memberOf, typeOf } from "../../expr/values.js";
-import type { Field } from "./field.js";
+import type { Field, Path } from "./field.js";
 import { NO_EFFECT } from "./schemas.js";
 
 const MAX_FAULTS = 200;
@@ -26,6 +26,21 @@ const OTHER_WORDS: [RegExp, string[]][] = [
   [/^(https?|request|fetch)$/, ["httpClient"]],
   [/^(llm|prompt)$/, ["chat"]],
   [/^(shell|bash|sh|command|cmd|run)$/, ["exec"]],
+  [/^(id|stepid)$/, ["actionId"]],
+  [/^(steps|jobs|tasks|actions)$/, ["resources"]],
+  [/^(target|output|result)$/, ["targetActionId"]],
+  [/^(port)$/, ["portNum"]],
+  [/^(host|bind)$/, ["hostIp"]],
+];
+
+/** Keys that need more than another name: a key that must be known beside them, and what to write. */
+const OTHER_WAYS: [RegExp, beside: string, advice: string][] = [
+  [/^(if|when|unless|condition)$/, "actionId", "To leave the resource out, write validations: { skip: [CONDITION] }."],
+  [/^(retry|retries|maxretries)$/, "actionId", "Write onError: { action: retry, maxRetries: 3 }."],
+  [/^(continueonerror|ignoreerrors)$/, "actionId", "Write onError: { action: continue }."],
+  [/^timeout$/, "actionId", "Put it inside the action, as in exec: { command: …, timeout: 5s }."],
+  [/^(params|query|queryparams)$/, "followRedirects", 'Put them in the url, as in "?page={{ page }}".'],
+  [/^(schedule|cron|on|triggers?)$/, "resources", "To run it at set times, use `handloom schedule add`."],
 ];
 
 /** The field's value if it fits the schema. Otherwise each misfit is reported at its line. */
@@ -49,7 +64,7 @@ function tidy(schema: Schema, field: Field): void {
   for (const [key, child] of children) {
     const inner = typeof key === "number" ? items : (memberOf(properties, key) ?? additionalProperties);
     if (inner === undefined && properties && typeof key === "string") {
-      child.report("warning", `Unknown key ${key} is ignored.${adviceFor(key, Object.keys(properties))}`);
+      child.report("warning", `Unknown key ${key} is ignored.${adviceFor(key, properties)}`);
     }
     if (!isRecord(inner)) continue;
     const { description } = inner;
@@ -63,13 +78,17 @@ function tidy(schema: Schema, field: Field): void {
   }
 }
 
-function adviceFor(key: string, known: string[]): string {
-  const folded = foldName(key);
+function adviceFor(key: string, properties: Record<string, Schema>): string {
+  const [folded, known] = [foldName(key), Object.keys(properties)];
+  const way = OTHER_WAYS.find(([words, beside]) => words.test(folded) && known.includes(beside));
+  if (way) return ` ${way[2]}`;
+  const parents = known.filter((name) => memberOf(properties[name]?.properties, key));
   const meant =
     OTHER_WORDS.flatMap(([words, names]) => (words.test(folded) ? names : [])).find((name) => known.includes(name)) ??
-    nearest(key, known) ??
+    (parents.length === 1 || key.length < 3 ? undefined : nearest(key, known)) ??
     known.find((name) => folded.length > 4 && foldName(name).endsWith(folded));
-  return meant ? ` Did you mean ${meant}?` : " Remove it.";
+  if (meant) return ` Did you mean ${meant}?`;
+  return parents.length === 1 ? ` It belongs under ${parents[0]}.` : " Remove it.";
 }
 
 function allErrors(schema: object, value: unknown): TLocalizedValidationError[] {
@@ -81,10 +100,10 @@ function allErrors(schema: object, value: unknown): TLocalizedValidationError[] 
 }
 
 function explain(error: TLocalizedValidationError, { path, value }: Field): string[] {
-  const name = path.join(".") || "The file";
+  const name = nameOf(path) || "The file";
   switch (error.keyword) {
     case "required":
-      return error.params.requiredProperties.map((key) => `${[...path, key].join(".")} is missing. Add it.`);
+      return error.params.requiredProperties.map((key) => `${nameOf([...path, key])} is missing. Add it.`);
     case "enum": {
       const choices = error.params.allowedValues.map(String);
       return [`${name} cannot be ${JSON.stringify(value)}. Use ${choices.join(" or ")}.`];
@@ -100,6 +119,11 @@ function explain(error: TLocalizedValidationError, { path, value }: Field): stri
     default:
       return [`${name} ${error.message}. Change it.`];
   }
+}
+
+/** The line says which resource it is, better than its place in the list. */
+function nameOf(path: Path): string {
+  return path.slice(path[0] === "resources" && path.length > 2 ? 2 : 0).join(".");
 }
 
 function inYamlWords(type: string): string {

@@ -7,6 +7,11 @@ import type { OutputReads, Resource } from "../definitions.js";
 /** Calls that give their first argument, or some of its items. */
 const PASSING = /^(default|first|last|take|reverse|sortBy|flatten|filter|find|findLast)$/;
 
+/** Calls whose first argument is a list, besides those that take a predicate. */
+const OF_LISTS = /^(len|first|last|take|reverse|flatten|concat|join|sort|uniq)$/;
+/** In place of a key: the whole output is read as a list. */
+export const AS_LIST = "[]";
+
 /** For each name in reach, the resource whose output, or an item of it, the name stands for. */
 type Origins = Map<string, string | undefined>;
 
@@ -14,6 +19,11 @@ export function findOutputReads(plan: Resource[]): OutputReads {
   const reads: OutputReads = new Map();
   /** What `get` finds: the resources, and the keys under which `set` has put an output. */
   const stored: Origins = new Map(plan.map(({ id }) => [id, id]));
+
+  function readAsList(node: Node | undefined): void {
+    const id = node?.type === "call" && /^(get|output)$/.test(node.name) && stored.get(literalOf(node.args[0]) ?? "");
+    if (id) reads.set(id, (reads.get(id) ?? new Map()).set(AS_LIST, "read"));
+  }
 
   /** Notes the reads under a node, and gives the resource that its value comes from. */
   function visit(node: Node, names: Origins, isCompared: boolean): string | undefined {
@@ -31,6 +41,7 @@ export function findOutputReads(plan: Resource[]): OutputReads {
     function call({ name, args: [first, second, ...rest] }: NodeOf<"call">): string | undefined {
       const [key, origin] = [literalOf(first), inner(first)];
       const isPredicate = Object.hasOwn(PREDICATE_FUNCTIONS, name);
+      if (isPredicate || OF_LISTS.test(name)) readAsList(first);
       const given = isPredicate ? inner(second, name !== "map", new Map(names).set("#", origin)) : inner(second);
       for (const each of rest) inner(each);
       if (key !== undefined && name === "set" && given) stored.set(key, given);
@@ -46,6 +57,8 @@ export function findOutputReads(plan: Resource[]): OutputReads {
         return call(node);
       case "member":
         inner(node.key);
+        if (node.key.type === "unary" || (node.key.type === "literal" && /^\d+$/.test(String(node.key.value))))
+          readAsList(node.target);
         if (node.target.type === "name" && node.target.name === "outputs") return literalOf(node.key);
         return read(inner(node.target), node.key);
       case "let":

@@ -18,6 +18,7 @@ export async function loadResources(manifest: Field, loader: Loader): Promise<Ma
   const resources = new Map<string, Resource>();
   for (const field of fields) {
     const fits = check(loader.resourceSchema, field) !== undefined;
+    if (fits) listItems(field);
     const id = field.at("actionId");
     if (typeof id.value !== "string") continue;
     const first = resources.get(id.value)?.field.source.file;
@@ -26,6 +27,15 @@ export async function loadResources(manifest: Field, loader: Loader): Promise<Ma
     else resources.set(id.value, fits ? compileResource(field.apart(), loader.kinds) : placeholder(id.value, field));
   }
   return resources;
+}
+
+/** `items: "{{ list }}"` stands for a list of that one entry. */
+function listItems(resource: Field): void {
+  const items = resource.at("items");
+  if (typeof items.value !== "string") return;
+  if (!/\{\{|\(/.test(items.value))
+    items.report("fatal", 'items is plain text. Write a list, as in [a, b], or "{{ … }}".');
+  Object.assign(resource.value as object, { items: [items.value] });
 }
 
 function isResourceFile(file: string, { disk }: Loader): boolean {

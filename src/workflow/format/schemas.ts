@@ -33,7 +33,7 @@ const RULE = objectOf([], {
   field: about(TEXT, "The request's key."),
   type: about(
     { enum: [...JSON_TYPES, ...STRING_FORMATS] },
-    "A query and a form hold only text, which `integer` and `number` refuse.",
+    "Text in a URL or a form becomes the number or boolean that this asks for.",
   ),
   description: about(TEXT, "What a model and `/openapi.json` are told of the key."),
   minLength: about(INTEGER, "The fewest characters."),
@@ -103,7 +103,7 @@ export const RESOURCE = {
   requires: about(TEXTS, "The resources that must end first."),
   validations: VALIDATIONS,
   items: about(
-    { type: "array" },
+    { type: ["array", "string"] },
     'One pass for each. An expression\'s list is spread, and its nil or `""` is no item.',
   ),
   concurrency: { ...COUNT, minimum: 1, description: "How many items run at once; 1 by default." },
@@ -130,7 +130,7 @@ const API_SERVER = objectOf([], {
   routes: {
     type: "array",
     items: objectOf(["path"], {
-      path: about(TEXT, "`*` and `:name` match a segment, and a last `*` the rest."),
+      path: about(TEXT, "`*` and `:name` match a segment, which `get('name')` reads, and a last `*` the rest."),
       methods: about(TEXTS, "All by default."),
       public: about(FLAG, "The route needs no token."),
     }),

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Resource, Workflow } from "../definitions.js";
-import { adviseOn } from "./advice.js";
+import { adviseOn, adviseOnUnused } from "./advice.js";
 import { check } from "./check.js";
 import { loadComponentsFor } from "./component.js";
 import { configFor } from "./config.js";
@@ -39,6 +39,7 @@ export async function loadWorkflow(path: string, loader: Loader): Promise<Workfl
   const { name, description, version } = spec.metadata;
   const [settings, config, plan] = [spec.settings ?? {}, configFor(name, loader), inOrder(target, resources)];
   adviseOn(plan, resources);
+  adviseOnUnused(own, plan, resources);
   const outputReads = findOutputReads(plan);
   return {
     name,

@@ -1,11 +1,13 @@
 import { objectOf, ToolError, toBoolean } from "../../core/index.js";
 import { isMap, memberOf, textOf } from "../../expr/values.js";
-import { compileText, compileValue } from "../engine/fields.js";
+import { compileHtml, compileText, compileValue } from "../engine/fields.js";
 import { about, TEXT, TEXT_MAP } from "../format/schemas.js";
 import { defineKind } from "./kind.js";
 
 /** The `_meta` maps that an author wrote. One that came as data, as in an echoed body, must not set a header. */
 export const AUTHORED = new WeakSet<object>();
+
+const MARKUP = /^[\w.-]+\/(html|([\w.-]+\+)?xml)\b/i;
 
 export const apiResponse = defineKind({
   key: "apiResponse",
@@ -13,7 +15,7 @@ export const apiResponse = defineKind({
   output: "`{success, data}`. As a run's result, only `data` is given.",
   schema: objectOf([], {
     success: about({ type: ["boolean", "string"] }, "True by default. False makes the run a failure."),
-    response: { description: "The data. An expression here needs no braces." },
+    response: { description: "The data. A call such as `get('a')` needs no braces." },
     headers: about(TEXT_MAP, "Headers of the HTTP response."),
     statusCode: about({ type: ["integer", "string"] }, "The HTTP status."),
     model: about(TEXT, "Only copied to the output's `_meta`."),
@@ -22,7 +24,9 @@ export const apiResponse = defineKind({
   isInstant: true,
   compile(spec, field) {
     const success = spec.success === undefined ? () => true : compileValue(field.at("success"));
-    const response = compileValue(field.at("response"));
+    const type = Object.entries(spec.headers ?? {}).find(([name]) => /^content-type$/i.test(name))?.[1];
+    const isMarkup = MARKUP.test(String(type)) && typeof spec.response === "string" && spec.response.includes("{{");
+    const response = (isMarkup ? compileHtml : compileValue)(field.at("response"));
     const headers = field
       .at("headers")
       .entries()

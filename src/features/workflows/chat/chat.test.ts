@@ -162,3 +162,10 @@ test("a reply that misses the schema is asked for again, and the third miss fail
   await expect(output()).rejects.toThrow("does not fit the schema: it is not JSON");
   expect(model.requests).toHaveLength(5);
 });
+
+test("an item's key does not replace the answer that a schema asks for", async () => {
+  const model = await scriptedModel(['{"team": "tech", "id": 9}']);
+  const jsonSchema = { type: "object", properties: { team: { type: "string" } } };
+  const llm = { items: [{ id: 1, team: "old" }], chat: { prompt: "x", jsonSchema } };
+  expect(await (await workflowSpace({ llm }, model.options)).output()).toEqual([{ id: 1, team: "tech" }]);
+});

@@ -1,6 +1,6 @@
 import { fromJson, isRecord, type Message, ModelError, parseArguments } from "../../../core/index.js";
 import { findFaults } from "../../../core/validate.js";
-import { isMap } from "../../../expr/values.js";
+import { isMap, memberOf } from "../../../expr/values.js";
 import { ActionError, compileText, defineKind, type Kind } from "../../../workflow/index.js";
 import { type ChatParts, converse } from "./converse.js";
 import { compileMessages } from "./messages.js";
@@ -16,7 +16,8 @@ export const chatKind = (parts: ChatParts): Kind =>
     description: "Asks a language model.",
     output: {
       "By default": "`{message: {role, content}, model}`, with `truncated: true` if `maxTokens` cut it",
-      "With `jsonResponse` or `jsonSchema`": "The reply's JSON. An object also gets the keys of the current item",
+      "With `jsonResponse` or `jsonSchema`":
+        "The reply's JSON. The current item's keys are written over an object's, except those in the schema",
     },
     schema: CHAT,
     timeout: { ms: 60_000, variable: "CHAT_TIMEOUT" },
@@ -73,11 +74,12 @@ function faultOf(value: unknown, { jsonSchema, jsonResponseKeys: keys = [] }: Ch
   return hasSome ? undefined : `The reply has none of the keys ${keys.join(", ")}.`;
 }
 
-/** An object is cut down to the keys that were asked for, and gets those of its item. */
-function shape(value: unknown, { jsonResponseKeys: keys = [] }: ChatSpec, item: unknown): unknown {
+/** An object is cut down to the keys that were asked for, and gets those of its item, which yield to what a schema asks for. */
+function shape(value: unknown, { jsonResponseKeys: keys = [], jsonSchema }: ChatSpec, item: unknown): unknown {
   if (!isMap(value)) return value;
   const listed = Object.entries(value).filter(([key]) => keys.length === 0 || keys.includes(key));
-  return { ...Object.fromEntries(listed), ...(isRecord(item) && item) };
+  const asked = listed.filter(([key]) => memberOf(memberOf(jsonSchema, "properties"), key));
+  return { ...Object.fromEntries(listed), ...(isRecord(item) && item), ...Object.fromEntries(asked) };
 }
 
 /** Small models wrap it in a fence or a sentence, and write an object as loosely as a call's arguments. */

@@ -39,7 +39,7 @@ function rowOf({ id, status, queued, started_at, duration_ms, workflow, route, h
     workflow,
     route,
     handled && `(${plural(handled, "failure")} handled)`,
-    error && `: ${summarise(error, 80)}`,
+    error && ` ${summarise(error, 80)}`,
   ];
   const began = new Date(started_at).toLocaleString("sv-SE");
   return `${id.slice(0, 8)}  ${(queued ? "queued" : status).padEnd(11)}  ${began}  ${timeOf(duration_ms).padStart(8)}  ${notes.filter(Boolean).join(" ")}`;

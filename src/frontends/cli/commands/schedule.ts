@@ -1,4 +1,5 @@
-import { UsageError } from "../../../core/index.js";
+import { dirname, join } from "node:path";
+import { HandloomError, UsageError } from "../../../core/index.js";
 import {
   addSchedule,
   changeSchedule,
@@ -44,7 +45,11 @@ async function workflowAt(
   input = "{}",
 ): Promise<Pick<NewSchedule, "workflow" | "task">> {
   const args = parseInput(input);
-  const tool = chooseTool(await loadAndTell(path, runtime), path, runtime);
+  const catalog = await loadAndTell(path, runtime);
+  const tool = chooseTool(catalog, path, runtime);
+  const isOwn = (file: string): boolean => file.startsWith(join(dirname(tool.holder), "/"));
+  if (catalog.faults.some(({ severity, file }) => severity !== "warning" && isOwn(file)))
+    throw new HandloomError(`${path} was not scheduled, since it would fail unwatched. Correct the errors above.`);
   return { workflow: tool.definition.name, task: { snapshot: tool.snapshot(), args } };
 }
 
