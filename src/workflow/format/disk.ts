@@ -14,7 +14,7 @@ export interface Disk {
   realPath(folder: string): string;
   /** Gives the folder that holds an archive's files. */
   unpack(archive: string): Promise<string>;
-  /** What has been read so far, for loading `file`, or for one of its components. */
+  /** What has been read so far, for loading `file`, or for one of its components. With no file, all of it. */
   snapshot(file: string, chosen: string): Snapshot;
 }
 
@@ -40,7 +40,7 @@ export function realDisk(settings: Settings): Disk {
     snapshot(file, chosen) {
       const shared = sharedComponents(settings);
       // An agency's agents and what an archive holds may lie anywhere. Otherwise the neighbours are left out.
-      const isSpread = archives.size > 0 || basename(file).startsWith("agency.");
+      const isSpread = !file || archives.size > 0 || basename(file).startsWith("agency.");
       const folders = isSpread ? [""] : [join(dirname(file), "/"), join(shared, "/")];
       return {
         file,
