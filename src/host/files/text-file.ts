@@ -12,7 +12,8 @@ const HALF_CHARACTER = /\p{Surrogate}/u;
 
 export async function parseTextFile(bytes: Buffer, name: string): Promise<TextFile> {
   const codec = await codecFor(bytes);
-  const decoded = decodeWith(codec, bytes);
+  const decode = (encoded: Buffer): string => codec.decodeExactly?.(encoded) ?? decodeWith(codec, encoded);
+  const decoded = decode(bytes);
   // Valid UTF-8 comes back as it was, and holds any text but half a character.
   const isUtf8 = codec.name === "UTF-8";
   if (!isUtf8 && !codec.encode(decoded).equals(bytes)) {
@@ -29,7 +30,7 @@ export async function parseTextFile(bytes: Buffer, name: string): Promise<TextFi
     const wanted =
       mark + restoreEndings(text, (!isPlain && raw.match(ending)) || [], mark ? withoutMark(changed) : changed);
     const encoded = codec.encode(wanted);
-    if (isUtf8 ? !HALF_CHARACTER.test(wanted) : decodeWith(codec, encoded) === wanted) return encoded;
+    if (isUtf8 ? !HALF_CHARACTER.test(wanted) : decode(encoded) === wanted) return encoded;
     throw new ToolError(`${name} is ${codec.name}, which cannot hold the new text. Use plainer characters or escapes.`);
   }
   return { text, encode };
