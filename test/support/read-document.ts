@@ -7,7 +7,8 @@ export async function readDocument(content, textType = "", pages = undefined) {
   const start = Buffer.from(content);
   const { signal } = new AbortController();
   const reading = { name: "f", textType, pages };
+  const host = { secrets: { redact: (text) => text } };
   return textOf(
-    await gather(await extractDocument({ path: "", size: start.length, start }, reading, {}, signal, readBatch)),
+    await gather(await extractDocument({ path: "", size: start.length, start }, reading, host, signal, readBatch)),
   );
 }

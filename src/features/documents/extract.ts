@@ -5,6 +5,7 @@ import { containerOf, isNotebook } from "../../host/files/signatures.js";
 import type { Host } from "../../host/host.js";
 import { startWorker, type Worker } from "../../host/processes/workers/worker.js";
 import type { Document, DocumentPart, DocumentStream, Reading } from "./document.js";
+import { withSecretsWhole } from "./wrapped-secrets.js";
 
 const MAX_DOCUMENT_BYTES = 100_000_000;
 const LIMIT_MS = 120_000;
@@ -21,6 +22,8 @@ export interface BatchRequest extends Pick<Reading, "pages" | "password" | "asCe
   /** The worker reads from the file what it needs. */
   source: Source;
   isHtml?: boolean;
+  /** What an HTML file looks like it is in, for when it does not say. */
+  encoding?: string;
   /** Of a web page, whose main content is wanted. */
   url?: string;
   from?: BatchStart;
@@ -61,14 +64,17 @@ export async function extractDocument(
   const source = { path, size, start: path ? start.subarray(0, SAMPLE_BYTES) : start };
   const isAskedAsText = /^(te?xt|json)$/.test(textType ?? "");
   const isText = !containerOf(file.start) && (isAskedAsText || !isNotebook(file.path));
+  let encoding: string | undefined;
   if (isText) {
     if (textType === undefined) return undefined;
     const found = await (await import("./text.js")).openText(file, { name, pages, textType }, signal);
-    if (found !== "html") return found;
+    if (!found || "parts" in found) return found;
+    encoding = found.encoding;
   }
 
   async function batchAt(from: BatchStart | undefined, enough: number): Promise<Batch | undefined> {
-    const reply = await read({ source, pages, password, asCells, isHtml: isText, from, enough }).catch((error) => {
+    const request = { source, pages, password, asCells, isHtml: isText, encoding, from, enough };
+    const reply = await read(request).catch((error) => {
       signal.throwIfAborted();
       throw new ToolError(`${name} cannot be read. ${messageOf(error)}`);
     });
@@ -82,7 +88,8 @@ export async function extractDocument(
   async function* parts(): AsyncGenerator<DocumentPart> {
     let batch = first;
     for (let enough = FIRST_BATCH; batch; ) {
-      yield* batch.parts;
+      for (const part of batch.parts)
+        yield batch.format === "pdf" ? { ...part, text: withSecretsWhole(part.text, host.secrets) } : part;
       enough = Math.min(enough * 4, LARGEST_BATCH);
       batch = batch.next && (await batchAt(batch.next, enough));
     }

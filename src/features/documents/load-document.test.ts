@@ -32,6 +32,14 @@ test("a secret is masked in a table, where its bar is escaped", async () => {
   expect(await load("key\n17|dummy9f3c1b7e5d", { type: "csv" })).toBe("| key |\n| --- |\n| [redacted:SHOP_TOKEN] |");
 });
 
+test("a secret that a page breaks over lines is masked", async () => {
+  const load = await loader({ env: { SHOP_TOKEN: "dummy9f3c1b7e5d4a2c8b6f0" } });
+  const lines = ["The key is dummy9f3", "c1b7e5d4", "a2c8b6f0 for now, and", "not for long"];
+  expect(await load(printed(lines.map((text, n) => [72, 700 - 12 * n, text])))).toBe(
+    "[Page 1 of 1]\nThe key is [redacted:SHOP_TOKEN] for now, and\nnot for long",
+  );
+});
+
 test.for([String.raw`{\rtf1 Rich}`, pdf("BT /F 10 Tf 10 80 Td (Rich) Tj ET")])(
   "a document that is text can be replaced once its source has been read, case %#",
   async (f) => {
@@ -148,10 +156,32 @@ test.each([
   ["имя и город\nИван из Москвы", "1251", "[Not UTF-8. Read as Windows-1251, by its look.]\n"],
   ['price = "£5"', "1252", "[The encoding is in doubt. Read as Windows-1252, but it may be Windows-1250.]\n"],
   ["Zoë, café", "1252", ""],
+  ["Zoë\0, café", "1252", ""],
   ["a log with a \0 in it", "utf8", ""],
   ["a\0b", "utf8", ""],
 ])("%j in %s is decoded, and a guess is stated", async (content, encoding, notice) => {
   const { text } = await workspace({ files: { f: iconv.encode(content, encoding) } });
   expect(await text("load_document", { source: "f" })).toBe(notice + content);
   expect((await text("read_file", { file_path: "f" })).replace(/^\d\| /gm, "")).toBe(notice + content);
+});
+
+test("one bad byte in UTF-8 garbles no other letter, and an edit keeps it", async () => {
+  const file = (word) => Buffer.concat([Buffer.from(`${word} 港\nbad `), Buffer.of(0xe9, 0x0a)]);
+  const { text, read } = await workspace({ files: { f: file("café") } });
+  expect(await text("read_file", { file_path: "f" })).toBe(
+    "[Some bytes are not UTF-8, and show as \uFFFD.]\n1| café 港\n2| bad \uFFFD",
+  );
+  await text("edit_file", { file_path: "f", old_string: "café", new_string: "thé" });
+  expect(read("f", "latin1")).toBe(file("thé").toString("latin1"));
+});
+
+test("a long line of Shift JIS is told as a short one is", async () => {
+  const line = `${"今日は良い天気ですね。".repeat(30)}x${"港に船が着きました。".repeat(30)}`;
+  const { text } = await workspace({ files: { f: iconv.encode(line, "shift_jis") } });
+  expect(await text("load_document", { source: "f" })).toContain(line);
+});
+
+test("HTML that names no encoding is read by its look", async () => {
+  const { text } = await workspace({ files: { f: iconv.encode("<html><p>品名と数量、りんごとみかん", "shift_jis") } });
+  expect(await text("load_document", { source: "f" })).toBe("品名と数量、りんごとみかん");
 });

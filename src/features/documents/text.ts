@@ -8,18 +8,17 @@ import { gridParts } from "./formats/grid.js";
 const HTML_START = /^\s*(<\?xml[^>]*>\s*)?(<!--[^>]*>\s*)*<(!doctype html|html|head|body)\b/i;
 const LOOK_BYTES = 32_000;
 
-/** Undefined for a binary file. HTML is only recognised. */
+/** Undefined for a binary file. Of HTML, which a worker reads, it gives only the encoding. */
 export async function openText(
   source: Source,
   { name, pages, textType: type = "" }: Reading,
   signal: AbortSignal,
-): Promise<DocumentStream | "html" | undefined> {
+): Promise<DocumentStream | { encoding: string } | undefined> {
   if (await isBinary(source)) return undefined;
-  if (/^x?html?$/.test(type)) return "html";
   const codec = await codecOf(source);
   const start = codec.decoder().write(source.start.subarray(0, LOOK_BYTES));
   const mayGuess = !/^(te?xt|md|markdown|json)$/.test(type);
-  if (mayGuess && HTML_START.test(start)) return "html";
+  if (/^x?html?$/.test(type) || (mayGuess && HTML_START.test(start))) return { encoding: codec.name };
   pageNumbers(pages, undefined);
   const isCsv = /^[ct]sv$/.test(type) || (mayGuess && looksLikeCsv(start));
 

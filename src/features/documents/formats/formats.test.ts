@@ -24,7 +24,7 @@ test.each([
   [
     "RTF in code pages",
     String.raw`{\rtf1\ansicpg1251{\fonttbl{\f1\fcharset128 M;}}\'e4\'e0 {\f1\'8c\'ea} \u-10179?\u-8704?\{{\pict\bin1 }}}`,
-    "да 語 😀{",
+    "да 語 😀{![image]",
   ],
   ["CSV that names its separator", "sep=|\r\nname|note\r\nZoë|a, b\r\nAl|c\r\n", TABLE],
   ["HTML in the encoding that it names", iconv.encode("<html><meta charset=windows-1251>да", "1251"), "да"],
@@ -181,9 +181,54 @@ test.each([
   [
     "icons in a Word table",
     docx(
-      '<w:tbl><w:tr><w:tc><w:p><wp:docPr descr="Yes"/></w:p></w:tc><w:tc><w:p><a:blip/></w:p></w:tc></w:tr></w:tbl>',
+      '<w:tbl><w:tr><w:tc><w:p><wp:docPr descr="Yes"/></w:p></w:tc><w:tc><w:p><w:drawing><a:blip/></w:drawing></w:p></w:tc></w:tr></w:tbl>',
     ),
-    "| ![Yes] | ![picture] |\n| --- | --- |",
+    "| ![Yes] | ![image] |\n| --- | --- |",
+  ],
+  [
+    "icons in RTF",
+    String.raw`{\rtf1 {\*\shppict{\pict{\*\picprop{\sp{\sn wzDescription}{\sv Yes}}}00ff}} {\pict 00ff}}`,
+    "![Yes] ![image]",
+  ],
+  [
+    "a table within a table in RTF",
+    String.raw`{\rtf1\intbl A\nestcell 1\nestcell{\*\nesttableprops\nestrow}B\nestcell 2\cell\row}`,
+    "| A \\| 1; B \\| 2 |\n| --- |",
+  ],
+  [
+    "a binomial, which is no fraction",
+    docx(
+      '<w:p><m:oMath><m:f><m:fPr><m:type m:val="noBar"/></m:fPr><m:num><m:t>n</m:t></m:num><m:den><m:t>k</m:t></m:den></m:f></m:oMath></w:p>',
+    ),
+    `$\{n \\atop k}$`,
+  ],
+  [
+    "an isotope, a set and a matrix in MathML",
+    `<html><math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts>
+      <mfenced open="{" close="}"><mi>a</mi></mfenced><mtable><mtr><mn>1</mn></mtr><mtr><mn>2</mn></mtr></mtable></math>`,
+    `$\{}_{6}^{14}C\\{a\\}\\begin{matrix}1 \\\\ 2\\end{matrix}$`,
+  ],
+  [
+    "a power that is only moved up, in DOCX",
+    docx(
+      '<w:p><w:r><w:t>10</w:t></w:r><w:r><w:rPr><w:position w:val="8"/><w:sz w:val="16"/></w:rPr><w:t>6</w:t></w:r></w:p>',
+    ),
+    "10^6",
+  ],
+  ["a power that is only moved up, in RTF", String.raw`{\rtf1 10\up8 6\up0  H{\dn2 2}O}`, "10^6 H_2O"],
+  [
+    "a header of DOCX, once",
+    zip({
+      "word/document.xml": "<w:p><w:t>Terms</w:t></w:p>",
+      "word/_rels/document.xml.rels": related(["header", "h.xml"], ["footer", "h.xml"]),
+      "word/h.xml": "<w:p><w:t>Draft</w:t></w:p>",
+    }),
+    "Terms\n\n[Header or footer: Draft]",
+  ],
+  [
+    "a header of RTF, but no page number",
+    String.raw`{\rtf1{\header Draft}{\footer 1}Terms}`,
+    "Terms\n\n[Header or footer: Draft]",
   ],
   ["an icon in ODT", odt("<t:p>Done <d:frame><d:image/><s:title>Yes</s:title></d:frame></t:p>"), "Done ![Yes]"],
   [

@@ -56,7 +56,13 @@ async function readPages(reader: FormatReader, numbers: number[], { from, enough
   return batch;
 }
 
-async function openReader({ source, password, isHtml, url }: BatchRequest): Promise<FormatReader | undefined> {
+async function openReader({
+  source,
+  password,
+  isHtml,
+  encoding,
+  url,
+}: BatchRequest): Promise<FormatReader | undefined> {
   if (url)
     return { format: "html", read: async () => [(await import("./html/page.js")).readPage(`${source.start}`, url)] };
   const container = containerOf(source.start);
@@ -65,7 +71,7 @@ async function openReader({ source, password, isHtml, url }: BatchRequest): Prom
   if (container === "ole") return refuseOle(bytes);
   if (container === "zip") return (await import("./packages.js")).openPackage(bytes);
   if (container === "rtf") return flowing("rtf", (await import("./rtf.js")).readRtf(bytes.toString("latin1")));
-  if (isHtml) return flowing("html", await (await import("./html/file.js")).readHtmlFile(bytes));
+  if (isHtml) return flowing("html", await (await import("./html/file.js")).readHtmlFile(bytes, encoding));
   const text = (await import("./notebook.js")).readNotebook(bytes.toString());
   return text === undefined ? undefined : { format: "ipynb", read: async () => [text] };
 }

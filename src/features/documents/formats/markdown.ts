@@ -56,6 +56,8 @@ export function joinInline(pieces: string[]): string {
     if (!piece) continue;
     const goesOn = piece.includes("~~") && /^ *~~/.test(piece) && last.trimEnd().endsWith("~~");
     if (piece === " ") last += piece;
+    // Two equations in a row would meet in `$$`, which opens one of another kind.
+    else if (/^\$.+\$$/.test(piece) && last.endsWith("$")) [text, last] = [`${text + last} `, piece];
     else if (goesOn) [text, last] = [text + last.replace(/~~(\s*)$/, "$1"), piece.replace("~~", "")];
     else [text, last] = [text + last, piece];
   }
@@ -65,6 +67,11 @@ export function joinInline(pieces: string[]): string {
 /** A picture, by its label. One that has none is left out. */
 export function picture(label = "", url = ""): string {
   return label.trim() && `![${oneLine(label)}]${/^https?:/i.test(url) ? `(${url})` : ""}`;
+}
+
+/** A picture in a text. One with no label is marked too, since the words around it may refer to it. */
+export function figure(label: string | undefined): string {
+  return picture(label) || picture("image");
 }
 
 export function tableRow(cells: string[]): string {
@@ -91,6 +98,12 @@ export function footnote(notes: string[], text: string, author?: string): string
   const mark = `[^${notes.length + 1}]`;
   notes.push(`${mark}: ${author === undefined ? "" : `Comment${author && ` by ${author}`}: `}${oneLine(text)}`);
   return mark;
+}
+
+/** What a page's headers and footers say, once each. It may be "Draft", or who wrote a letter. */
+export function margins(texts: string[]): string {
+  const telling = texts.map((text) => oneLine(text.replaceAll(figure(""), ""))).filter((text) => /\p{L}/u.test(text));
+  return [...new Set(telling)].map((text) => `[Header or footer: ${text}]`).join("\n");
 }
 
 export function joinBlocks(blocks: string[]): string {

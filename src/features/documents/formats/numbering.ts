@@ -1,18 +1,4 @@
-const ROMAN = Object.entries({
-  m: 1000,
-  cm: 900,
-  d: 500,
-  cd: 400,
-  c: 100,
-  xc: 90,
-  l: 50,
-  xl: 40,
-  x: 10,
-  ix: 9,
-  v: 5,
-  iv: 4,
-  i: 1,
-});
+const ROMAN_DIGITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
 
 /** A list's number in the style that HTML and ODT call `1`, `a`, `A`, `i` or `I`. */
 export function numeral(count: number, style = "1"): string {
@@ -22,7 +8,9 @@ export function numeral(count: number, style = "1"): string {
   return /[AI]/.test(style) ? lower.toUpperCase() : lower;
 }
 
+/** Each digit is written as a unit would be, in the letters of its place. */
 function roman(count: number): string {
-  const largest = ROMAN.find(([, value]) => value <= count);
-  return largest ? largest[0] + roman(count - largest[1]) : "";
+  if (count === 0) return "";
+  const tens = roman(Math.floor(count / 10)).replace(/./g, (letter) => "xlcdm".charAt("ivxlc".indexOf(letter)));
+  return tens + ROMAN_DIGITS[count % 10];
 }

@@ -1,12 +1,14 @@
 import {
   BOX,
   BULLET,
+  figure,
   footnote,
   heading,
   joinBlocks,
   joinInline,
   link,
   listItem,
+  margins,
   shifted,
   struck,
   table,
@@ -14,8 +16,7 @@ import {
 import { tokensOf } from "./rtf-tokens.js";
 
 /** Groups that hold no text of the document. So does any that starts with `\*`, unless it is known. */
-const UNSEEN =
-  /^(\*|fonttbl|colortbl|stylesheet|info|pict|nonshppict|shprslt|(header|footer)[lrf]?|deleted|nonesttables|xe|tc)$/;
+const UNSEEN = /^(\*|fonttbl|colortbl|stylesheet|info|nonshppict|shprslt|deleted|nonesttables|xe|tc)$/;
 const PROPERTIES = ["s", "outlinelevel", "ilvl", "li", "fi", "intbl", "dropcapli"];
 /** Writers put a list's label before the text, and a tab after it. */
 const LABEL = new RegExp(String.raw`^ *(${BULLET.source}|${BOX.source}|o|\(?\w{1,4}[.)]|\d[\d.]*\.\d+\.?) *\t`);
@@ -48,10 +49,12 @@ export function readRtf(source: string): string {
   const levels = new Map(headingStyles.map(([, style, level]) => [Number(style), Number(level)]));
   const body = newStory();
   const notes: string[] = [];
+  const running: string[] = [];
   const outer: Group[] = [];
   let group: Group = { story: body, paragraph: {} };
   let isClosed = false;
   let address: string | undefined;
+  let label: string | undefined;
   /** The state of a form's check box, and its default, which counts if the state is 25. */
   let box: { ffres?: number; ffdefres?: number } = {};
 
@@ -67,10 +70,10 @@ export function readRtf(source: string): string {
     }
     story.blocks.push(table(story.rows.splice(0)));
     const level = levels.get(s) ?? outlinelevel + 1;
-    const [labelled, label] = LABEL.exec(text) ?? [];
+    const [labelled, marker] = LABEL.exec(text) ?? [];
     const depth = ilvl ?? (fi < 0 ? Math.round(li / -fi) - 1 : 0);
     if (level < 10) story.blocks.push(heading(level, text));
-    else story.blocks.push(labelled && label ? listItem(depth, label, text.slice(labelled.length)) : text.trim());
+    else story.blocks.push(labelled && marker ? listItem(depth, marker, text.slice(labelled.length)) : text.trim());
   }
 
   function finish(story: Story): string {
@@ -95,14 +98,23 @@ export function readRtf(source: string): string {
     else if (PROPERTIES.includes(word)) group.paragraph = { ...group.paragraph, [word]: value };
     else if (word === "plain") Object.assign(group, { position: "", isStruck: false, isHidden: false });
     else if (/^(super|sub|nosupersub)$/.test(word)) group.position = word;
+    else if ((word === "up" || word === "dn") && !group.paragraph.dropcapli)
+      group.position = value === 0 ? "" : word === "up" ? "super" : "sub";
     else if (word === "strike" || word === "striked") group.isStruck = value !== 0;
     else if (word === "v") group.isHidden = value !== 0;
     else if (word === "ffres" || word === "ffdefres") box[word] = value;
-    else if (word === "nestcell") story.text += " ";
+    else if (word === "nestcell") story.text += " | ";
+    else if (word === "nestrow") parent.text = parent.text.replace(/[ |;]{0,99}$/, (_, at) => (at > 0 ? "; " : ""));
+    else if (word === "shppict") group.story = parent;
+    else if (word === "pict") {
+      label = undefined;
+      divert(() => append(figure(label)));
+    } else if (word === "sp") divert((text) => (label ??= /^wzDescription(.+)/.exec(text)?.[1]));
     else if (word === "row") story.rows.push(story.row.splice(0));
     else if (word === "footnote") divert((text) => append(footnote(notes, text)));
+    else if (/^(header|footer)[lrf]?$/.test(word)) divert((text) => running.push(text));
     else if (word === "shpinst") group.story = { ...parent, text: "" };
-    else if (word === "sp" || (UNSEEN.test(word) && value !== 0)) divert();
+    else if (UNSEEN.test(word) && value !== 0) divert();
     else if (word === "fldinst") {
       box = {};
       divert((text) => {
@@ -137,7 +149,7 @@ export function readRtf(source: string): string {
     }
   }
   if (!isClosed) throw new Error("it ends in the middle");
-  return joinBlocks([finish(body), notes.join("\n")]);
+  return joinBlocks([finish(body), notes.join("\n"), margins(running)]);
 }
 
 function styled(plain: string, { position, isStruck, isHidden }: Group): string {

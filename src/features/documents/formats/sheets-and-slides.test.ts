@@ -33,6 +33,16 @@ test.each([
   expect(await read(xlsx({ A: `<row><c ${cell}</c></row>` }, PARTS))).toBe(`[Sheet 1 of 1: A]\n| ${text} |\n| --- |`);
 });
 
+test.each([
+  ["[$-411]ggge年m月d日;@", "令和6年3月1日"],
+  ["[$-411]gee.mm.dd", "R06.03.01"],
+  ["[$-404]e/m/d", "113/3/1"],
+  ["[$-107041E]d/m/yyyy", "1/3/2567"],
+])("the year in %s is that of its calendar", async (pattern, text) => {
+  const styles = `<numFmts><numFmt numFmtId="164" formatCode="${pattern}"/></numFmts><cellXfs><xf numFmtId="164"/></cellXfs>`;
+  expect(await read(xlsx({ A: row(45352) }, { "xl/styles.xml": styles }))).toContain(`| ${text} |`);
+});
+
 test("dates may count from 1904, and a sheet may be hidden", async () => {
   const book = '<workbookPr date1904="1"/><sheet name="A" state="hidden" r:id="r1"/>';
   const bytes = xlsx({ A: '<row><c s="1"><v>0</v></c></row>' }, { ...PARTS, "xl/workbook.xml": book });

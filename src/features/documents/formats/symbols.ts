@@ -9,6 +9,18 @@ const PLAIN: [RegExp, string][] = [
   [/[🗴🗶]/u, "✗"],
 ];
 
+/** TeX's fonts for formulas: their first signs, and those that stand where ASCII has others. */
+const TEX_SIGNS: Record<string, string> = {
+  cmmi: "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ↼↽⇀⇁()▹◃0123456789.,</>⋆∂",
+  cmsy: "−·×∗÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝′∞∈∋△▽/↦∀∃¬∅ℜℑ⊤⊥ℵABCDEFGHIJKLMNOPQRSTUVWXYZ∪∩⊎∧∨⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕∖≀√⨿∇∫⊔⊓⊑⊒§†‡¶",
+};
+
+/** The sign for each code of such a font. Plotting programs move the first 33 past 160, with a gap. */
+export function texSignsOf(font: string): ((code: number) => string | undefined) | undefined {
+  const signs = TEX_SIGNS[/cm(mi|sy)/.exec(font.toLowerCase())?.[0] ?? ""];
+  return signs ? (code) => signs[code > 160 ? code - (code > 172 ? 163 : 161) : code] : undefined;
+}
+
 export function isSymbolFont(font = ""): boolean {
   return FONT.test(font);
 }

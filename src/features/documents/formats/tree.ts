@@ -72,6 +72,8 @@ export function indexBy(parent: Element, name: string, attribute: string): Map<s
   return new Map(findAll(parent, name).map((element) => [element.attributes[attribute] ?? "", element]));
 }
 
+export const isOn = (value: string | undefined): boolean => value === "1" || value === "true";
+
 export function textIn(node: MarkupNode): string {
   return typeof node === "string" ? node : node.children.map(textIn).join("");
 }

@@ -3,6 +3,7 @@ import type { Archive } from "../archive.js";
 import { formula } from "../formula.js";
 import {
   code,
+  figure,
   footnote,
   heading,
   joinBlocks,
@@ -10,7 +11,9 @@ import {
   joinParagraphs,
   link,
   listItem,
+  margins,
   picture,
+  positionOf,
   shifted,
   spanning,
   struck,
@@ -59,9 +62,7 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
   }
 
   function grid(element: Element): string {
-    const content = (cell: Element): string =>
-      blocks(cell) || (findAll(cell, "blip").length > 0 ? picture("picture") : "");
-    const cells = (cell: Element): string[] => spanning(content(cell), setting(child(cell, "tcPr"), "gridSpan"));
+    const cells = (cell: Element): string[] => spanning(blocks(cell), setting(child(cell, "tcPr"), "gridSpan"));
     const skipped = (row: Element): string[] => {
       const count = Number(setting(child(row, "trPr"), "gridBefore"));
       return count > 0 ? spanning("", `${count}`) : [];
@@ -98,6 +99,7 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
     if (name === "relIds" || name === "chart")
       return `\n${drawings.get(relations.byId(attributes.dm ?? attributes.id)) ?? ""}\n`;
     if (name === "docPr") return picture(attributes.descr || attributes.title);
+    if (name === "shape" && child(element, "imagedata")) return figure(attributes.alt);
     if (name === "oMath") return formula(element);
     if (name === "sym") return symbol(attributes.font, attributes.char);
     if (name === "checkBox") return isOn(child(element, "checked") ?? child(element, "default")) ? "☒" : "☐";
@@ -105,6 +107,7 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
       return findAll(element, "listEntry")[Number(setting(element, "result") ?? 0)]?.attributes.val ?? "";
     if (noteParts.has(name)) return note(element);
     const text = CHARACTERS[name] ?? joinInline(elementsOf(element).map((each) => inline(each, inherited)));
+    if (name === "drawing" && findAll(element, "blip").length > 0) return text || figure("");
     if (name === "r") return styled(text, element, inherited);
     return name === "hyperlink" ? link(text, relations.byId(attributes.id)) : text;
   }
@@ -115,7 +118,12 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
       lineage.map((each) => child(child(each, "rPr"), name)).find(Boolean);
     if (isOn(trait("vanish"))) return "";
     const seen = child(run, "t") ? inFont(trait("rFonts")?.attributes.ascii, plain) : plain;
-    const text = shifted(seen, trait("vertAlign")?.attributes.val);
+    // A few small letters that are moved off the line are a power or an index too.
+    const [size, usual] = [[run], inherited].map((from) =>
+      from.map((each) => setting(child(each, "rPr"), "sz")).find(Boolean),
+    );
+    const moved = seen.length < 9 && Number(size) < Number(usual ?? 24) ? trait("position") : undefined;
+    const text = shifted(seen, trait("vertAlign")?.attributes.val ?? positionOf(moved?.attributes.val));
     return isOn(trait("strike")) || isOn(trait("dstrike")) ? struck(text) : text;
   }
 
@@ -129,7 +137,12 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
     return footnote(notes, text, body?.attributes.author);
   }
 
-  return joinBlocks([blocks(await archive.xml(main)), notes.join("\n")]);
+  const texts = [blocks(await archive.xml(main))];
+  for (const path of ["header", "footer"].flatMap(relations.ofType)) {
+    relations = await relationsOf(archive, path);
+    texts.push(blocks(await archive.xml(path)));
+  }
+  return joinBlocks([texts[0] ?? "", notes.join("\n"), margins(texts.slice(1))]);
 }
 
 /** A style, and then those that it is based on. */

@@ -12,7 +12,7 @@ export async function drawingsOf(archive: Archive, relations: Relations): Promis
   return texts;
 }
 
-function linesIn(element: Element | undefined): string[] {
+export function linesIn(element: Element | undefined): string[] {
   return findAll(element, "p").map((paragraph) => findAll(paragraph, "t").map(textIn).join(""));
 }
 

@@ -17,7 +17,7 @@ import {
 import { numeral } from "../numbering.js";
 import type { FormatReader } from "../reader.js";
 import { inFont } from "../symbols.js";
-import { child, type Element, elementsOf, findAll, textIn } from "../tree.js";
+import { child, type Element, elementsOf, findAll, isOn, textIn } from "../tree.js";
 import { drawingsOf } from "./drawing.js";
 import { type Relations, relationsOf } from "./relations.js";
 
@@ -25,7 +25,6 @@ const NUMERALS: Record<string, string> = { alphaLc: "a", alphaUc: "A", romanLc: 
 /** What repeats on every slide, and the slide's picture on its page of notes. */
 const UNSEEN = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
 
-const isOn = (value: string | undefined): boolean => value === "1" || value === "true";
 const placeholderOf = (shape: Element): Element["attributes"] | undefined => findAll(shape, "ph")[0]?.attributes;
 const isTitle = (shape: Element): boolean => /^(title|ctrTitle)$/.test(placeholderOf(shape)?.type ?? "");
 

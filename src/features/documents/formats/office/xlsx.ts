@@ -1,27 +1,13 @@
-import { format, isDateFormat } from "numfmt";
 import type { Archive } from "../archive.js";
 import { asHidden, gridParts, MERGED_LEFT, MERGED_UP } from "../grid.js";
 import { footnote, joinBlocks, joinInline, link, shifted, struck } from "../markdown.js";
 import type { FormatReader } from "../reader.js";
-import { child, type Element, elementsOf, findAll, parseTree, textIn } from "../tree.js";
-import { drawingsOf } from "./drawing.js";
+import { child, type Element, elementsOf, findAll, indexBy, isOn, parseTree, textIn } from "../tree.js";
+import { drawingsOf, linesIn } from "./drawing.js";
+import { asData, BUILT_IN, formatted } from "./number-formats.js";
 import { relationsOf } from "./relations.js";
 
 const MAX_COLUMNS = 16_384;
-/** From 1 January 1900 to 1 January 1904, where old Macs start counting. */
-const DAYS_TO_1904 = 1462;
-/** Dates that Excel shows in the reader's own order. Here they have the order that nobody can mistake. */
-const [DATE, DATE_TIME] = ["yyyy-mm-dd", "yyyy-mm-dd hh:mm"];
-const MONEY = ["#,##0", "#,##0", "#,##0.00", "#,##0.00"].map((amount) => `${amount};(${amount})`);
-/** The formats that a file names only by number, in runs by the number of the first. */
-const BUILT_IN = new Map<string, string>(
-  Object.entries({
-    1: ["0", "0.00", "#,##0", "#,##0.00", ...MONEY, "0%", "0.00%", "0.00E+00", "# ?/?", "# ??/??"],
-    14: [DATE, "d-mmm-yy", "d-mmm", "mmm-yy", "h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", DATE_TIME],
-    27: [...Array(5).fill(DATE), "h:mm", "h:mm:ss", DATE, DATE, DATE, ...MONEY, ...MONEY],
-    45: ["mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0", "@", ...Array(9).fill(DATE)],
-  }).flatMap(([first, run]) => run.map((pattern: string, index) => [`${Number(first) + index}`, pattern] as const)),
-);
 
 interface CellStyle {
   pattern?: string;
@@ -45,7 +31,6 @@ interface Area {
   right: number;
 }
 
-const isOn = (value: string | undefined): boolean => value === "1" || value === "true";
 const hasStrike = (font: Element | undefined): boolean =>
   isOn(child(font, "strike") && (child(font, "strike")?.attributes.val ?? "1"));
 
@@ -64,7 +49,11 @@ export async function openXlsx(archive: Archive, main: string): Promise<FormatRe
     format: "xlsx",
     pages: { unit: "Sheet", count: sheets.length, names },
     read: (page) => readSheet(book, relations.byId(sheets[page - 1]?.id)),
-    readCells: (page) => readCells({ ...book, styles: book.styles.map(asData) }, relations.byId(sheets[page - 1]?.id)),
+    readCells: (page) =>
+      readCells(
+        { ...book, styles: book.styles.map(({ pattern }) => ({ pattern: asData(pattern) })) },
+        relations.byId(sheets[page - 1]?.id),
+      ),
   };
 }
 
@@ -89,10 +78,8 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
   const after = parseTree(tail, "xml");
   const merged = findAll(after, "mergeCell").map(({ attributes }) => areaOf(attributes.ref));
   merged.sort((one, other) => other.top - one.top);
-  const byCell = (elements: Element[]): Map<string | undefined, Element> =>
-    new Map(elements.map((each) => [each.attributes.ref, each]));
-  const links = byCell(findAll(after, "hyperlink"));
-  const comments = byCell(findAll(await archive.xml(relations.ofType("comments")[0] ?? ""), "comment"));
+  const links = indexBy(after, "hyperlink", "ref");
+  const comments = indexBy(await archive.xml(relations.ofType("comments")[0] ?? ""), "comment", "ref");
   const hidden = findAll(parseTree(head, "xml"), "col").filter(({ attributes }) => isOn(attributes.hidden));
   const notes: string[] = [];
   let [number, open] = [0, [] as Area[]];
@@ -151,17 +138,9 @@ async function* readCells(book: Workbook, path: string): AsyncGenerator<string> 
   }
 }
 
-/** Numbers lose their rounding and their signs, but not the zeros of a code such as 00501. */
-function asData({ pattern = "" }: CellStyle): CellStyle {
-  if (!isDateFormat(pattern)) return /^00+$/.test(pattern) ? { pattern } : {};
-  const bare = pattern.replace(/"[^"]*"|\[\$[^\]]*\]/g, "");
-  if (!/[hs]/i.test(bare)) return { pattern: DATE };
-  return { pattern: /[dy]/i.test(bare) ? `${DATE_TIME}:ss` : "[hh]:mm:ss" };
-}
-
 /** Text boxes and charts. */
 async function textDrawnOn(archive: Archive, path: string): Promise<string> {
-  const boxes = findAll(await archive.xml(path), "p").map((line) => findAll(line, "t").map(textIn).join(""));
+  const boxes = linesIn(await archive.xml(path));
   return joinBlocks([...boxes, ...(await drawingsOf(archive, await relationsOf(archive, path))).values()]);
 }
 
@@ -187,13 +166,6 @@ function shown(cell: Element, { styles, strings, is1904 }: Workbook): string {
   else if (type === "b") text = isOn(value) ? "TRUE" : "FALSE";
   else if ((type ?? "n") === "n" && Number.isFinite(Number(value))) text = formatted(Number(value), pattern, is1904);
   return isStruck ? struck(text) : text;
-}
-
-function formatted(value: number, pattern: string, is1904: boolean): string {
-  // A wide column shows all fifteen digits that Excel keeps.
-  if (/^general$/i.test(pattern)) return `${Number(value.toPrecision(15))}`;
-  const shift = is1904 && isDateFormat(pattern) && !/\[[hms]+\]/i.test(pattern) ? DAYS_TO_1904 : 0;
-  return format(pattern, value + shift, { throws: false, invalid: `${value}`, dateErrorNumber: true }).trim();
 }
 
 /** Without the readings that Japanese text carries. */

@@ -2,6 +2,7 @@
 import { formula } from "../formula.js";
 import {
   code,
+  figure,
   footnote,
   heading,
   joinBlocks,
@@ -74,7 +75,8 @@ export function createContentReader(
     if (math) return formula(math);
     const text = blocks(element);
     if (element.attributes.class === "title") return heading(1, text);
-    return text || picture(textIn(child(element, "title") ?? child(element, "desc") ?? ""));
+    const label = textIn(child(element, "title") ?? child(element, "desc") ?? "");
+    return text || (child(element, "image") ? figure(label) : picture(label));
   }
 
   function paragraph(element: Element): string {

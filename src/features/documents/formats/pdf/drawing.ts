@@ -48,6 +48,8 @@ export function drawingOf({ api, out, float, integer }: Pdfium, page: number): D
     if (Math.min(width, height) < THIN) return void drawing.lines.push(box);
     if (Math.max(width, height) < LETTER)
       return void drawing.marks.push({ ...box, isOutlined, corners: api.FPDFPath_CountSegments(object) });
+    // One thick stroke is a band behind a text, and does not strike it.
+    if (api.FPDFPath_CountSegments(object) === 2 && Math.min(width, height) > LETTER / 2) return;
 
     const matrix = matrixOf(object, outer);
     let from: [number, number] = [0, 0];

@@ -39,6 +39,9 @@ export function commonest<Item extends { text: string }, Trait>(
   traitOf: (item: Item) => Trait,
 ): Trait | undefined {
   const amounts = new Map<Trait, number>();
-  for (const item of items) amounts.set(traitOf(item), (amounts.get(traitOf(item)) ?? 0) + item.text.length);
+  items.forEach((item) => {
+    const trait = traitOf(item);
+    amounts.set(trait, (amounts.get(trait) ?? 0) + item.text.length);
+  });
   return [...amounts].sort(([, one], [, other]) => other - one)[0]?.[0];
 }

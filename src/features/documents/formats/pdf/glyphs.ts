@@ -1,4 +1,4 @@
-import { inFont } from "../symbols.js";
+import { inFont, texSignsOf } from "../symbols.js";
 import type { Pdfium } from "./engine.js";
 import { type Box, boxAround, turned } from "./geometry.js";
 
@@ -21,6 +21,8 @@ export interface Glyph {
 export interface PdfFont {
   name: string;
   isMonospace: boolean;
+  /** What its codes stand for where the file does not say. */
+  signs?(code: number): string | undefined;
 }
 
 const FIXED_PITCH = 1;
@@ -30,6 +32,8 @@ const HYPHENS = [2, 0xfffe, 0xad];
 /** Ligatures, and the shapes that Arabic letters take within a word. */
 const SHAPED = /[\uFB00-\uFDFF\uFE70-\uFEFC]/;
 export const EAST_ASIAN = /[\u3001-\u9FFF\uAC00-\uD7AF\uFF00-\uFFEF]/;
+/** The first half of each, such as 𝑥. */
+const MATH_LETTER = 0xd835;
 const DOWNWARD = 270;
 
 export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
@@ -39,8 +43,10 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
   const textPage = api.FPDFText_LoadPage(page);
   const fonts = new Map<number, PdfFont>();
   const glyphs: Glyph[] = [];
-  let style = { object: 0, size: 0, direction: 0, font: { name: "", isMonospace: false } };
+  let style = { object: 0, size: 0, direction: 0, font: { name: "", isMonospace: false } as PdfFont };
   let isSpaced = false;
+  /** How many glyphs hang from their baseline, as they do in a mirror. */
+  let hanging = 0;
 
   function styleAt(index: number, object: number): typeof style {
     const handle = api.FPDFTextObj_GetFont(object);
@@ -92,9 +98,16 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
     // A font that is drawn from bitmaps may state any size. One for formulas is as tall, but not as wide.
     const size = bottom - top > style.size * 4 && right - left > style.size * 1.5 ? bottom - top : style.size;
     const end = direction % 90 === 0 ? Math.max(right, left) : left + size / 2;
+    if (bottom - y > y - top) hanging++;
+    // Word's equations name each letter twice.
+    if (code === MATH_LETTER && last?.left === left && last.y === y && last.text.charCodeAt(0) === code) {
+      index++;
+      last.order = index;
+      continue;
+    }
     if (isSpaced && last && left - last.right < size * 0.1) endBeforeSpace(last);
     glyphs.push({
-      text: textFor(code, font),
+      text: (font.signs && api.FPDFText_HasUnicodeMapError(textPage, index) && font.signs(code)) || textFor(code, font),
       left,
       right: end,
       y,
@@ -108,6 +121,7 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
     isSpaced = false;
   }
   api.FPDFText_ClosePage(textPage);
+  if (hanging > 20 && hanging > glyphs.length * 0.9) for (const glyph of glyphs) glyph.y = -glyph.y;
   return withVerticalWriting(glyphs);
 }
 
@@ -120,7 +134,7 @@ function fontOf({ api, text }: Pdfium, handle: number): PdfFont {
   // East Asian fonts have one width too, and so has the unseen one that OCR writes with.
   const isFixed =
     (api.FPDFFont_GetFlags(handle) & FIXED_PITCH) > 0 && !/glyphless|gothic|mincho|sim|ming|dings|symbol/i.test(name);
-  return { name, isMonospace: handle !== 0 && (isFixed || MONOSPACE.test(name)) };
+  return { name, isMonospace: handle !== 0 && (isFixed || MONOSPACE.test(name)), signs: texSignsOf(name) };
 }
 
 function textFor(code: number, { name }: PdfFont): string {
@@ -141,6 +155,7 @@ function withVerticalWriting(glyphs: Glyph[]): Glyph[] {
     Math.abs(other.y - one.y - one.size * 0.8) < one.size * 0.3 &&
     Math.abs(one.left - other.left) < one.size * 0.7 &&
     EAST_ASIAN.test(one.text + other.text);
+  if (!glyphs.some(({ text }) => text > "\u3000")) return glyphs;
   return glyphs.map((glyph, index) => {
     if (!isAbove(glyphs[index - 1], glyph) && !isAbove(glyph, glyphs[index + 1])) return glyph;
     return { ...glyph, direction: DOWNWARD, left: glyph.y - glyph.size, right: glyph.y, y: -glyph.left };

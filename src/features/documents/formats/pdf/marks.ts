@@ -23,6 +23,7 @@ const isUnder = ({ left, right }: Glyph, box: Box): boolean =>
 
 /** A line through the middle of letters strikes them if it also ends with them, as a table's or a plot's does not. */
 export function markStruck(glyphs: Glyph[], lines: Box[], areas: Box[]): void {
+  if (lines.length + areas.length === 0) return;
   const between = byBaseline(glyphs);
   const level = lines.filter(({ left, right, top, bottom }) => right - left > bottom - top + 2);
   const rows = new Map<number, Glyph[]>();

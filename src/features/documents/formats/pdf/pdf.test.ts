@@ -91,6 +91,7 @@ test.each([
     [[72, 700, "The fee is 90 euros 50 euros"], line(117, 703, 156, 703), line(158, 698.5, 197, 698.5)],
     "The fee is ~~90 euros~~ 50 euros",
   ],
+  ["text on a band that is one thick stroke", ["14 w 72 703 m 104 703 l S", [72, 700, "Figure"]], "Figure"],
   [
     "boxes that are drawn",
     ["72 699 9 9 re S", "74 703 m 76 701 l 79 706 l S", [86, 700, "Paid"], "72 685 9 9 re S", [86, 686, "Sent"]],
@@ -104,6 +105,18 @@ test.each([
       [96, 688, "a quay"],
     ],
     "Once there was\na quay",
+  ],
+  [
+    "raised and lowered letters, but not the ending of an ordinal",
+    [
+      "BT /F 10 Tf 72 700 Td (x) Tj /F 7 Tf -2 Ts (i+1) Tj /F 10 Tf 0 Ts ( is e) Tj /F 7 Tf 4 Ts (n) Tj /F 10 Tf 0 Ts ( on the 1) Tj /F 7 Tf 4 Ts (st) Tj ET",
+    ],
+    "x_(i+1) is e^n on the 1st",
+  ],
+  [
+    "a mirrored page",
+    PROSE.map((text, n) => `BT /F 10 Tf 1 0 0 -1 72 ${100 + 12 * n} Tm (${text}) Tj ET`),
+    PROSE.join("\n"),
   ],
   ["a number whose point is drawn last", ["BT /F 10 Tf 72 700 Td [(54) -278 (5) 834 (.)] TJ ET"], "54.5"],
 ])("reads %s", async (_, items, text) => {
@@ -161,5 +174,15 @@ test("characters past U+FFFF stay whole where one stands over another", async ()
     .toString("latin1")
     .replace("/Helvetica", "/Helvetica/ToUnicode 9 0 R")
     .replace("trailer", `9 0 obj<</Length ${map.length}>>stream\n${map}\nendstream\nendobj\ntrailer`);
-  expect([...(await read(Buffer.from(page, "latin1")))].sort().join("").trim()).toBe("x𝑥𝑥𝑥𝑦");
+  expect([...(await read(Buffer.from(page, "latin1")))].sort().join("").trim()).toBe("_x𝑥𝑥𝑥𝑦");
+});
+
+test("a plot's Greek letters are read from TeX's font, which names no characters", async () => {
+  const font = `/Type3/BaseFont/ABCDEF+Cmmi10/FontBBox[0 0 9 9]/FontMatrix[.1 0 0 .1 0 0]/FirstChar 174/LastChar 175
+    /Widths[6 6]/Encoding<</Differences[174/alpha/beta]>>/CharProcs<</alpha 9 0 R/beta 9 0 R>>`;
+  const page = pdf("BT /F 10 Tf 5 80 Td <AEAF> Tj ET")
+    .toString("latin1")
+    .replace("/Type1/BaseFont/Helvetica", font)
+    .replace("trailer", "9 0 obj<</Length 29>>stream\n6 0 0 0 6 6 d1 0 0 6 6 re f  \nendstream\nendobj\ntrailer");
+  expect(await read(Buffer.from(page, "latin1"))).toBe("αβ");
 });

@@ -50,6 +50,7 @@ export function withRuledTables(runs: TextRun[], lines: Box[]): TextRun[] {
 }
 
 const holds = ({ left, right }: Span, at: number, slack = 0): boolean => at > left - slack && at < right + slack;
+const meet = (one: Rule, other: Rule): boolean => holds(one, other.at, SNAP) && holds(other, one.at, SNAP);
 const middleOf = ({ left, right }: Span): number => (left + right) / 2;
 const heightOf = ({ y, size }: TextRun): number => y - size / 3;
 
@@ -74,7 +75,6 @@ function joined(pieces: (Rule & { width: number })[]): Rule[] {
 
 /** The sets of rules that meet each other, the smallest first. */
 function latticesOf(level: Rule[], upright: Rule[]): Lattice[] {
-  const meet = (one: Rule, other: Rule): boolean => holds(one, other.at, SNAP) && holds(other, one.at, SNAP);
   // A line under or through a cell's words may come near one wall, but neither passes it nor reaches the other.
   const rules = level.filter((rule) =>
     upright.filter((wall) => meet(rule, wall)).some((wall, index) => index > 0 || holds(rule, wall.at, -SNAP * 2)),
@@ -95,6 +95,16 @@ function latticesOf(level: Rule[], upright: Rule[]): Lattice[] {
   return lattices.sort((one, other) => widthOf(one) - widthOf(other));
 }
 
+/** Whether the nearest rules around a text close it in, as a cell's do. Those of a diagram end anywhere. */
+function isInBox(run: TextRun, { level, upright }: Lattice): boolean {
+  const around = (rules: Rule[], place: number, along: number): (Rule | undefined)[] => {
+    const passing = rules.filter((rule) => holds(rule, along)).sort((one, other) => one.at - other.at);
+    return [passing.findLast(({ at }) => at < place), passing.find(({ at }) => at >= place)];
+  };
+  const [rules, walls] = [around(level, heightOf(run), middleOf(run)), around(upright, middleOf(run), heightOf(run))];
+  return rules.every((rule) => walls.every((wall) => !rule || !wall || meet(rule, wall)));
+}
+
 /** Undefined for a frame, a form or a plot, whose text is read as if it had no rules. */
 function tableIn({ level, upright }: Lattice, runs: TextRun[]): string | undefined {
   /** The nearest rule before a place, of those that pass it. */
@@ -103,6 +113,7 @@ function tableIn({ level, upright }: Lattice, runs: TextRun[]): string | undefin
       (nearest, rule) => (rule.at < place && rule.at > nearest && holds(rule, along) ? rule.at : nearest),
       -1e6,
     );
+  if (runs.filter((run) => !isInBox(run, { level, upright })).length > runs.length / 2) return undefined;
   const cells = new Map<string, { top: number; left: number; runs: TextRun[] }>();
   for (const run of runs) {
     const start = Math.min(middleOf(run), run.left + run.size);
@@ -114,7 +125,11 @@ function tableIn({ level, upright }: Lattice, runs: TextRun[]): string | undefin
   const placesOf = (key: "top" | "left"): number[] =>
     [...new Set([...cells.values()].map((cell) => cell[key]))].sort((one, other) => one - other);
   const [tops, lefts] = [placesOf("top"), placesOf("left")];
-  if (tops.length < 2 || lefts.length < 2 || cells.size < Math.max(4, (tops.length * lefts.length) / 4))
+  if (
+    tops.length < 2 ||
+    lefts.length < 2 ||
+    cells.size < Math.max(4, tops.length + 1, (tops.length * lefts.length) / 4)
+  )
     return undefined;
 
   const rows = tops.map((top) => lefts.map((left) => linesOf(cells.get(`${top} ${left}`)?.runs ?? [])));

@@ -28,6 +28,8 @@ interface Word extends Pick<Glyph, "left" | "right" | "y" | "size"> {
 const CELL_GAP = 0.9;
 /** Prose seldom has one number after another, and a tight table often has. */
 const NUMBER_GAP = 0.55;
+/** How an index or a power starts. The ending of `1st` is clear with no mark. */
+const SCRIPT = /^(?!(st|nd|rd|th|TM)$)[\d\p{Ll}\p{Lu}]/u;
 
 /** Text is put together by where it stands, in whatever order it was drawn. `walls` are a table's upright rules. */
 export function runsOf(glyphs: Glyph[], walls: Box[]): TextRun[] {
@@ -87,7 +89,7 @@ function wordsOf(glyphs: Glyph[]): Word[] {
 
 function extend(word: Word, more: Word): void {
   if (more.size > word.size * 1.15 && more.glyphs.length >= word.glyphs.length / 3)
-    [word.y, word.size] = [more.y, more.size];
+    Object.assign(word, { y: more.y, size: more.size });
   word.left = Math.min(word.left, more.left);
   word.right = Math.max(word.right, more.right);
   for (const glyph of more.glyphs) word.glyphs.push(glyph);
@@ -97,7 +99,7 @@ function extend(word: Word, more: Word): void {
 function withInitials(words: Word[]): Word[] {
   const usual = words[words.length >> 1]?.size ?? 0;
   return words.filter((initial) => {
-    const [glyph] = initial.glyphs;
+    const glyph = initial.glyphs[0];
     if (!glyph || initial.glyphs.length > 1 || initial.size < usual * 1.8 || !/\p{Lu}/u.test(glyph.text)) return true;
     const isBeside = ({ left, y, size }: Word): boolean =>
       size * 1.8 < initial.size &&
@@ -124,14 +126,15 @@ function withoutDoubles(words: Word[]): Word[] {
     one.text === other.text &&
     Math.abs(one.left - other.left) < Math.min(one.size * 0.15, (one.right - one.left) * 0.4) &&
     one.order !== other.order;
+  // The letters of a ligature share one place, and follow each other with no shift at all.
+  const isRepeat = (glyph: Glyph, before: Glyph | undefined): boolean =>
+    before?.text === glyph.text && before.left !== glyph.left && isDouble(glyph, before);
   const kept: Word[] = [];
   for (const word of words) {
     const under = kept.slice(-3).flatMap((other) => (other.right > word.left ? other.glyphs : []));
-    // The letters of a ligature share one place, and follow each other with no shift at all.
-    const isRepeat = (glyph: Glyph, before: Glyph | undefined): boolean =>
-      !!before && before.left !== glyph.left && isDouble(glyph, before);
     word.glyphs = word.glyphs.filter(
-      (glyph, index, all) => !isRepeat(glyph, all[index - 1]) && !under.some((other) => isDouble(glyph, other)),
+      (glyph, index, all) =>
+        !isRepeat(glyph, all[index - 1]) && !(under.length > 0 && under.some((other) => isDouble(glyph, other))),
     );
     if (word.glyphs.length > 0) kept.push(word);
   }
@@ -151,7 +154,8 @@ function fillsGaps(run: Word, word: Word): boolean {
 
 function continues(run: Word, word: Word, walls: Box[]): boolean {
   const gap = (word.left - run.right) / Math.max(run.size, word.size);
-  const [end, start] = [run.glyphs.at(-1), word.glyphs[0]];
+  const end = run.glyphs.at(-1);
+  const start = word.glyphs[0];
   if (gap > CELL_GAP || gap < -1 || !end || !start) return false;
   if (gap > 0.1 && walls.some(({ left, right }) => right > run.right - 1 && left < word.left + 1)) return false;
   return gap < NUMBER_GAP || start.font.isMonospace || !(/\d/.test(end.text) && /[-−$€£\d]/.test(start.text));
@@ -160,33 +164,62 @@ function continues(run: Word, word: Word, walls: Box[]): boolean {
 function runOf({ glyphs: drawn, left, right, y, size }: Word): TextRun {
   const isTurned = drawn.some(({ text }) => text >= "\u0590" && RIGHT_TO_LEFT.test(text));
   const glyphs = isTurned ? asPlaced(drawn) : drawn;
-  const isRaised = (glyph: Glyph | undefined): boolean =>
-    !!glyph && glyph.size < size * 0.85 && glyph.y < y - size * 0.15;
+  const isEven = glyphs.every((glyph) => glyph.size === size);
+  const scripts = isEven ? [] : scriptsOf(glyphs, y, size);
   const pieces: string[] = [];
-  for (const [index, glyph] of glyphs.entries()) {
-    const [before, after] = [glyphs[index - 1], glyphs[index + 1]];
-    const gap = before ? (glyph.left - before.right) / size : 0;
-    // A line that starts with a raised number is a footnote.
-    const endsMark = isRaised(before) && !isRaised(glyph) && glyphs.slice(0, index).every(isRaised);
-    const isApart = glyph.isSpaced || Math.abs(glyph.order - (before?.order ?? 0)) > 1;
-    if (before && (gap > (isApart ? 0.06 : 0.4) || gap < -2 || endsMark || before.order < 0 || glyph.order < 0))
-      pieces.push(" ");
-    // A raised number gets a `^`, whether it is a power or a footnote's mark.
-    const power = isRaised(glyph) && !isRaised(before) && /[\d−-]/.test(glyph.text) ? "^" : "";
-    const [open, close] = [before, after].map((other) => (glyph.isStruck && !other?.isStruck ? "~~" : ""));
-    pieces.push(open + power + glyph.text + close);
-  }
+  glyphs.forEach((glyph, index) => {
+    const before = glyphs[index - 1];
+    const script = scripts[index];
+    if (before && (script?.isSpaced ?? hasSpaceBetween(before, glyph, size))) pieces.push(" ");
+    const text = script?.text ?? glyph.text;
+    if (!glyph.isStruck) pieces.push(text);
+    else pieces.push((before?.isStruck ? "" : "~~") + text + (glyphs[index + 1]?.isStruck ? "" : "~~"));
+  });
   const font = glyphs[0]?.font;
   return {
     text: withAccents(isTurned ? withBrackets(fromTheRight(pieces).join("")) : pieces.join("")),
     left,
     right,
     y,
-    size: Math.round((commonest(glyphs, (glyph) => glyph.size) ?? size) * 2) / 2 || 0.5,
+    size: Math.round(((!isEven && commonest(glyphs, (glyph) => glyph.size)) || size) * 2) / 2 || 0.5,
     font: glyphs.every((glyph) => glyph.font === font) ? (font?.name ?? "") : "",
     isMonospace: glyphs.every((glyph) => glyph.font.isMonospace),
     order: glyphs.at(-1)?.order ?? 0,
   };
+}
+
+function hasSpaceBetween(before: Glyph, glyph: Glyph, size: number): boolean {
+  const gap = (glyph.left - before.right) / size;
+  const isApart = glyph.isSpaced || Math.abs(glyph.order - before.order) > 1;
+  return gap > (isApart ? 0.06 : 0.4) || gap < -2 || before.order < 0 || glyph.order < 0;
+}
+
+/** How raised and lowered text changes the glyphs of a line, by their index: `10^6`, `H_2O`, `w_(s+1)`. */
+function scriptsOf(glyphs: Glyph[], y: number, size: number): ({ text?: string; isSpaced?: boolean } | undefined)[] {
+  const markOf = (glyph: Glyph): string =>
+    glyph.size >= size * 0.85 ? " " : glyph.y < y - size * 0.15 ? "^" : glyph.y > y + size * 0.06 ? "_" : " ";
+  const scripts: ReturnType<typeof scriptsOf> = [];
+  for (const { index, 0: marks } of glyphs
+    .map(markOf)
+    .join("")
+    .matchAll(/\^+|_+/g)) {
+    const end = index + marks.length;
+    const [before, first, after] = [glyphs[index - 1], glyphs[index] as Glyph, glyphs[end]];
+    const text = glyphs.slice(index, end).reduce((all, glyph) => all + glyph.text, "");
+    const isRaised = marks[0] === "^";
+    // A line that starts with a raised sign is a footnote.
+    if (index === 0 && isRaised) scripts[end] = { isSpaced: true };
+    // A raised number is marked wherever it stands, be it a power or a footnote's mark.
+    if (isRaised && /^[\d−-]/.test(text)) scripts[index] = { text: `^${first.text}` };
+    else if (before && first.left - before.right < size * 0.25 && SCRIPT.test(text)) {
+      // The A of LaTeX is no power.
+      if (isRaised && after && !after.isSpaced && /\p{Lu}{2}/u.test(text + after.text)) continue;
+      const isSum = /.[-−+=]./u.test(text);
+      scripts[index] = { text: marks[0] + (isSum ? "(" : "") + first.text, isSpaced: false };
+      if (isSum) scripts[end - 1] = { text: `${glyphs[end - 1]?.text})` };
+    }
+  }
+  return scripts;
 }
 
 const ACCENTS: Record<string, string> = {
