@@ -63,6 +63,6 @@ test("a notice is shown at once, and printed after the paragraph that it interru
   await show({ type: "text", text: "One half" });
   await show({ type: "notice", level: "info", text: "Job 1 has ended." });
   expect(liveRows()).toEqual(["", "  One half", "", "  Job 1 has ended."]);
-  await show({ type: "text", text: ", the other.\n\n" });
+  await show({ type: "text", text: ", the other.\n\nNext\n" });
   expect(printed).toEqual(["", "  One half, the other.", "", "  Job 1 has ended."]);
 });

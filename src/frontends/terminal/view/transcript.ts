@@ -74,8 +74,9 @@ export function createTranscript(
       append([""]);
       speech = { type, stream: (type === "text" ? markdownStream : reasoningStream)(width) };
     }
-    append(speech.stream.push(text));
-    if (text.endsWith("\n\n")) for (const rows of held.splice(0)) print(rows);
+    const finished = speech.stream.push(text);
+    append(finished);
+    if (finished.at(-1) === "") for (const rows of held.splice(0)) print(rows);
   }
 
   function notify(notice: Notice): void {
