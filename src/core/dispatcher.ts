@@ -10,6 +10,8 @@ export interface PipelineOptions {
   tool?: Tool;
   /** Stages to leave out. The gate and the hooks never are. */
   skip?: readonly ("repair" | "validate" | "memo" | "checkpoint" | "redact" | "cap")[];
+  /** Only the turn's signal stops it. On Node 20 a signal of its own would cost a tenth of a served request. */
+  isUnsupervised?: boolean;
 }
 
 /** Sends calls through the pipeline. A failed call is a result, never a rejection. */

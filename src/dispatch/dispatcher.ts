@@ -14,6 +14,7 @@ import { createRegistry } from "./registry.js";
 import type { IncomingCall, Pipeline } from "./stage.js";
 
 const SKIPPED = "Skipped: the user cancelled an earlier call.";
+const NEVER = new AbortController();
 
 export function createDispatcher(pipeline: Pipeline): Dispatcher {
   const { host, registry, gate, memo, annotate, awaitTools } = pipeline;
@@ -29,7 +30,7 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
     options?: PipelineOptions,
   ): Promise<IncomingCall> {
     const args = isRecord(request.arguments) ? request.arguments : {};
-    const { tool, skip } = options ?? {};
+    const { tool, skip, isUnsupervised } = options ?? {};
     const runInner: IncomingCall["runInner"] = (requests) => runAll(requests, turn, "script");
     return prepareCall({
       host,
@@ -45,11 +46,13 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
       args,
       tool,
       skip,
+      isUnsupervised,
     });
   }
 
   async function start(prepared: IncomingCall): Promise<TracedResult> {
     const { turn } = prepared;
+    if (prepared.isUnsupervised) return completeCall(prepared, { stop: { signal: turn.signal, abort() {} }, detach: NEVER });
     const controls = { stop: new AbortController(), detach: new AbortController() };
     const stop = (): void => controls.stop.abort();
     if (turn.signal.aborted) stop();

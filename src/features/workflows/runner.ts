@@ -4,7 +4,6 @@ import { randomUUID } from "node:crypto";
 import type { Call, Emit, Tool } from "../../core/index.js";
 import { ToolError, warning } from "../../core/index.js";
 import { createGate } from "../../dispatch/gate/gate.js";
-import { means } from "../../dispatch/registry.js";
 import { textOf } from "../../expr/values.js";
 import type { WorkflowResult } from "../../workflow/engine/run.js";
 import type { Agency, Catalog, Resource, Workflow, WorkflowRequest } from "../../workflow/index.js";
@@ -47,20 +46,6 @@ export async function openRunner(
   const permit = await createGate(host)({ tool: base, args: {}, turn, ask: nobody });
   const onlyNotices: Emit = (event) => event.type === "notice" && turn.emit(event);
   const recorder = recorderOf(host, (text) => turn.emit(warning(text)));
-  // For a workflow that only evaluates expressions, and that no hook watches, the pipeline has the same answer for
-  // every request. So it is passed once, and each run goes on in that call.
-  let settled: Call | undefined;
-  if (annotations.inert && !host.settings.hooks.some((hook) => means(hook.tool, base))) {
-    const run: Tool["run"] = (_, call) => {
-      settled = { ...call, emit: onlyNotices, progress() {} };
-      return "";
-    };
-    await dispatcher.call(
-      { id: turn.id, name: base.name, arguments: {} },
-      { ...turn, emit: onlyNotices },
-      { tool: { ...base, run }, skip: NOT_FOR_A_REQUEST },
-    );
-  }
 
   return {
     workflow,
@@ -70,11 +55,6 @@ export async function openRunner(
       const args = { ...request?.query, ...request?.body };
       const recording = recorder.begin(id, factsOf(definition.name, request), args);
       const extras = { request: request ?? null, session, reply, journal: recording.journal };
-      if (settled) {
-        const call = { ...settled, id, signal };
-        return record(recording, () => base.start(args, call, extras), signal, onEnd);
-      }
-
       let result: WorkflowResult | undefined;
       const run: Tool["run"] = async (_, call) => {
         result = await base.start(args, call, extras);
@@ -84,7 +64,7 @@ export async function openRunner(
         const { cause, details, text } = await dispatcher.call(
           { id, name: base.name, arguments: args },
           { ...turn, id, signal, emit: onlyNotices },
-          { tool: { ...base, run }, skip: NOT_FOR_A_REQUEST },
+          { tool: { ...base, run }, skip: NOT_FOR_A_REQUEST, isUnsupervised: true },
         );
         refuseIfPutBack(details);
         if (cause || !result) throw cause ?? new ToolError(text);

@@ -54,6 +54,7 @@ export function createReaper(path = "/usr/bin:/bin"): Reaper {
 
   return {
     hold(mark) {
+      if (held.has(mark)) return;
       held.add(mark);
       tell();
     },

@@ -65,6 +65,7 @@ export function createStarter(settings: Settings, { programs, reaper }: Launcher
   function drop(kept: Kept): void {
     idle.delete(kept);
     kept.retire();
+    reaper.release(kept.mark);
     removeFiles(kept);
   }
 
@@ -101,6 +102,7 @@ export function createStarter(settings: Settings, { programs, reaper }: Launcher
     const script = scriptFor(launch);
     const kept = await takeSandbox(launch.resident, !onOutput);
     const { mark, files } = kept;
+    // It stays held while it is idle, since each word to the reaper costs as much as a short command.
     reaper.hold(mark);
     return {
       ...kept.run(script, onOutput),
@@ -112,7 +114,6 @@ export function createStarter(settings: Settings, { programs, reaper }: Launcher
         return endTree(mark);
       },
       release() {
-        reaper.release(mark);
         if (isShielded && !isClosed && idle.size < MAX_IDLE) idle.add(kept);
         else drop(kept);
       },

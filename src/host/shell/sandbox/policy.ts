@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
-import { type CommandGrant, lazy } from "../../../core/index.js";
+import { attempt, type CommandGrant, lazy } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
 import { isWithin, type Paths, realPath } from "../../files/paths.js";
 import {
@@ -46,7 +46,9 @@ export function createPolicy(settings: Settings, paths: Paths, uncopied = new Se
   const [publicState, control] = [under(state, PUBLIC_STATE), controlSockets(settings)];
   const agent = env.SSH_AUTH_SOCK ? [realPath(env.SSH_AUTH_SOCK)] : [];
   const projectFiles = workspace.flatMap((root) => under(root, PROJECT_FILES));
-  const creatable = [...projectFiles, ...startUp.filter(isWritable)];
+  const creatable = new Map<string, string[]>();
+  for (const path of [...projectFiles, ...startUp.filter(isWritable)])
+    creatable.set(dirname(path), [...(creatable.get(dirname(path)) ?? []), basename(path)]);
 
   /** Only what exists can be an area. */
   const makeFolders = lazy(() => {
@@ -98,18 +100,16 @@ export function createPolicy(settings: Settings, paths: Paths, uncopied = new Se
     });
   }
 
-  // A `.handloom` that exists is read-only, so whatever appears in it is the user's.
-  const isShut = (folder: string): boolean =>
-    basename(folder) === ".handloom" && !!lstatSync(folder, MAY_BE_ABSENT)?.isDirectory();
-  const absent = (): string[] =>
-    creatable.filter((path) => !existsSync(path) && !isShut(dirname(path))).map(resolveFolder);
-
-  return { areas, absent };
+  return { areas, absent: () => [...creatable].flatMap(([folder, names]) => absentIn(folder, names)) };
 }
 
-const MAY_BE_ABSENT = { throwIfNoEntry: false };
-
-const resolveFolder = (path: string): string => join(realPath(dirname(path)), basename(path));
+function absentIn(folder: string, names: string[]): string[] {
+  const stats = attempt(() => lstatSync(folder, { throwIfNoEntry: false }));
+  if (!stats) return under(folder, names);
+  // A `.handloom` that exists is read-only, so whatever appears in it is the user's.
+  if (stats.isDirectory() && basename(folder) === ".handloom") return [];
+  return under(stats.isSymbolicLink() ? realPath(folder) : folder, names).filter((path) => !existsSync(path));
+}
 
 function existing(paths: string[]): string[] {
   return paths.filter((path) => existsSync(path));
