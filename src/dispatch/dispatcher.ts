@@ -52,7 +52,8 @@ export function createDispatcher(pipeline: Pipeline): Dispatcher {
 
   async function start(prepared: IncomingCall): Promise<TracedResult> {
     const { turn } = prepared;
-    if (prepared.isUnsupervised) return completeCall(prepared, { stop: { signal: turn.signal, abort() {} }, detach: NEVER });
+    if (prepared.isUnsupervised)
+      return completeCall(prepared, { stop: { signal: turn.signal, abort() {} }, detach: NEVER });
     const controls = { stop: new AbortController(), detach: new AbortController() };
     const stop = (): void => controls.stop.abort();
     if (turn.signal.aborted) stop();

@@ -11,7 +11,7 @@ const MOST_NAMED = 10;
 
 /** Has undo record what a call that can write changes, and guard what it has no copy of. */
 export async function checkpoint(running: RunningCall, next: Next): Promise<ToolOutput> {
-  const { host, tool, turn, call, permit, notes } = running;
+  const { host, tool, args, turn, call, permit, notes } = running;
   if (!permit?.canWrite || tool.annotations?.unwatched) return next();
   // A second Node process makes the sandbox's network. It should be gone before a first checkpoint fills this one.
   if (tool.governs === "command" && permit.grant) await host.shell.prepare(permit.grant, turn);
@@ -22,6 +22,7 @@ export async function checkpoint(running: RunningCall, next: Next): Promise<Tool
   }
   let gitFiles: GitFileChange[] = [];
   let output = await undo.watch(turn, guarded, {
+    command: typeof args.command === "string" ? args.command : undefined,
     signal: call.signal,
     consent: consentOf(host, call),
     jobOf: ({ details }) => (typeof details?.job_id === "number" ? details.job_id : undefined),

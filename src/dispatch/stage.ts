@@ -72,6 +72,7 @@ export function stopReason({ reason }: AbortSignal): string {
 
 const NEXT_STEPS: Record<string, string> = {
   E2BIG: "An argument is longer than the system allows, which on Linux is 128 KiB. Shorten it.",
+  ENAMETOOLONG: "A file's name may have 255 bytes, and a path 4,096. Shorten it.",
   EACCES: "The system does not allow it: check the file's mode and owner.",
   ENOSPC: "The disk is full.",
   ENOTDIR: "A part of that path is a file, not a folder.",

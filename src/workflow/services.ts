@@ -43,7 +43,10 @@ async function runCommand(command: ShellCommand, host: Host, call: Call): Promis
   const { text, judged = text, env, cwd, stdin } = command;
   const grant = await call.authorize({ command: { text: judged, cwd } });
   const argv = ["bash", "-c", command.compress ? await host.shell.compress(text) : text];
-  const { code, stdout, stderr, truncated } = await host.shell.capture({ argv, cwd, env, stdin, grant }, call);
+  const { code, stdout, stderr, truncated } = await host.shell.capture(
+    { argv, cwd, env, stdin, grant, endsWhenFull: true },
+    call,
+  );
   call.signal.throwIfAborted();
   if (truncated) throw new ToolError("The command printed over 16 MiB. Have it write to a file instead.");
   return { exitCode: code, stdout, stderr };

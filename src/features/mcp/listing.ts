@@ -4,6 +4,7 @@ import { toParameters } from "./schema.js";
 
 const MAX_PAGES = 100;
 const MAX_DESCRIPTION_BYTES = 4000;
+const CUT = " [The rest was cut.]";
 
 /** `name` is the server's own, which a provider may refuse: see `safeName`. */
 export interface McpTool extends ToolSpec {
@@ -99,5 +100,7 @@ function toTool(entry: Entry, warn: (text: string) => void): McpTool | undefined
   const input = toParameters(inputSchema ?? {});
   if (!input) return void warn(`${name} is left out, because its input is not an object.`);
   const text = String(description || title || name);
-  return { name, description: headOf(text, MAX_DESCRIPTION_BYTES), inputSchema, ...input };
+  const isLong = Buffer.byteLength(text) > MAX_DESCRIPTION_BYTES;
+  const shown = isLong ? `${headOf(text, MAX_DESCRIPTION_BYTES - CUT.length)}${CUT}` : text;
+  return { name, description: shown, inputSchema, ...input };
 }

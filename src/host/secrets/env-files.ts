@@ -27,8 +27,8 @@ export interface SecretFiles {
   settled(): Promise<void>;
   /** Counts those of these files that may hold secrets, wherever they lie. */
   include(paths: string[]): void;
-  /** Searches now, in hidden and ignored folders too. */
-  searchAll(): Promise<void>;
+  /** Searches now, in hidden and ignored folders too. A key file counts if it holds one of these lines. */
+  searchAll(keyLines: string[]): Promise<void>;
 }
 
 export function watchSecretFiles(roots: string[], settings: Settings): SecretFiles {
@@ -91,7 +91,12 @@ export function watchSecretFiles(roots: string[], settings: Settings): SecretFil
     },
     settled: async () => searched?.first,
     include,
-    searchAll: () => findEnvFiles(roots, settings.userHome, ["--no-ignore"]).then(include),
+    async searchAll(keyLines) {
+      const keys = keyLines.length > 0 ? ["--iglob=*.{pem,key,p8}", "--iglob=id_*"] : [];
+      const holdsOne = (text = ""): boolean => keyLines.some((line) => text.includes(line));
+      const found = await findEnvFiles(roots, settings.userHome, ["--no-ignore", ...keys]);
+      include(found.filter((path) => !KEY_FILE.test(basename(path)) || holdsOne(attempt(() => readSmall(path)))));
+    },
   };
 }
 

@@ -78,3 +78,12 @@ test("a .env of megabytes is masked", async () => {
   const ws = await workspace({ files: { ".env": `SHOP_KEY=dummy-9f8e7d6c5b4a\nLOGO=${"A".repeat(3e6)}\n` } });
   expect(await ws.text("read_file", { file_path: ".env", limit: 1 })).toContain("[redacted:SHOP_KEY]");
 });
+
+test("the lines of every key file are masked, however many there are", async () => {
+  const line = (index) => `MII${index}`.padEnd(64, "notReal");
+  const key = (index) => [`k${index}.pem`, `-----BEGIN PRIVATE KEY-----\n${line(index)}\n-----END PRIVATE KEY-----\n`];
+  const ws = await workspace({ files: Object.fromEntries(Array.from({ length: 30 }, (_, index) => key(index))) });
+  expect((await ws.text("bash_exec", { command: "grep -h MII k*" })).trim().split("\n")).toEqual(
+    Array(30).fill("[redacted:PRIVATE_KEY]"),
+  );
+});

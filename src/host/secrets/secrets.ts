@@ -33,6 +33,8 @@ export interface Clues {
 const VARIABLE = /\b([A-Z][A-Z\d_]{1,80})(?:=|: )["']?([^\s"']{8,})/g;
 /** As a command names such a file in a folder or by a glob, or as grep shows a hit in one. */
 const ENV_PATH = /[\w*]\/[\w*.-]{0,40}\.env\b|-i?name \W{0,2}\.env/;
+/** As PEM and OpenSSH wrap a key. A hash in hex is none. */
+const KEY_LINE = /(?<![\w+/])(?![\da-f]{64})[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6})?$/gm;
 const MOST_CLEARED = 1000;
 
 const MASK = /\[redacted:[^\s[\]]+\]/g;
@@ -119,6 +121,7 @@ function createKnowledge(settings: Settings): Knowledge {
   const refresh = (): void => learn(changed());
   /** Values that look secret, and that a search has found in no file. */
   const cleared = new Set<string>();
+  const isNew = (value: string): boolean => !known.has(value) && !cleared.has(value);
 
   async function refreshFor({ paths = [], texts = [] }: Clues): Promise<void> {
     include(paths);
@@ -127,12 +130,13 @@ function createKnowledge(settings: Settings): Knowledge {
     const unknown = texts
       .flatMap((text) => [...text.matchAll(VARIABLE)])
       .flatMap(([, name = "", value = ""]) => secretsIn(name, value, isSecretName(name)))
-      .filter(([, value]) => !known.has(value) && !cleared.has(value));
-    if (unknown.length === 0 && !texts.some((text) => ENV_PATH.test(text))) return;
-    await searchAll();
+      .flatMap(([, value]) => (isNew(value) ? value : []));
+    const keyLines = texts.flatMap((text) => text.match(KEY_LINE) ?? []).filter(isNew);
+    if (unknown.length + keyLines.length === 0 && !texts.some((text) => ENV_PATH.test(text))) return;
+    await searchAll(keyLines.slice(0, MOST_CLEARED));
     refresh();
     if (cleared.size > MOST_CLEARED) cleared.clear();
-    for (const [, value] of unknown) cleared.add(value);
+    for (const value of [...unknown, ...keyLines]) cleared.add(value);
   }
 
   learn([...secretsOfSettings(settings), ...changed()]);

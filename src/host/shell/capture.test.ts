@@ -54,3 +54,12 @@ test("what it leaves behind is no job, and ends on closing", async () => {
   await shell.close();
   expect(await isBeating(box, "beat")).toBe(false);
 });
+
+test("a program whose whole output is needed is stopped once that cannot be kept", async () => {
+  const { shell } = await openShell(scratch());
+  const request = { argv: ["yes"], maxBytes: 4, endsWhenFull: true };
+  expect(await shell.capture(request, { signal: AbortSignal.any([]) })).toMatchObject({
+    stdout: "y\ny\n",
+    truncated: true,
+  });
+});

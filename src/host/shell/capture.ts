@@ -21,9 +21,16 @@ export async function capture(
   call.signal.throwIfAborted();
 
   const streams = [collector(maxBytes, call), collector(maxBytes, call)] as const;
-  const running = await starter.startPiped(launch, (stream, chunk) => streams[stream]?.add(chunk));
+  let onFull = (): void => {};
+  const full = new Promise<"full">((resolve) => {
+    if (request.endsWhenFull) onFull = () => resolve("full");
+  });
+  const running = await starter.startPiped(launch, (stream, chunk) => streams[stream]?.add(chunk) || onFull());
   const watch = launcher.confiner.questions.watch(running.mark, call, request.grant?.hosts);
-  const outcome = await race(running.exited, { timeout: timeoutMs || undefined, cancel: call.signal });
+  const outcome = await race(Promise.race([running.exited, full]), {
+    timeout: timeoutMs || undefined,
+    cancel: call.signal,
+  });
   if (typeof outcome === "string") await running.stop();
   const code = await running.exited;
   // What it left running stays in the reaper's hands.
@@ -37,22 +44,23 @@ export async function capture(
   return { code, stdout: out.text, stderr, timedOut: outcome === "timeout", truncated };
 }
 
-/** Keeps the start of a stream. What comes after the result was taken is dropped, so that no writer blocks. */
+/** Keeps the start of a stream, and `add` says whether all has fitted. What comes after the result was taken is dropped, so that no writer blocks. */
 function collector(
   maxBytes: number,
   call: CaptureCall,
-): { add(chunk: Buffer): void; take(): { text: string; truncated: boolean } } {
+): { add(chunk: Buffer): boolean; take(): { text: string; truncated: boolean } } {
   const chunks: Buffer[] = [];
   const decoder = new TextDecoder();
   let size = 0;
   let isTaken = false;
   return {
     add(chunk) {
-      if (isTaken) return;
+      if (isTaken) return true;
       const isKept = size < maxBytes;
       if (isKept) chunks.push(chunk.subarray(0, maxBytes - size));
       size += chunk.length;
       call.progress?.(isKept ? { text: decoder.decode(chunk, { stream: true }) } : {});
+      return size <= maxBytes;
     },
     take() {
       isTaken = true;

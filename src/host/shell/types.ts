@@ -77,6 +77,8 @@ export interface CaptureRequest {
   timeoutMs?: number;
   /** How much is kept of each stream. The default is 16 MiB. */
   maxBytes?: number;
+  /** It is stopped once it has printed more. */
+  endsWhenFull?: boolean;
   /** Without one it is Handloom's own errand, which needs no network and runs none of the project's code. */
   grant?: CommandGrant;
 }

@@ -1,5 +1,6 @@
 // A large log or database that someone else writes all the time would cost a copy in every round.
 import { closeSync, type Stats } from "node:fs";
+import { basename } from "node:path";
 import type { Contents } from "./contents.js";
 import type { Pace } from "./pace.js";
 import { type FileState, openPlainFile, type SavedFile } from "./state.js";
@@ -15,6 +16,8 @@ export interface BusyFiles {
   lastOf(path: string, known: FileState, pace: Pace): Promise<FileState>;
   /** Comes before each look at what has changed while no call ran. */
   beginGap(): void;
+  /** The next look copies each busy file that this command names, since it may be about to overwrite it. */
+  expect(command: string): void;
   /** A file tool has written it, which is no sign of another writer. */
   forget(path: string): void;
   close(): void;
@@ -75,6 +78,10 @@ export function createBusyFiles(contents: Contents): BusyFiles {
       const last = file !== undefined && known.kind === "file" ? await contents.saveOpenFile(file, pace) : known;
       forget(path);
       return last;
+    },
+
+    expect(command) {
+      for (const [path, busy] of files) if (command.includes(basename(path))) busy.copiedAt = -Infinity;
     },
 
     beginGap: () => void gap++,

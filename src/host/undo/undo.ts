@@ -37,6 +37,8 @@ import type { FileChange, TurnSummary } from "./turns.js";
 import { createUpkeep, type Upkeep } from "./upkeep.js";
 
 export interface WatchOptions<T> {
+  /** Its text, if it is a command. */
+  command?: string;
   /** Ends the wait for a checkpoint. */
   signal?: AbortSignal;
   /** Asked if the checkpoint fails. Without it the command is the user's own, and runs with a warning. */
@@ -124,8 +126,12 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
     said.add(text);
   };
 
-  async function begin(turn: Turn, { signal, consent }: WatchOptions<never>): Promise<RecordedCall | undefined> {
+  async function begin(
+    turn: Turn,
+    { command = "", signal, consent }: WatchOptions<never>,
+  ): Promise<RecordedCall | undefined> {
     const beginning = use(async ({ recorder, checkpoints }) => {
+      checkpoints.busy.expect(command);
       const call = await recorder.beginCommand(turn);
       guard.raise(turn.id, checkpoints.uncopied);
       const names = nameSome([...guarded].sort().map(scope.show), 5);
