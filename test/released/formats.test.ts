@@ -1,36 +1,22 @@
 // What a released version left in its home folder. Nothing here is made by today's code.
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { createStore } from "../../src/host/store/store.js";
 import { cli } from "../support/cli.js";
+import { mockEmbedder } from "../support/embedder.js";
 import { scratch } from "../support/scratch.js";
 import { calling, scriptedModel } from "../support/scripted-model.js";
 import { serve } from "../support/server.js";
-import { deadPid } from "../support/undo.js";
+import { restore } from "./dumps.js";
 
-const DUMPED_AT = 1798215380000;
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
-function releasedHome(archive = "undo-1.sql") {
+function releasedHome(archive = "undo-1.sql", store = "store-1.sql") {
   const space = scratch({ "a.txt": "two\n" });
   const home = `${space.home}/.handloom`;
   const keep = (name, content) => space.put({ [`${home}/${name}`]: content });
-  for (const [file, dump] of [
-    ["handloom.db", "store-1.sql"],
-    ["undo/archive.db", archive],
-  ]) {
-    const sql = readFileSync(new URL(dump, import.meta.url), "utf8")
-      .replaceAll("'/project", `'${space.cwd}`)
-      .replace(",9546,", `,${deadPid},`)
-      // Times move up to now, or the rows would expire.
-      .replace(/\b1[78]\d{11}\b/g, (time) => String(Number(time) - DUMPED_AT + Date.now()));
-    keep(file, "");
-    const db = new DatabaseSync(`${home}/${file}`, { defensive: false });
-    db.exec(sql);
-    db.close();
-  }
+  restore(space, "handloom.db", store);
+  restore(space, "undo/archive.db", archive);
   const call = async (tool, args = {}) => (await cli(space, ["call", tool, JSON.stringify(args)])).stdout.trim();
   return { space, home, keep, call, project: sha256(space.cwd).slice(0, 16) };
 }
@@ -99,6 +85,44 @@ test("so is one of the archive's second format, after a command that was killed"
     'Undid "bash_exec".\nRestored: a.txt, d, d/b.txt, link\nRemoved: c.txt\n',
   );
   expect(space.sh("cat link d/b.txt")).toBe("one\ngone\n");
+});
+
+test("of the third format, an undone turn is redone, and both are undone, with a file that was kept in chunks", async () => {
+  const { space } = releasedHome("undo-3.sql");
+  space.put({ "c.txt": "new\n" });
+  await cli(space, ["redo"]);
+  expect(space.read("a.txt")).toBe("three\n");
+  await cli(space, ["undo"]);
+  expect((await cli(space, ["undo"])).stdout).toBe(
+    'Undid "bash_exec".\nRestored: a.txt, big.bin, d, d/b.txt, link\nRemoved: c.txt\n',
+  );
+  expect([space.sh("cat link d/b.txt"), space.read("big.bin")]).toEqual(["one\ngone\n", "\0".repeat(200_000)]);
+});
+
+test("in the store's third format, a named session and its fork are found, and the fork resumes", async () => {
+  const { space, call } = releasedHome("undo-3.sql", "store-3.sql");
+  const [fork, first] = JSON.parse((await cli(space, ["sessions", "teal", "--json"])).stdout);
+  expect([first.name, fork.forked_from]).toEqual(["fence", first.id]);
+  const model = await scriptedModel();
+  await cli(space, [...model.flags, "--resume", fork.id, "-p", "Again"]);
+  const said = model.requests[0].messages.slice(1).map(({ content, tool_calls }) => content ?? tool_calls[0].id);
+  expect(said.join("|")).toMatch(/Paint it\|c1\|[^|]*fence\.txt[^|]*\|It is teal\.\|.*Thanks\|Fine\.\|.*Again$/s);
+  expect(await call("kv_get", { key: "k" })).toBe('{"value":"v"}');
+});
+
+test("a collection of the second format is searched by meaning and by words, and grows with no passage embedded twice", async () => {
+  const { space, call, project } = releasedHome();
+  const embedder = await mockEmbedder();
+  const cat = "The cat sleeps in the harbour.";
+  space.configure(embedder.config);
+  space.put({ "cat.md": `${cat}\n` });
+  restore(space, `index/work-${project}/collections/pets.db`, "index-2.sql");
+  const best = async (query) => /The (cat|dog|car) [\w ]+\./.exec(await call("embedding_search", { query }))?.[0];
+  expect([await best("puppy"), await best("harbour")]).toEqual(["The dog barks.", cat]);
+  embedder.taken();
+  await call("embedding_vectorize", { paths: ["cat.md"], texts: ["The car stalls."], collection: "pets" });
+  expect(embedder.taken()).toEqual([expect.stringContaining("The car stalls.")]);
+  expect(await best("engine")).toBe("The car stalls.");
 });
 
 test("a job and a task are read", async () => {
