@@ -8,7 +8,7 @@ import { ExprError, ValueError } from "./errors.js";
 import { refuseLength, usualName } from "./habits.js";
 import { applyBinary, applyUnary, slice } from "./operators.js";
 import { parse } from "./parse.js";
-import type { Node, NodeOf } from "./tree.js";
+import { literalOf, type Node, type NodeOf } from "./tree.js";
 import { asBoolean, memberOf, textOf } from "./values.js";
 
 const MAX_DEPTH = 500;
@@ -211,7 +211,8 @@ class Compiler<Context> {
     return this.operation(node, [node.target, ...operands], ([target, ...values], { budget }) => {
       if (target !== null) return apply(target, values, budget);
       if (node.optional) return null;
-      throw new ValueError("Cannot read a member of nil. Write ?. where a value may be missing.");
+      const part = node.type === "method" ? node.name : (node.type === "member" && literalOf(node.key)) || "a part";
+      throw new ValueError(`Cannot read ${part} of nil. Write ?. where a value may be missing.`);
     });
   }
 

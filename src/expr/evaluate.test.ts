@@ -63,7 +63,7 @@ test.each([
   ["'a' + 1", "+ does not take string and int. Convert with int(), float() or string(). (at column 5"],
   ["'5' > 0", "Cannot compare string with int."],
   ["1 + upper(1)", "upper() needs a string as argument 1 but got int. (at column 5"],
-  ["nobody.name", "Cannot read a member of nil. Write ?. where a value may be missing. (at column 8"],
+  ["nobody.name", "Cannot read name of nil. Write ?. where a value may be missing. (at column 8"],
   ["1 && true", "Expected true or false but got int."],
   ["'abc", "This string is never closed."],
   ["# + 1", "# has no meaning outside a predicate."],

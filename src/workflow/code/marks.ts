@@ -50,8 +50,8 @@ export function onlyNumbers(source: string, values: Value[], place: string): str
     const { text } = valueAt(values, index);
     if (/^-?\d+(\.\d+)?$/.test(text)) return text;
     throw new ToolError(
-      `The value "${summarise(text, 40)}" stands ${place}, where only a number stays data. ` +
-        "Give a number, or have the workflow pass it as an argument or a variable; raw() makes it code on purpose.",
+      `The value "${summarise(text, 40)}" is used ${place}, where text would run as code, so only a number is allowed. ` +
+        "Pass text as an argument or a variable. To run it as code, wrap it in raw().",
     );
   });
 }

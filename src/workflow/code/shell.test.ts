@@ -70,14 +70,14 @@ test.each([
 ])("%j takes a number and refuses text", async (command, stdout) => {
   const space = await shell(command);
   expect((await space.output({ q: 3 })).stdout).toBe(stdout);
-  expect(await space.text("w", { q: "1; touch hacked" })).toMatch(/only a number stays data/);
+  expect(await space.text("w", { q: "1; touch hacked" })).toMatch(/only a number is allowed/);
   expect(space.has("hacked")).toBe(false);
 });
 
 test.each(["@ hacked", "true\n@ hacked", "env @ hacked", "python3 @"])(
   "a value names no program in %j",
   async (text) => {
-    expect(await (await shell(text)).text("w", { q: "touch" })).toMatch(/only a number stays data/);
+    expect(await (await shell(text)).text("w", { q: "touch" })).toMatch(/only a number is allowed/);
   },
 );
 

@@ -23,7 +23,7 @@ function buildUnlessRefused(template, value) {
   try {
     return build(template, value);
   } catch (error) {
-    expect(error.message).toMatch(/cannot (be \. or|stand there)/);
+    expect(error.message).toMatch(/cannot be (\. or|used at that place)/);
   }
 }
 

@@ -62,7 +62,9 @@ function placeInOrigin(value: string, before: string, after: string): UrlTarget 
   const shape = endsOrigin && /[/@]$/.test(before) ? HOST_AND_PORT : LABELS;
   if (!isPath && shape.test(value)) return { url: value, isTrusted: false };
   const wanted = isPath ? "a path that starts with /" : "a part of a host's name";
-  throw new ToolError(`${JSON.stringify(summarise(value, 80))} cannot stand there in the URL, which takes ${wanted}.`);
+  throw new ToolError(
+    `${JSON.stringify(summarise(value, 80))} cannot be used at that place in the URL. Give ${wanted}.`,
+  );
 }
 
 /** Whether a block reads nothing but the environment and config.yaml. */

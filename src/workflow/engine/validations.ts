@@ -53,7 +53,7 @@ export function compileValidations(spec: ValidationsSpec, resource: Field): Vali
     const violations = ofItem ? [] : findViolations(spec, (name) => valuesOf(scope, name));
     refuse("Input validation failed", violations, scope);
     const unmet = customs.filter(fails);
-    const breaches = unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must hold${place}` }));
+    const breaches = unmet.map(({ text }) => ({ field: "", type: "custom", message: `${text} must be true${place}` }));
     refuse("Custom validation failed", breaches, scope);
   }
 

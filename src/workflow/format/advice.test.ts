@@ -8,7 +8,7 @@ const http = (more, rest = {}) => ({ out: { httpClient: { url: "x", ...more }, .
 test.each([
   [
     { fetch, out: respond("{{ fecth.stdout }}", ["fetch"]) },
-    "fecth is no resource, so it is looked for in the request. Did you mean fetch?",
+    "fecth is not a resource, so it is looked for in the request. Did you mean fetch?",
   ],
   [{ fetch, out: respond("{{ upper(get('fetc').stdout) }}", ["fetch"]) }, "Did you mean fetch?"],
   [{ fetch, out: respond("{{ exec.stdout('other') }}", ["fetch"]) }, "There is no resource other."],

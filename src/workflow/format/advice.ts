@@ -50,7 +50,7 @@ export function adviseOn(plan: Resource[], resources: Map<string, Resource>): vo
     const guess = nearest(name, [...resources.keys(), ...Object.keys(VOCABULARY.variables)]);
     const near = resources.get(guess ?? "");
     if (!guess || !isSlipFor(name, guess) || (near && waitsFor(near, reader))) return undefined;
-    return `${name} is no resource, so it is looked for in the request. Did you mean ${guess}?`;
+    return `${name} is not a resource, so it is looked for in the request. Did you mean ${guess}?`;
   }
 
   for (const [reader, all] of nodes) {
