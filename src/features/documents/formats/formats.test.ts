@@ -230,6 +230,7 @@ test.each([
     String.raw`{\rtf1{\header Draft}{\footer 1}Terms}`,
     "Terms\n\n[Header or footer: Draft]",
   ],
+  ["an equation that was typed as TeX", docx("<w:p><m:oMath><m:t>\\int_{0}x</m:t></m:oMath></w:p>"), "$\\int_{0}x$"],
   ["an icon in ODT", odt("<t:p>Done <d:frame><d:image/><s:title>Yes</s:title></d:frame></t:p>"), "Done ![Yes]"],
   [
     "code that a highlighter broke into blocks",

@@ -22,6 +22,8 @@ function tex(element: Element): string {
     escaped(child(child(element, `${name}Pr`), key)?.attributes.val ?? usual);
   const script = (mark: string, text: string): string => text && `${mark}{${text}}`;
 
+  // An equation that was left as it was typed is TeX already.
+  if (name === "t" && textIn(element).includes("\\")) return textIn(element);
   if (/^(t|mi|mn|mo)$/.test(name)) return escaped(textIn(element).replaceAll("\u2061", " ").replace(UNSEEN, ""));
   if (/^(ms|mtext)$/.test(name)) return textIn(element).trim() ? `\\text{${escaped(textIn(element))}}` : " ";
   // With no bar it is no quotient: n over k counts choices.

@@ -24,7 +24,13 @@ export function annotationsOf({ api, out, float, text, key }: Pdfium, document: 
     form ||= api.PDFiumExt_InitFormFillEnvironment(document, info);
     const type = api.FPDFAnnot_GetFormFieldType(form, widget);
     if (type === CHECK_BOX || type === RADIO_BUTTON) return api.FPDFAnnot_IsChecked(form, widget) ? "☒" : "☐";
-    const value = oneLine(text((...room) => api.FPDFAnnot_GetFormFieldValue(form, widget, ...room), "utf16le"));
+    // A list shows the labels of its choices, and its value may be a code.
+    const chosen = Array.from({ length: api.FPDFAnnot_GetOptionCount(form, widget) }, (_, index) => index)
+      .filter((index) => api.FPDFAnnot_IsOptionSelected(form, widget, index))
+      .map((index) => text((...room) => api.FPDFAnnot_GetOptionLabel(form, widget, index, ...room), "utf16le"));
+    const value = oneLine(
+      chosen.join(", ") || text((...room) => api.FPDFAnnot_GetFormFieldValue(form, widget, ...room), "utf16le"),
+    );
     const name = text((...room) => api.FPDFAnnot_GetFormFieldName(form, widget, ...room), "utf16le");
     // A full name is a path through the form, such as `form[0].page1[0].town[0]`.
     return type === BUTTON || !value ? "" : `[Field ${name.replace(/^.*\]\.|\[0\]$/g, "")}: ${value}]`;

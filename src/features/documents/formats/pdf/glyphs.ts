@@ -34,6 +34,9 @@ const SHAPED = /[\uFB00-\uFDFF\uFE70-\uFEFC]/;
 export const EAST_ASIAN = /[\u3001-\u9FFF\uAC00-\uD7AF\uFF00-\uFFEF]/;
 /** The first half of each, such as 𝑥. */
 const MATH_LETTER = 0xd835;
+const ACCENTS: Record<string, string> = Object.fromEntries(
+  [..."´`¨ˆ˜ˇ˚¸"].map((sign, n) => [sign, "\u0301\u0300\u0308\u0302\u0303\u030C\u030A\u0327".charAt(n)]),
+);
 const DOWNWARD = 270;
 
 export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
@@ -122,7 +125,7 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
   }
   api.FPDFText_ClosePage(textPage);
   if (hanging > 20 && hanging > glyphs.length * 0.9) for (const glyph of glyphs) glyph.y = -glyph.y;
-  return withVerticalWriting(glyphs);
+  return withVerticalWriting(withAccents(glyphs));
 }
 
 function touches(box: Box, other: Box): boolean {
@@ -144,6 +147,27 @@ function textFor(code: number, { name }: PdfFont): string {
   // PDFium knows Symbol's own encoding, but not the private characters that Word gives it.
   if ((code >= 0xf020 && code <= 0xf0ff) || name.includes("dings")) return inFont(name, text);
   return code >= 0xfb00 && SHAPED.test(text) ? text.normalize("NFKC") : text;
+}
+
+/** Older fonts draw an accent by itself, before or after the letter that it stands over. */
+function withAccents(glyphs: Glyph[]): Glyph[] {
+  return glyphs.filter((accent, index) => {
+    const mark = ACCENTS[accent.text];
+    if (!mark) return true;
+    const middle = (accent.left + accent.right) / 2;
+    const letter = [glyphs[index + 1], glyphs[index - 1]].find(
+      (each) =>
+        each &&
+        each.left < middle &&
+        each.right > middle &&
+        Math.abs(each.y - accent.y) < each.size / 2 &&
+        /\p{L}/u.test(each.text),
+    );
+    if (!letter) return true;
+    letter.text = (letter.text.replace("ı", "i") + mark).normalize();
+    if (letter.order > accent.order) letter.isSpaced = accent.isSpaced;
+    return false;
+  });
 }
 
 /** Japanese and Chinese may run downward in upright characters, which is then their direction. */

@@ -186,3 +186,14 @@ test("a plot's Greek letters are read from TeX's font, which names no characters
     .replace("trailer", "9 0 obj<</Length 29>>stream\n6 0 0 0 6 6 d1 0 0 6 6 re f  \nendstream\nendobj\ntrailer");
   expect(await read(Buffer.from(page, "latin1"))).toBe("αβ");
 });
+
+test("an accent joins the letter under it, whichever is drawn first", async () => {
+  expect(await read(pdf("BT /F 10 Tf 5 80 Td [(cre) 445 (\\302) -112 (e caf) -112 (\\302) 445 (e)] TJ ET"))).toBe(
+    "crée café",
+  );
+});
+
+test("a form's list shows the label of its choice, and not its code", async () => {
+  const page = pdf("", { Town: "2" }).toString("latin1").replace("/FT/Tx", "/FT/Ch/Opt[[(1)(Oslo)][(2)(Bergen)]]");
+  expect(await read(Buffer.from(page, "latin1"))).toBe("[Field Town: Bergen]");
+});

@@ -124,7 +124,7 @@ function withInitials(words: Word[]): Word[] {
 function withoutDoubles(words: Word[]): Word[] {
   const isDouble = (one: Glyph, other: Glyph): boolean =>
     one.text === other.text &&
-    Math.abs(one.left - other.left) < Math.min(one.size * 0.15, (one.right - one.left) * 0.4) &&
+    Math.abs(one.left - other.left) < Math.min(one.size * 0.15, (one.right - one.left) * 0.6) &&
     one.order !== other.order;
   // The letters of a ligature share one place, and follow each other with no shift at all.
   const isRepeat = (glyph: Glyph, before: Glyph | undefined): boolean =>
@@ -177,7 +177,7 @@ function runOf({ glyphs: drawn, left, right, y, size }: Word): TextRun {
   });
   const font = glyphs[0]?.font;
   return {
-    text: withAccents(isTurned ? withBrackets(fromTheRight(pieces).join("")) : pieces.join("")),
+    text: isTurned ? withBrackets(fromTheRight(pieces).join("")) : pieces.join(""),
     left,
     right,
     y,
@@ -220,18 +220,4 @@ function scriptsOf(glyphs: Glyph[], y: number, size: number): ({ text?: string; 
     }
   }
   return scripts;
-}
-
-const ACCENTS: Record<string, string> = {
-  "´": "\u0301",
-  "¨": "\u0308",
-  ˆ: "\u0302",
-  "˜": "\u0303",
-  ˇ: "\u030C",
-  "˚": "\u030A",
-};
-
-/** TeX's older fonts draw an accent, and then its letter under it. */
-function withAccents(text: string): string {
-  return text.replace(/([´¨ˆ˜ˇ˚])([aeiouyncrzAEIOUC])/g, (_, accent, letter) => (letter + ACCENTS[accent]).normalize());
 }
