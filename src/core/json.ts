@@ -1,4 +1,5 @@
 // JSON that keeps every digit of a 64-bit id.
+import { attempt } from "./errors.js";
 
 /** A whole number that a double would round. Where it is not known, it passes for its digits as text. */
 export class LongInt {
@@ -38,11 +39,7 @@ export function quoteLongIntegers(text: string, prefix = ""): string {
 /** Undefined for text that is not JSON. */
 export function fromJson(text: string): unknown {
   const quoted = quoteLongIntegers(text, MARK);
-  try {
-    return quoted === text ? JSON.parse(text) : JSON.parse(quoted, revive);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (quoted === text ? JSON.parse(text) : JSON.parse(quoted, revive)));
 }
 
 function revive(_: string, value: unknown): unknown {

@@ -1,3 +1,4 @@
+import { attempt } from "./errors.js";
 import { fromJson, integerOf, toJson } from "./json.js";
 
 /** The part of JSON Schema that coercion reads. Validation understands all of it. */
@@ -23,11 +24,7 @@ export function foldName(name: string): string {
 }
 
 export function tryJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 export function toBoolean(value: unknown): boolean | undefined {

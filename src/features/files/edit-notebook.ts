@@ -1,7 +1,7 @@
 // A notebook is edited as read_file shows it, without the outputs, and written back as JSON.
 import { randomBytes } from "node:crypto";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import { messageOf, ToolError } from "../../core/index.js";
+import { attempt, messageOf, ToolError } from "../../core/index.js";
 import type { Edit } from "../../host/files/edit.js";
 
 const HEADER = /^\[Cell (\w+): (code|markdown|raw)\]$/;
@@ -49,12 +49,8 @@ function throwWithHint(error: unknown): never {
 }
 
 function notebookIn(json = ""): Notebook | undefined {
-  try {
-    const notebook = JSON.parse(json);
-    return Array.isArray(notebook.cells) ? notebook : undefined;
-  } catch {
-    return undefined;
-  }
+  const notebook = attempt(() => JSON.parse(json));
+  return Array.isArray(notebook?.cells) ? notebook : undefined;
 }
 
 const sourceOf = ({ source = "" }: Cell): string => [source].flat().join("").replaceAll("\r\n", "\n");

@@ -8,7 +8,7 @@ import {
   type VersionNegotiationMode,
 } from "@modelcontextprotocol/client";
 import type { Arguments, Call, ToolOutput } from "../../core/index.js";
-import { lazy, messageOf, race, ToolError, VERSION } from "../../core/index.js";
+import { lazy, MAX_WAIT, messageOf, race, ToolError, VERSION } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { toOutput, toPart } from "./content.js";
 import { httpLink } from "./http.js";
@@ -18,8 +18,6 @@ import { listPrompts, listTools, type McpPrompt, type McpTool } from "./listing.
 import { READ_RESOURCE, readResource } from "./resources.js";
 import { stdioLink } from "./stdio.js";
 
-/** The longest timer there is. A silent call is ended by the stall watch, through its signal. */
-const NO_TIMEOUT = 2 ** 31 - 1;
 /** How long a server gets to end by itself. */
 const GOODBYE_MS = 500;
 
@@ -157,7 +155,8 @@ async function connect(
       const { signal: cancel, progress } = caller;
       const request: RequestOptions = {
         signal: cancel,
-        timeout: NO_TIMEOUT,
+        // A silent call is ended by the stall watch, through its signal.
+        timeout: MAX_WAIT,
         onprogress: ({ progress: done, total, message }) =>
           progress?.({ text: `${message ?? (total ? `${done} of ${total}` : done)}\n` }),
       };

@@ -3,6 +3,7 @@
 
 import { statSync } from "node:fs";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import { attempt } from "../../core/index.js";
 import type { Member } from "../../host/processes/workers/pool.js";
 import { openUserSqlite } from "../../host/store/user-sqlite.js";
 import type { SqlResult, Statement } from "./connection.js";
@@ -63,13 +64,7 @@ export function createLookup(file: string): SqliteLookup {
   }
 
   return {
-    run(...given) {
-      try {
-        return run(...given);
-      } catch {
-        return undefined;
-      }
-    },
+    run: (...given) => attempt(() => run(...given)),
     isAlive: () => true,
     close: async () => close(),
   };

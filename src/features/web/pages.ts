@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import robotsParser from "robots-parser";
-import { type Call, formatBytes, messageOf, ToolError } from "../../core/index.js";
+import { type Call, formatBytes, HOUR, messageOf, ToolError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import { guardOpened } from "../../host/net/guard.js";
 import { proxyFor } from "../../host/net/proxy.js";
@@ -107,7 +107,6 @@ async function readWithJina(url: URL, settings: Settings, call: Call): Promise<s
   return data.title ? `# ${data.title}\n\n${data.content}` : data.content;
 }
 
-const HOUR_MS = 3_600_000;
 /** What RFC 9309 asks a crawler to read at least. */
 const MAX_BYTES = 500 * 1024;
 
@@ -117,7 +116,7 @@ const parseRules = robotsParser as unknown as typeof robotsParser.default;
 /** Refuses a URL that its site's robots.txt closes to our user agent. */
 function createRobotsCheck(settings: Settings): (url: URL, call: Call) => Promise<void> {
   const { timeout, user_agent = "handloom" } = settings.web.fetch;
-  const known = new LRUCache<string, string>({ maxSize: 4 * MAX_BYTES, ttl: HOUR_MS });
+  const known = new LRUCache<string, string>({ maxSize: 4 * MAX_BYTES, ttl: HOUR });
 
   async function download(url: string, call: Call): Promise<string> {
     // By the RFC, a missing file allows everything and an unreachable one nothing.

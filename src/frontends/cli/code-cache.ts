@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { dirname, join } from "node:path";
 import { cachedDataVersionTag } from "node:v8";
 import { Script } from "node:vm";
-import { codeOf } from "../../core/errors.js";
+import { attempt, codeOf } from "../../core/errors.js";
 
 const CHUNK = /^\.\/(.+-\w{8}\.cjs)$/;
 const REPLACED = "Handloom was upgraded or removed while it ran. Start it again, with --continue to go on.";
@@ -22,7 +22,7 @@ export function runCached(main: string, cacheRoot: string): void {
 
     const filename = `${__dirname}/${name}`;
     const source = `(function(module,require,__filename){${readChunk(filename)}\n})`;
-    const script = new Script(source, { filename, cachedData: readIfAble(`${cache}/${name}`) });
+    const script = new Script(source, { filename, cachedData: attempt(() => readFileSync(`${cache}/${name}`)) });
     const module = { exports: {} };
     script.runInThisContext()(module, load, filename);
     chunks.set(name, { script, module });
@@ -41,14 +41,6 @@ function readChunk(path: string): string {
     return readFileSync(path, "utf8");
   } catch (error) {
     throw codeOf(error) === "ENOENT" ? new Error(REPLACED) : error;
-  }
-}
-
-function readIfAble(path: string): Buffer | undefined {
-  try {
-    return readFileSync(path);
-  } catch {
-    return undefined;
   }
 }
 

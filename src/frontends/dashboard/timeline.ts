@@ -1,5 +1,5 @@
 import type { AssistantMessage, CallTrace, ReplyTrace, ToolMessage, TurnTrace, Usage } from "../../core/index.js";
-import { NO_USAGE } from "../../core/index.js";
+import { addUsage, NO_USAGE } from "../../core/index.js";
 import { isAlive } from "../../host/processes/tree.js";
 import type { TranscriptLine } from "../../host/store/transcripts.js";
 import type { Runtime } from "../../runtime/runtime.js";
@@ -111,13 +111,7 @@ function markRunning(turn: TurnView, { registry }: Runtime): void {
 
 function spentSoFar(turn: TurnView): Usage {
   const spenders = [...repliesOf(turn), ...callsOf(turn).map(({ subagent }) => subagent)];
-  const sum = (key: Exclude<keyof Usage, "cost_usd">): number =>
-    spenders.reduce((all, each) => all + (each?.usage ?? NO_USAGE)[key], 0);
-  return {
-    input_tokens: sum("input_tokens"),
-    output_tokens: sum("output_tokens"),
-    cached_tokens: sum("cached_tokens"),
-  };
+  return spenders.reduce<Usage>((sum, each) => addUsage(sum, each?.usage ?? NO_USAGE), NO_USAGE);
 }
 
 const repliesOf = ({ steps }: TurnView): ReplyView[] => steps.filter((step) => step.kind === "reply");

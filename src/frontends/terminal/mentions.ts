@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import querystring from "node:querystring";
-import { type Image, info, warning } from "../../core/index.js";
+import { attempt, type Image, info, warning } from "../../core/index.js";
 import type { Paths } from "../../host/files/paths.js";
 import type { Chat } from "./types.js";
 
@@ -19,17 +19,16 @@ export async function readMentions(
   const { paths } = runtime.host;
   const mentioned = [...text.matchAll(MENTION)].flatMap(([, quoted, bare = ""]) => {
     const spellings = quoted ? [quoted] : [bare, bare.replace(/[.,:;!?)]+$/, "")];
-    return spellings.find((path) => path && kindOf(path, paths)) ?? [];
+    return spellings.find((path) => path && statsOf(path, paths)) ?? [];
   });
   const { conversation, model } = session;
   const turn = runtime.beginTurn({ session: conversation.id, title: "mention", model, signal, ask: display.ask });
   const files: string[] = [];
   const images = [...pasted].flatMap(([mark, image]) => (text.includes(mark) ? image : []));
   for (const path of new Set(mentioned)) {
-    const call =
-      kindOf(path, paths) === "folder"
-        ? { name: "list_files", arguments: { path } }
-        : { name: "read_file", arguments: { file_path: path } };
+    const call = statsOf(path, paths)?.isDirectory()
+      ? { name: "list_files", arguments: { path } }
+      : { name: "read_file", arguments: { file_path: path } };
     const result = await runtime.dispatcher.call({ id: randomUUID(), ...call }, turn);
     signal.throwIfAborted();
     await display.show(result.ok ? info(`Attached ${path}`) : warning(`${path} is not attached: ${result.text}`));
@@ -45,14 +44,10 @@ export function mentionOfDropped(pasted: string, paths: Paths): string | undefin
   if (!/^['"]?(\/|~\/|file:\/\/\/).*\.(png|jpe?g|gif|webp)['"]?$/i.test(text)) return undefined;
   const unquoted = /^(['"])(.*)\1$/.exec(text)?.[2] ?? text.replace(/\\(.)/g, "$1");
   const path = unquoted.startsWith("file:") ? querystring.unescape(unquoted.slice("file://".length)) : unquoted;
-  if (kindOf(path, paths) !== "file" || path.includes('"')) return undefined;
+  if (!statsOf(path, paths)?.isFile() || path.includes('"')) return undefined;
   return /\s/.test(path) ? `@"${path}"` : `@${path}`;
 }
 
-function kindOf(path: string, paths: Paths): "file" | "folder" | undefined {
-  try {
-    return statSync(paths.resolve(path)).isDirectory() ? "folder" : "file";
-  } catch {
-    return undefined;
-  }
+function statsOf(path: string, paths: Paths): Stats | undefined {
+  return attempt(() => statSync(paths.resolve(path)));
 }

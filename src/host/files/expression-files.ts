@@ -1,9 +1,8 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import picomatch from "picomatch";
 import { formatBytes, PermissionError, ToolError } from "../../core/index.js";
 import { compileGlob } from "./glob.js";
-import type { Paths } from "./paths.js";
+import { type Paths, targetOf } from "./paths.js";
 import { MAX_EDIT_BYTES, readRegular } from "./regular.js";
 import { namesUnder } from "./trees.js";
 
@@ -34,7 +33,7 @@ const MEDIA_TYPES: [RegExp, string][] = [
 export function createExpressionFiles(paths: Paths): ExpressionFiles {
   function read(name: string): string | undefined {
     const path = paths.resolve(name);
-    if (kindOf(path) !== "file") return undefined;
+    if (!targetOf(path)?.isFile()) return undefined;
     if (paths.isClosed(path)) throw new PermissionError(`${name} is closed to reading.`);
     const source = readRegular(path, name, MAX_EDIT_BYTES);
     if (source && source.size > MAX_EDIT_BYTES)
@@ -45,26 +44,15 @@ export function createExpressionFiles(paths: Paths): ExpressionFiles {
   function list(pattern: string): string[] {
     const { base, glob } = pattern.includes("*") ? picomatch.scan(pattern) : { base: pattern, glob: "*" };
     const root = paths.resolve(base || ".");
-    if (kindOf(root) !== "folder") return [];
+    if (!targetOf(root)?.isDirectory()) return [];
     const isMatch = compileGlob(glob);
     const depth = glob.includes("**") ? Number.POSITIVE_INFINITY : glob.split("/").length;
     const names = namesUnder(root, depth).filter((name) => isMatch(name));
-    const isOpenFile = (path: string): boolean => kindOf(path) === "file" && !paths.isClosed(path);
+    const isOpenFile = (path: string): boolean => !!targetOf(path)?.isFile() && !paths.isClosed(path);
     return names.filter((name) => isOpenFile(paths.resolve(name, root))).map((name) => join(base, name));
   }
 
   const mimeType = (path: string): string =>
     MEDIA_TYPES.find(([ending]) => ending.test(path))?.[1] ?? "application/octet-stream";
   return { read, list, mimeType };
-}
-
-/** Any text may be tried as a path, so one that the system refuses is just not there. */
-function kindOf(path: string): "file" | "folder" | undefined {
-  try {
-    const stats = statSync(path);
-    if (stats.isFile()) return "file";
-    return stats.isDirectory() ? "folder" : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -11,7 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { codeOf, didYouMean, formatBytes, ToolError } from "../../core/index.js";
+import { attempt, codeOf, didYouMean, formatBytes, ToolError } from "../../core/index.js";
 import type { Source } from "./lines.js";
 
 /** The largest file that is loaded whole, and so the largest that can be edited. */
@@ -55,11 +55,7 @@ export function notFound(path: string, name: string): ToolError {
 
 /** Nothing, for what is not a folder that can be read. */
 export function entriesOf(folder: string): Dirent[] {
-  try {
-    return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-  } catch {
-    return [];
-  }
+  return (existsSync(folder) && attempt(() => readdirSync(folder, { withFileTypes: true }))) || [];
 }
 
 /** The paths of the entries whose names match, sorted. */

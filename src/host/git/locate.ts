@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { realPath } from "../files/paths.js";
+import { attempt } from "../../core/index.js";
+import { realPath, targetOf } from "../files/paths.js";
 import { readRegular } from "../files/regular.js";
 
 export interface Repository {
@@ -24,13 +25,8 @@ export function locateRepository(folder: string): Repository | undefined {
 
 /** Worktrees and submodules name their git data in a one-line file. */
 function followPointer(file: string, prefix: string): string | undefined {
-  try {
-    if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
-    const line = readFileSync(file, "utf8").trimEnd();
-    return line.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length)) : undefined;
-  } catch {
-    return undefined;
-  }
+  const line = targetOf(file)?.isFile() ? attempt(() => readFileSync(file, "utf8").trimEnd()) : undefined;
+  return line?.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length)) : undefined;
 }
 
 const ORIGIN_URL = /^\s*\[remote "origin"\][^[]*?^\s*url\s*=\s*"?([^\s"]+)/im;

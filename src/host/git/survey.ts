@@ -1,5 +1,7 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { attempt } from "../../core/index.js";
+import { entriesOf } from "../files/regular.js";
 import { locateRepository } from "./locate.js";
 
 /** What stands at a path. A folder's `identity` tells it from another that took its name. */
@@ -91,26 +93,14 @@ export function entryAt(path: string): PathEntry {
 export const isWorktreeData = (path: string): boolean => basename(dirname(dirname(path))) === "worktrees";
 
 export function bytesOf(path: string): Buffer | undefined {
-  try {
-    return look(statSync, path)?.isFile() ? readFileSync(path) : undefined;
-  } catch {
-    return undefined;
-  }
+  return look(statSync, path)?.isFile() ? attempt(() => readFileSync(path)) : undefined;
 }
 
 function foldersIn(parent: string): string[] {
-  try {
-    const entries = look(lstatSync, parent)?.isDirectory() ? readdirSync(parent, { withFileTypes: true }) : [];
-    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(parent, name));
-  } catch {
-    return [];
-  }
+  const entries = look(lstatSync, parent)?.isDirectory() ? entriesOf(parent) : [];
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(parent, name));
 }
 
 function look(stat: typeof statSync, path: string): Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => stat(path, { throwIfNoEntry: false }));
 }

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../../core/index.js";
+import { attempt, codeOf } from "../../core/index.js";
 
 const MARK = /HANDLOOM_RUN_[0-9a-f]{16}/g;
 const GRACE_MS = 1000;
@@ -55,13 +55,8 @@ function treeOf(mark: string, seen: number[]): number[] {
 }
 
 function signalAll(pids: number[], signal: NodeJS.Signals): void {
-  for (const pid of pids) {
-    try {
-      process.kill(pid, signal);
-    } catch {
-      // It has just ended, or is another user's.
-    }
-  }
+  // One may have just ended, or be another user's.
+  for (const pid of pids) attempt(() => process.kill(pid, signal));
 }
 
 function listProcesses(): Process[] {
@@ -70,11 +65,7 @@ function listProcesses(): Process[] {
 
 /** Empty for a process that has ended, or is another user's. */
 export function readProcFile(pid: number | string, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, "latin1");
-  } catch {
-    return "";
-  }
+  return attempt(() => readFileSync(`/proc/${pid}/${name}`, "latin1")) ?? "";
 }
 
 function readProc(): Process[] {

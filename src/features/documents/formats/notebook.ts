@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { attempt } from "../../../core/index.js";
 import { joinBlocks } from "./markdown.js";
 
 /** Of one output. A training log or a dump of data would crowd out the cells. */
@@ -37,12 +38,8 @@ export function readNotebook(json: string): string | undefined {
 
 /** One with a merge conflict or of an old version is then read as the text that it is. */
 function cellsIn(json: string): Cell[] | undefined {
-  try {
-    const { cells } = JSON.parse(json.trimStart());
-    return Array.isArray(cells) ? cells : undefined;
-  } catch {
-    return undefined;
-  }
+  const cells = attempt(() => JSON.parse(json.trimStart()).cells);
+  return Array.isArray(cells) ? cells : undefined;
 }
 
 function outputText({ text, data = {}, ename, evalue, traceback }: Output): string {

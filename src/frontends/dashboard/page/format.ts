@@ -1,9 +1,9 @@
 import type { Usage } from "../../../core/event.js";
-import { formatDuration } from "../../../core/text.js";
+import { formatAge, formatDuration } from "../../../core/text.js";
 
 const COUNT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
+const DAY = 86_400_000;
 
 export function formatUsage({ input_tokens, output_tokens, cached_tokens }: Usage): string {
   const cached = cached_tokens > 0 ? ` (${COUNT.format(cached_tokens)} cached)` : "";
@@ -12,9 +12,7 @@ export function formatUsage({ input_tokens, output_tokens, cached_tokens }: Usag
 
 export function formatTime(at: number): string {
   const age = Date.now() - at;
-  if (age < 0 || age >= DAY) return DATE.format(at);
-  if (age < MINUTE) return "just now";
-  return age < HOUR ? `${Math.floor(age / MINUTE)} min ago` : `${Math.floor(age / HOUR)} h ago`;
+  return age < 0 || age >= DAY ? DATE.format(at) : formatAge(at);
 }
 
 /** Joins what is known. A number is a duration. */

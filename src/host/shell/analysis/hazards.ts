@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { isWithin } from "../../files/paths.js";
 import { type Invocation, programOf } from "./call.js";
 import { pathsOf } from "./files.js";
 import { mentions, parseCommandArguments } from "./options.js";
@@ -40,7 +40,7 @@ export function hardstopOfCall(call: Invocation, home: string): string | undefin
   if (runsDownload(call)) return "running downloaded code";
   const removed = pathsOf(removedTrees(call), cwd).map(withoutStars);
   if (removed.some((path) => path === "/" || SYSTEM_FOLDER.test(path))) return "deleting the root or a system folder";
-  return removed.some((path) => holds(path, home)) ? "deleting the home folder" : undefined;
+  return removed.some((path) => isWithin(path, home)) ? "deleting the home folder" : undefined;
 }
 
 export function hardstopOfWrite(path: string): string | undefined {
@@ -83,8 +83,4 @@ function withoutStars(path: string): string {
   const segments = path.split("/");
   const last = segments.findLastIndex((segment) => !/^\.?\*+$/.test(segment));
   return segments.slice(0, last + 1).join("/") || "/";
-}
-
-function holds(folder: string, path: string): boolean {
-  return path !== dirname(path) && (folder === path.replace(/\/$/, "") || holds(folder, dirname(path)));
 }

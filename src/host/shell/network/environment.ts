@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { quote } from "../../../core/index.js";
+import { attempt, quote } from "../../../core/index.js";
 import type { Environment } from "../../../settings/settings.js";
 import { realPath } from "../../files/paths.js";
 import { entriesMatching } from "../../files/regular.js";
@@ -54,13 +54,8 @@ export function proxyVariables(port: number, env: Environment, ssh: string): Env
 export function sshSettings(home: string, bash: string): { command: string; mounts: Area[] } {
   const command = `${quote(bash)} ${quote(keep(home, CONNECT))} %h %p`;
   if (!existsSync(SYSTEM_CONFIG)) return { command, mounts: [] };
-  const read = (path: string): string => {
-    try {
-      return readFileSync(path, "utf8").replace(/^\s*include\s.*/gim, "");
-    } catch {
-      return "";
-    }
-  };
+  const read = (path: string): string =>
+    attempt(() => readFileSync(path, "utf8").replace(/^\s*include\s.*/gim, "")) ?? "";
   const files = [...entriesMatching(`${SYSTEM_CONFIG}.d`, /\.conf$/), SYSTEM_CONFIG];
   const source = keep(home, [`ProxyCommand ${command}`, ...files.map(read)].join("\nHost *\n"));
   return { command, mounts: [{ path: realPath(SYSTEM_CONFIG), source, access: "read", isFolder: false }] };

@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { attempt } from "../../../core/index.js";
 import type { Settings } from "../../../settings/settings.js";
 import { entriesMatching } from "../../files/regular.js";
 import { liveMarks } from "../../processes/tree.js";
@@ -12,11 +13,7 @@ export function portsFile(settings: Settings, mark: string): string {
 }
 
 export function portsIn(file: string): number[] {
-  try {
-    return JSON.parse(readFileSync(file, "utf8"));
-  } catch {
-    return [];
-  }
+  return attempt(() => JSON.parse(readFileSync(file, "utf8"))) ?? [];
 }
 
 export function isPublished(port: number, settings: Settings): boolean {

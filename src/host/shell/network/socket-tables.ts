@@ -1,6 +1,7 @@
 // Which TCP ports of a network are listening, and who holds a connection, as Linux's /proc tells it.
 
 import { readdirSync, readlinkSync, readSync } from "node:fs";
+import { attempt } from "../../../core/index.js";
 import { markedProcesses } from "../../processes/tree.js";
 
 export const SOCKET_TABLES = ["net/sockstat", "net/sockstat6", "net/tcp", "net/tcp6"];
@@ -60,9 +61,5 @@ function readAll(descriptor: number): string {
 }
 
 function linksOf(pid: number): string[] {
-  try {
-    return readdirSync(`/proc/${pid}/fd`).map((name) => readlinkSync(`/proc/${pid}/fd/${name}`));
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(`/proc/${pid}/fd`).map((name) => readlinkSync(`/proc/${pid}/fd/${name}`))) ?? [];
 }
