@@ -1,3 +1,4 @@
+import { quoteRegex } from "../../core/index.js";
 import { familyOf } from "./lsp/languages.js";
 
 /** Longer lines are generated, and slow to match. */
@@ -87,7 +88,7 @@ export function definingPattern(name: string): string {
     .join("|")
     .replace(/\(\?[=!][^)]*\)/g, "")
     .replaceAll("?<kind>", "?:");
-  const literal = `(?u:${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`;
+  const literal = `(?u:${quoteRegex(name)})`;
   // By bytes, since a line need not be UTF-8.
   return `(?-u)^(?:${any.replace(/MODS|NAME/g, (mark) => (mark === "MODS" ? MODIFIER : literal))})`;
 }

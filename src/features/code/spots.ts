@@ -1,7 +1,7 @@
 // From a symbol's name to the positions that a server can be asked about, and from its answers back to lines.
 import { statSync } from "node:fs";
 import type { Location, LocationLink, TextDocumentPositionParams } from "vscode-languageserver-protocol";
-import { ToolError } from "../../core/index.js";
+import { quoteRegex, ToolError } from "../../core/index.js";
 import type { LanguageClient } from "./lsp/client.js";
 import { pathOf, readSource, uriOf } from "./lsp/documents.js";
 import { familyOf, languageOf } from "./lsp/languages.js";
@@ -26,7 +26,7 @@ export interface Spot extends Place {
 
 /** Where the name first stands in a line as a whole word, or -1. A string or a `name$` counts only as a last resort. */
 export function columnOf(name: string, text: string): number {
-  const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const literal = quoteRegex(name);
   const wholeWord = (letter: string): RegExp => new RegExp(`(?<![${letter}])${literal}(?![${letter}])`, "u");
   const code = text.replace(QUOTED, (quoted) => " ".repeat(quoted.length));
   const column = code.search(wholeWord(`${LETTER}$`));

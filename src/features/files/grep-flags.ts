@@ -1,5 +1,5 @@
 // The flags that other agents' search tools take, in the terms of ours.
-import { type Arguments, foldName, toBoolean } from "../../core/index.js";
+import { type Arguments, foldName, quoteRegex, toBoolean } from "../../core/index.js";
 
 /** What `search_local` can do that its schema does not show. */
 export interface Unlisted {
@@ -49,8 +49,4 @@ export function withFlags(args: Arguments): Arguments {
   const pattern = isLiteral ? quoteRegex(String(meant.query)) : meant.query;
   const whole = isWord ? String.raw`\b{start-half}(?:${pattern})\b{end-half}` : pattern;
   return { ...meant, query: ignoresCase ? `(?i)${whole}` : whole };
-}
-
-export function quoteRegex(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -1,11 +1,11 @@
 import type { Call, Tool, ToolOutput } from "../../core/index.js";
-import { cleanOutput, defineTool, FOLDER_SYNONYMS, lines, objectOf, ToolError } from "../../core/index.js";
+import { cleanOutput, defineTool, FOLDER_SYNONYMS, lines, objectOf, quoteRegex, ToolError } from "../../core/index.js";
 import { RipgrepError } from "../../host/files/ripgrep.js";
 import type { LineHit, LineScope } from "../../host/files/search.js";
 import { reading } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 import type { RankedQuery } from "../retrieval/index.js";
-import { quoteRegex, type Unlisted, withFlags } from "./grep-flags.js";
+import { type Unlisted, withFlags } from "./grep-flags.js";
 import { splitGlob, unreadables, withLists } from "./search-scope.js";
 
 const MAX_HITS = 200;

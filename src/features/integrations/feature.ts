@@ -31,7 +31,6 @@ function wolframAlpha({ settings }: Host): Tool {
     parameters: QUERY,
     synonyms: { query: [...QUERY_SYNONYMS, "expression"] },
     clearance: "read",
-    access: () => ({ url: client.url }),
     annotations: { openWorld: true },
     ...client.withKey,
 

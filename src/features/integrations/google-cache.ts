@@ -77,8 +77,7 @@ export function googleCacheTools({ settings }: Host): Tool[] {
     },
   });
 
-  const common = { access: () => ({ url: client.url }), ...client.withKey };
-  return [create, list, remove].map((tool) => ({ ...tool, ...common }));
+  return [create, list, remove].map((tool) => ({ ...tool, ...client.withKey }));
 }
 
 function describeCache({ name, model, expireTime, usageMetadata }: CachedContent): string {

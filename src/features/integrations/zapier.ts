@@ -51,6 +51,5 @@ export function zapierTools({ settings }: Host): Tool[] {
     },
   });
 
-  const common = { access: () => ({ url: client.url }), ...client.withKey };
-  return [listActions, runAction].map((tool) => ({ ...tool, ...common }));
+  return [listActions, runAction].map((tool) => ({ ...tool, ...client.withKey }));
 }

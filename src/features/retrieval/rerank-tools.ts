@@ -20,7 +20,6 @@ function rerankTool(reranker: Reranker, { settings }: Host): Tool {
     }),
     synonyms: { query: QUERY_SYNONYMS, documents: ["docs", "texts", "passages"], top_n: ["top_k", "limit"] },
     clearance: "read",
-    access: () => ({ url: client.url }),
     annotations: { idempotent: true, openWorld: true },
     ...client.withKey,
 

@@ -4,7 +4,17 @@ import type { JobNews, LogMarks } from "../../host/shell/types.js";
 import type { FollowedJobs } from "./followed.js";
 import { BLOCKED, describeJob } from "./words.js";
 
-export const bashJobList = ({ settings, shell }: Host): Tool =>
+/** They come with the shell, and are advertised once there is a job. */
+export function jobTools(host: Host, followed: FollowedJobs): Tool[] {
+  const common = {
+    available: host.settings.tools.bash.enabled,
+    advertised: host.shell.jobs.any,
+    comesWith: "bash_exec",
+  };
+  return [bashJobList, bashJobWait, bashJobSend, bashJobKill].map((make) => ({ ...make(host, followed), ...common }));
+}
+
+const bashJobList = ({ shell }: Host): Tool =>
   defineTool({
     name: "bash_job_list",
     description: "List background jobs: running, done or failed, with elapsed time and command.",
@@ -16,9 +26,6 @@ export const bashJobList = ({ settings, shell }: Host): Tool =>
       },
     },
     clearance: "read",
-    available: settings.tools.bash.enabled,
-    advertised: shell.jobs.any,
-    comesWith: "bash_exec",
 
     async run() {
       const jobs = await shell.jobs.list();
@@ -26,7 +33,7 @@ export const bashJobList = ({ settings, shell }: Host): Tool =>
     },
   });
 
-export const bashJobWait = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
+const bashJobWait = ({ shell }: Host, followed: FollowedJobs): Tool =>
   defineTool({
     name: "bash_job_wait",
     description: "Wait for a background job to end, and get its new output.",
@@ -38,9 +45,6 @@ export const bashJobWait = ({ settings, shell }: Host, followed: FollowedJobs): 
     synonyms: { job_id: ["id", "job"] },
     clearance: "read",
     annotations: { waits: true },
-    available: settings.tools.bash.enabled,
-    advertised: shell.jobs.any,
-    comesWith: "bash_exec",
 
     async run({ job_id, timeout_ms: timeoutMs, all }, call) {
       const seen = all ? undefined : followed.seenBy(call, job_id);
@@ -50,7 +54,7 @@ export const bashJobWait = ({ settings, shell }: Host, followed: FollowedJobs): 
     },
   });
 
-export const bashJobSend = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
+const bashJobSend = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
   defineTool({
     name: "bash_job_send",
     description: "Type on the terminal of a tty job, and get what it shows next.",
@@ -64,9 +68,6 @@ export const bashJobSend = ({ settings, shell }: Host, followed: FollowedJobs): 
     access: async ({ job_id }) => ({ unconfined: await shell.jobs.privilegeOf(job_id) }),
     preview: async ({ job_id, text }) => `job ${job_id}: ${JSON.stringify(text)}`,
     annotations: { openWorld: true },
-    available: settings.tools.bash.enabled,
-    advertised: shell.jobs.any,
-    comesWith: "bash_exec",
 
     async run({ job_id, text }, call) {
       const options = {
@@ -88,7 +89,7 @@ function outputOf(
   return { ok: job.state !== "failed", text, logs, details: { job } };
 }
 
-export const bashJobKill = ({ settings, shell }: Host, followed: FollowedJobs): Tool =>
+const bashJobKill = ({ shell }: Host, followed: FollowedJobs): Tool =>
   defineTool({
     name: "bash_job_kill",
     description: "Stop a background job and everything that it started.",
@@ -99,9 +100,6 @@ export const bashJobKill = ({ settings, shell }: Host, followed: FollowedJobs): 
     clearance: "exec",
     // The job's own changes are recorded, and it must be possible to stop the one that has filled the disk.
     annotations: { unwatched: true, forPlanning: true },
-    available: settings.tools.bash.enabled,
-    advertised: shell.jobs.any,
-    comesWith: "bash_exec",
 
     async run({ job_id }, call) {
       // Its end is then no news.

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { AgentEvent, Call, FileDiff, Turn, TurnEnd } from "../../core/index.js";
 import { info, messageOf, NO_USAGE, race, summarise, ToolError, warning } from "../../core/index.js";
-import type { Worktrees } from "../../host/git/worktrees.js";
+import { changedInWorktree, createWorktree, planMerge, removeWorktree } from "../../host/git/worktrees.js";
 import type { Host } from "../../host/host.js";
 import type { AgentDefinition, StartSubagent, Subagent } from "./definitions.js";
 import { createTaskFiles, headline, type Task } from "./task-files.js";
@@ -35,7 +35,7 @@ interface Running {
   ended: Promise<void>;
 }
 
-export function createRoster(host: Host, worktrees: Worktrees, start: StartSubagent): Roster {
+export function createRoster(host: Host, start: StartSubagent): Roster {
   const files = createTaskFiles(host);
   const running = new Map<number, Running>();
   /** The sessions that wait to hear of a background task. */
@@ -69,7 +69,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
     async function open(): Promise<Subagent> {
       await files.save(task);
       if (agent.isolate) {
-        task.worktree = await worktrees.create(join(files.folderOf(id), `task-${id}`));
+        task.worktree = await createWorktree(host, join(files.folderOf(id), `task-${id}`));
         await files.save(task);
       }
       return start({ agent, prompt, parent, callId: call.id, turn, worktree: task.worktree });
@@ -88,7 +88,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
     const state = stop_reason === "done" || stop_reason === "cancelled" ? stop_reason : "failed";
     const ended: Task = { ...task, state, answer, error, usage };
     try {
-      ended.files = task.worktree && (await worktrees.changedFiles(task.worktree));
+      ended.files = task.worktree && (await changedInWorktree(host, task.worktree));
       if (ended.files?.length === 0) await tidy(ended);
     } catch (fault) {
       turn.emit(warning(`The worktree of task ${task.id} is kept as it is: ${messageOf(fault)}`));
@@ -98,7 +98,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
   }
 
   async function tidy(task: Task): Promise<void> {
-    if (task.worktree && (await worktrees.remove(task.worktree))) task.worktree = undefined;
+    if (task.worktree && (await removeWorktree(host, task.worktree))) task.worktree = undefined;
   }
 
   function read(id: number): Task {
@@ -162,7 +162,7 @@ export function createRoster(host: Host, worktrees: Worktrees, start: StartSubag
       if (task.state === "merged") throw new ToolError(`Task ${id} is merged already.`);
       if (!task.worktree)
         throw new ToolError(`Task ${id} has nothing to merge: it was not isolated, or changed nothing.`);
-      const diffs = await host.files.write(await worktrees.planMerge(task.worktree), call);
+      const diffs = await host.files.write(await planMerge(host, task.worktree), call);
       task.state = "merged";
       await files.save(task);
       await tidy(task).catch((error) => call.emit(warning(`The merged worktree stays: ${messageOf(error)}`)));

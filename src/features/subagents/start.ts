@@ -3,7 +3,6 @@ import { openConversation } from "../../agent/conversation.js";
 import { baseInstructions } from "../../agent/instructions.js";
 import { TOOL_CALL, type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
 import { means, type Registry } from "../../dispatch/registry.js";
-import { createWorktrees } from "../../host/git/worktrees.js";
 import type { FeatureContext } from "../feature.js";
 import type { AgentDefinition, Assignment, Subagent } from "./definitions.js";
 import { openIsolated } from "./isolated.js";
@@ -81,7 +80,7 @@ export function openRoster(main: FeatureContext): Roster {
     }
   }
 
-  return createRoster(main.host, createWorktrees(main.host), start);
+  return createRoster(main.host, start);
 }
 
 async function systemFor(

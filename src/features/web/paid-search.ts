@@ -3,6 +3,8 @@ import type { Host } from "../../host/host.js";
 import { clientFor } from "../../host/net/service.js";
 import { listHits } from "./hits.js";
 
+const SEARCH = { ...LOOKUP, parameters: QUERY, synonyms: { query: QUERY_SYNONYMS } };
+
 const SERPAPI = {
   name: "serpapi",
   title: "SerpApi",
@@ -20,12 +22,9 @@ interface SerpApiReply {
 export function serpapiSearch({ settings, secrets }: Host): Tool {
   const client = clientFor(SERPAPI, settings);
   return defineTool({
-    ...LOOKUP,
+    ...SEARCH,
     name: "serpapi_search",
     description: "Search Google through SerpApi.",
-    parameters: QUERY,
-    synonyms: { query: QUERY_SYNONYMS },
-    access: () => ({ url: client.url }),
     ...client.withKey,
 
     async run({ query: q }, call) {
@@ -57,12 +56,9 @@ interface ExaReply {
 export function exaSearch({ settings, secrets }: Host): Tool {
   const client = clientFor(EXA, settings);
   return defineTool({
-    ...LOOKUP,
+    ...SEARCH,
     name: "exa_search",
     description: "Search the web by meaning, through Exa.",
-    parameters: QUERY,
-    synonyms: { query: QUERY_SYNONYMS },
-    access: () => ({ url: client.url }),
     ...client.withKey,
 
     async run({ query }, call) {
@@ -90,12 +86,9 @@ interface PerplexityReply {
 export function perplexitySearch({ settings }: Host): Tool {
   const client = clientFor(PERPLEXITY, settings);
   return defineTool({
-    ...LOOKUP,
+    ...SEARCH,
     name: "perplexity_search",
     description: "Get an answer from the web, with its sources, through Perplexity.",
-    parameters: QUERY,
-    synonyms: { query: QUERY_SYNONYMS },
-    access: () => ({ url: client.url }),
     ...client.withKey,
 
     async run({ query }, call) {

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { AgentContext, PermissionOption, RequestPermissionRequest } from "@agentclientprotocol/sdk";
-import type { Asker, Question } from "../../core/index.js";
+import { type Asker, fenced, type Question } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { describeCall, fenced, textContent } from "./updates.js";
+import { describeCall, textContent } from "./updates.js";
 
 const NO_TEXT_FIELD = "(Not yet: the editor has no field for an answer. End your turn with the question.)";
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ContentBlock, SessionUpdate, ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
 import type { AgentEvent, Arguments, FileDiff, Image, Message, PlanItem } from "../../core/index.js";
-import { summarise, UsageError } from "../../core/index.js";
+import { fenced, summarise, UsageError } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import { eventsOf } from "../replay.js";
 
@@ -32,6 +32,7 @@ export function updatesFor(event: AgentEvent, runtime: Runtime): SessionUpdate[]
       const { diffs = [], plan } = event.details;
       // An isolated subagent's paths are those of its worktree, and its changes show when they are merged.
       const changes = event.task ? [] : diffs.flatMap((diff) => hunksOf(diff, runtime.host.settings.cwd));
+      // Editors render Markdown, and a tool's output must stay text.
       const content = changes.length > 0 ? changes : [textContent(fenced(event.text))];
       const status = event.ok ? "completed" : "failed";
       const update: SessionUpdate = { sessionUpdate: "tool_call_update", toolCallId: event.id, status, content };
@@ -93,13 +94,6 @@ export function said(text: string): SessionUpdate {
 
 export function textContent(text: string): ToolCallContent {
   return { type: "content", content: { type: "text", text } };
-}
-
-/** Editors render Markdown, and a tool's output must stay text. */
-export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** A mention stays in its place in the sentence, and what the editor attached to it follows the text. */

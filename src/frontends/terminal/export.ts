@@ -1,7 +1,7 @@
 // A conversation as a document. The HTML runs and loads nothing, whoever wrote the text in it.
 import { escapeUTF8 as escapeHtml } from "entities";
 import { Marked } from "marked";
-import { type CallTrace, cleanOutput } from "../../core/index.js";
+import { type CallTrace, cleanOutput, fenced } from "../../core/index.js";
 import type { TranscriptLine } from "../../host/store/transcripts.js";
 import { eventsOf } from "../replay.js";
 import { forUser, targetOf, verbOf } from "./view/wording.js";
@@ -54,8 +54,8 @@ export function toMarkdown(title: string, lines: TranscriptLine[]): string {
     const heading = who === speaker && who !== "You" ? [] : [`## ${who}`];
     speaker = who;
     if (entry.kind !== "call") return [...heading, text];
-    const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));
-    return [...heading, `<details>${summaryOf(entry)}\n\n${fence}${entry.language}\n${text}\n${fence}\n\n</details>`];
+
+    return [...heading, `<details>${summaryOf(entry)}\n\n${fenced(text, entry.language)}\n\n</details>`];
   });
   return `${[`# ${escapeHtml(title)}`, ...parts].join("\n\n")}\n`;
 }

@@ -1,3 +1,4 @@
+// Second checkouts of the repository around the working folder. No hook runs, and no branch or index changes.
 import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, ToolError } from "../../core/index.js";
@@ -8,53 +9,48 @@ import { namesChanged, type Worktree, type WorktreeGit, withGit } from "./worktr
 
 const SUBMODULE_MODE = "160000";
 
-/** Second checkouts of the repository around the working folder. No hook runs, and no branch or index changes. */
-export interface Worktrees {
-  /** Starts from the present files, committed or not, except those that git ignores. */
-  create(top: string): Promise<Worktree>;
-  changedFiles(worktree: Worktree): Promise<string[]>;
-  /** What would bring its changes into the present files. Throws on a conflict. */
-  planMerge(worktree: Worktree): Promise<Swap[]>;
-  /** Keeps it, and gives false, if it holds files that no merge takes: they could be the only copy of some work. */
-  remove(worktree: Worktree): Promise<boolean>;
+/** Starts from the present files, committed or not, except those that git ignores. */
+export function createWorktree({ shell, settings: { cwd } }: Host, top: string): Promise<Worktree> {
+  return withGit(shell, top, async ({ run, snapshot }) => {
+    const origin = locateRepository(cwd)?.top;
+    if (!origin)
+      throw new ToolError(`An isolated agent needs a git repository, and ${cwd} is not in one. Run git init.`);
+    const { tree } = await snapshot(origin);
+    // A new repository has no commit yet.
+    const head = (await run(origin, ["rev-list", "--ignore-missing", "-1", "HEAD"])).trim();
+    const commit = ["commit-tree", "--no-gpg-sign", "-m", "The files as the task found them", tree];
+    const base = (await run(origin, head ? [...commit, "-p", head] : commit)).trim();
+    // Without the lock, a sandboxed `git gc`, which cannot see the folder, would take the worktree for deleted.
+    await run(origin, ["worktree", "add", "--quiet", "--detach", "--lock", top, base]);
+    return { origin, top, base };
+  });
 }
 
-export function createWorktrees({ settings, shell }: Pick<Host, "settings" | "shell">): Worktrees {
-  return {
-    create: (top) => withGit(shell, top, (git) => create(git, settings.cwd, top)),
-    changedFiles: ({ top, base }) =>
-      withGit(shell, top, async (git) => namesChanged(git, top, base, (await git.snapshot(top)).tree)),
-    planMerge: (worktree) => withGit(shell, worktree.top, (git) => planMerge(git, worktree)),
-    remove: (worktree) => withGit(shell, worktree.top, (git) => remove(git, worktree)),
-  };
+export function changedInWorktree({ shell }: Host, { top, base }: Worktree): Promise<string[]> {
+  return withGit(shell, top, async (git) => namesChanged(git, top, base, (await git.snapshot(top)).tree));
 }
 
-async function create({ run, snapshot }: WorktreeGit, cwd: string, top: string): Promise<Worktree> {
-  const origin = locateRepository(cwd)?.top;
-  if (!origin) throw new ToolError(`An isolated agent needs a git repository, and ${cwd} is not in one. Run git init.`);
-  const { tree } = await snapshot(origin);
-  // A new repository has no commit yet.
-  const head = (await run(origin, ["rev-list", "--ignore-missing", "-1", "HEAD"])).trim();
-  const commit = ["commit-tree", "--no-gpg-sign", "-m", "The files as the task found them", tree];
-  const base = (await run(origin, head ? [...commit, "-p", head] : commit)).trim();
-  // Without the lock, a sandboxed `git gc`, which cannot see the folder, would take the worktree for deleted.
-  await run(origin, ["worktree", "add", "--quiet", "--detach", "--lock", top, base]);
-  return { origin, top, base };
+/** Keeps it, and gives false, if it holds files that no merge takes: they could be the only copy of some work. */
+export function removeWorktree({ shell }: Host, { origin, top }: Worktree): Promise<boolean> {
+  return withGit(shell, top, async ({ run }) => {
+    const ignored = await run(top, ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"]);
+    const submodules = (await run(top, ["ls-files", "--stage", "-z"]))
+      .split("\0")
+      .filter((entry) => entry.startsWith(SUBMODULE_MODE))
+      .map((entry) => join(top, entry.slice(entry.indexOf("\t") + 1)));
+    if (ignored || submodules.some((folder) => existsSync(folder) && readdirSync(folder).length > 0)) return false;
+    await run(origin, ["worktree", "remove", "--force", "--force", top]);
+    return true;
+  });
 }
 
-async function remove({ run }: WorktreeGit, { origin, top }: Worktree): Promise<boolean> {
-  const ignored = await run(top, ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory"]);
-  const submodules = (await run(top, ["ls-files", "--stage", "-z"]))
-    .split("\0")
-    .filter((entry) => entry.startsWith(SUBMODULE_MODE))
-    .map((entry) => join(top, entry.slice(entry.indexOf("\t") + 1)));
-  if (ignored || submodules.some((folder) => existsSync(folder) && readdirSync(folder).length > 0)) return false;
-  await run(origin, ["worktree", "remove", "--force", "--force", top]);
-  return true;
+/** What would bring its changes into the present files. Throws on a conflict. */
+export function planMerge({ shell }: Host, worktree: Worktree): Promise<Swap[]> {
+  return withGit(shell, worktree.top, (git) => mergeInScratch(git, worktree));
 }
 
 /** A three-way merge that happens in a scratch index, so that no file changes whatever comes of it. */
-async function planMerge(git: WorktreeGit, { origin, top, base }: Worktree): Promise<Swap[]> {
+async function mergeInScratch(git: WorktreeGit, { origin, top, base }: Worktree): Promise<Swap[]> {
   const refuse = (why: string): ToolError => new ToolError(`Nothing was merged: ${why}. The work is kept in ${top}.`);
   const theirs = (await git.snapshot(top)).tree;
   const names = await namesChanged(git, top, base, theirs);

@@ -40,8 +40,8 @@ export interface ServiceRequest {
 export interface ServiceClient {
   url: string;
   hasKey: boolean;
-  /** For a tool that exists only with the key. */
-  withKey: Pick<Tool, "available" | "needs">;
+  /** For a tool that reaches the service, and exists only with its key. */
+  withKey: Pick<Tool, "available" | "needs"> & { access(): { url: string } };
   send(request: ServiceRequest, call: Call): Promise<{ status: number; text: string }>;
   json<Reply>(request: ServiceRequest, call: Call): Promise<Reply>;
   /** For a failure that came with status 200. `said` is the vendor's text or error object. */
@@ -99,7 +99,7 @@ export function clientFor(service: Service, settings: Settings, options: ClientO
   return {
     url: base,
     hasKey: key !== "",
-    withKey: { available: key !== "", needs: `a key in ${keys.join(" or ")}` },
+    withKey: { access: () => ({ url: base }), available: key !== "", needs: `a key in ${keys.join(" or ")}` },
     send,
     async json<Reply>(outgoing: ServiceRequest, call: Call) {
       const { text } = await send({ ...outgoing, headers: { accept: "application/json", ...outgoing.headers } }, call);

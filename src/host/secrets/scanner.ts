@@ -1,3 +1,5 @@
+import { quoteRegex } from "../../core/index.js";
+
 /** Text goes in by chunks and comes out redacted. `flush` gives what was held back, and starts afresh. */
 export interface RedactingStream {
   push(chunk: string): string;
@@ -20,7 +22,7 @@ export const maskOf = (name: string): string => `[redacted:${name}]`;
 /** A regular expression's source for any of the texts, the longest first. */
 export function anyOf(texts: string[]): string {
   const sorted = texts.toSorted((a, b) => b.length - a.length);
-  return sorted.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|") || "^(?!)";
+  return sorted.map(quoteRegex).join("|") || "^(?!)";
 }
 
 /** The first place from `from` on where the rest of `text` is the start of one of `texts`; else the text's length. */

@@ -16,7 +16,8 @@ export async function run(
   const stray = (["output", "schema"] as const).find((flag) => given[flag]);
   if (prompt === undefined && stray) throw new UsageError(`--${stray} goes with -p. Give a prompt too.`);
   const isPicked = resume === true;
-  if (resume === "" || (isPicked && prompt !== undefined))
+  const hasScreen = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== "dumb";
+  if (resume === "" || (isPicked && (prompt !== undefined || !hasScreen)))
     throw new UsageError("Give --resume a session's name or id. handloom sessions lists them.");
   const flags = await inItsFolder({
     ...given,
@@ -26,7 +27,9 @@ export async function run(
   });
   return withRuntime(toOptions(flags, flags.workflows), async (runtime) => {
     if (prompt !== undefined) return runHeadless(runtime, { ...flags, prompt });
-    return (await import("../../terminal/terminal.js")).runTerminal(runtime, { ...flags, isPicked });
+    if (hasScreen)
+      return (await import("../../terminal/interactive.js")).runInteractive(runtime, { ...flags, isPicked });
+    return (await import("../../terminal/plain.js")).runPlain(runtime, flags);
   });
 }
 

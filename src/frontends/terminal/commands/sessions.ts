@@ -18,7 +18,7 @@ export const clear: SlashCommand = {
 export const resume: SlashCommand = {
   name: "resume",
   description: "Go back to a conversation, by its name, id or words",
-  run: (chat, input, signal) => resumePicked(chat, input, signal),
+  run: resumePicked,
 };
 
 /** A name or an id resumes at once. Any other words narrow the list to choose from. */

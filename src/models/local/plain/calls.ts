@@ -4,7 +4,7 @@
 // That takes a third of the tokens of JSON in tags, and looks like the code that small models were trained on.
 
 import type { CallRequest, ModelRequest, ToolCall, ToolMessage, ToolSpec } from "../../../core/index.js";
-import { summarise, TOOL_CALL, tryJson } from "../../../core/index.js";
+import { quoteRegex, summarise, TOOL_CALL, tryJson } from "../../../core/index.js";
 
 export const CALL = "Call: ";
 export const ANSWER = "Answer: ";
@@ -65,7 +65,7 @@ export function writeCall({ name, arguments: args }: Omit<ToolCall, "id">, offer
 }
 
 /** A small model searches for words, and knows nothing of patterns or letter case. */
-const patternOf = (words: string): string => `(?i)${words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}`;
+const patternOf = (words: string): string => `(?i)${quoteRegex(words)}`;
 const wordsOf = (pattern: string): string => pattern.replace(/^\(\?i\)|\\(.)/g, "$1");
 
 export function fenced(text: string): string {

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
+import { quoteRegex } from "../../../../core/quote.js";
 import { plural } from "../../../../core/text.js";
 import type { SessionPageView, SessionsView, TurnView } from "../../views.js";
 import { usePolled } from "../api.js";
@@ -49,7 +50,7 @@ export function Sessions({ item, search: typed }: PageProps): JSX.Element {
 }
 
 function Marked({ text, search }: { text: string; search: string }): JSX.Element {
-  const words = (search.match(/[^\s"]+/g) ?? [search]).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const words = (search.match(/[^\s"]+/g) ?? [search]).map(quoteRegex);
   const pieces = text.split(new RegExp(`(${words.join("|")})`, "i"));
   return <>{pieces.map((piece, index) => (index % 2 ? <mark key={index}>{piece}</mark> : piece))}</>;
 }
