@@ -62,3 +62,9 @@ export function nameSome(names: string[], most: number): string {
   const rest = names.length > most ? ` and ${plural(names.length - most, "other")}` : "";
   return names.slice(0, most).join(", ") + rest;
 }
+
+export function countBreaks(text: string, end = text.length): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0 && at < end; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}

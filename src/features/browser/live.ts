@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../core/index.js";
+import { attempt, ToolError } from "../../core/index.js";
 import { entriesMatching } from "../../host/files/regular.js";
 import { isAlive } from "../../host/processes/tree.js";
 import type { Settings } from "../../settings/settings.js";
@@ -72,12 +72,10 @@ export function makeScratch(settings: Settings): string {
 }
 
 function readLive(file: string): LiveBrowser | undefined {
-  try {
+  return attempt(() => {
     const { version: _, ...live } = JSON.parse(readFileSync(file, "utf8"));
     return isAlive(live.pid) && Date.now() - statSync(file).mtimeMs < STALE_MS ? live : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function liveFolder({ home }: Settings): string {

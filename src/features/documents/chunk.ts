@@ -1,3 +1,4 @@
+import { countBreaks } from "../../core/index.js";
 import { type Document, type DocumentPart, leadOf } from "./document.js";
 
 export interface Chunk {
@@ -24,7 +25,7 @@ export function chunkText(text: string, { size, overlap }: Chunking): Chunk[] {
   let [line, counted] = [1, 0];
   for (let start = skipSpace(text, 0); start < text.length; ) {
     const end = endOf(text, start, size);
-    line += countLines(text.slice(counted, start));
+    line += countBreaks(text.slice(counted, start));
     counted = start;
     chunks.push({ text: text.slice(start, end).trimEnd(), line });
     if (skipSpace(text, end) === text.length) break;
@@ -38,8 +39,8 @@ export function createChunker(chunking: Chunking): (part: DocumentPart) => Chunk
   let linesAbove: number | undefined;
   return (part) => {
     const { text, page } = part;
-    const above = (linesAbove ?? 0) + countLines(leadOf(part, linesAbove === undefined));
-    linesAbove = above + countLines(text);
+    const above = (linesAbove ?? 0) + countBreaks(leadOf(part, linesAbove === undefined));
+    linesAbove = above + countBreaks(text);
     return chunkText(text, chunking).map((chunk) => ({ ...chunk, line: above + chunk.line, ...(page && { page }) }));
   };
 }
@@ -74,10 +75,4 @@ function skipSpace(text: string, from: number): number {
   const space = /\s*/y;
   space.lastIndex = from;
   return from + (space.exec(text)?.[0].length ?? 0);
-}
-
-function countLines(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }

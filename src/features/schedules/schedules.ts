@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { type Arguments, plural, summarise, UsageError } from "../../core/index.js";
+import { type Arguments, attempt, plural, summarise, UsageError } from "../../core/index.js";
 import type { Host } from "../../host/host.js";
 import type { StoredSchedule } from "../../host/store/runs/schedules.js";
 import { readText } from "../../workflow/format/yaml.js";
@@ -94,11 +94,7 @@ export function isOutdated(job: string): boolean {
   const { snapshot } = createCodec({}, { isForShow: true }).decode<RunJob<Partial<WorkflowTask>>>(job).task;
   const differs = ([path, text]: [string, string]): boolean =>
     !text.includes("[redacted:") && existsSync(path) && readText(path) !== text;
-  try {
-    return Object.entries(snapshot?.files ?? {}).some(differs);
-  } catch {
-    return true;
-  }
+  return attempt(() => Object.entries(snapshot?.files ?? {}).some(differs)) ?? true;
 }
 
 /** The home folder holds those of every folder. With `isOwn`, only this folder's or this project's. */

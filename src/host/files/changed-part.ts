@@ -1,3 +1,5 @@
+import { countBreaks } from "../../core/index.js";
+
 // A change is nearly always small, so what looks at it need not go through a large file's lines.
 
 const STEP = 16 * 1024;
@@ -35,10 +37,4 @@ export function changedPart(before: string, after: string): ChangedPart {
     after: after.slice(start, after.length - (before.length - end)),
     skipped: countBreaks(before, start),
   };
-}
-
-function countBreaks(text: string, end: number): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0 && at < end; at = text.indexOf("\n", at + 1)) count++;
-  return count;
 }

@@ -1,7 +1,7 @@
 import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { codeOf, lazy, type Rule, type SubjectKind, ToolError } from "../../core/index.js";
+import { attempt, codeOf, lazy, type Rule, type SubjectKind, ToolError } from "../../core/index.js";
 import { expandTilde, type Settings, tempFolderOf } from "../../settings/settings.js";
 import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
 
@@ -56,11 +56,7 @@ export function realPath(path: string): string {
   }
   if (path.split("/").length > MAX_FOLDERS) throw new ToolError(`A path may be ${MAX_FOLDERS} folders deep. Check it.`);
   const entry = join(realPath(dirname(path)), basename(path));
-  try {
-    return realPath(resolve(dirname(entry), readlinkSync(entry)));
-  } catch {
-    return entry;
-  }
+  return attempt(() => realPath(resolve(dirname(entry), readlinkSync(entry)))) ?? entry;
 }
 
 /** What a path leads to. A link that loops, or runs through a file, leads nowhere. */

@@ -7,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { HandloomError, messageOf } from "../../core/index.js";
+import { attempt, HandloomError, messageOf } from "../../core/index.js";
 
 const IDLE_CHECK_MS = 20;
 /** Longer than a load balancer's usual minute, or it would send requests down connections that are closing. */
@@ -54,12 +54,9 @@ export function splitTarget({ url = "/" }: IncomingMessage): { rawPath: string; 
 }
 
 export function decodePath(rawPath: string): string {
-  try {
-    const path = rawPath.includes("%") ? decodeURIComponent(rawPath) : rawPath;
-    if (path.startsWith("/") && !path.includes("\0")) return path;
-  } catch {
-    // Refused below, like any other path that means nothing.
-  }
+  // One that cannot be decoded is refused like any other path that means nothing.
+  const path = rawPath.includes("%") ? attempt(() => decodeURIComponent(rawPath)) : rawPath;
+  if (path?.startsWith("/") && !path.includes("\0")) return path;
   throw new Refusal(400, "BAD_REQUEST", "The path is not valid. Start it with / and escape it as UTF-8.");
 }
 

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
-import { HandloomError, messageOf } from "../../core/index.js";
+import { attempt, HandloomError, messageOf } from "../../core/index.js";
 import { findDiskFault } from "../disk.js";
 import { MIGRATIONS } from "./migrations.js";
 import { createRetry, describeLock, LockedError, MAX_LOCK_WAIT_MS, type Retry, type Waiters } from "./waiting.js";
@@ -109,11 +109,8 @@ function commitAfter<T>(connection: DatabaseSyncInstance, work: () => T): T {
 
 /** The driver cannot finalise statements, so SQLite never sees a last connection close, and would keep its log. */
 function close(connection: DatabaseSyncInstance): void {
-  try {
-    connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-  } catch {
-    // The writes are safe in the log, and a later process moves them.
-  }
+  // If this fails, the writes are safe in the log, and a later process moves them.
+  attempt(() => connection.exec("PRAGMA wal_checkpoint(TRUNCATE)"));
   connection.close();
 }
 

@@ -3,7 +3,7 @@ import { Sha256 } from "@smithy/core/checksum";
 import { EventStreamCodec, getChunkedStream } from "@smithy/core/event-streams";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { parseUrl } from "../endpoint.js";
-import { bytesOf, payloadsOf } from "../wire/chunks.js";
+import { bounded, payloadsOf } from "../wire/chunks.js";
 import { type CloudModel, type CloudRoute, firstOf } from "./route.js";
 import { signIn } from "./sign-in.js";
 
@@ -50,7 +50,7 @@ async function* eventsOf(response: IncomingMessage): AsyncGenerator<string> {
     (bytes) => Buffer.from(bytes as Uint8Array).toString(),
     (text) => Buffer.from(text),
   );
-  for await (const frame of getChunkedStream(bytesOf(response))) {
+  for await (const frame of getChunkedStream(bounded<Buffer>(response))) {
     const { headers, body } = codec.decode(frame);
     const text = Buffer.from(body).toString();
     const fault = (headers[":exception-type"] ?? headers[":error-code"])?.value;

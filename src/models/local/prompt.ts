@@ -1,5 +1,5 @@
 import { Template } from "@huggingface/jinja";
-import { type Message, type ModelRequest, summarise } from "../../core/index.js";
+import { attempt, type Message, type ModelRequest, summarise } from "../../core/index.js";
 import { ANSWER, describeOffers, fenced, type Offer, offersFor, plainResult, writeCall } from "./plain/calls.js";
 import { exampleMessages } from "./plain/examples.js";
 
@@ -47,12 +47,9 @@ export function chatFormat(
       return template.render({ ...data, ...specials, enable_thinking, add_generation_prompt: true });
     }
     if (knowsTools) return fill(nativeChat(request));
-    try {
-      return fill({ messages: plainChat(request, offers(request), "system") });
-    } catch {
-      // Some templates, such as Gemma 2's, refuse a system message.
-      return fill({ messages: plainChat(request, offers(request), "user") });
-    }
+    const fillAs = (role: string): string => fill({ messages: plainChat(request, offers(request), role) });
+    // Some templates, such as Gemma 2's, refuse a system message.
+    return attempt(() => fillAs("system")) ?? fillAs("user");
   }
   return { knowsTools, isSmall: isSmall && !knowsTools, offers, render };
 }

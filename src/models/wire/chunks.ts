@@ -39,11 +39,7 @@ export function textsOf(response: IncomingMessage): AsyncGenerator<string> {
   return bounded(response.setEncoding("utf8"));
 }
 
-export function bytesOf(response: IncomingMessage): AsyncGenerator<Buffer> {
-  return bounded(response);
-}
-
-function bounded<Piece extends string | Buffer>(response: IncomingMessage): AsyncGenerator<Piece> {
+export function bounded<Piece extends string | Buffer>(response: IncomingMessage): AsyncGenerator<Piece> {
   return atMost<Piece>(response.iterator({ destroyOnReturn: false }), MAX_REPLY_BYTES, () => {
     response.destroy();
     return new ModelError(

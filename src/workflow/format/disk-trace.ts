@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
+import { attempt } from "../../core/index.js";
 import type { Disk } from "./disk.js";
 import { isTemplate } from "./loader.js";
 
@@ -61,11 +62,7 @@ export function traceDisk(disk: Disk): { disk: Disk; trace(): DiskTrace | undefi
 
 /** It reads the same files again, so the disk's snapshot then holds them. */
 export function isUnchanged(disk: Disk, { questions, answers }: DiskTrace): boolean {
-  try {
-    return digestOf(questions.map(([method, path]) => disk[method](path))) === answers;
-  } catch {
-    return false;
-  }
+  return attempt(() => digestOf(questions.map(([method, path]) => disk[method](path))) === answers) ?? false;
 }
 
 export function digestOf(value: unknown): string {
