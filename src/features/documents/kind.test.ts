@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { bareCall } from "../../../test/support/call.js";
 import { row, xlsx } from "../../../test/support/handmade-documents.js";
 import { loadFiles, workflowFiles, workflowSpace } from "../../../test/support/workflows.js";
 
@@ -92,3 +93,13 @@ test.each([
   ["a,a\n1,2\n", "two columns named a"],
   [xlsx({ A: row("x"), B: row("y") }), "has several sheets. Set sheet to one of A, B."],
 ])("table %# is refused", (content, told) => expect(table(content)).rejects.toThrow(told));
+
+test("a last row that looks like a sum is kept, and pointed out", async () => {
+  const files = {
+    t: "name,n\nAl,3\nTotal,3\n",
+    ...workflowFiles("w", { t: { loader: { source: "t", type: "table" } } }),
+  };
+  const call = bareCall();
+  expect((await (await loadFiles(files)).run({}, { call })).data.count).toBe(2);
+  expect(call.turn.events).toMatchObject([{ text: expect.stringContaining('starts with "Total"') }]);
+});

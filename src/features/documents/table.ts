@@ -1,12 +1,14 @@
 // A CSV file or a sheet as rows of data, for a workflow that imports them.
 
-import { type Call, info, ToolError } from "../../core/index.js";
+import { type Call, info, ToolError, warning } from "../../core/index.js";
 import { codecOf, isBinary } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { gather } from "./document.js";
 import { checkSize, extractDocument } from "./extract.js";
 import { csvRows } from "./formats/csv.js";
 import { titlesOf } from "./formats/grid.js";
+
+const TOTAL = /^((grand |sub)?totals?|sum):?$/i;
 
 export interface TableRequest {
   host: Host;
@@ -27,7 +29,14 @@ export async function loadTable(request: TableRequest): Promise<object> {
   const { host, call, path, columns } = request;
   const isWorkbook = await isBinary(await host.files.peek(path, call));
   const { title, header, rows } = gridOf(await (isWorkbook ? sheetCells(request) : csvCells(request)));
-  if (header.length === 0) throw new ToolError(`${path} is empty: it has not even a row of column names.`);
+  if (header.length === 0) throw new ToolError(`${path} is empty. A table needs at least a row of column names.`);
+  const label =
+    rows
+      .at(-1)
+      ?.find((cell) => cell.trim())
+      ?.trim() ?? "";
+  if (TOTAL.test(label))
+    call.emit(warning(`The last row of ${path} starts with "${label}". It is loaded as data: skip it if it is a sum.`));
   const isUsed = (name: string, at: number): boolean => name !== unnamed(at) || rows.some((row) => row[at]?.trim());
   const names = columns.length > 0 ? columns : header.filter(isUsed);
 
