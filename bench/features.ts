@@ -1,15 +1,16 @@
 // Each feature through each interface, at a usual size and at ten times that, beside its natural baseline.
 // `npm run bench features:search` runs the cases whose name holds "search". BUILD names another build's dist folder, SEED
-// gives other inputs, and PEERS_DIR holds pi. It needs Linux.
+// gives other inputs, WAYS and SCALES narrow a run (as in WAYS=mcp SCALES=10), and PEERS_DIR holds pi. It needs Linux.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { CASES, type Call, type Case, SITE, type Way } from "./features/cases.js";
-import { prose, put, times } from "./features/inputs.js";
+import { SMTPServer } from "smtp-server";
+import { CASES, type Call, type Case, MAIL, SITE, type Way } from "./features/cases.js";
+import { prose, put } from "./features/inputs.js";
 
 // With process ids of its own, all CPU time in /proc is the benchmark's, an orphan's too. Its network is only loopback.
 if (process.pid !== 1) {
@@ -25,7 +26,7 @@ const [HANDLOOM, PI] = [join(BUILD, "handloom.cjs"), resolve(process.env.PEERS_D
 const [TICK_MS, LEAST_MS] = [10, 600];
 const root = mkdtempSync(join(tmpdir(), "handloom-bench-"));
 const HOME = join(root, "home");
-const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME, PI_OFFLINE: "1", COHERE_API_KEY: "none" };
+const env = { PATH: process.env.PATH, HOME, PI_OFFLINE: "1", COHERE_API_KEY: "none" };
 
 function cpuMs(): number {
   const ticks = readdirSync("/proc").flatMap((pid) => {
@@ -123,7 +124,9 @@ const WAYS: Record<Way, () => Session | Promise<Session>> = {
   run: () => ({
     send: inOrder((name, args) => {
       const metadata = { name: "bench", targetActionId: "only" };
-      const resources = [{ actionId: "only", tool: { name, with: args } }];
+      const resources = [
+        { actionId: "only", ...(name.endsWith(":") ? { [name.slice(0, -1)]: args } : { tool: { name, with: args } }) },
+      ];
       put(
         "../flow/workflow.yaml",
         JSON.stringify({ apiVersion: "kdeps.io/v1", kind: "Workflow", metadata, resources }),
@@ -169,7 +172,7 @@ async function compare(name: string, each: Case, size: number): Promise<void> {
     if (!result.includes("Success")) throw new Error(`pi gave ${result.slice(0, 300)}`);
   }, reset);
   const cells = [`${name}, ${size} ${each.size[1]}: ${beside} ${base.toFixed(1)} ms${memory()}`];
-  for (const way of ways) {
+  for (const way of ways.filter((each) => process.env.WAYS?.includes(each) ?? true)) {
     const session = await WAYS[way]();
     const ms = await measure(async () => {
       const result = await session.send(calls(size, ++round));
@@ -181,6 +184,10 @@ async function compare(name: string, each: Case, size: number): Promise<void> {
 }
 
 await once(site.listen(Number(new URL(SITE).port), "127.0.0.1"), "listening");
+new SMTPServer({ authOptional: true, disabledCommands: ["STARTTLS"], disableReverseLookup: true }).listen(
+  MAIL.port,
+  MAIL.host,
+);
 const wanted = process.argv.slice(2);
 for (const [name, each] of Object.entries(CASES)) {
   if (wanted.length > 0 && !wanted.some((part) => name.includes(part))) continue;
@@ -189,7 +196,7 @@ for (const [name, each] of Object.entries(CASES)) {
     console.log(`${name}: skipped, since it needs ${each.needs ?? "Node 22, and pi in PEERS_DIR"}.`);
     continue;
   }
-  for (const size of times(2, (power) => each.size[0] * 10 ** power)) {
+  for (const size of (process.env.SCALES ?? "1,10").split(",").map((scale) => each.size[0] * Number(scale))) {
     await compare(name, each, size).catch((error) => {
       console.log(`${name}, ${size}: failed. ${error.message}`);
       process.exitCode = 1;

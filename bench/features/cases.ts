@@ -1,10 +1,17 @@
 // What bench/features.ts times. Each case runs in an empty working folder of its own, which is the current one.
-import { execFileSync, execSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { execFile, execFileSync, execSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { promisify } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { rgPath } from "@vscode/ripgrep";
+import { createTransport } from "nodemailer";
+import { PLAYWRIGHT } from "../../src/features/browser/playwright.js";
+import { PLATFORM } from "../../src/host/downloads/engine.js";
+import { printed } from "../../test/support/handmade-documents.js";
 import { log, prose, put, sources, times } from "./inputs.js";
 
+/** A name that ends in a colon is a workflow's kind, which only `run` can call. */
 export type Call = [name: string, args: object];
 export type Way = "library" | "mcp" | "call" | "run" | "turn";
 
@@ -18,7 +25,7 @@ export interface Case {
   calls(size: number, round: number): Call[];
   /** The last result must hold this. */
   expected: string;
-  /** A command, work in this process, or the calls that make pi do the same. */
+  /** What does the same work without Handloom. For "pi", it gives the calls to play. */
   baseline: [name: string, work: (size: number, round: number) => unknown];
   /** Untimed, before each measurement. */
   reset?(): void;
@@ -29,13 +36,19 @@ export interface Case {
 
 /** The benchmark serves `/page/N`, with N paragraphs, on this address of its own network. */
 export const SITE = "http://127.0.0.1:8080";
+export const MAIL = { host: "127.0.0.1", port: 2525 };
+const OWN_PLAYWRIGHT = resolve("node_modules", PLAYWRIGHT.name);
 
 const program = (file: string, ...args: string[]): Buffer =>
   execFileSync(file, args, { maxBuffer: 2 ** 30, stdio: ["ignore", "pipe", "ignore"] });
+/** For a program that asks this process for a page. */
+const inBackground = (file: string, ...args: string[]) => promisify(execFile)(file, args, { maxBuffer: 2 ** 30 });
+const LETTER = { from: "a@example.invalid", to: "b@example.invalid", subject: "Report" };
 const rg = (...args: string[]): Buffer => program(rgPath, ...args, ".");
 const node = (code: string): Buffer => program(process.execPath, "-e", code);
 const one = (name: string, args: object) => (): Call[] => [[name, args]];
-const sum = (count: number): string => `let s = 0; for (let i = 0; i < ${count}; i++) s += i % 7; "sum " + s`;
+const sum = (count: number): string =>
+  `let s = 0; for (let i = 0; i < ${count}; i++) s += i % 7; console.log("sum", s)`;
 const deepLine = (megabytes: number, round: number): number => megabytes * 9000 + round * 200;
 const passages = (count: number): string[] => times(count, () => prose(50));
 const post = async (path: string, body: object): Promise<string> =>
@@ -212,7 +225,7 @@ export const CASES: Record<string, Case> = {
     baseline: ["awk", (size) => program("awk", `BEGIN { print ${times(size, (at) => `${at}.5 * 0`).join(" + ")} }`)],
   },
   run_javascript: {
-    size: [100_000, "steps"],
+    size: [10_000, "steps"],
     calls: (size) => [["run_javascript", { code: sum(size) }]],
     expected: "sum ",
     baseline: ["node -e", (size) => node(sum(size))],
@@ -248,7 +261,7 @@ export const CASES: Record<string, Case> = {
   },
   rerank: {
     size: [10, "passages"],
-    settings: `services.cohere.base_url = "${SITE}"\nservices.cohere_rerank.base_url = "${SITE}"`,
+    settings: `services.cohere_rerank.base_url = "${SITE}"`,
     calls: (size, round) => [["cohere_rerank", { query: `q${round}`, documents: passages(size) }]],
     expected: "score",
     baseline: ["fetch", (size) => post("/rerank", { documents: passages(size) })],
@@ -264,14 +277,14 @@ export const CASES: Record<string, Case> = {
   ocr_image: {
     size: [3, "lines"],
     prepare(size) {
-      put("a.txt", times(size, () => `Invoice ${prose(6)}`).join("\n"));
-      program("convert", "-density", "150", "text:a.txt", "-trim", "-bordercolor", "white", "-border", "20", "a.png");
+      put("a.pdf", printed(times(size, (at) => [50, 750 - 20 * at, `Invoice ${prose(6)}`, 12])));
+      program("pdftoppm", "-png", "-r", "150", "-singlefile", "a.pdf", "a");
     },
     calls: one("ocr_image", { file: "a.png" }),
     expected: "Invoice",
     baseline: ["tesseract", () => program("tesseract", "a.png", "-")],
     ways: ["call"],
-    needs: "convert",
+    needs: "pdftoppm",
   },
   debug: {
     size: [1000, "steps"],
@@ -286,11 +299,48 @@ export const CASES: Record<string, Case> = {
     ways: ["call", "turn"],
     needs: "gdb",
   },
+  browser: {
+    size: [100, "paragraphs"],
+    settings: `browser = { enabled = true, allow_private_hosts = ["${new URL(SITE).host}"], url_allowlist.domains = ["127.0.0.1"] }`,
+    prepare() {
+      const { name, version } = PLAYWRIGHT;
+      const link = `../home/.handloom/engines/${name}-${version}-${PLATFORM}/node_modules/${name}`;
+      mkdirSync(dirname(link), { recursive: true });
+      symlinkSync(OWN_PLAYWRIGHT, link);
+    },
+    calls: (size) => [["browser_navigate", { url: `${SITE}/page/${size}` }]],
+    expected: "/page/",
+    baseline: [
+      "chromium --dump-dom",
+      (size) =>
+        inBackground(
+          "chromium",
+          "--headless",
+          "--no-sandbox",
+          "--user-data-dir=../profile",
+          "--dump-dom",
+          `${SITE}/page/${size}`,
+        ),
+    ],
+    ways: ["library", "turn"],
+    needs: "chromium",
+  },
+  email: {
+    size: [1000, "words"],
+    settings: `connections.smtp.default = { host = "${MAIL.host}", port = ${MAIL.port} }`,
+    calls: (size) => [["email:", { smtpConnection: "default", ...LETTER, body: prose(size) }]],
+    expected: LETTER.to,
+    baseline: ["nodemailer", (size) => createTransport(MAIL).sendMail({ ...LETTER, text: prose(size) })],
+    ways: ["run"],
+  },
   delegate: {
     size: [1, "subagents"],
     calls: (size) => times(size, (at): Call => ["delegate", { task: `Task ${at}` }]),
     expected: "Done.",
-    baseline: ["Node making the requests", (size) => node(`for (let i = 0; i < ${size}; i++) fetch("${SITE}/page/1")`)],
+    baseline: [
+      "Node making the requests",
+      (size) => inBackground(process.execPath, "-e", `for (let i = 0; i < ${size}; i++) fetch("${SITE}/page/1")`),
+    ],
     ways: ["turn"],
   },
   schedules: {
@@ -300,8 +350,8 @@ export const CASES: Record<string, Case> = {
         size,
         (at): Call => ["cron_create", { name: `s${round}-${at}`, expression: "0 3 * * *", task_prompt: "Look." }],
       ),
-    expected: "s",
-    settings: 'permissions.allow = ["cron_create"]',
+    expected: "0 3 * * *",
+    settings: 'rules = [{ tool = "cron_create", verdict = "allow" }]',
     baseline: ["an empty Node", () => node("")],
     ways: ["library", "turn"],
   },

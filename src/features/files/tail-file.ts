@@ -4,6 +4,8 @@ import { reading, viewLine } from "../../host/files/spills.js";
 import type { Host } from "../../host/host.js";
 
 const WINDOW_BYTES = 1024 * 1024;
+/** Most calls need no more. */
+const FIRST_BYTES = 16 * 1024;
 
 export const tailFile = ({ files, secrets }: Host): Tool =>
   defineTool({
@@ -21,7 +23,8 @@ export const tailFile = ({ files, secrets }: Host): Tool =>
     async run({ file_path, lines: wanted = 20 }, call) {
       const source = await files.peek(file_path, call);
       if (await isBinary(source)) throw new ToolError(`${file_path} is a binary file. Try \`xxd\` in the shell.`);
-      const lines = await lastLines(source, call.signal);
+      const few = await lastLines(source, FIRST_BYTES, call.signal);
+      const lines = few.length >= wanted ? few : await lastLines(source, WINDOW_BYTES, call.signal);
       if (source.size === 0) return "The file is empty.";
       if (lines.length === 0) throw new ToolError("The last line is over 1 MB long. Use `tail -c` in the shell.");
 
@@ -39,10 +42,10 @@ export const tailFile = ({ files, secrets }: Host): Tool =>
     },
   });
 
-/** The whole lines of the file's last megabyte. */
-async function lastLines(source: Source, signal: AbortSignal): Promise<string[]> {
+/** The whole lines within the file's last bytes. */
+async function lastLines(source: Source, bytes: number, signal: AbortSignal): Promise<string[]> {
   // An even offset keeps UTF-16 aligned.
-  const from = Math.max(source.size - (source.size % 2) - WINDOW_BYTES, 0);
+  const from = Math.max(source.size - (source.size % 2) - bytes, 0);
   const batches: string[][] = [];
   for await (const batch of linesOf(source, signal, from)) batches.push(batch);
   return batches.flat().slice(from > 0 ? 1 : 0);

@@ -11,6 +11,7 @@ interface Query {
 }
 
 const LOG_LENGTH = 50;
+const MAX_NAMED = 100;
 const PLAIN = ["core.fsmonitor=false", "log.showSignature=false", "color.ui=false", "core.quotePath=false"];
 const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-relative", "--submodule=short"];
 
@@ -39,8 +40,12 @@ export async function queryGit(
   const changes = async (...args: string[]): Promise<string> => {
     const names = await git(...args, "--format=", "--name-only", "--no-renames", "-z", "--", ...only);
     if (!names && args[0] === "diff") return "No changes.";
-    const closed = [...new Set(names.split("\0"))].filter((name) => name && paths.isClosed(join(top, name)));
-    const text = await git(...args, "--", ...only, ...closed.map((name) => `:(top,literal,exclude)${name}`));
+    const all = [...new Set(names.split("\0"))].filter(Boolean);
+    const closed = all.filter((name) => paths.isClosed(join(top, name)));
+    // With their names, git need not look at every file again.
+    const isFew = args[0] === "diff" && all.length <= MAX_NAMED && !names.includes("\uFFFD");
+    const within = isFew ? all.map((name) => `:(top,literal)${name}`) : only;
+    const text = await git(...args, "--", ...within, ...closed.map((name) => `:(top,literal,exclude)${name}`));
     return lines(text, closed.length > 0 && `Closed to reading, and left out: ${closed.join(", ")}`) || "No changes.";
   };
 

@@ -18,6 +18,8 @@ const PAUSE_EVERY_MS = 30;
 
 export interface FolderListing {
   files: string[];
+  /** A sentence for each folder that the system does not let the walk enter. */
+  unreadable?: string[];
   /** Whether a file lies under the paths, but a walk of them no longer finds it. */
   hasLost(file: string): boolean;
 }
@@ -36,8 +38,10 @@ export async function listFiles(
   host: Host,
   call: Call,
 ): Promise<FolderListing> {
+  const unreadable: string[] = [];
+  const onUnreadable = (name: string): void => void unreadable.push(`${name} cannot be read.`);
   const files = await walk(
-    roots.map((path) => ({ path, glob })),
+    roots.map((path) => ({ path, glob, onUnreadable })),
     host,
     call,
   );
@@ -45,7 +49,11 @@ export async function listFiles(
   // A file that only the glob leaves out stays in the index.
   const present = new Set(files);
   if (glob) for (const path of roots) for await (const file of host.search.files({ path }, call)) present.add(file);
-  return { files, hasLost: (file) => !present.has(file) && folders.some((folder) => isWithin(folder, file)) };
+  return {
+    files,
+    unreadable,
+    hasLost: (file) => !present.has(file) && folders.some((folder) => isWithin(folder, file)),
+  };
 }
 
 async function walk(scopes: SearchScope[], { search, paths }: Host, call: Call): Promise<string[]> {
@@ -66,7 +74,7 @@ async function walk(scopes: SearchScope[], { search, paths }: Host, call: Call):
 /** Reads the listed files that changed, and drops every file that is gone, closed or newly ignored. */
 export async function syncFiles(
   index: Index,
-  { files, hasLost }: FolderListing,
+  { files, unreadable = [], hasLost }: FolderListing,
   host: Host,
   call: Call,
 ): Promise<Synced> {
@@ -84,7 +92,7 @@ export async function syncFiles(
   }
   await index("forget", lost);
   const skipped = (await index("problems")).filter(({ name }) => listed.has(name)).map(({ problem }) => problem);
-  return { read: changed.length, removed: lost.length, skipped };
+  return { read: changed.length, removed: lost.length, skipped: [...unreadable, ...skipped] };
 }
 
 async function readInto(index: Index, sources: IndexedSource[], host: Host, call: Call): Promise<void> {

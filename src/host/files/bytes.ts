@@ -36,3 +36,17 @@ export function allBytesOf(source: Source): Buffer {
     file.close();
   }
 }
+
+/** Compares a block at a time, so that a large file is not in memory twice. */
+export function holds(source: Source, bytes: Buffer): boolean {
+  if (source.size !== bytes.length) return false;
+  const [file, block] = [openBytes(source), Buffer.allocUnsafe(Math.min(bytes.length, 8 * BLOCK_BYTES))];
+  try {
+    for (let at = 0; at < bytes.length; at += block.length) {
+      if (!block.subarray(0, file.read(block, at)).equals(bytes.subarray(at, at + block.length))) return false;
+    }
+    return true;
+  } finally {
+    file.close();
+  }
+}

@@ -6,6 +6,7 @@ import { withLocks } from "../store/lock.js";
 import type { Store } from "../store/store.js";
 import type { Undo } from "../undo/undo.js";
 import { appendWhole, writeAtomically } from "./atomic.js";
+import { holds } from "./bytes.js";
 import { diffOf } from "./diff.js";
 import type { Edit, Swap } from "./edit.js";
 import type { FoundLines } from "./found-lines.js";
@@ -13,7 +14,7 @@ import { EVERY_LINE, type Ledger, type LineRange } from "./ledger.js";
 import { NEAREST_LINES } from "./miss.js";
 import { refuseStandIns, refuseUnseenLoss, seenAfter } from "./omissions.js";
 import type { Paths } from "./paths.js";
-import { MAX_EDIT_BYTES, readWhole, tooLarge } from "./regular.js";
+import { MAX_EDIT_BYTES, readRegular, readWhole, SAMPLE_BYTES, tooLarge } from "./regular.js";
 import { containerOf } from "./signatures.js";
 import type { Spills } from "./spills.js";
 import { parseTextFile } from "./text-file.js";
@@ -175,7 +176,8 @@ function isSame(one?: Buffer, other?: Buffer): boolean {
 }
 
 function requireUnchanged(path: string, name: string, before?: Buffer): void {
-  if (!isSame(readWhole(path, name), before))
+  const now = readRegular(path, name, SAMPLE_BYTES);
+  if (now && before ? !holds(now, before) : now || before)
     throw new ToolError(`${name} has changed meanwhile, so nothing was written. Read it again.`);
 }
 

@@ -43,4 +43,14 @@ export const MIGRATIONS = [
   -- The trigger made FTS5 write a segment for each passage. \`put\` adds the words of a whole batch.
   DROP TRIGGER passage_added;
   `,
+  `
+  -- Only a fuzzy search needs the spellings, so it adds those of the passages after \`up_to\`.
+  CREATE TABLE spelled (up_to INTEGER NOT NULL);
+  INSERT INTO spelled SELECT coalesce(max(id), 0) FROM passages;
+  DROP TRIGGER passage_removed;
+  CREATE TRIGGER passage_removed AFTER DELETE ON passages BEGIN
+    INSERT INTO stems (stems, rowid, text, parts) VALUES ('delete', old.id, old.text, old.parts);
+    INSERT INTO spellings (spellings, rowid, text) SELECT 'delete', old.id, old.text FROM spelled WHERE old.id <= up_to;
+  END;
+  `,
 ];

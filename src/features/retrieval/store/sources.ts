@@ -67,7 +67,8 @@ export function put(db: Sqlite, contents: Content[]): void {
       }
     }
     db.run("INSERT INTO stems (rowid, text, parts) SELECT id, text, parts FROM passages WHERE id > ?", newest);
-    db.run("INSERT INTO spellings (rowid, text) SELECT id, text FROM passages WHERE id > ?", newest);
+    // The ids of the last passages are used again once those are gone.
+    db.run("UPDATE spelled SET up_to = ?1 WHERE up_to > ?1", newest);
   });
 }
 

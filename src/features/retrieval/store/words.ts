@@ -75,6 +75,10 @@ export function rarest(db: Sqlite, words: string[]): string[] {
 
 /** The words, and those of the index that are at most `edits` letters from one of them. */
 export function withNearSpellings(db: Sqlite, words: string[], edits: number): string[] {
+  db.transaction(() => {
+    db.run("INSERT INTO spellings (rowid, text) SELECT id, text FROM passages WHERE id > (SELECT up_to FROM spelled)");
+    db.run("UPDATE spelled SET up_to = (SELECT coalesce(max(id), 0) FROM passages)");
+  });
   const sql = "SELECT term FROM vocabulary WHERE length(term) BETWEEN ? AND ?";
   const near = words.flatMap((word) => {
     // Two edits would turn a word of three letters into almost any other.
