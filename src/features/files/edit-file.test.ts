@@ -87,7 +87,7 @@ describe("a miss teaches", () => {
       "No match in f. The nearest lines, with → for a tab and · for a trailing space:\n3| →return total·",
     ],
     ["2| \tgo()", 'No match in f. Leave out the line numbers ("12| "): they are not in the file.'],
-    ["zzzzzzzz", "No match in f. Nothing there is like it. Read the file again and copy the text exactly."],
+    ["zzzzzzzz", "No match in f. The file has no similar text. Read the file again and copy the text exactly."],
     ["\t", "Several matches in f, first at lines 2 and 3. Include nearby lines, or set replace_all."],
   ])("%j", async (from, text) => {
     const before = "f {\n\tgo()\n\treturn total \n}\n";

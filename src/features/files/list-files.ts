@@ -93,7 +93,9 @@ async function findFolders(host: Host, scope: SearchScope, glob: string, call: C
 }
 
 function listing(names: string[], limit: number): string {
-  const shown = names.sort().slice(0, limit);
+  // Only the first are shown, so those after the last of a sample's first need no sorting.
+  const bound = names.slice(0, 4 * limit).sort()[limit];
+  const shown = (bound === undefined ? names : names.filter((name) => name <= bound)).sort().slice(0, limit);
   const total = limit === MAX_MATCHES && names.length >= MAX_WALKED ? `over ${MAX_WALKED}` : names.length;
   if (names.length > limit) shown.push(`[${limit} of ${total} shown. Narrow the path or the pattern.]`);
   return shown.join("\n");

@@ -35,7 +35,8 @@ export const writeFile = ({ files }: Host): Tool =>
   });
 
 function editFor({ file_path, content, append }: { file_path: string; content: string; append?: boolean }): Edit {
-  if (file_path.endsWith("/")) throw new ToolError(`${file_path} names a folder. Writing a file in it makes it.`);
+  if (file_path.endsWith("/"))
+    throw new ToolError(`${file_path} names a folder. Give a file's path: its folders are made with it.`);
   function change(old = ""): string {
     // Appending needs no read, so nothing else would stop it.
     if (append && content && old.includes("\0") && containerOf(Buffer.from(old.slice(0, 64), "latin1")))

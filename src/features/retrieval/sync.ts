@@ -63,7 +63,7 @@ async function walk(scopes: SearchScope[], { search, paths }: Host, call: Call):
     for await (const file of search.files(scope, call)) {
       // The user may let one read of it pass, but an index would keep it.
       if (file === root && paths.isClosed(file))
-        throw new ToolError(`${scope.path} is closed, so it cannot be indexed.`);
+        throw new ToolError(`${scope.path} is closed to reading, so it cannot be indexed.`);
       if (files.add(file).size <= MAX_FILES) continue;
       throw new ToolError(`At most ${plural(MAX_FILES, "file")} can be indexed at once. Narrow the path or the glob.`);
     }

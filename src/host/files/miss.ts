@@ -13,7 +13,7 @@ export function explainMiss(lines: string[], wanted: string[]): string {
     return "A masked secret cannot be matched. Quote only the text around it.";
   if (/^\d+\| /.test(wanted[0] ?? "")) return 'Leave out the line numbers ("12| "): they are not in the file.';
   const start = nearestStart(lines, wanted);
-  if (start === undefined) return "Nothing there is like it. Read the file again and copy the text exactly.";
+  if (start === undefined) return "The file has no similar text. Read the file again and copy the text exactly.";
 
   const passage = lines.slice(start, start + wanted.length);
   const squeeze = (text: string[]): string => text.join("").replace(/\s/g, "");

@@ -59,7 +59,7 @@ async function fetchModel(repo: string, settings: Settings, call: Call): Promise
   const offered = await listFiles(repo, { env: settings.env, signal: call.signal });
   for (const path of missing) {
     const file = offered.find((each) => each.path === path);
-    if (!file) throw new ToolError(`${repo} has no ${path}. Set [embedding] model to a repository that has.`);
+    if (!file) throw new ToolError(`${repo} has no ${path}. Set [embedding] model to a repository that has this file.`);
     await download(file, settings, call);
   }
   return folder;
