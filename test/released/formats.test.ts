@@ -110,13 +110,13 @@ test("in the store's third format, a named session and its fork are found, and t
   expect(await call("kv_get", { key: "k" })).toBe('{"value":"v"}');
 });
 
-test("a collection of the second format is searched by meaning and by words, and grows with no passage embedded twice", async () => {
+test.each([2, 3])("a collection of format %i is searched, and grows with no passage embedded twice", async (format) => {
   const { space, call, project } = releasedHome();
   const embedder = await mockEmbedder();
   const cat = "The cat sleeps in the harbour.";
   space.configure(embedder.config);
   space.put({ "cat.md": `${cat}\n` });
-  restore(space, `index/work-${project}/collections/pets.db`, "index-2.sql");
+  restore(space, `index/work-${project}/collections/pets.db`, `index-${format}.sql`);
   const best = async (query) => /The (cat|dog|car) [\w ]+\./.exec(await call("embedding_search", { query }))?.[0];
   expect([await best("puppy"), await best("harbour")]).toEqual(["The dog barks.", cat]);
   embedder.taken();
