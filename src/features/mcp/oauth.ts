@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   type AuthProvider,
   auth,
@@ -12,12 +11,10 @@ import {
   type StoredOAuthTokens,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { codeOf, isRecord, ToolError, tryJson } from "../../core/index.js";
+import { isRecord, MINUTE, ToolError, tryJson } from "../../core/index.js";
 import { writeAtomically } from "../../host/files/atomic.js";
+import { withLocks } from "../../host/store/lock.js";
 import type { HttpTarget } from "./link.js";
-
-/** A lock this old was left by a process that was killed. */
-const ABANDONED_MS = 10_000;
 
 interface Login {
   version: 1;
@@ -54,7 +51,7 @@ export function savedProvider(home: string, url: string): AuthProvider | undefin
     onUnauthorized({ serverUrl, fetchFn }) {
       const refused = sent;
       // A refresh spends its token, so of several calls or processes only the first may try.
-      return withLock(`${file}.lock`, async () => {
+      return withLocks({ home, kind: "login", keys: [file], signal: AbortSignal.timeout(MINUTE) }, async () => {
         const login = readLogin(file);
         if (!login?.tokens?.refresh_token) throw new UnauthorizedError();
         if (login.tokens.access_token !== refused) return;
@@ -68,21 +65,6 @@ export function savedProvider(home: string, url: string): AuthProvider | undefin
       });
     },
   };
-}
-
-async function withLock(lock: string, work: () => Promise<void>): Promise<void> {
-  for (;;) {
-    try {
-      await mkdir(lock);
-      break;
-    } catch (error) {
-      if (codeOf(error) !== "EEXIST") throw error;
-    }
-    const madeAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (Date.now() - madeAt > ABANDONED_MS) await rm(lock, { recursive: true, force: true });
-    await sleep(50);
-  }
-  await work().finally(() => rm(lock, { recursive: true, force: true }));
 }
 
 /** For a new login. An earlier one stays on disk until this one has its tokens. */

@@ -15,7 +15,7 @@ const MAX_PAUSE_MS = 20;
  * must not ask for a second key of the same kind.
  */
 export async function withLocks<T>(
-  { home, kind, keys, signal }: { home: string; kind: "file" | "tree"; keys: string[]; signal: AbortSignal },
+  { home, kind, keys, signal }: { home: string; kind: "file" | "tree" | "login"; keys: string[]; signal: AbortSignal },
   work: () => T | Promise<T>,
 ): Promise<T> {
   const names = new Set(keys.map((key) => `${kind}-${createHash("sha1").update(key).digest("hex").slice(0, 2)}`));
