@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { DAY, HOUR } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { liveMarks } from "../processes/tree.js";
 import { readRecord } from "./jobs.js";
 
-const HOUR_MS = 3_600_000;
-const MAX_AGE_MS = 7 * 24 * HOUR_MS;
+const MAX_AGE_MS = 7 * DAY;
 const MAX_BYTES = 1e9;
 
 /** All the files of one command. */
@@ -25,7 +25,7 @@ export function pruneJobs({ home }: Settings): void {
     bytes += run.bytes;
     const age = Date.now() - run.changedAt;
     const isJob = run.paths.some((path) => path.endsWith(".json"));
-    if (age < (bytes > MAX_BYTES || !isJob ? HOUR_MS : MAX_AGE_MS)) continue;
+    if (age < (bytes > MAX_BYTES || !isJob ? HOUR : MAX_AGE_MS)) continue;
     for (const path of run.paths) rmSync(path, { force: true });
   }
 }

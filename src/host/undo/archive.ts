@@ -98,8 +98,6 @@ const MIGRATIONS = [
   `,
 ];
 
-export const DAY_MS = 86_400_000;
-
 export interface StoredTurn {
   id: number;
   turn: string;

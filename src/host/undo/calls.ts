@@ -1,10 +1,10 @@
 // The calls in progress, in every process. A row that outlives its process stands for changes that are still to be filed.
 import { randomUUID } from "node:crypto";
-import type { Turn } from "../../core/index.js";
+import { DAY, type Turn } from "../../core/index.js";
 import { sweepDrafts } from "../files/atomic.js";
 import { isAlive } from "../processes/tree.js";
 import type { Sqlite } from "../store/sqlite.js";
-import { DAY_MS, record } from "./archive.js";
+import { record } from "./archive.js";
 import { blocksAt, type Contents, isAs, matches } from "./contents.js";
 import { paceOf } from "./pace.js";
 import { type Change, type FileState, isFileError, outlineOf, statsAt } from "./state.js";
@@ -68,7 +68,7 @@ export function callsIn(db: Sqlite, workspace: string | null): CallRow[] {
 
 /** Whether the process that began a call still waits for it. After a day, a live one of that id is taken for another. */
 export function isAttended({ id, pid, seen }: CallRow): boolean {
-  return pid === process.pid ? running.has(id) : isAlive(pid) && seen > Date.now() - DAY_MS;
+  return pid === process.pid ? running.has(id) : isAlive(pid) && seen > Date.now() - DAY;
 }
 
 export const mayChangeAnything = ({ kind }: CallRow): boolean => kind === "command" || kind === "job";

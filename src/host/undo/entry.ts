@@ -1,6 +1,6 @@
 // What a scan makes of one path. A file is read only if neither the tree nor git has its bytes.
 import type { Stats } from "node:fs";
-import { codeOf } from "../../core/index.js";
+import { attempt, codeOf } from "../../core/index.js";
 import type { BusyFiles } from "./busy.js";
 import type { Contents } from "./contents.js";
 import { hasRoom, type UndoScope } from "./coverage.js";
@@ -46,7 +46,7 @@ export function readEntry(
   known: FileState,
   blobOf?: BlobOf,
 ): FileState | Promise<FileState> {
-  if (!stats?.isFile()) return orKnown(known, outlineIfThere(path, stats));
+  if (!stats?.isFile()) return orKnown(known, attempt(() => outlineOf(path, stats)) ?? ABSENT);
   if (known.kind === "file" && !known.racy && !known.stale && hasStamp(known, stats)) return known;
   const blob = blobOf?.(stats);
   if (blob) return Object.assign(savedFile(stats, blob), { inGit: true } as const);
@@ -85,12 +85,4 @@ export function weightOf(state: FileState): number {
 
 function orKnown(known: FileState, state: FileState): FileState {
   return known.kind === state.kind && isSame(known, state) ? known : state;
-}
-
-function outlineIfThere(path: string, stats: Stats | undefined): FileState {
-  try {
-    return outlineOf(path, stats);
-  } catch {
-    return ABSENT;
-  }
 }

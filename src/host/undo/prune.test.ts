@@ -3,11 +3,11 @@ import { statSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { bareTurn } from "../../../test/support/call.js";
 import { undoSpace } from "../../../test/support/undo.js";
-import { DAY_MS } from "./archive.js";
+import { DAY } from "../../core/index.js";
 
 function skipDays(days) {
   onTestFinished(() => vi.useRealTimers());
-  vi.setSystemTime(Date.now() + days * DAY_MS);
+  vi.setSystemTime(Date.now() + days * DAY);
 }
 
 test("old turns go, and newer ones can still be undone", async () => {

@@ -1,8 +1,9 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { DAY } from "../../core/index.js";
 import { entriesMatching } from "../files/regular.js";
 import type { Sqlite } from "../store/sqlite.js";
-import { DAY_MS, IS_EMPTY, repositoriesOf, type UndoArchive } from "./archive.js";
+import { IS_EMPTY, repositoriesOf, type UndoArchive } from "./archive.js";
 import { callsIn, isAttended } from "./calls.js";
 import { objectsIn, vaultOf, vaultsIn } from "./git/vault.js";
 import { textAt } from "./state.js";
@@ -14,10 +15,10 @@ const IS_FREE = "workspace NOT IN (SELECT workspace FROM calls)";
 /** Drops old turns and trees, then the copies that nothing refers to. Waits for a time when no call is in progress. */
 export function pruneArchive({ db, scope }: UndoArchive): void {
   const { limits, settings } = scope;
-  const cutoff = Date.now() - limits.archiveDays * DAY_MS;
+  const cutoff = Date.now() - limits.archiveDays * DAY;
   // The day of grace makes this a daily job rather than one for every turn.
   const expired = "SELECT 1 FROM turns WHERE at < ?1 UNION ALL SELECT 1 FROM trees WHERE at < ?1 LIMIT 1";
-  if (!db.get(expired, cutoff - DAY_MS) && sizeOf(db).used <= limits.archiveBytes) return;
+  if (!db.get(expired, cutoff - DAY) && sizeOf(db).used <= limits.archiveBytes) return;
 
   db.transaction(() => {
     // A call in progress holds copies that no row refers to yet.

@@ -1,5 +1,5 @@
 // Undo and redo are one walk over a turn's changes, in either direction. Neither overwrites what has no copy.
-import { HandloomError, messageOf, nameSome, summarise } from "../../core/index.js";
+import { attempt, HandloomError, messageOf, nameSome, summarise } from "../../core/index.js";
 import { sweepDrafts } from "../files/atomic.js";
 import { changeMode } from "../files/modes.js";
 import { locateRepository } from "../git/locate.js";
@@ -158,11 +158,7 @@ function planFiles(files: Change[], judge: Judge, force: boolean): { steps: Map<
 }
 
 function reachableStep({ path, before }: Change): Step {
-  try {
-    return stepAt(path, before);
-  } catch {
-    return { path, target: before, stats: undefined };
-  }
+  return attempt(() => stepAt(path, before)) ?? { path, target: before, stats: undefined };
 }
 
 /** The paths whose copy is missing or damaged. */

@@ -1,7 +1,7 @@
 // One scan's way through the folders. It goes breadth first, so that the deepest are the ones past a limit.
 import type { Stats } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, lazy } from "../../core/index.js";
+import { attempt, codeOf, lazy } from "../../core/index.js";
 import { isDraft } from "../files/atomic.js";
 import type { Sqlite } from "../store/sqlite.js";
 import { addRepository } from "./archive.js";
@@ -79,7 +79,7 @@ export async function walkTree(walk: Walk, dirty: Dirty = new Map()): Promise<vo
   for (let folder = queue.shift(); folder; folder = queue.shift()) {
     const { path } = folder;
     if (path !== ROOTS && !folder.stats) {
-      folder.stats = watcher.has(path) ? statsOfFolder(path) : undefined;
+      folder.stats = attempt(() => (watcher.has(path) && isRealFolder(path) ? lstat(path) : undefined));
       // Its parent's visit deals with a folder that has gone, or been replaced.
       if (!folder.stats || !watcher.has(path, folder.stats)) continue;
     }
@@ -237,13 +237,5 @@ function statsOf(path: string): Stats | undefined | "hidden" {
     return lstat(path);
   } catch (error) {
     return codeOf(error) === "ENOTDIR" ? undefined : "hidden";
-  }
-}
-
-function statsOfFolder(path: string): Stats | undefined {
-  try {
-    return isRealFolder(path) ? lstat(path) : undefined;
-  } catch {
-    return undefined;
   }
 }

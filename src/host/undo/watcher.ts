@@ -3,7 +3,7 @@
 import { type FSWatcher, readFileSync, type Stats, statfsSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { lazy } from "../../core/index.js";
+import { attempt, lazy } from "../../core/index.js";
 import { isGarbled, raw } from "./names.js";
 
 /** For each folder, the names in it to look at. Undefined means all of them. */
@@ -39,13 +39,7 @@ const MOST_EVENTS = 1000;
 
 /** Half of the system's limit, since other programs need their share. */
 const halfOf = (limit: string): (() => number) =>
-  lazy(() => {
-    try {
-      return Number(readFileSync(`/proc/sys/fs/inotify/${limit}`, "utf8")) / 2;
-    } catch {
-      return 0;
-    }
-  });
+  lazy(() => Number(attempt(() => readFileSync(`/proc/sys/fs/inotify/${limit}`, "utf8")) ?? 0) / 2);
 const [mostWatches, mostQueued] = [halfOf("max_user_watches"), halfOf("max_queued_events")];
 
 // All of a process's watches share one queue. Node does not report that it overflowed, but it can only have done so

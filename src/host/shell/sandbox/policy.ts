@@ -115,12 +115,9 @@ function existing(paths: string[]): string[] {
   return paths.filter((path) => existsSync(path));
 }
 
+/** A folder that Handloom cannot make, a command cannot make either. */
 function ensureFolder(path: string, mode?: number): void {
-  try {
-    mkdirSync(path, { recursive: true, mode });
-  } catch {
-    // A folder that Handloom cannot make, a command cannot make either.
-  }
+  attempt(() => mkdirSync(path, { recursive: true, mode }));
 }
 
 /** The files and folders that rules' patterns cover. A bare name is looked for in the workspace only. */
