@@ -14,7 +14,7 @@ test("serves on loopback, with an envelope and an open /health", async () => {
   expect((await send("/health", { token: "" })).body).toEqual({ status: "ok", workflow: { name: "w" } });
   expect((await send("/run?a=1&a=2&b=%C3%A9", { json: { n: 5 } })).body).toEqual({
     success: true,
-    data: { path: "/run", query: { a: "1", b: "é" }, body: { n: 5 } },
+    data: { path: "/run", query: { a: "1", "a[]": ["1", "2"], b: "é" }, body: { n: 5 } },
     meta: META,
   });
 });
@@ -30,13 +30,23 @@ test("reads a body as people send it", async () => {
     const answer = (await send("/run", { body, headers: { "content-type": type } })).body;
     return answer.data?.body ?? answer.error.code;
   };
-  expect(await read("application/x-www-form-urlencoded", "a=x+y&a=z")).toEqual({ a: "x y" });
+  expect(await read("application/x-www-form-urlencoded", "a=x+y&a=z&b[]=1")).toEqual({
+    a: "x y",
+    "a[]": ["x y", "z"],
+    "b[]": ["1"],
+  });
   expect(await read("application/x-www-form-urlencoded", '{"a":1}')).toEqual({ a: 1 });
   expect(await read("Application/JSON; charset=utf-8", '\uFEFF{"a":1}\r\n')).toEqual({ a: 1 });
-  expect(await read("application/json", "[1]")).toEqual({});
-  expect(await read("text/plain", "a=1")).toEqual({});
+  expect(await read("application/json", "[1]")).toEqual({ body: [1] });
+  expect(await read("text/plain", "a=1")).toEqual({ body: "a=1" });
   expect(await read("application/json", '{"a":')).toBe("BAD_REQUEST");
   expect(await read("multipart/form-data; boundary=x", "no parts")).toBe("BAD_REQUEST");
+});
+
+test("a list in the body, and each value of a repeated key, reach the workflow", async () => {
+  const { send } = await serve({ out: respond({ list: "{{ get('body') }}", tags: "{{ get('tag[]') }}" }) });
+  const { body } = await send("/run?tag=a&tag=b", { body: '[{"sku":1}]' });
+  expect(body.data).toEqual({ list: [{ sku: 1 }], tags: ["a", "b"] });
 });
 
 test("a private route stays private beside a public pattern, however its path is spelled", async () => {

@@ -12,7 +12,7 @@ import {
   requestId,
   splitTarget,
 } from "../../host/net/server.js";
-import { firstValues, parseBody, withUploads } from "../../host/net/server-body.js";
+import { fieldsOf, parseBody, withUploads } from "../../host/net/server-body.js";
 import { allowOrigins, requireToken } from "../../host/net/server-guards.js";
 import { receiveBody } from "../../host/net/server-receive.js";
 import { tempFolderOf } from "../../settings/settings.js";
@@ -69,7 +69,7 @@ export function createApiRoutes(site: Site, settings: ApiSettings): Routes {
       free = limits.takeSlot();
       const { rawPath, search } = splitTarget(incoming);
       const [id, method, path, ip] = [requestId(c), c.req.method, decodePath(rawPath), addressOf(incoming)];
-      const query = search ? firstValues(new URLSearchParams(search)) : {};
+      const query = search ? fieldsOf(new URLSearchParams(search)) : {};
       const { fields, files } = await parseBody(body.read(), incoming);
       const request = { id, method, path, ip, headers: firstHeaders(incoming), query, body: fields, uploads: [] };
       if (runner.tool.mayWait || /\brespond-async\b/i.test(request.headers.prefer ?? ""))

@@ -37,14 +37,19 @@ export function parseBody(bytes: Buffer, { headers }: IncomingMessage): Body | P
   return { fields: parseFields(UTF8.decode(bytes), type), files: [] };
 }
 
-/** The first value of each key. */
-export function firstValues<Value>(entries: Iterable<[string, Value]>): Record<string, Value> {
-  const firsts = new Map<string, Value>();
-  for (const [key, value] of entries) if (!firsts.has(key)) firsts.set(key, value);
-  return Object.fromEntries(firsts);
+/** The first value of each key. All values of a key that is repeated, or ends in `[]`, are under `KEY[]`. */
+export function fieldsOf<Value>(entries: Iterable<[string, Value]>): Record<string, Value | Value[]> {
+  const lists = new Map<string, Value[]>();
+  for (const [key, value] of entries) if (!lists.get(key)?.push(value)) lists.set(key, [value]);
+  const fields = new Map<string, Value | Value[]>();
+  for (const [key, values] of lists) {
+    fields.set(key, key.endsWith("[]") ? values : (values[0] as Value));
+    if (values.length > 1 && !key.endsWith("[]") && !lists.has(`${key}[]`)) fields.set(`${key}[]`, values);
+  }
+  return Object.fromEntries(fields);
 }
 
-/** JSON is tried under any type, since `curl -d` calls it a form. */
+/** JSON is tried under any type, since `curl -d` calls it a form. What has no fields is the field `body`. */
 function parseFields(text: string, type: string): Record<string, unknown> {
   const json = fromJson(text);
   try {
@@ -52,10 +57,11 @@ function parseFields(text: string, type: string): Record<string, unknown> {
   } catch (error) {
     throw new Refusal(400, "BAD_REQUEST", messageOf(error));
   }
-  if (json !== undefined) return isRecord(json) ? json : {};
+  if (json !== undefined) return isRecord(json) ? json : { body: json };
   if (/^application\/json/i.test(type) && text.trim())
     throw new Refusal(400, "BAD_REQUEST", 'The body is not valid JSON. Send an object such as {"name": "value"}.');
-  return /^application\/x-www-form-urlencoded/i.test(type) ? firstValues(new URLSearchParams(text)) : {};
+  if (/^application\/x-www-form-urlencoded/i.test(type)) return fieldsOf(new URLSearchParams(text));
+  return text.trim() ? { body: text } : {};
 }
 
 async function parseMultipart(bytes: Buffer, type: string): Promise<Body> {
@@ -71,7 +77,7 @@ async function parseMultipart(bytes: Buffer, type: string): Promise<Body> {
   const files = usual ? all.filter(([field]) => field === usual) : all;
   if (files.length > MAX_UPLOADS || files.some(([, file]) => file.size > MAX_UPLOAD_BYTES))
     throw new Refusal(413, "REQUEST_TOO_LARGE", `Send at most ${MAX_UPLOADS} files of ${MAX_UPLOAD_BYTES} bytes each.`);
-  return { fields: firstValues(parts.filter(([, value]) => typeof value === "string")), files };
+  return { fields: fieldsOf(parts.filter(([, value]) => typeof value === "string")), files };
 }
 
 /** An upload as a durable run keeps it. */

@@ -118,9 +118,8 @@ export async function listen(app: App, options: ListenOptions): Promise<HttpList
     });
   }
   await once(server.listen({ host, port }), "listening").catch((error) => {
-    throw new HandloomError(
-      `Cannot listen on ${host}, port ${port} (${messageOf(error)}). Choose another with --port.`,
-    );
+    const why = error.code === "EADDRINUSE" ? "another program has it" : messageOf(error);
+    throw new HandloomError(`Cannot listen on ${host}, port ${port} (${why}). Choose another with --port.`);
   });
 
   const bound = server.address() as AddressInfo;
