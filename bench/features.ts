@@ -102,7 +102,11 @@ const inOrder = (send: (...call: Call) => Promise<string>) => async (calls: Call
 /** The first two are timed in a running process, and the others with their start. */
 const WAYS: Record<Way, () => Session | Promise<Session>> = {
   async library() {
-    const toolbox = await (await import(join(BUILD, "index.js"))).createToolbox({ cwd: process.cwd(), env });
+    const toolbox = await (await import(join(BUILD, "index.js"))).createToolbox({
+      cwd: process.cwd(),
+      env,
+      onAsk: () => true,
+    });
     return { send: inOrder(async (name, args) => (await toolbox.call(name, args)).text), close: () => toolbox.close() };
   },
   async mcp() {

@@ -351,9 +351,14 @@ export const CASES: Record<string, Case> = {
         (at): Call => ["cron_create", { name: `s${round}-${at}`, expression: "0 3 * * *", task_prompt: "Look." }],
       ),
     expected: "0 3 * * *",
-    settings: 'rules = [{ tool = "cron_create", verdict = "allow" }]',
-    baseline: ["an empty Node", () => node("")],
-    ways: ["library", "turn"],
+    baseline: [
+      "sqlite3",
+      (size) =>
+        program("sqlite3", "a.db", `CREATE TABLE IF NOT EXISTS t (n); ${"INSERT INTO t VALUES (1);".repeat(size)}`),
+    ],
+    // A schedule always asks, and only the library has somebody to answer.
+    ways: ["library"],
+    needs: "sqlite3",
   },
   instructions: atStart(5, "rules", (at) => [`.claude/rules/${at}.md`, prose(100)]),
   skills: atStart(20, "skills", (at) => [`../home/.handloom/skills/n${at}/SKILL.md`, page(at)]),
