@@ -131,6 +131,7 @@ describe("the ways to say where and what", () => {
       { path: ["apps", "deps"] },
       'path takes one folder or file. For several, leave it out and give glob: "apps,deps".',
     ],
+    [{ glob: "!a,".repeat(2000) }, "A glob may have 4096 characters. Shorten it."],
     [{ type: "nothing" }, "There is no such file type. Give a glob, such as *.ts."],
   ])("search_local %j says what to do", async (args, text) => {
     expect(await (await workspace({ files })).call("search_local", { query: "hit", ...args })).toEqual({

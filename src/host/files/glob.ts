@@ -7,9 +7,13 @@ const MATCH_MS = 1000;
 /** Matching backtracks, and each further wildcard or group multiplies the time. This many are always quick. */
 const FEW_BRANCHES = 4;
 
+export function refuseLongGlob(glob: string): void {
+  if (glob.length > MAX_LENGTH) throw new ToolError(`A glob may have ${MAX_LENGTH} characters. Shorten it.`);
+}
+
 /** Compiles a glob that a model or a request wrote. */
 export function compileGlob(glob: string, options?: picomatch.PicomatchOptions): (path: string) => boolean {
-  if (glob.length > MAX_LENGTH) throw new ToolError(`A glob may have ${MAX_LENGTH} characters. Shorten it.`);
+  refuseLongGlob(glob);
   const isMatch = picomatch(glob, options);
   if ((glob.match(/\*+|[({]/g) ?? []).length <= FEW_BRANCHES) return (path) => isMatch(path);
 

@@ -1,7 +1,7 @@
 // What a search's glob selects, and how much of a walk that saves.
 import { dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import { compileGlob } from "./glob.js";
+import { compileGlob, refuseLongGlob } from "./glob.js";
 import { isWithin, quoteGlob, targetOf } from "./paths.js";
 
 export interface GlobSelection {
@@ -19,6 +19,7 @@ const COMMA = /\s*,\s*(?![^{]*\})/;
 
 /** `list` is one glob, or several between commas. One that starts with `!` excludes, and a folder stands for its files. */
 export function select(list: string, root: string, cwd: string): GlobSelection {
+  refuseLongGlob(list);
   const foldersAt = (base: string): string[] =>
     [...new Set([resolve(root, base), resolve(cwd, base)])].filter((path) => targetOf(path)?.isDirectory());
   const given = list.split(COMMA).filter(Boolean);
