@@ -40,6 +40,23 @@ test("a secret that a page breaks over lines is masked", async () => {
   );
 });
 
+test("so is one that it wraps within a cell", async () => {
+  const load = await loader({ env: { SHOP_TOKEN: "dummy9f3c1b7e5d4a2c8b6f0" } });
+  const line = (x1, y1, x2, y2) => `${x1} ${y1} m ${x2} ${y2} l S`;
+  const rules = [
+    ...[712, 695, 665].map((y) => line(68, y, 300, y)),
+    ...[68, 150, 300].map((x) => line(x, 665, x, 712)),
+  ];
+  const texts = [
+    [72, 700, "Name"],
+    [154, 700, "Key"],
+    [72, 677, "Shop"],
+    [154, 683, "dummy9f3c1b7"],
+    [154, 671, "e5d4a2c8b6f0"],
+  ];
+  expect(await load(printed([...rules, ...texts]))).toContain("| Shop | [redacted:SHOP_TOKEN] |");
+});
+
 test.for([String.raw`{\rtf1 Rich}`, pdf("BT /F 10 Tf 10 80 Td (Rich) Tj ET")])(
   "a document that is text can be replaced once its source has been read, case %#",
   async (f) => {
