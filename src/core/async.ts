@@ -55,3 +55,27 @@ export type Queue = <T>(work: () => T | PromiseLike<T>) => Promise<T>;
 export function createQueue(): Queue {
   return pLimit(1);
 }
+
+/** What is under way. */
+export interface Register<T> {
+  /** Gives the way to take it off again. */
+  add(item: T): () => void;
+  list(): T[];
+}
+
+/** A busy Set leaves its old tables in V8's old space, and they keep all that they once held until a full collection. */
+export function createRegister<T>(): Register<T> {
+  const slots: (T | undefined)[] = [];
+  const free: number[] = [];
+  return {
+    add(item) {
+      const slot = free.pop() ?? slots.length;
+      slots[slot] = item;
+      return () => {
+        slots[slot] = undefined;
+        free.push(slot);
+      };
+    },
+    list: () => slots.filter((item) => item !== undefined),
+  };
+}

@@ -90,10 +90,7 @@ function begin(prepared: IncomingCall, tool: Tool, { stop, detach }: Controls, n
     id,
     turn,
     signal: stop.signal,
-    // A signal is costly to make, and few tools look at this one.
-    get detach() {
-      return detach.signal;
-    },
+    detach: detach.signal,
     reader,
     paths: [],
     dispatch: (requests) => dispatchInner(requests, prepared, notes),

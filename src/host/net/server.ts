@@ -7,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { attempt, HandloomError, messageOf } from "../../core/index.js";
+import { attempt, createRegister, HandloomError, messageOf } from "../../core/index.js";
 
 const IDLE_CHECK_MS = 20;
 /** Longer than a load balancer's usual minute, or it would send requests down connections that are closing. */
@@ -99,17 +99,20 @@ async function createTlsServer(tls: NonNullable<ListenOptions["tls"]>): Promise<
 
 export async function listen(app: App, options: ListenOptions): Promise<HttpListener> {
   const { host = "127.0.0.1", port, upgrade, tls, ownsProcess = true } = options;
-  const running = new Map<ServerResponse, Promise<unknown>>();
+  const running = createRegister<{ response: ServerResponse; done: Promise<unknown> }>();
   const tunnels = new Set<Duplex>();
   const answer = getRequestListener(app.fetch, { hostname: "localhost", overrideGlobalObjects: ownsProcess });
   const server = tls ? await createTlsServer(tls) : createServer(TIMES);
   server.on("request", (request, response) => {
     response.setHeader("x-content-type-options", "nosniff");
-    const done = answer(request, response).then(
-      () => running.delete(response),
-      () => running.delete(response.destroy()),
+    const done: Promise<void> = answer(request, response).then(
+      () => remove(),
+      () => {
+        response.destroy();
+        remove();
+      },
     );
-    running.set(response, done);
+    const remove = running.add({ response, done });
   });
   if (upgrade) {
     server.on("upgrade", (request, socket, head) => {
@@ -128,14 +131,14 @@ export async function listen(app: App, options: ListenOptions): Promise<HttpList
     unref: () => void server.unref(),
     async stop(graceMs = 0) {
       const closed = once(server.close(), "close");
-      for (const response of running.keys()) if (!response.headersSent) response.setHeader("connection", "close");
+      for (const { response } of running.list()) if (!response.headersSent) response.setHeader("connection", "close");
       for (const socket of tunnels) socket.destroy();
       const idle = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MS);
       const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
       await closed;
       clearInterval(idle);
       clearTimeout(deadline);
-      await Promise.all(running.values());
+      await Promise.all(running.list().map(({ done }) => done));
     },
   };
 }

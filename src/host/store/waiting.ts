@@ -1,6 +1,6 @@
 // Waiting for a database that another program has locked, without holding the thread.
 import { setTimeout as sleep } from "node:timers/promises";
-import { formatDuration, HandloomError, info, type Notice, type Turn } from "../../core/index.js";
+import { createRegister, formatDuration, HandloomError, info, type Notice, type Turn } from "../../core/index.js";
 
 export const MAX_LOCK_WAIT_MS = 30_000;
 /** Processes that take turns at writing never wait this long, so until then a wait is neither shown nor given up. */
@@ -31,19 +31,19 @@ export function stopWaitingForLocks(): void {
 
 /** `notify` is told while nothing is under way. */
 export function createWaiters(notify: (notice: Notice) => void = () => {}): Waiters & { close(): void } {
-  const listeners = new Set<Listener>();
+  const listeners = createRegister<Listener>();
   let isClosed = false;
   return {
     async during(listener, work) {
-      listeners.add(listener);
+      const remove = listeners.add(listener);
       try {
         return await work();
       } finally {
-        listeners.delete(listener);
+        remove();
       }
     },
-    tell: (notice) => ([...listeners][0]?.emit ?? notify)(notice),
-    haveLeft: () => isClosed || (listeners.size > 0 && [...listeners].every(({ signal }) => signal.aborted)),
+    tell: (notice) => (listeners.list()[0]?.emit ?? notify)(notice),
+    haveLeft: () => isClosed || (listeners.list().length > 0 && listeners.list().every(({ signal }) => signal.aborted)),
     close() {
       isClosed = true;
     },
