@@ -1,8 +1,9 @@
 // A file that is as git last saw it needs no copy, and need not even be read: the index names its blob.
 import { basename, join, relative } from "node:path";
-import { lazy } from "../../../core/index.js";
+import { attempt, lazy } from "../../../core/index.js";
 import { isWithin, realPath } from "../../files/paths.js";
 import { locateRepository, type Repository } from "../../git/locate.js";
+import { blocksAt } from "../contents.js";
 import type { UndoScope } from "../coverage.js";
 import type { BlobOf } from "../entry.js";
 import { raw } from "../names.js";
@@ -18,14 +19,20 @@ export interface Tracked {
 
 /** A larger blob could not be read back in little memory. */
 const MAX_BLOB_BYTES = 50e6;
+const SEARCHED_BYTES = 256 * 1024;
 
 /** Nothing is read until it is asked for. */
 export function trackedIn(folder: string, roots: string[], scope: UndoScope): Tracked | undefined {
   const repository = locateRepository(folder);
   if (!repository) return undefined;
-  const loaded = lazy(() => load(join(repository.gitDir, "index")));
+  const file = join(repository.gitDir, "index");
+  const loaded = lazy(() => load(file));
+  const mentions = new Map<string, boolean>();
   return {
     holds(path) {
+      const name = `${basename(path)}/`;
+      if (!mentions.has(name)) mentions.set(name, !!loaded.made || (attempt(() => mayMention(file, name)) ?? true));
+      if (!mentions.get(name)) return false;
       const { index } = loaded();
       const prefix = Buffer.from(raw(`${relative(repository.top, path)}/`)).toString("latin1");
       return !!index && firstNameFrom(index, prefix).startsWith(prefix);
@@ -40,6 +47,20 @@ export function trackedIn(folder: string, roots: string[], scope: UndoScope): Tr
       return lookUp(index, offsets, writtenAt);
     }),
   };
+}
+
+/** Spares a large index from being held in memory only to learn that git tracks no `node_modules`. */
+function mayMention(indexFile: string, name: string): boolean {
+  const wanted = Buffer.from(raw(name));
+  let last: Buffer | undefined;
+  for (const block of blocksAt(indexFile, SEARCHED_BYTES)) {
+    // From version 4 on, a name is stored without the start that it shares with the one before.
+    if (!last && block.readUInt32BE(4) >= 4) return true;
+    if (block.includes(wanted) || (last && Buffer.concat([last, block.subarray(0, wanted.length)]).includes(wanted)))
+      return true;
+    last = Buffer.from(block.subarray(-wanted.length));
+  }
+  return false;
 }
 
 function load(path: string): { index?: GitIndex; writtenAt: number } {
