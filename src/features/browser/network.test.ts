@@ -10,7 +10,9 @@ test("the agent's browser opens a command's server, whose page is held to the po
   needProgram(context, "chromium");
   const web = await site(html("<p>Outside</p>"));
   const port = await freePort();
-  const page = "<p>Own page</p><img src=http://drop.invalid/secret><img src=http://open.invalid/logo>";
+  // The page waits for scripts, and would not for pictures.
+  const page =
+    "<p>Own page</p><script src=http://drop.invalid/secret></script><script src=http://open.invalid/logo></script>";
   const server = `node -e 'http.createServer((_, r) => r.setHeader("content-type", "text/html").end("${page}")).listen(${port})'`;
   const script = [
     calling("bash_exec", { command: server, background: true }),

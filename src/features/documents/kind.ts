@@ -22,6 +22,7 @@ interface Task extends TableRequest {
 
 export const loader = defineKind({
   key: "loader",
+  isUnwatched: () => true,
   description: "Loads a document, or a folder of them, as texts with metadata, or a table as rows.",
   output: {
     "`table`":

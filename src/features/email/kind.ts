@@ -26,6 +26,7 @@ const SOME = { type: ["array", "string"] } as const;
 
 export const emailKind = defineKind({
   key: "email",
+  isUnwatched: () => true,
   description: "Sends mail by SMTP, or reads and files it by IMAP.",
   output: {
     All: "`success` and `action`",

@@ -18,6 +18,7 @@ interface Matches {
 
 export const searchLocal = defineKind({
   key: "searchLocal",
+  isUnwatched: () => true,
   description: "Finds files by a glob, and by text that they hold in any letter case. With index, ranks them by words.",
   output:
     "`{results, count, path, json}`. Each file has `path`, `name`, `size` and `snippet`, and with `index` also `score` and `matchCount`.",

@@ -90,7 +90,11 @@ test("an untrusted project cannot choose a backend", async () => {
 test.each([
   [{ file: "notes.wav" }, {}, /^notes.wav is not WAV/],
   [{ file: "empty.wav" }, {}, /^empty.wav is empty/],
-  [{}, { before: ({ sh }) => sh("/usr/bin/truncate -s 26MB 'my talk'"), env: { GROQ_API_KEY: "g" } }, /limit is 25 MB/],
+  [
+    {},
+    { before: ({ sh }) => sh("/usr/bin/truncate -s 26MB 'my talk'"), env: { GROQ_API_KEY: "g" } },
+    /over the limit of 25 MB/,
+  ],
   [{}, { env: {} }, /^Groq needs GROQ_API_KEY/],
   [{}, { deny: ["read_file:my talk"] }, /^permission denied/],
   [{}, { deny: ["transcribe_audio:127.0.0.1"] }, /^permission denied/],

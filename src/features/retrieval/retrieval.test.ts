@@ -147,7 +147,7 @@ describe("what must stay private", () => {
 
     configure(`${server.config}[[rules]]\ntool = "read_file"\npattern = "cat.md"\nverdict = "ask"`);
     const approving = await reopen(space, { onAsk: () => true });
-    expect(await approving("embedding_vectorize", { paths: ["cat.md"] })).toMatch(/cat.md is closed, so/);
+    expect(await approving("embedding_vectorize", { paths: ["cat.md"] })).toMatch(/cat.md is closed to reading, so/);
   });
 
   test("a rule that closes a domain keeps the text from its server", async () => {

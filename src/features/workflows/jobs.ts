@@ -57,7 +57,7 @@ export function workflowWork(context: FeatureContext, job: RunJob<WorkflowTask>,
     };
     const ask: Asker = parts.ask ?? (async (...question) => Promise.resolve(journal.ask(...question)).catch(keep));
     const [tool, facts] = [
-      { ...base, run, annotations: { waits: true } },
+      { ...base, run, annotations: { waits: true, unwatched: base.isUnwatched } },
       { ...turnFactsFor(job), signal, ask, emit: parts.emit },
     ];
     const title = base.name;

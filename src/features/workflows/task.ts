@@ -16,6 +16,8 @@ export interface CatalogTool extends Tool {
   holder: string;
   /** It has an `approval`, so each of its runs must be durable. */
   mayWait: boolean;
+  /** Undo need not watch the workspace while it runs. */
+  isUnwatched: boolean;
   /** Only the run, with no record. */
   start(args: Arguments, call: Call, extras: RunExtras): Promise<WorkflowResult>;
   snapshot(): Snapshot;

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { respond, workflowSpace } from "../../../test/support/workflows.js";
+import { cli } from "../../../test/support/cli.js";
+import { scratch } from "../../../test/support/scratch.js";
+import { respond, workflowFiles, workflowSpace } from "../../../test/support/workflows.js";
 
 test("a tool's result is fresh, whole and data", async () => {
   const space = await workflowSpace({
@@ -31,4 +33,16 @@ test("the wait for an answer does not count against the timeout", async () => {
   );
   expect((await space.call("w", {}, { ask: () => sleep(1200, true) })).ok).toBe(true);
   expect(space.events.filter(({ type }) => type === "ask")).toHaveLength(1);
+});
+
+test.for([
+  [{ tool: { name: "list_files" } }, false],
+  [{ tool: { name: "bash_exec", with: { command: "touch made" } } }, true],
+  [{ before: [{ exec: { command: "touch made" } }], apiResponse: { response: "done" } }, true],
+])("a run of %j has undo copy the workspace: %s", async ([resource, isCopied]) => {
+  const space = scratch(workflowFiles("w", { out: resource }));
+  expect((await cli(space, ["run", "w", "--input", "{}"])).code).toBe(0);
+  expect([space.has("../home/.handloom/undo"), space.has("made")]).toEqual([isCopied, isCopied]);
+  await cli(space, ["undo"]);
+  expect(space.has("made")).toBe(false);
 });

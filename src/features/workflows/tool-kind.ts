@@ -7,6 +7,7 @@ import {
   objectOf,
   PermissionError,
   SECOND,
+  TOOL_CALL,
   type Turn,
 } from "../../core/index.js";
 import { askUser } from "../../dispatch/supervise.js";
@@ -36,6 +37,10 @@ export const toolKind = ({ dispatcher, registry }: FeatureContext): Kind =>
       name: about(TEXT, "A built-in tool, or one of an extension or an MCP server."),
       with: about({ type: "object" }, "Its arguments."),
     }),
+    isUnwatched({ name }) {
+      const tool = registry.find(name)?.tool;
+      return tool?.clearance === "read" && !tool.clearanceFor && tool.name !== TOOL_CALL;
+    },
     compile(spec, field) {
       const [name, given] = [compileText(field.at("name")), compileData(field.at("with"))];
       // Workflows, extensions and MCP servers bring their tools later, so only a near miss is worth a word.

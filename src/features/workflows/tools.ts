@@ -5,7 +5,15 @@ import { createRequest } from "../../workflow/engine/request.js";
 import { type RequestKey, requestKeys } from "../../workflow/engine/request-keys.js";
 import { runWorkflow } from "../../workflow/engine/run.js";
 import { loadCatalog } from "../../workflow/format/catalog.js";
-import type { Agency, Catalog, Component, Snapshot, Workflow, WorkflowRequest } from "../../workflow/index.js";
+import type {
+  Agency,
+  Catalog,
+  Component,
+  Resource,
+  Snapshot,
+  Workflow,
+  WorkflowRequest,
+} from "../../workflow/index.js";
 import { createServices } from "../../workflow/services.js";
 import type { FeatureContext } from "../feature.js";
 import { callRecorded } from "./recorded.js";
@@ -171,13 +179,16 @@ function toolOf(
   context: FeatureContext,
   own: Pick<CatalogTool, "definition" | "start" | "holder">,
 ): CatalogTool {
+  const kinds = kindsIn(own.definition);
   const tool: CatalogTool = {
     ...spec,
     ...own,
     name: toolNameOf(spec.name),
     ...TOOL_TRAITS,
     snapshot: () => catalog.snapshot(own.holder, own.definition.file),
-    mayWait: mayWait(own.definition),
+    mayWait: kinds.some(({ key }) => key === "approval"),
+    // A component's setup runs commands.
+    isUnwatched: kindOf(own.definition) !== "component" && kinds.every(({ isUnwatched }) => isUnwatched),
     hosts: () => hostsIn(JSON.stringify(sourcesOf(own.definition))),
     run: (args, call) => callRecorded(tool, args, call, context),
   };
@@ -185,8 +196,8 @@ function toolOf(
 }
 
 /** A workflow also has the user's components, which count only if it calls them. */
-function mayWait(definition: CatalogTool["definition"]): boolean {
-  if ("agents" in definition) return [...definition.agents.values()].some(mayWait);
+function kindsIn(definition: CatalogTool["definition"]): Resource["kinds"] {
+  if ("agents" in definition) return [...definition.agents.values()].flatMap(kindsIn);
   const all = "components" in definition ? [...definition.components.values()] : [];
   const lent = new Set(all.flatMap(({ resources }) => resources));
   const own = [...definition.resources.values()].filter((resource) => !lent.has(resource));
@@ -195,5 +206,5 @@ function mayWait(definition: CatalogTool["definition"]): boolean {
     const called = all.filter(({ name }) => references.some(({ field }) => field.value === name));
     for (const resource of called.flatMap(({ resources }) => resources)) used.add(resource);
   }
-  return [...used].some(({ kinds }) => kinds.some(({ key }) => key === "approval"));
+  return [...used].flatMap(({ kinds }) => kinds);
 }

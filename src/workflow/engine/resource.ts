@@ -75,8 +75,9 @@ function compileOneOf(kinds: Kind[], field: Field): Action | undefined {
     const fault = `${kind.key} and ${second.key} are two actions. Move one to before, after or another resource.`;
     field.at(second.key).report("fatal", fault);
   }
-  field.findings.kinds.push(kind);
-  return compileAction(kind, field.at(kind.key));
+  const { key, timeout } = kind;
+  field.findings.kinds.push({ key, timeout, isUnwatched: kind.isUnwatched?.(field.at(key).value) });
+  return compileAction(kind, field.at(key));
 }
 
 /** Where there is no action, a map under an unknown key was meant to be it. Going on without it would look like success. */

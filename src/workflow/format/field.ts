@@ -79,7 +79,7 @@ export interface Findings {
   /** The expressions that give its items. */
   itemSources: Node[];
   /** Those of its action and its steps. */
-  kinds: { key: string; timeout?: object }[];
+  kinds: { key: string; timeout?: object; isUnwatched?: boolean }[];
   /** Names that can be checked only once everything is loaded. */
   references: { to: "component" | "agent"; field: Field }[];
 }

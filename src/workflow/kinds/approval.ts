@@ -6,6 +6,7 @@ import { defineKind } from "./kind.js";
 
 export const approval = defineKind({
   key: "approval",
+  isUnwatched: () => true,
   description: "Parks the run until a person approves or rejects it, or until its timeout.",
   output: "`{approved, note, at}`. A no fails with the `error.type` `rejected`, and a timeout with `timeout`.",
   schema: objectOf(["message"], { message: about(TEXT, "What the person is asked.") }),

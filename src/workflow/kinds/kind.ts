@@ -15,6 +15,8 @@ export interface Kind<Spec = unknown> {
   timeout?: { ms: number; variable?: string };
   /** It only evaluates its fields, so it needs no clock. */
   isInstant?: boolean;
+  /** It changes no file, except through the file service, so undo need not watch the workspace for it. */
+  isUnwatched?(spec: Spec): boolean;
   /** It gives `timeout` a meaning of its own. */
   keepsTime?: boolean;
   /** Slow work that is done once, such as installing packages, and so is outside the time limit. */

@@ -11,6 +11,7 @@ const MARKUP = /^[\w.-]+\/(html|([\w.-]+\+)?xml)\b/i;
 
 export const apiResponse = defineKind({
   key: "apiResponse",
+  isUnwatched: () => true,
   description: "The answer to the caller. It may stand alone or beside an action.",
   output: "`{success, data}`. As a run's result, only `data` is given.",
   schema: objectOf([], {
@@ -54,6 +55,7 @@ export const apiResponse = defineKind({
 
 export const botReply = defineKind({
   key: "botReply",
+  isUnwatched: () => true,
   description: "Answers a bot's message.",
   output: "`{success, text}`.",
   schema: objectOf(["text"], { text: about(TEXT, "The reply, which is printed.") }),

@@ -29,6 +29,7 @@ type Send = (outgoing: WebRequest, scope: Scope) => Promise<HttpOutcome>;
 
 export const httpClient = defineKind({
   key: "httpClient",
+  isUnwatched: () => true,
   description: "Sends an HTTP request.",
   output: "`{statusCode, status, headers, body}`, and `data` if the body is JSON. A status of 400 or more fails.",
   schema: objectOf(["url"], {

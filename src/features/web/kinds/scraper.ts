@@ -5,6 +5,7 @@ import { attemptRequest, unlessFailed } from "./failure.js";
 
 export const scraper = defineKind({
   key: "scraper",
+  isUnwatched: () => true,
   description: "Fetches a page's source, the text that a CSS selector matches in it, or a document's text.",
   output: "`{content, url, status, json}`. A status of 400 or more fails.",
   schema: objectOf(["url"], { url: about(TEXT, "The page or document."), selector: about(TEXT, "A CSS selector.") }),

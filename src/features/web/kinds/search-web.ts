@@ -5,6 +5,7 @@ import { isProvider, type ProviderName, searcherFor } from "../search.js";
 
 export const searchWeb = defineKind({
   key: "searchWeb",
+  isUnwatched: () => true,
   description: "Searches the web.",
   output: "`{results, count, query, provider, json}`.",
   schema: objectOf(["query"], {

@@ -13,6 +13,7 @@ const CUT_OFF = "The reply was cut off at the output limit. Ask for less, or set
 export const chatKind = (parts: ChatParts): Kind =>
   defineKind({
     key: "chat",
+    isUnwatched: ({ tools, componentTools }) => !tools && !componentTools,
     description: "Asks a language model.",
     output: {
       "By default": "`{message: {role, content}, model}`, with `truncated: true` if `maxTokens` cut it",

@@ -54,7 +54,9 @@ test.each([
 test("a port that is taken is named", async () => {
   const { port } = new URL(await serve(() => {}));
   const box = scratch(workflowFiles("w", OUT, { apiServer: { routes: [{ path: "/", public: true }] } }));
-  expect(await cli(box, ["run", "w", "--port", port])).toEqual(refused(1, `${port}). Choose another with --port`));
+  expect(await cli(box, ["run", "w", "--port", port])).toEqual(
+    refused(1, `${port} (another program has it). Choose another with --port`),
+  );
 });
 
 test("a workflow with no input runs once", async () => {
