@@ -49,7 +49,7 @@ const node = (code: string): Buffer => program(process.execPath, "-e", code);
 const one = (name: string, args: object) => (): Call[] => [[name, args]];
 const sum = (count: number): string =>
   `let s = 0; for (let i = 0; i < ${count}; i++) s += i % 7; console.log("sum", s)`;
-const deepLine = (megabytes: number, round: number): number => megabytes * 9000 + round * 200;
+const deepLine = (megabytes: number, round: number): number => megabytes * 9000 + (round % 400) * 200;
 const passages = (count: number): string[] => times(count, () => prose(50));
 const post = async (path: string, body: object): Promise<string> =>
   (await fetch(SITE + path, { method: "POST", body: JSON.stringify(body) })).text();

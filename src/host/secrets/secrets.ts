@@ -34,7 +34,8 @@ const VARIABLE = /\b([A-Z][A-Z\d_]{1,80})(?:=|: )["']?([^\s"']{8,})/g;
 /** As a command names such a file in a folder or by a glob, or as grep shows a hit in one. */
 const ENV_PATH = /[\w*]\/[\w*.-]{0,40}\.env\b|-i?name \W{0,2}\.env/;
 /** As PEM and OpenSSH wrap a key. A hash in hex is none. */
-const KEY_LINE = /(?<![\w+/])(?![\da-f]{64})[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6})?$/gm;
+const KEY_LINE = /(?<![\w+/])(?![\da-f]{64})[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6})?$/;
+const LONG_ENOUGH = /^.{64,400}$/gm;
 const MOST_CLEARED = 1000;
 
 const MASK = /\[redacted:[^\s[\]]+\]/g;
@@ -131,7 +132,10 @@ function createKnowledge(settings: Settings): Knowledge {
       .flatMap((text) => [...text.matchAll(VARIABLE)])
       .flatMap(([, name = "", value = ""]) => secretsIn(name, value, isSecretName(name)))
       .flatMap(([, value]) => (isNew(value) ? value : []));
-    const keyLines = texts.flatMap((text) => text.match(KEY_LINE) ?? []).filter(isNew);
+    const keyLines = texts
+      .flatMap((text) => text.match(LONG_ENOUGH) ?? [])
+      .flatMap((line) => KEY_LINE.exec(line.slice(-71)) ?? [])
+      .filter(isNew);
     if (unknown.length + keyLines.length === 0 && !texts.some((text) => ENV_PATH.test(text))) return;
     await searchAll(keyLines.slice(0, MOST_CLEARED));
     refresh();

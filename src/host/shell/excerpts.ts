@@ -12,6 +12,9 @@ const EDGE_CHARACTERS = 8192;
 const PROXY_NOISE =
   /^(\(node:\d+\) \[UNDICI-EHPA\] .*\n(\(Use `node --trace-warnings.*\n)?|Picked up JAVA_TOOL_OPTIONS: .*proxyHost=.*\n)/gm;
 
+/** Those that may need clipping. To split a log into all of its lines would cost more than the rest of reading it. */
+const LONG_LINE = /(?<![^\n])[^\n]{500,}/g;
+
 export const GAP = "\n[…]\n";
 
 export interface Excerpt {
@@ -26,10 +29,7 @@ export function readLog(log: OutputLog, redact: (text: string) => string): Excer
   const { size, windows } = typeof log === "string" ? readWindows(log) : { size: log.length, windows: [log] };
   const [head = "", tail] = windows.map((bytes) => redact(cleanOutput(bytes.toString()).replace(PROXY_NOISE, "")));
   const text = tail === undefined ? head : joinEnds(head, tail);
-  const clipped = text
-    .split("\n")
-    .map((line) => clipLine(line, redact))
-    .join("\n");
+  const clipped = text.replace(LONG_LINE, (line) => clipLine(line, redact));
   return { text: clipped, bytes: size, isPartial: tail !== undefined || clipped !== text };
 }
 

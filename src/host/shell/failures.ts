@@ -1,5 +1,6 @@
 // Finds what went wrong in a log that is too long to show.
 
+import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { cleanOutput, clipLine, lines } from "../../core/index.js";
 import { ripgrep } from "../files/ripgrep.js";
@@ -9,6 +10,9 @@ const SIGNS = [
   String.raw`FAIL(ED|URE)?(?-u:\b)|not ok |panic: |panicked at|Traceback \(most|AssertionError|error(\[E\d+\]| TS\d+):|[✗✕✖×] `,
   String.raw`(error|ERROR|Error|Exception|fatal): |ERROR[\] ]`,
 ];
+const ANY_SIGN = new RegExp(SIGNS.join("|").replace("(?-u:", "(?:"));
+/** Up to here, reading a log costs less than starting a search of it. */
+const MAX_BYTES_TO_READ = 1_000_000;
 const PASSED = /XFAIL|\bPASS(ED)?\b|\b0 FAIL/;
 const FORMAT = [
   "--text",
@@ -35,6 +39,7 @@ export interface CutLog {
 /** The numbered lines around each failure that is not shown, in at most `room` bytes. */
 export async function findFailures(log: CutLog, room: number, redact: (text: string) => string): Promise<string> {
   if (!log.hasFailed && log.bytes > MAX_BYTES_OF_SUCCESS) return "";
+  if (log.bytes <= MAX_BYTES_TO_READ && !ANY_SIGN.test(readFileSync(log.path, "utf8"))) return "";
   const shown = new Set(log.shown.split("\n"));
   const kept = new Map<number, string>();
   let [left, isCut] = [room, false];
