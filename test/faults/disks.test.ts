@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { BIN } from "../support/cli.js";
 import { needProgram } from "../support/programs.js";
-import { scratch } from "../support/scratch.js";
+import { needSandbox, scratch } from "../support/scratch.js";
 import { calling, scriptedModel } from "../support/scripted-model.js";
 import { patchOf, startToolbox } from "./support.js";
 
@@ -89,6 +89,7 @@ test.for(Object.keys(HOMES))("a %s home is named as the cause, and loses nothing
 });
 
 test.for(Object.keys(HOMES))("a process that starts in a new, %s home recovers with it", async (kind, context) => {
+  needSandbox(context);
   const { words, begin, end } = HOMES[kind];
   const disk = await onSmallDisk(context, "home");
   await begin(disk);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readProcFile } from "../../src/host/processes/tree.js";
 import { cli } from "../support/cli.js";
-import { scratch } from "../support/scratch.js";
+import { needSandbox, scratch } from "../support/scratch.js";
 import { serve } from "../support/server.js";
 import { range, report, startToolbox } from "./support.js";
 
@@ -92,6 +92,8 @@ test.for(["idle", "in a command"])(
   "a kill -9 while %s leaves no process, and no file for long",
   async (when, context) => {
     context.skip(process.platform !== "linux", "it reads /proc");
+    // Only a kept sandbox has files while it is idle.
+    if (when === "idle") needSandbox(context);
     const space = scratch();
     const { call, child } = startToolbox(space);
     await call("bash_exec", { command: "true" });
