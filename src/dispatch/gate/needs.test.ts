@@ -165,6 +165,14 @@ describe("the project's settings", () => {
     },
   );
 
+  test("a job's guard ends with it", async (context) => {
+    const ws = await confined(context);
+    await ws.bash("sleep 0.3", { background: true });
+    const guards = () => ws.sh("ls ~/.handloom/jobs/*").match(/\.absent$/gm);
+    expect(guards()).toHaveLength(1);
+    await expect.poll(guards, { timeout: 10_000 }).toBeNull();
+  });
+
   test("what the user agrees to beside a job stays, and the job is still guarded", async (context) => {
     const files = { "make.sh": `${AFTER_GO}; mkdir .handloom/extensions; sleep 60` };
     const ws = await confined(context, { files, answers: ["once", "once"] });

@@ -30,8 +30,12 @@ created() {
   while IFS= read -r path; do [ -e "$path" ] && return; done <"$list"
   return 1
 }
+is_alive() {
+  # A zombie takes signals for as long as nobody reaps it, but has no program.
+  if [ -d /proc/self ]; then [ -e "/proc/$1/exe" ]; else kill -0 "$1"; fi
+}
 has_process() {
-  for pid in $pids; do kill -0 "$pid" && return; done
+  for pid in $pids; do is_alive "$pid" && return; done
   pids=$(marked "$mark")
   [ -n "$pids" ]
 }
