@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 
-const MAX_LINE_CHARACTERS = 2000;
+export const MAX_LINE_CHARACTERS = 2000;
 
 /** A command's output as a terminal would leave it: no control codes, and only the last redraw of a line. */
 export function cleanOutput(text: string): string {

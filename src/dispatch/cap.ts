@@ -20,13 +20,8 @@ export async function redact(
   output: ToolOutput,
   incoming: IncomingCall & Pick<RunningCall, "permit">,
 ): Promise<ToolOutput> {
-  const {
-    host: { secrets },
-    skip,
-    permit,
-    args,
-    turn,
-  } = incoming;
+  const { host, skip, permit, args, turn } = incoming;
+  const { secrets } = host;
   const texts = turn.isDirect ? [] : [String(args.command ?? ""), output.text, ...(output.logs ?? []).flatMap(rawEnds)];
   await secrets.refreshFor({ paths: permit?.paths, texts });
   const details = secrets.redactDeep(output.details);

@@ -1,7 +1,7 @@
 import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { attempt, codeOf, lazy, type Rule, type SubjectKind, ToolError } from "../../core/index.js";
+import { attempt, codeOf, lazy, quoteRegex, type Rule, type SubjectKind, ToolError } from "../../core/index.js";
 import { expandTilde, type Settings, tempFolderOf } from "../../settings/settings.js";
 import { CREDENTIALS, GIT_HOOKS, PROJECT_SETTINGS, PUBLIC_SSH_FILE, PUBLIC_STATE, START_UP } from "./protected.js";
 
@@ -37,7 +37,7 @@ export function isWithin(folder: string, path: string): boolean {
 
 /** Whether a path is one of these or lies below one, in any letter case. A search asks that of every file. */
 function underAny(folders: string[]): (path: string) => boolean {
-  const quoted = folders.map((folder) => folder.toLowerCase().replace(/\/$/, "").replace(/\W/g, "\\$&"));
+  const quoted = folders.map((folder) => quoteRegex(folder.toLowerCase().replace(/\/$/, "")));
   const pattern = new RegExp(`^(?:${quoted.join("|")})(?:/|$)`);
   return (path) => pattern.test(path.toLowerCase());
 }

@@ -1,6 +1,6 @@
 // Reads a command's log in bounded memory, however long it is.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync } from "node:fs";
-import { attempt, cleanOutput, clipLine, type OutputLog } from "../../core/index.js";
+import { attempt, cleanOutput, clipLine, MAX_LINE_CHARACTERS, type OutputLog } from "../../core/index.js";
 
 /** How much of each end of a log is read. It is more than is shown, since cleaning shrinks it. */
 const WINDOW_BYTES = 192 * 1024;
@@ -12,8 +12,8 @@ const EDGE_CHARACTERS = 8192;
 const PROXY_NOISE =
   /^(\(node:\d+\) \[UNDICI-EHPA\] .*\n(\(Use `node --trace-warnings.*\n)?|Picked up JAVA_TOOL_OPTIONS: .*proxyHost=.*\n)/gm;
 
-/** Those that may need clipping. To split a log into all of its lines would cost more than the rest of reading it. */
-const LONG_LINE = /(?<![^\n])[^\n]{500,}/g;
+/** To split a log into all of its lines would cost more than the rest of reading it. */
+const LONG_LINE = new RegExp(`(?<![^\\n])[^\\n]{${MAX_LINE_CHARACTERS},}`, "g");
 
 export const GAP = "\n[…]\n";
 

@@ -43,7 +43,10 @@ export function createWaiters(notify: (notice: Notice) => void = () => {}): Wait
       }
     },
     tell: (notice) => (listeners.list()[0]?.emit ?? notify)(notice),
-    haveLeft: () => isClosed || (listeners.list().length > 0 && listeners.list().every(({ signal }) => signal.aborted)),
+    haveLeft() {
+      const waiting = listeners.list();
+      return isClosed || (waiting.length > 0 && waiting.every(({ signal }) => signal.aborted));
+    },
     close() {
       isClosed = true;
     },
