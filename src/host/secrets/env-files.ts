@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { parseEnv } from "node:util";
 import { attempt } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
+import { openBytes } from "../files/bytes.js";
 import { entriesOf } from "../files/regular.js";
 import { LOGIN_FILE, loginFiles, secretsOfLogin } from "./logins.js";
 import { type Secret, secretsOfVariables } from "./values.js";
@@ -84,9 +85,10 @@ export function watchSecretFiles(roots: string[], settings: Settings): SecretFil
       });
       search();
       return [...all, ...logins].flatMap((path) => {
+        const isLogin = logins.includes(path) || LOGIN_FILE.test(basename(path));
+        if (!isLogin && !KEY_FILE.test(basename(path))) return attempt(() => secretsOfEnvFile(path)) ?? [];
         const text = changedAt(path) ? (attempt(() => readSmall(path)) ?? "") : "";
-        if (logins.includes(path) || LOGIN_FILE.test(basename(path))) return secretsOfLogin(path, text);
-        return (KEY_FILE.test(basename(path)) ? keyLinesOf : variablesOf)(text).flatMap(secretsOfVariables);
+        return isLogin ? secretsOfLogin(path, text) : keyLinesOf(text).flatMap(secretsOfVariables);
       });
     },
     settled: async () => searched?.first,
@@ -117,8 +119,28 @@ async function findEnvFiles(roots: string[], userHome: string, options: string[]
 
 function readSmall(path: string): string {
   const stats = statSync(path);
-  // Some password managers serve `.env` as a pipe, and reading that would block.
   return stats.isFile() && stats.size <= MAX_BYTES ? new TextDecoder().decode(readFileSync(path)) : "";
+}
+
+/** Of any size: one past `MAX_BYTES` is read in pieces that end with a line. */
+function secretsOfEnvFile(path: string): Secret[] {
+  const stats = statSync(path);
+  // Some password managers serve `.env` as a pipe, and reading that would block.
+  if (!stats.isFile()) return [];
+  const file = openBytes({ path, size: stats.size, start: Buffer.alloc(0) });
+  const [block, found] = [Buffer.allocUnsafe(Math.min(stats.size, MAX_BYTES)), [] as Secret[][]];
+  try {
+    for (let at = 0; at < stats.size; ) {
+      const bytes = block.subarray(0, file.read(block, at));
+      const lineEnd = Math.max(bytes.lastIndexOf("\n"), bytes.lastIndexOf("\r")) + 1;
+      const length = (at + block.length < stats.size && lineEnd) || block.length;
+      found.push(variablesOf(new TextDecoder().decode(bytes.subarray(0, length))).flatMap(secretsOfVariables));
+      at += length;
+    }
+  } finally {
+    file.close();
+  }
+  return found.flat();
 }
 
 function variablesOf(text: string): Environment[] {

@@ -87,3 +87,9 @@ test("the lines of every key file are masked, however many there are", async () 
     Array(30).fill("[redacted:PRIVATE_KEY]"),
   );
 });
+
+test("a value is masked that lies across the 32 MiB at which a .env is read in pieces", async () => {
+  const filler = `${"# ".padEnd(1023, "x")}\n`.repeat(32 * 1024).slice(14);
+  const ws = await workspace({ files: { ".env": `${filler}SHOP_KEY=dummy-9f8e7d6c5b4a\n`, a: "dummy-9f8e7d6c5b4a" } });
+  expect(await ws.text("read_file", { file_path: "a" })).toMatch(/\| \[redacted:SHOP_KEY\]$/);
+});
