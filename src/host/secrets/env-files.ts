@@ -4,6 +4,7 @@ import { parseEnv } from "node:util";
 import { attempt } from "../../core/index.js";
 import type { Environment, Settings } from "../../settings/settings.js";
 import { openBytes } from "../files/bytes.js";
+import { realPath } from "../files/paths.js";
 import { entriesOf } from "../files/regular.js";
 import { LOGIN_FILE, loginFiles, secretsOfLogin } from "./logins.js";
 import { type Secret, secretsOfVariables } from "./values.js";
@@ -127,7 +128,7 @@ function secretsOfEnvFile(path: string): Secret[] {
   const stats = statSync(path);
   // Some password managers serve `.env` as a pipe, and reading that would block.
   if (!stats.isFile()) return [];
-  const file = openBytes({ path, size: stats.size, start: Buffer.alloc(0) });
+  const file = openBytes({ path: realPath(path), size: stats.size, start: Buffer.alloc(0) });
   const [block, found] = [Buffer.allocUnsafe(Math.min(stats.size, MAX_BYTES)), [] as Secret[][]];
   try {
     for (let at = 0; at < stats.size; ) {

@@ -93,3 +93,9 @@ test("a value is masked that lies across the 32 MiB at which a .env is read in p
   const ws = await workspace({ files: { ".env": `${filler}SHOP_KEY=dummy-9f8e7d6c5b4a\n`, a: "dummy-9f8e7d6c5b4a" } });
   expect(await ws.text("read_file", { file_path: "a" })).toMatch(/\| \[redacted:SHOP_KEY\]$/);
 });
+
+test("a .env that is a link is masked", async () => {
+  const files = { "../shared": "SHOP_KEY=dummy-9f8e7d6c5b4a\n", a: "dummy-9f8e7d6c5b4a" };
+  const ws = await workspace({ files, before: ({ sh }) => sh("ln -s ../shared .env") });
+  expect(await ws.text("read_file", { file_path: "a" })).toContain("[redacted:SHOP_KEY]");
+});
