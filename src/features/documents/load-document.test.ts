@@ -57,6 +57,22 @@ test("so is one that it wraps within a cell", async () => {
   expect(await load(printed([...rules, ...texts]))).toContain("| Shop | [redacted:SHOP_TOKEN] |");
 });
 
+test("so is one that it wraps within a column of aligned text, whose other columns keep their rows", async () => {
+  const load = await loader({ env: { SHOP_TOKEN: "dummy9f3c1b7e5d4a2c8b6f0" } });
+  const rows = [
+    ["Name", "Key", "Owner"],
+    ["Shop", "dummy9f3c1b7", "Sales"],
+    ["Port", "e5d4a2c8b6f0 is old", "Ships"],
+  ];
+  const texts = rows.flatMap((row, y) => row.map((text, x) => [[72, 154, 300][x], 700 - 12 * y, text]));
+  const across = [
+    [72, 664, "A remark under two columns"],
+    [300, 664, "None"],
+  ];
+  const text = await load(printed([...texts, ...across]));
+  expect(text).toMatch(/```\nName .*\nShop +\[redacted:SHOP_TOKEN\] +Sales\nPort +is old +Ships\n/);
+});
+
 test.for([String.raw`{\rtf1 Rich}`, pdf("BT /F 10 Tf 10 80 Td (Rich) Tj ET")])(
   "a document that is text can be replaced once its source has been read, case %#",
   async (f) => {
