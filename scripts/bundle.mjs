@@ -25,18 +25,21 @@ const forNode = {
   loader: { ".wasm": "file" },
 };
 
-const program = await build({
-  ...forNode,
+/** Scripts start faster than ES modules, whose loader Node must first load. */
+async function buildScripts(options) {
+  const built = await build({ ...forNode, ...options, outExtension: { ".js": ".cjs" }, write: false });
+  await Promise.all(
+    built.outputFiles.map(async ({ path, text, contents }) =>
+      writeFileSync(path, path.endsWith(".cjs") ? await toCommonJs(text) : contents),
+    ),
+  );
+  return built;
+}
+
+const program = await buildScripts({
   entryPoints: ["src/frontends/cli/main.ts", "src/index.ts"],
   entryNames: "[name]-[hash]",
-  outExtension: { ".js": ".cjs" },
-  write: false,
 });
-await Promise.all(
-  program.outputFiles.map(async ({ path, text, contents }) =>
-    writeFileSync(path, path.endsWith(".cjs") ? await toCommonJs(text) : contents),
-  ),
-);
 writeFileSync(`dist/${IMPORTER.name}`, IMPORTER.code);
 
 function chunkOf(entry) {
@@ -50,25 +53,21 @@ writeFileSync(
   `import library from "./${library.name}";\nexport const { ${library.exports.join(", ")} } = library;\n`,
 );
 
-const workers = await build({
-  ...forNode,
+const workers = await buildScripts({
   entryPoints: readdirSync("src", { recursive: true }).flatMap((name) =>
     name.endsWith(".worker.ts") ? `src/${name}` : [],
   ),
   entryNames: "[name]",
   // They are nearly all libraries, whose names tell nothing in a stack trace.
   minifyIdentifiers: true,
-  // Bundled CommonJS packages still call require() for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
-  },
+  chunkNames: "[name]-[hash].part",
 });
 
 // An `import()` becomes a chunk even in code that was then dropped as unused.
 const { outputs } = workers.metafile;
-const reached = new Set(Object.keys(outputs).filter((path) => path.endsWith(".worker.js")));
+const reached = new Set(Object.keys(outputs).filter((path) => path.endsWith(".worker.cjs")));
 for (const path of reached) for (const each of outputs[path]?.imports ?? []) reached.add(each.path);
-for (const path of Object.keys(outputs)) if (!reached.has(path) && path.endsWith(".js")) rmSync(path);
+for (const path of Object.keys(outputs)) if (!reached.has(path) && path.endsWith(".cjs")) rmSync(path);
 
 const page = await build({
   ...common,

@@ -9,8 +9,11 @@ const CAN_BE_REQUIRED = /^(\.\/|node:|@photostructure\/sqlite$)/;
 
 export async function toCommonJs(module) {
   await init;
-  const calls = parse(module)[0].filter(({ d: parenthesis }) => parenthesis >= 0);
-  let source = module;
+  const [imports, exports] = parse(module);
+  const calls = imports.filter(({ d: parenthesis }) => parenthesis >= 0);
+  // esbuild would define each export twice at every start, one call at a time. It writes them in one last clause.
+  const getters = exports.map(({ n: name, ln: local }) => `get ${name}(){return ${local}}`);
+  let source = module.replace(/export\{[^{}]*\};(?!.*export\{)/s, () => `__module.exports={${getters}};`);
   for (const { ss: start, d: parenthesis, n: specifier = "" } of calls.toReversed()) {
     const callee = CAN_BE_REQUIRED.test(specifier) ? "(async name=>require(name))" : `require("./${IMPORTER.name}")`;
     source = source.slice(0, start) + callee + source.slice(parenthesis);
@@ -23,7 +26,7 @@ export async function toCommonJs(module) {
     target: "node20",
     minifyWhitespace: true,
     lineLimit: 200,
-    define: { "import.meta.url": "__url" },
+    define: { "import.meta.url": "__url", __module: "module" },
     banner: `"use strict";${url}`,
   });
   return code;

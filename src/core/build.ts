@@ -4,7 +4,7 @@ export const VERSION: string = manifest.version;
 
 /** Workers are bundled beside the rest. Node cannot run their source, so tests take them from the build too. */
 export function workerFile(name: string): URL {
-  return inBuild(`${name}.worker.js`);
+  return inBuild(`${name}.worker.cjs`);
 }
 
 /** What `import "handloom"` gives. */

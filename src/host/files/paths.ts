@@ -1,4 +1,4 @@
-import { existsSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { attempt, codeOf, lazy, quoteRegex, type Rule, type SubjectKind, ToolError } from "../../core/index.js";
@@ -49,14 +49,16 @@ export function quoteGlob(path: string): string {
 
 /** Follows links as the system would on a write, a dangling one too. */
 export function realPath(path: string): string {
+  // Many paths are missing, and an error costs more than a look.
+  const look = (at: string): Stats | undefined => lstatSync(at, { throwIfNoEntry: false });
   try {
-    return realpathSync.native(path);
+    if (look(path) || dirname(path) === path) return realpathSync.native(path);
   } catch (error) {
     if (codeOf(error) === "ELOOP" || dirname(path) === path) return path;
   }
   if (path.split("/").length > MAX_FOLDERS) throw new ToolError(`A path may be ${MAX_FOLDERS} folders deep. Check it.`);
   const entry = join(realPath(dirname(path)), basename(path));
-  return attempt(() => realPath(resolve(dirname(entry), readlinkSync(entry)))) ?? entry;
+  return attempt(() => look(entry) && realPath(resolve(dirname(entry), readlinkSync(entry)))) ?? entry;
 }
 
 /** What a path leads to. A link that loops, or runs through a file, leads nowhere. */

@@ -75,8 +75,7 @@ export function createReaper(path = "/usr/bin:/bin"): Reaper {
 }
 
 /** Whatever runs with these variables ends on `end`, or with Handloom, even after a `kill -9`. */
-export function tether(): { env: Environment; end(): Promise<void> } {
-  const mark = newMark();
+export function tether(mark = newMark()): { env: Environment; end(): Promise<void> } {
   const reaper = createReaper();
   reaper.hold(mark);
   return { env: { [mark]: "1" }, end: reaper.close };

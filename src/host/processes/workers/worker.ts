@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { formatDuration, MAX_WAIT, ToolError, unlessAborted, workerFile } from "../../../core/index.js";
 import type { Environment } from "../../../settings/settings.js";
 import { tether } from "../reaper.js";
+import { newMark } from "../tree.js";
 import type { Member } from "./pool.js";
 
 export type Reply<Value> = { value: Value } | { error: string };
@@ -22,11 +23,10 @@ const NODE_FLAGS = [`--max-old-space-size=${HEAP_MIB}`, "--disallow-code-generat
  * and one that runs out of memory can take the whole program with it.
  */
 export function startWorker<Request, Value>(name: string, variables: Environment = {}): Worker<Request, Value> {
-  // One that is in an endless loop could not notice that its parent was killed.
-  const { env, end } = tether();
+  const mark = newMark();
   const child = fork(workerFile(name), {
     execArgv: NODE_FLAGS,
-    env: { ...variables, ...env },
+    env: { ...variables, [mark]: "1" },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     serialization: "advanced",
     // Ctrl+C is for us to handle.
@@ -34,6 +34,8 @@ export function startWorker<Request, Value>(name: string, variables: Environment
   });
   child.unref();
   child.channel?.unref();
+  // One that is in an endless loop could not notice that its parent was killed. Until it is asked, it would.
+  const { end } = tether(mark);
 
   let failure: Error | undefined;
   let pending: { resolve(reply: Reply<Value>): void; reject(error: Error): void } | undefined;
