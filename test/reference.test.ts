@@ -1,9 +1,21 @@
 // The reference pages are made from the code. After a change, `npx vitest run test/reference -u` writes them.
 import { expect, test } from "vitest";
-import { formatDuration } from "../src/core/index.js";
+import { formatBytes, formatDuration } from "../src/core/index.js";
+import { COLLECTION_FUNCTIONS } from "../src/expr/builtins/collections.js";
+import { CONVERSION_FUNCTIONS } from "../src/expr/builtins/conversions.js";
+import { DATE_FUNCTIONS } from "../src/expr/builtins/dates.js";
+import { NUMBER_FUNCTIONS } from "../src/expr/builtins/numbers.js";
+import { PREDICATE_FUNCTIONS } from "../src/expr/builtins/predicates.js";
+import { STRING_FUNCTIONS } from "../src/expr/builtins/strings.js";
+import { USUAL } from "../src/features/code/lsp/commands.js";
+import { BUILT_IN } from "../src/features/debug/dap/adapters.js";
 import { gateFlags, modelFlags, placeFlags } from "../src/frontends/cli/flags.js";
 import { buildProgram } from "../src/frontends/cli/program.js";
+import { allCommands, KEYS } from "../src/frontends/terminal/commands/index.js";
+import { serverBackends } from "../src/models/backends.js";
+import { LOCAL_MODELS } from "../src/models/local/catalog.js";
 import { SCHEMA } from "../src/runtime/features.js";
+import { VARIABLES } from "../src/settings/overrides.js";
 import { AGENCY, COMPONENT, DURATION, RESOURCE, WORKFLOW } from "../src/workflow/index.js";
 import { allKinds } from "../src/workflow/kinds/index.js";
 import { workspace } from "./support/toolbox.js";
@@ -80,13 +92,59 @@ function rowsOf(field, key, isHarmless = false) {
   return [[code(key), type, `${fallback ?? ""}` && code(fallback), field.description, harmless ? "yes" : ""]];
 }
 
+/** `agent.model` for `{ agent: { model } }`, with any value that is not the variable's own. */
+function settingOf(nested, key) {
+  if (typeof nested !== "object") return code(nested === "VALUE" ? key : `${key} = "${nested}"`);
+  const [[name, inner]] = Object.entries(nested);
+  return settingOf(inner, key ? `${key}.${name}` : name);
+}
+
+/** The tables of what is built in, by their heading. */
+const builtIns = (settings) => ({
+  Variables: table(
+    ["Variable", "Sets"],
+    Object.entries(VARIABLES).map(([name, toSettings]) => [code(`HANDLOOM_${name}`), settingOf(toSettings("VALUE"))]),
+  ),
+  Backends: table(
+    ["Backend", "Format", "Key", "Default model"],
+    [...serverBackends(settings)].map(([name, { format, cloud, keys, defaultModel }]) => [
+      code(name),
+      cloud ? "By the model" : format,
+      keys.map(code).join(", "),
+      defaultModel && code(defaultModel),
+    ]),
+  ),
+  "Local models": table(
+    ["Model, best first", "Download", "Chosen from this much memory"],
+    LOCAL_MODELS.map(({ repo, downloadBytes, memoryBytes }) => [
+      code(repo),
+      formatBytes(downloadBytes),
+      memoryBytes ? formatBytes(memoryBytes) : "Any",
+    ]),
+  ),
+  "Language servers": table(
+    ["Language", "The first that is on PATH"],
+    Object.entries(USUAL).map(([language, commands]) => [language, commands.map(code).join(", ")]),
+  ),
+  "Debug adapters": table(
+    ["Adapter", "Chosen for", "To install"],
+    BUILT_IN.map(({ name, extensions, install }) => [
+      code(name),
+      extensions?.map(code).join(", ") || "An executable",
+      install,
+    ]),
+  ),
+});
+
 test("the settings reference is current", async () => {
   const intro = `# Settings reference
 
 Generated from the code. [Settings](settings.md) says where these go. \`rules[]\` is written \`[[rules]]\`, and
 \`[agents.NAME]\` takes any \`agent\` key and \`identity\`. The last column marks what a project may set before it is
 trusted, as long as the value loosens nothing.`;
-  const page = `${intro}\n\n${table(["Key", "Type", "Default", "Meaning", "Untrusted"], rowsOf(SCHEMA, ""))}\n`;
+  const keys = table(["Key", "Type", "Default", "Meaning", "Untrusted"], rowsOf(SCHEMA, ""));
+  const tables = Object.entries(builtIns((await workspace()).runtime.host.settings));
+  const page = `${[intro, keys, ...tables.map(([title, rows]) => `## ${title}\n\n${rows}`)].join("\n\n")}\n`;
   await expect(page).toMatchFileSnapshot("../docs/settings-reference.md");
 });
 
@@ -127,9 +185,12 @@ test("the command reference is current", async () => {
   const intro = `# Command reference
 
 Generated from the code. [Commands](commands.md) explains headless turns, sessions and exit codes, and
-[The terminal](terminal.md#commands) lists the slash commands.`;
+[The terminal](terminal.md) what you can type there.`;
+  const { runtime } = await workspace({ config: "[debug]\nenable = true" });
+  const slash = allCommands(runtime).map(({ name, description }) => [code(`/${name}`), description]);
+  const typed = [`## Slash commands`, table(["Command", "Does"], slash), "## Keys", table(["Key", "Does"], KEYS)];
   const groups = Object.entries(FLAG_GROUPS).map(([name, options]) => `## ${name} flags\n\n${flagTable(options)}`);
-  const page = [intro, ...describeCommand(buildProgram()), ...groups].join("\n\n");
+  const page = [intro, ...describeCommand(buildProgram()), ...groups, ...typed].join("\n\n");
   await expect(`${page}\n`).toMatchFileSnapshot("../docs/command-reference.md");
 });
 
@@ -137,16 +198,16 @@ Generated from the code. [Commands](commands.md) explains headless turns, sessio
 const MORE = {
   approval: "runs.md#approvals",
   browser: "browser.md#in-workflows",
-  chat: "workflows.md#chat",
+  chat: "workflows.md#kinds",
   codeIntelligence: "code.md#in-workflows",
-  email: "email.md",
+  email: "workflows.md#email",
   exec: "workflows.md#values-stay-data",
   httpClient: "web.md#in-workflows",
   loader: "documents.md",
-  python: "workflows.md#python",
+  python: "workflows.md#kinds",
   searchLocal: "search.md#ranked-search",
   sql: "data.md#sql-in-workflows",
-  transcribe: "media.md#where-a-recording-goes",
+  transcribe: "documents.md#audio",
 };
 
 function typeOf({ enum: choices, type = "any", items, description = "" }) {
@@ -184,6 +245,15 @@ function describeKind({ key, description, schema, output, timeout }) {
   const gives = typeof output === "string" ? `Output: ${output}` : table(["For", "Output"], Object.entries(output));
   return [`### ${key}`, facts.filter(Boolean).join(" "), fieldTable(schema), gives].join("\n\n");
 }
+
+const FUNCTIONS = {
+  Strings: STRING_FUNCTIONS,
+  Numbers: NUMBER_FUNCTIONS,
+  Predicates: PREDICATE_FUNCTIONS,
+  Collections: COLLECTION_FUNCTIONS,
+  Conversion: CONVERSION_FUNCTIONS,
+  Time: DATE_FUNCTIONS,
+};
 
 test("the workflow reference is current", async () => {
   const kinds = allKinds(await (await workspace()).runtime.kinds());
@@ -228,6 +298,15 @@ ${ownFields(COMPONENT)}
 ### agency.yaml
 
 ${ownFields(AGENCY)}
+
+## Functions
+
+These are the builtins of [expressions](expressions.md).
+
+${table(
+  ["For", "Functions"],
+  Object.entries(FUNCTIONS).map(([group, functions]) => [group, code(Object.keys(functions).join(" "))]),
+)}
 `;
   await expect(page).toMatchFileSnapshot("../docs/workflow-reference.md");
 });

@@ -1,5 +1,5 @@
 # Counts the tickets that examples/triage stored, has a model write them up, and mails that once a person agrees.
-# It needs HANDLOOM_SQL_DB_PATH, the SMTP connection `default` (see docs/email.md), and email under [identity].
+# It needs HANDLOOM_SQL_DB_PATH, the SMTP connection `default` (see docs/workflows.md), and email under [identity].
 #   handloom schedule add '0 2 * * *' examples/nightly-report --input '{"to": "ops@example.com"}'
 #   handloom worker
 # In the morning: handloom runs --status waiting, and handloom runs approve ID

@@ -52,7 +52,7 @@ export interface McpServerOptions {
 /** One flag or variable: its name, and the settings that it stands for. */
 export type Override = [name: string, settings: object];
 
-const VARIABLES: Record<string, (value: string) => object> = {
+export const VARIABLES: Record<string, (value: string) => object> = {
   AGENT_BACKEND: (backend) => ({ agent: { backend } }),
   AGENT_MODEL: (model) => ({ agent: { model } }),
   AGENT_BASE_URL: (base_url) => ({ agent: { base_url } }),

@@ -3,7 +3,7 @@ import type { Host } from "../../../host/host.js";
 import { familyOf, languageNamed } from "./languages.js";
 
 /** The first one that is installed serves. */
-const USUAL: Record<string, string[]> = {
+export const USUAL: Record<string, string[]> = {
   cpp: ["clangd"],
   csharp: ["csharp-ls"],
   go: ["gopls"],

@@ -30,7 +30,7 @@ const PYTHON = {
   variablePresentation: { special: "hide", function: "hide", class: "hide", protected: "inline" },
 };
 
-const BUILT_IN: Adapter[] = [
+export const BUILT_IN: Adapter[] = [
   {
     name: "gdb",
     // Otherwise it prints each stop, with a line of source, into the program's output.

@@ -10,7 +10,7 @@ import { copy, exportCommand } from "./share.js";
 import { compact, context, cost } from "./usage.js";
 import { jobs, redo, undo } from "./work.js";
 
-const KEYS: [string, string][] = [
+export const KEYS: [string, string][] = [
   ["Enter", "Send; during a turn, steer its next round"],
   ["Ctrl+J", "New line; also Shift+Enter, Alt+Enter, or \\ then Enter"],
   ["Up, Down", "History; Up also takes back what is queued"],
