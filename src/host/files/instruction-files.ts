@@ -35,6 +35,7 @@ export async function startingInstructions(host: Host): Promise<Instructions[]> 
 /** `taken` holds the texts so far, since one file often has two names. */
 export async function instructionsIn(folder: string, host: Host, taken = new Set<string>()): Promise<Instructions[]> {
   const { settings, paths } = host;
+  if (!targetOf(folder)?.isDirectory()) return [];
   const claude = join(folder, ".claude");
   const rules = filesUnder(join(claude, "rules"), /\.md$/i);
   const found: Instructions[] = [];

@@ -23,7 +23,7 @@ const MAX_BYTES = 32 * 1024 * 1024;
 const TICK_MS = 20;
 
 export interface SecretFiles {
-  /** What every `.env`, key and login file holds, or nothing if no file or folder changed since it was last asked. */
+  /** What the `.env`, key and login files hold that are new or changed since it was last asked. */
   changed(): Secret[];
   /** Resolves once the first search of a large workspace has ended. */
   settled(): Promise<void>;
@@ -33,37 +33,43 @@ export interface SecretFiles {
   searchAll(keyLines: string[]): Promise<void>;
 }
 
+/** The paths of interest in one folder. */
+type Listing = Record<"folders" | "files" | "keys", string[]>;
+
 export function watchSecretFiles(roots: string[], settings: Settings): SecretFiles {
-  let stamps: [path: string, stamp: number | undefined][] | undefined;
-  let isLarge = false;
+  const logins = loginFiles(settings);
+  const stamps = new Map<string, number | undefined>();
+  const listings = new Map<string, Listing>();
   const deep = new Set<string>();
+  let isLarge = false;
   let searched: { at: number; first: Promise<void> } | undefined;
 
-  /** The folders nearest the top, and the files of interest in them. */
-  function walk(): { folders: string[]; files: string[] } {
-    const [folders, files] = [[...roots], [] as string[]];
-    let keyFiles = 0;
+  /** Since it was last asked of that path. */
+  function hasChanged(path: string): boolean {
+    const stamp = changedAt(path);
+    if (stamps.get(path) === stamp) return false;
+    stamps.set(path, Math.abs(Date.now() - stamp) < TICK_MS ? undefined : stamp);
+    return true;
+  }
+
+  /** The files of interest in the folders nearest the top. */
+  function walk(): string[] {
+    const [folders, files, keys] = [[...roots], [] as string[], [] as string[]];
     for (const folder of folders) {
-      for (const entry of entriesOf(folder)) {
-        const { name } = entry;
-        if (!entry.isDirectory()) {
-          const isKey = KEY_FILE.test(name) && ++keyFiles <= MAX_KEY_FILES;
-          if (isKey || ENV_FILE.test(name) || LOGIN_FILE.test(name)) files.push(join(folder, name));
-        } else if (!SKIPPED_FOLDER.test(name)) {
-          isLarge ||= folders.length >= MAX_FOLDERS;
-          if (folders.length < MAX_FOLDERS) folders.push(join(folder, name));
-        }
-      }
+      const listing = (!hasChanged(folder) && listings.get(folder)) || listingOf(folder);
+      listings.set(folder, listing);
+      isLarge ||= folders.length + listing.folders.length > MAX_FOLDERS;
+      folders.push(...listing.folders.slice(0, Math.max(MAX_FOLDERS - folders.length, 0)));
+      files.push(...listing.files);
+      keys.push(...listing.keys.slice(0, MAX_KEY_FILES - keys.length));
     }
-    return { folders, files };
+    return [...files, ...keys];
   }
 
   function include(paths: string[]): void {
     for (const path of paths) {
       const name = basename(path);
-      if (deep.has(path) || ![ENV_FILE, KEY_FILE, LOGIN_FILE].some((kind) => kind.test(name))) continue;
-      deep.add(path);
-      stamps = undefined;
+      if ([ENV_FILE, KEY_FILE, LOGIN_FILE].some((kind) => kind.test(name)) && !SAMPLE.test(name)) deep.add(path);
     }
   }
 
@@ -75,17 +81,9 @@ export function watchSecretFiles(roots: string[], settings: Settings): SecretFil
 
   return {
     changed() {
+      const files = new Set([...walk(), ...deep, ...logins]);
       search();
-      if (stamps?.every(([path, stamp]) => stamp === changedAt(path))) return [];
-      const { folders, files } = walk();
-      const logins = loginFiles(settings);
-      const all = [...new Set([...files, ...deep])].filter((path) => !SAMPLE.test(basename(path)));
-      stamps = [...folders, ...all, ...logins].map((path) => {
-        const stamp = changedAt(path);
-        return [path, Math.abs(Date.now() - stamp) < TICK_MS ? undefined : stamp];
-      });
-      search();
-      return [...all, ...logins].flatMap((path) => {
+      return [...files].filter(hasChanged).flatMap((path) => {
         const isLogin = logins.includes(path) || LOGIN_FILE.test(basename(path));
         if (!isLogin && !KEY_FILE.test(basename(path))) return attempt(() => secretsOfEnvFile(path)) ?? [];
         const text = changedAt(path) ? (attempt(() => readSmall(path)) ?? "") : "";
@@ -101,6 +99,20 @@ export function watchSecretFiles(roots: string[], settings: Settings): SecretFil
       include(found.filter((path) => !KEY_FILE.test(basename(path)) || holdsOne(attempt(() => readSmall(path)))));
     },
   };
+}
+
+function listingOf(folder: string): Listing {
+  const listing: Listing = { folders: [], files: [], keys: [] };
+  for (const entry of entriesOf(folder)) {
+    const { name } = entry;
+    const add = (kind: keyof Listing): number => listing[kind].push(join(folder, name));
+    if (entry.isDirectory()) {
+      if (!SKIPPED_FOLDER.test(name)) add("folders");
+    } else if (ENV_FILE.test(name) || LOGIN_FILE.test(name) || KEY_FILE.test(name)) {
+      if (!SAMPLE.test(name)) add(KEY_FILE.test(name) ? "keys" : "files");
+    }
+  }
+  return listing;
 }
 
 /** The globs beat the ignore rules for these files, though not for the folders above them. */
