@@ -16,7 +16,7 @@ export function tailOf(text: string, bytes: number): string {
 export function summarise(text: string, length: number): string {
   const line = text
     .slice(0, length * 4)
-    .replace(/\s+/g, " ")
+    .replace(/[\s\0]+/g, " ")
     .trim();
   if (line.length <= length) return line;
   const characters = [...line];

@@ -126,3 +126,9 @@ test("memory_query sees what another process has written since the last query", 
   await cli(ws, ["call", "memory_save", '{"key":"a","value":"ash"}']);
   expect(await values()).toEqual(rows("ash"));
 });
+
+test("a fact loses nothing after a NUL, and says that the NUL is left out", async () => {
+  const ws = await workspace();
+  expect(await ws.text("memory_save", { key: "k", value: "a \0b" })).toBe("Saved k, with its NUL characters left out.");
+  expect(await ws.text("memory_search", { query: "k" })).toBe("k: a b");
+});

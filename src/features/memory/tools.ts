@@ -32,7 +32,12 @@ const memorySave = (host: Host): Tool =>
       if (!key || !text) throw new ToolError("A fact needs a key and a value. To remove one, use memory_delete.");
       const value = host.secrets.redact(text);
       await memoryOf(host).save({ key, value, session: turn.session });
-      return value === text ? `Saved ${key}.` : `Saved ${key}, with its secrets masked.`;
+      const changes = [
+        value !== text && "its secrets masked",
+        args.value.includes("\0") && "its NUL characters left out",
+      ];
+      const told = changes.filter(Boolean).join(" and ");
+      return `Saved ${key}${told && `, with ${told}`}.`;
     },
   });
 

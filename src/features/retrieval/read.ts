@@ -28,7 +28,7 @@ export async function readForIndex(file: string, host: Host, signal: AbortSignal
     for await (const part of document.parts) {
       size += part.text.length;
       if (size > MAX_TEXT_BYTES && part.page && !part.label) throw tooLarge();
-      parts.push({ ...part, text: host.secrets.redact(part.text) });
+      parts.push({ ...part, text: storable(host.secrets.redact(part.text)) });
     }
     if (parts.every(({ text }) => !text.trim())) throw new ToolError(`${name} has no text.`);
     return { ...document, parts };
@@ -38,10 +38,12 @@ export async function readForIndex(file: string, host: Host, signal: AbortSignal
   return plainText(await decodeText(await wholeOf(source)), host);
 }
 
+/** SQLite would end the text at a NUL. */
+const storable = (text: string): string => text.replaceAll("\0", " ");
+
 export function plainText(text: string, { secrets }: Host): Document {
   const ending = text.includes("\n") ? "\r\n" : "\r";
-  // SQLite would end the text at a NUL.
-  return { format: "text", parts: [{ text: secrets.redact(text).replaceAll(ending, "\n").replaceAll("\0", " ") }] };
+  return { format: "text", parts: [{ text: storable(secrets.redact(text).replaceAll(ending, "\n")) }] };
 }
 
 const EVERY_MS = 1000;

@@ -311,3 +311,10 @@ test("a damaged collection is kept aside and made anew, and the result says so",
   expect(await index()).toMatch(/^Found 2 files: 2 new.*was damaged, and is kept in \S+default\.db\.damaged/s);
   expect(await search("cat")).toContain("The cat sleeps.");
 });
+
+test("a document's text after a NUL is indexed too", async () => {
+  const cells = [{ cell_type: "markdown", source: "before\0walrus" }];
+  const ws = await workspace({ files: { "n.ipynb": JSON.stringify({ nbformat: 4, metadata: {}, cells }) } });
+  expect(await ws.text("search_local", { query: "walrus", ranked: true })).toContain("walrus");
+  expect(await ws.text("search_local", { query: "before", ranked: true })).toContain("walrus");
+});

@@ -116,6 +116,13 @@ describe.each(ENGINES)("%s", (engine) => {
     ]);
   });
 
+  test.runIf(engine !== "postgres")("gives the text after a NUL", async (context) => {
+    const { query, sql } = await shop(context, engine);
+    await sql("UPDATE items SET name = char(97, 0, 98)");
+    for (const from of ["items WHERE id = 1", "items GROUP BY lower(name)"])
+      expect((await query(`SELECT name FROM ${from}`)).text).toBe('name\n"a\\u0000b"');
+  });
+
   test("decodes entities only when one stands outside quotes", async (context) => {
     const { query } = await shop(context, engine);
     expect((await query("SELECT id FROM items WHERE name = 'a &lt; b'")).text).toBe("id\n1");

@@ -2,12 +2,12 @@
 // program makes a single pass over an index, or over a small file, needs none.
 
 import { statSync } from "node:fs";
-import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import type { DatabaseSyncInstance } from "@photostructure/sqlite";
 import { attempt } from "../../core/index.js";
 import type { Member } from "../../host/processes/workers/pool.js";
 import { openUserSqlite } from "../../host/store/user-sqlite.js";
 import type { SqlResult, Statement } from "./connection.js";
-import { runPrepared } from "./sqlite-run.js";
+import { type PreparedStatement, prepareStatement } from "./sqlite-run.js";
 
 const SMALL_FILE_BYTES = 4_000_000;
 /** A larger one is for a worker, whose memory is watched. */
@@ -26,7 +26,9 @@ export interface SqliteLookup extends Member {
 interface Opened {
   db: DatabaseSyncInstance;
   stamp: string;
-  statements: Map<string, { prepared?: StatementSyncInstance; wasSlow?: boolean }>;
+  schemaVersion(): unknown;
+  firstVersion: unknown;
+  statements: Map<string, { prepared?: PreparedStatement; wasSlow?: boolean }>;
 }
 
 export function createLookup(file: string): SqliteLookup {
@@ -37,25 +39,26 @@ export function createLookup(file: string): SqliteLookup {
     // Another program may have replaced the file.
     const stamp = `${ino} ${ctimeMs} ${size}`;
     if (opened?.stamp !== stamp) close();
-    opened ??= { db: openUserSqlite(file, true, 0), stamp, statements: new Map() };
-    const { db, statements } = opened;
+    opened ??= open(file, stamp);
+    const { db, statements, schemaVersion, firstVersion } = opened;
     db.limits.length = MAX_VALUE_BYTES;
     const known =
       statements.get(text) ??
-      (statements.size < MAX_STATEMENTS && { prepared: isCheap(db, text, size) ? db.prepare(text) : undefined });
+      (statements.size < MAX_STATEMENTS && {
+        prepared: isCheap(db, text, size) ? prepareStatement(db, text) : undefined,
+      });
     if (!known) return undefined;
     statements.set(text, known);
     if (!known.prepared) return undefined;
 
     const began = performance.now();
-    const result = runPrepared(known.prepared, values, maxRows);
+    const result = known.prepared(values, maxRows);
     const wasSlow = performance.now() - began > SLOW_MS;
     statements.set(text, wasSlow && "wasSlow" in known && known.wasSlow ? {} : { prepared: known.prepared, wasSlow });
-    // A change of the schema that is still in the log shows in the columns only once the statement has run.
-    const isStale =
-      result.rows.some((row) => row.length !== result.columns.length) ||
-      known.prepared.columns().some(({ name }, at) => name !== result.columns[at]);
-    return isStale ? undefined : result;
+    // A change of the schema that is still in the log leaves the stamp as it was.
+    if (schemaVersion() === firstVersion) return result;
+    close();
+    return undefined;
   }
 
   function close(): void {
@@ -68,6 +71,18 @@ export function createLookup(file: string): SqliteLookup {
     isAlive: () => true,
     close: async () => close(),
   };
+}
+
+function open(file: string, stamp: string): Opened {
+  const db = openUserSqlite(file, true, 0);
+  const pragma = db.prepare("PRAGMA schema_version");
+  const schemaVersion = (): unknown => pragma.get().schema_version;
+  try {
+    return { db, stamp, schemaVersion, firstVersion: schemaVersion(), statements: new Map() };
+  } catch (error) {
+    db.close();
+    throw error;
+  }
 }
 
 function isCheap(db: DatabaseSyncInstance, text: string, fileBytes: number): boolean {
