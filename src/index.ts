@@ -16,12 +16,13 @@ import type {
   ToolSpec,
   UserCommand,
 } from "./core/index.js";
-import { isRecord, listingOf, UsageError } from "./core/index.js";
+import { isRecord, listingOf, stricter, UsageError } from "./core/index.js";
 import type { RuntimeOptions } from "./features/feature.js";
 import type { RunHistory, Workflows } from "./frontends/library/types.js";
 import { workflowParts } from "./frontends/library/workflows.js";
 import { adoptModel, withKey } from "./models/own.js";
 import { loadSettings } from "./runtime/features.js";
+import { wasLeftPlanning } from "./runtime/plan-mode.js";
 import { openRuntime, type Runtime } from "./runtime/runtime.js";
 import { openSession } from "./runtime/session.js";
 import type { LibraryOptions, SessionOptions } from "./settings/overrides.js";
@@ -207,22 +208,28 @@ function sharedRuntime(toolbox: Toolbox, options: ToolboxOptions): Runtime {
 }
 
 /** Another agent has its own state, tool set and mode, so it gets a runtime of its own, never looser than the toolbox. */
-async function runtimeFor(settings: Settings, shared: Runtime, { env }: ToolboxOptions): Promise<Runtime> {
+async function runtimeFor(
+  settings: Settings,
+  shared: Runtime,
+  options: ToolboxOptions & SessionOptions,
+): Promise<Runtime> {
   const {
     agentName,
     agent: { permission },
   } = shared.host.settings;
-  if (settings.agentName === agentName && settings.agent.permission === permission) return shared;
+  // A session that goes back to plan mode must not take the toolbox with it.
+  const isPlanning = !options.permission && (await wasLeftPlanning(shared, options));
+  if (settings.agentName === agentName && settings.agent.permission === permission && !isPlanning) return shared;
   // The toolbox's own `permission` option would hide what the settings say of this agent.
   const own = await loadSettings({
     ...shared.options,
     permission: undefined,
     preset: undefined,
     agent: settings.agentName,
-    env: env ?? shared.options.env,
+    env: options.env ?? shared.options.env,
   });
   return shared.fork(settings, {
-    maxMode: own.agent.permission,
+    maxMode: isPlanning ? stricter("plan", own.agent.permission) : own.agent.permission,
     toolSet: own.agent.tools === "lean" ? "lean" : undefined,
   });
 }

@@ -218,3 +218,17 @@ test("a model of the caller's own runs tools through the gate", async () => {
   expect(events.map(({ type }) => type)).toEqual(["turn_start", "tool_start", "tool_end", "text", "turn_end"]);
   expect(events.at(-1)).toMatchObject({ answer: "It is 8.", usage: { input_tokens: 7 } });
 });
+
+test("a session that was left in plan mode is resumed in it, and its toolbox keeps its own mode", async () => {
+  const { cwd, env, has } = scratch();
+  const model = await scriptedModel(["A plan.", calling("write_file", { file_path: "b", content: "x" }), "Denied."]);
+  const toolbox = await createToolbox({ cwd, env });
+  onTestFinished(toolbox.close);
+  for (const options of [{ permission: "plan" as const }, { toolbox, continue: true }]) {
+    const agent = await createAgent({ cwd, env, ...model.options, ...options });
+    for await (const _event of agent.run("Go."));
+    await agent.close();
+  }
+  expect([model.results(), has("b")]).toEqual([[expect.stringContaining("the mode is plan")], false]);
+  expect(toolbox.mode).toBe("workspace-write");
+});

@@ -22,7 +22,7 @@ export interface Conversation {
 }
 
 const TITLE_LENGTH = 80;
-const RECORD_KEYS = ["preamble", "usage"] as const;
+const RECORD_KEYS = ["preamble", "usage", "planning"] as const;
 
 /** A value that a session keeps beside its history, and has again when it is resumed. */
 export interface SessionRecord<Value> {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { summarise, UsageError } from "../core/index.js";
+import { type PermissionMode, summarise, UsageError } from "../core/index.js";
 import type { FeatureContext } from "../features/feature.js";
 import type { SessionInfo } from "../host/store/session-info.js";
 import type { Sessions } from "../host/store/sessions.js";
@@ -11,6 +11,8 @@ import type { Options, SessionOptions } from "../settings/overrides.js";
 export interface SessionChoice extends SessionOptions {
   /** A fork holds only what came before this prompt of `transcripts.prompts`. */
   forkBefore?: number;
+  /** A mode that was asked for together with the session, which then does not go back to plan mode. */
+  permission?: PermissionMode;
 }
 
 /** The id of the session that the options ask for. */
@@ -37,7 +39,7 @@ export async function findElsewhere(options: Options & SessionOptions): Promise<
 }
 
 /** Undefined if the options ask for a new one. Of several with one name, it is this folder's, and then the newest. */
-async function findSession(
+export async function findSession(
   sessions: Sessions,
   cwd: string,
   { continue: isContinued, resume }: SessionOptions,

@@ -11,6 +11,7 @@ import type {
   Message,
   Model,
   ModelListener,
+  PermissionMode,
   Thinking,
   ToolSpec,
   Turn,
@@ -23,6 +24,7 @@ import type { ModelChoice } from "../models/backends.js";
 import type { Settings } from "../settings/settings.js";
 import { streamEvents } from "./events.js";
 import { reportOutcome } from "./outcome.js";
+import { keepPlanMode } from "./plan-mode.js";
 import type { Runtime } from "./runtime.js";
 import { chooseSession, type SessionChoice } from "./saved-sessions.js";
 
@@ -55,6 +57,8 @@ export interface Session extends Pick<TurnRunner, "steer" | "usage"> {
   readonly model?: Model;
   /** Opens the chosen model, or the one in the settings, and closes the one before. */
   useModel(listener: ModelListener, choice?: ModelChoice): Promise<Model>;
+  /** Changes the runtime's mode at the user's word. Plan mode is then still on after a resume. */
+  setMode(mode: PermissionMode): void;
   /** Throws only if the turn cannot start. After that, a failure is in `turn_end`. */
   run(prompt: string, options?: PromptOptions): AsyncGenerator<AgentEvent>;
   /** Emits no notice when there is nothing to summarise. */
@@ -81,6 +85,7 @@ export async function openSession(
   const storage = { sessions: store.sessions, records: store.records("session"), secrets, workspace: settings.cwd };
   const conversation = await openConversation(options.id ?? (await chooseSession(runtime, options)), storage);
   if (options.sessionName) await conversation.rename(options.sessionName);
+  const saveMode = keepPlanMode(runtime, conversation, options.permission);
   // Not waited for: tools that are still on their way do not hold up a prompt.
   void runtime.start();
   const ofFeatures = await runtime.instructions({ isSubagent: false, has: dispatcher.has });
@@ -137,7 +142,10 @@ export async function openSession(
         const opened = model ?? (await useModel(turn, await rememberedModel(host, settings)));
         turn.model = opened;
         const setup = { model: opened, thinking: session.thinking, temperature: options.temperature };
-        await host.waiters.during(turn, () => work(setup, turn));
+        await host.waiters.during(turn, async () => {
+          await saveMode();
+          await work(setup, turn).finally(saveMode);
+        });
       } finally {
         current = undefined;
       }
@@ -157,6 +165,10 @@ export async function openSession(
       return model;
     },
     useModel,
+    setMode(mode) {
+      runtime.setMode(mode);
+      if (conversation.title) void saveMode();
+    },
     steer: agent.steer,
     run: (text, options = {}) =>
       inTurn(summarise(host.secrets.redact(text), 72), options, async (setup, turn) => {

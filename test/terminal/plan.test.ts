@@ -43,3 +43,13 @@ test("/plan TEXT enters the mode without changing the request's start, and /plan
   expect(term.prompts().join("\n")).toMatch(/propose_plan.*\na cache$/s);
   await term.run("/plan", "The mode is workspace-write");
 });
+
+test("plan mode that was turned on just before the exit is on after a resume", async (context) => {
+  const term = await terminal(context);
+  await term.run("hi", "done");
+  term.press("BTab");
+  await term.shows(" · plan · ");
+  await term.exit();
+  await term.start([...term.model.flags, "--continue"]);
+  await term.sees(/left in plan mode.* · plan · /s);
+});

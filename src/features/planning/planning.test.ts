@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { agent } from "../../../test/support/agent.js";
-import { needSandbox } from "../../../test/support/scratch.js";
-import { calling } from "../../../test/support/scripted-model.js";
+import { cli } from "../../../test/support/cli.js";
+import { needSandbox, scratch } from "../../../test/support/scratch.js";
+import { calling, scriptedModel } from "../../../test/support/scripted-model.js";
 import { workspace } from "../../../test/support/toolbox.js";
+import { openSession } from "../../runtime/session.js";
 
 const propose = calling("propose_plan", { plan: "1. Write b" });
 const write = calling("write_file", { file_path: "b", content: "x" });
@@ -65,4 +67,31 @@ test("an untrusted project cannot choose plan mode over ask", async () => {
   const files = { ".handloom/config.toml": '[agent]\npermission = "plan"' };
   expect((await workspace({ files, config: '[agent]\npermission = "ask"' })).runtime.mode).toBe("ask");
   expect((await workspace({ files })).runtime.mode).toBe("plan");
+});
+
+test("a session that was left in plan mode is resumed in it, until a mode is asked for", async () => {
+  const [box, model] = [
+    scratch(),
+    await scriptedModel(["A plan.", write, "No.", write, "No.", "Well.", write, "Done."]),
+  ];
+  const run = (...flags) => cli(box, ["-p", "Go.", ...model.flags, ...flags]);
+  await run("--permission", "plan");
+  expect((await run("--continue")).stderr).toContain("left in plan mode");
+  expect((await run("--continue", "--fork")).stderr).toContain("the mode is plan");
+  await run("--continue", "--permission", "workspace-write");
+  expect(box.has("b")).toBe(false);
+  expect([(await run("--continue")).stderr, box.has("b")]).toEqual(["", true]);
+});
+
+test.each([
+  ["turned on after the last turn", "workspace-write", (ws) => ws.session.setMode("plan"), "plan"],
+  ["turned off after the last turn", "plan", (ws) => ws.session.setMode("ask"), "workspace-write"],
+  ["ended by an approval", "plan", (ws) => ws.run("Go.", { ask: () => "approve" }), "workspace-write"],
+])("a resume knows that plan mode was %s", async (_name, permission, change, mode) => {
+  const ws = await agent(["Hello.", propose, "Done."], { permission });
+  await ws.run();
+  await change(ws);
+  ws.runtime.setMode("workspace-write");
+  await openSession(ws.runtime, { continue: true });
+  expect(ws.runtime.mode).toBe(mode);
 });

@@ -70,7 +70,7 @@ export async function createPickers(runtime: Runtime, session: Session): Promise
       },
     ],
     set(id, value) {
-      if (id === "mode") runtime.setMode(oneOf(PERMISSION_MODES, id, value));
+      if (id === "mode") session.setMode(oneOf(PERMISSION_MODES, id, value));
       else if (id === "thinking") session.thinking = oneOf(THINKING_LEVELS, "thinking level", value);
       else if (id !== "model") throw new UsageError(`There is no option ${id}. Use mode, model or thinking.`);
       // An editor may send the model that it remembers before the list is whole.

@@ -128,9 +128,9 @@ export async function runInteractive(runtime: Runtime, options: TerminalOptions)
   runtime.start(show).catch((error) => show(warning(messageOf(error))));
   queue.start(async (signal) => {
     await chat.display.replay(chat.session.conversation.messages());
-    const { isPicked, fork, sessionName } = options;
+    const { isPicked, fork, sessionName, permission } = options;
     if (isPicked)
-      await resumePicked(chat, "", signal, { fork, sessionName }).then(
+      await resumePicked(chat, "", signal, { fork, sessionName, permission }).then(
         (text) => text && transcript.say(text),
         (error) => show(warning(messageOf(error))),
       );

@@ -2,7 +2,6 @@ import type { AgentEvent, Asker, Image, Message } from "../../core/index.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { SessionChoice } from "../../runtime/saved-sessions.js";
 import type { Session } from "../../runtime/session.js";
-import type { SessionOptions } from "../../settings/overrides.js";
 
 export interface MenuItem {
   value: string;
@@ -17,7 +16,7 @@ export interface Page {
   load(): Promise<{ lines: string[]; marks?: number[]; indent?: number }>;
 }
 
-export interface TerminalOptions extends SessionOptions {
+export interface TerminalOptions extends SessionChoice {
   /** The user is to choose the session first. */
   isPicked?: boolean;
 }

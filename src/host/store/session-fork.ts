@@ -15,7 +15,7 @@ const ALL_RECORDS = `INSERT OR IGNORE INTO records SELECT kind, ?2, key, value F
   WHERE kind IN ('session', 'ledger', 'plan', 'reminder') AND scope = ?1`;
 /** Without all that says what the model has seen or been told, which may have come after the cut. */
 const LASTING_RECORDS = `INSERT OR IGNORE INTO records SELECT kind, ?2, key, json_remove(value, '$.told') FROM records
-  WHERE kind = 'session' AND scope = ?1 AND key IN ('preamble', 'usage')`;
+  WHERE kind = 'session' AND scope = ?1 AND key IN ('preamble', 'usage', 'planning')`;
 
 /** Earlier epochs are copied too, so that the copy can itself go back past a compaction. */
 export function forkSession(db: Sqlite, from: string, id: string, before?: number): Promise<boolean> {

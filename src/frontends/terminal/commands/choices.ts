@@ -1,9 +1,8 @@
 import type { PermissionMode } from "../../../core/index.js";
 import { PERMISSION_MODES, plural, THINKING_LEVELS, TOOL_SETS, UsageError } from "../../../core/index.js";
-import type { Runtime } from "../../../runtime/runtime.js";
 import { chooseModel, nameOf, pickModel } from "../models.js";
 import { clean, dim } from "../text.js";
-import type { SlashCommand } from "../types.js";
+import type { Chat, SlashCommand } from "../types.js";
 
 export const model: SlashCommand = {
   name: "model",
@@ -50,23 +49,24 @@ export const permission: SlashCommand = {
   description: "Choose what the model may do without asking",
   options: PERMISSION_MODES,
   instant: true,
-  async run({ runtime, display }, input, signal) {
+  async run({ runtime, session, display }, input, signal) {
     const choices = PERMISSION_MODES.map((value) => ({ value, note: NOTES[value] }));
     const wanted = input || (await display.pick("Choose a permission mode.", choices, signal, runtime.mode));
-    if (wanted) runtime.setMode(optionOf(wanted, PERMISSION_MODES));
+    if (wanted) session.setMode(optionOf(wanted, PERMISSION_MODES));
     return `The mode is ${runtime.mode}: ${NOTES[runtime.mode]}.`;
   },
 };
 
-export function togglePlan(runtime: Runtime): void {
-  runtime.setMode(runtime.mode === "plan" ? runtime.workMode : "plan");
+export function togglePlan({ runtime, session }: Chat): void {
+  session.setMode(runtime.mode === "plan" ? runtime.workMode : "plan");
 }
 
 export const plan: SlashCommand = {
   name: "plan",
   description: "Turn plan mode on or off; /plan TEXT plans that",
-  run({ runtime }, input) {
-    if (!input || runtime.mode !== "plan") togglePlan(runtime);
+  run(chat, input) {
+    const { runtime } = chat;
+    if (!input || runtime.mode !== "plan") togglePlan(chat);
     return input ? { prompt: input } : `The mode is ${runtime.mode}: ${NOTES[runtime.mode]}.`;
   },
 };

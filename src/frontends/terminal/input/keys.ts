@@ -73,7 +73,7 @@ export function createKeys({ chat, tty, draft, queue, onChange }: KeyTargets): K
     else if (matchesKey(key, "ctrl+g")) void edit();
     else if (matchesKey(key, "ctrl+v")) void attachImage();
     else if (matchesKey(key, "shift+tab")) {
-      togglePlan(chat.runtime);
+      togglePlan(chat);
       onChange();
     } else if (matchesKey(key, "up") && draft.isEmpty() && queue.waiting().length > 0) draft.restore(queue.recall());
     else if (key.startsWith(PASTE_START)) paste(key);
