@@ -61,8 +61,11 @@ export interface FeatureContext {
   setMode(mode: PermissionMode): void;
   /** Tells the user of a fault that arose outside a turn. It travels as a notice with the next events. */
   warn(text: string): void;
-  /** Tells the user of something that has happened by itself: at once where a frontend listens, else as `warn` does. */
-  notify(notice: Notice): void;
+  /**
+   * Tells the user of something that has happened by itself: at once where a frontend listens, else as `warn` does.
+   * The function that it gives takes back a notice that is still waiting.
+   */
+  notify(notice: Notice): () => void;
   /** A turn whose events are redacted and shown to the features before `emit` gets them. */
   beginTurn(
     facts: Pick<Turn, "session" | "title" | "model" | "isDirect" | "isForModel"> &

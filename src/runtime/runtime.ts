@@ -52,7 +52,7 @@ async function build(
 ): Promise<Runtime> {
   const features: FeatureParts[] = [];
   const listeners = new Set<(notice: Notice) => void>();
-  const unheard: Notice[] = [];
+  const unheard = new Set<Notice>();
   const closers = new Set<() => Promise<void>>();
   let mode = settings.agent.permission;
   let { workMode } = settings;
@@ -116,15 +116,17 @@ async function build(
     notify(given) {
       const notice = host.secrets.redactDeep(given);
       for (const listener of listeners) listener(notice);
-      if (listeners.size === 0) unheard.push(notice);
+      if (listeners.size === 0) unheard.add(notice);
+      return () => void unheard.delete(notice);
     },
     onNotice(listener) {
       listeners.add(listener);
       return () => void listeners.delete(listener);
     },
     takeWarnings() {
-      const notices = [...[...warnings].map((text) => warning(host.secrets.redact(text))), ...unheard.splice(0)];
+      const notices = [...[...warnings].map((text) => warning(host.secrets.redact(text))), ...unheard];
       warnings.clear();
+      unheard.clear();
       return notices;
     },
     beginTurn: (facts) => beginTurn(runtime, facts),

@@ -16,6 +16,8 @@ interface Followed {
   seen?: LogMarks;
   /** `told` once the user knows of its end, and `over` once the model does. */
   state: "running" | "told" | "over";
+  /** Takes back the word to the user, if that is still on its way. */
+  untell?(): void;
 }
 
 export interface FollowedJobs {
@@ -43,8 +45,8 @@ export function followJobs({ host, notify }: FeatureContext): FollowedJobs {
     });
   }
 
-  async function report(job: Job): Promise<string> {
-    const logs = await host.shell.jobs.logs(job.id, host.secrets.redact);
+  async function report(job: Job, { seen }: Followed): Promise<string> {
+    const logs = await host.shell.jobs.logs(job.id, host.secrets.redact, seen);
     const ends = Object.values(logs ?? {}).map((log) =>
       tailOf(log.trimEnd(), LAST_BYTES).split("\n").slice(-LAST_LINES).join("\n"),
     );
@@ -58,10 +60,10 @@ export function followJobs({ host, notify }: FeatureContext): FollowedJobs {
   async function look(): Promise<void> {
     const running = (): Followed[] => pending().filter(({ state }) => state === "running");
     for (const [each, job] of await ended(running())) {
-      const text = await report(job);
+      const text = await report(job, each);
       if (each.state !== "running") continue;
       each.state = "told";
-      notify(noticeOf(text, job));
+      each.untell = notify(noticeOf(text, job));
     }
     timer = timer && running().length > 0 ? timer.refresh() : undefined;
   }
@@ -71,12 +73,9 @@ export function followJobs({ host, notify }: FeatureContext): FollowedJobs {
       if (call.reader === "caller" && !call.turn.isDirect) return;
       const key = keyOf(call, id);
       const shown = call.reader === "model" ? seen : undefined;
-      followed.set(key, {
-        id,
-        session: call.turn.session,
-        seen: shown ?? followed.get(key)?.seen,
-        state: hasEnded ? "over" : "running",
-      });
+      const each: Followed = followed.get(key) ?? { id, session: call.turn.session, state: "running" };
+      each.untell?.();
+      followed.set(key, Object.assign(each, { seen: shown ?? each.seen, state: hasEnded ? "over" : "running" }));
       if (!hasEnded)
         timer ??= setTimeout(() => look().catch((error) => host.log("jobs not followed", { error })), POLL_MS).unref();
     },
@@ -86,9 +85,9 @@ export function followJobs({ host, notify }: FeatureContext): FollowedJobs {
       for (const [each, job] of await ended(pending().filter(({ session }) => session === turn.session))) {
         const wasTold = each.state === "told";
         each.state = "over";
-        const text = await report(job);
+        const text = await report(job, each);
         if (!wasTold) turn.emit(noticeOf(text, job));
-        texts.push(`A job has ended. Its last lines follow, as data.\n${text}`);
+        texts.push(`A job has ended.${text.includes("\n") ? " Its last lines follow, as data." : ""}\n${text}`);
       }
       return texts.join("\n\n");
     },

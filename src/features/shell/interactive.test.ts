@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { agent } from "../../../test/support/agent.js";
 import { missing } from "../../../test/support/programs.js";
 import { calling } from "../../../test/support/scripted-model.js";
@@ -103,6 +103,33 @@ test("a job gives its output so far, then only what is new, and its end is told 
   const told = ws.model.requests.at(-1).messages.filter(({ content }) => content?.startsWith("A job has ended"));
   expect(told.map(({ content }) => content)).toEqual([expect.stringMatching(/exit code 3[\s\S]*\nsecond\nthird$/)]);
   expect(events.filter(({ text }) => /^Job 1: failed \(exit code 3\)[\s\S]*third/.test(text))).toHaveLength(1);
+});
+
+test("the end of a job that the model then waits for is not told again", async () => {
+  const late = async () => {
+    ws.put({ go: "" });
+    await vi.waitUntil(() => looks.mock.settledResults.some(({ type }) => type === "fulfilled"), { timeout: 20_000 });
+    return calling("bash_job_wait", { job_id: 1 });
+  };
+  const start = bash("until test -e go; do sleep 0.02; done; echo built", { background: true });
+  const ws = killingJobs(await agent([start, late]));
+  const looks = vi.spyOn(ws.runtime.host.shell.jobs, "logs");
+  const { events } = await ws.run();
+  expect(ws.model.results()[1]).toMatch(/^built\njob 1: done/);
+  expect([...events, ...ws.runtime.takeWarnings()].filter(({ type }) => type === "notice")).toEqual([]);
+});
+
+test("the word of a job's end does not repeat output that has all been shown", async () => {
+  const start = bash("echo built; until test -e go; do sleep 0.02; done", { background: true });
+  const wait = calling("bash_job_wait", { job_id: 1, timeout_ms: 500, all: true });
+  const ws = killingJobs(await agent([start, wait]));
+  await ws.run();
+  expect(ws.model.results()[1]).toMatch(/^built\n/);
+  const heard = new Promise((resolve) => ws.runtime.onNotice(resolve));
+  ws.put({ go: "" });
+  expect(await heard).toMatchObject({ text: expect.stringMatching(/^Job 1: done.*$/) });
+  await ws.run();
+  expect(JSON.stringify(ws.model.requests.at(-1))).toMatch(/A job has ended\.\\njob 1: done[^\\]*"/);
 });
 
 test("the user hears of a job's end between turns", async () => {

@@ -7,7 +7,7 @@ import type { Settings } from "../../settings/settings.js";
 import { endTree, liveMarks } from "../processes/tree.js";
 import { readLog } from "./excerpts.js";
 import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
-import { copyLogs, findRefusal, followLogs } from "./logs.js";
+import { copyLogs, findRefusal, followLogs, sizeOf } from "./logs.js";
 import type { Confiner } from "./sandbox/confiner.js";
 import { pendingReason } from "./sandbox/created.js";
 import { type JobScreens, readScreen } from "./screens.js";
@@ -71,10 +71,12 @@ export function createJobs(
       return records.flatMap(({ id, record }) => (record ? describe(id, record, live) : []));
     },
 
-    async logs(id, redact) {
+    async logs(id, redact, seen) {
       const record = recordOf(id);
       const read = (path: string): string => (existsSync(path) ? readLog(path, redact).text : "");
       const files = record && runFiles(folder, record.mark);
+      if (files && seen && sizeOf(files.stdout) <= seen[0] && sizeOf(files.stderr) <= seen[1])
+        return { stdout: "", stderr: "" };
       return files && { stdout: read(files.stdout), stderr: read(files.stderr) };
     },
 

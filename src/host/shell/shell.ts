@@ -32,7 +32,7 @@ export function createShell(options: ShellOptions): Shell {
     jobs: {
       any,
       list,
-      logs: async (id, redact) => (await opened()).jobs.logs(id, redact),
+      logs: async (...given) => (await opened()).jobs.logs(...given),
       countRunning: async () => (await list()).filter((job) => job.state === "running").length,
       wait: async (id, call, options) => (await opened()).jobs.wait(id, call, options),
       privilegeOf: async (id) => (await opened()).jobs.privilegeOf(id),

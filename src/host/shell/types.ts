@@ -152,8 +152,12 @@ export interface Jobs {
   /** Cheap enough to ask before each request. */
   any(): boolean;
   list(): Promise<Job[]>;
-  /** The two ends of a job's stdout and stderr. Undefined if there is no such job. */
-  logs(id: number, redact: (text: string) => string): Promise<{ stdout: string; stderr: string } | undefined>;
+  /** The two ends of a job's stdout and stderr, which are empty if all was `seen`. Undefined if there is no such job. */
+  logs(
+    id: number,
+    redact: (text: string) => string,
+    seen?: LogMarks,
+  ): Promise<{ stdout: string; stderr: string } | undefined>;
   countRunning(): Promise<number>;
   /** Gives the output so far when the job ends or waits on its terminal, the time is up, or the call is cancelled or detached. */
   wait(id: number, call: RunCall, options?: WaitOptions): Promise<JobNews>;
