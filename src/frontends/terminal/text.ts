@@ -49,9 +49,20 @@ export function clip(line: string, width: number): string {
   return visibleWidth(line) <= width ? line : truncateToWidth(line, Math.max(width, 1), "…");
 }
 
+const STYLE_OR_CHARACTER = `(?:${"\x1b"}\\[[\\d;]*m|.)`;
+/** It does not end in spaces, which a row would lose. */
+const PIECE = new RegExp(`${STYLE_OR_CHARACTER}{1,500}\\s*${STYLE_OR_CHARACTER}?`, "gsu");
+
+/** The library's cost grows with the square of a line, so it gets a piece at a time, after the row that is still open. */
+function wrap(text: string, width: number): string[] {
+  const rows = [""];
+  for (const [piece] of text.matchAll(PIECE)) rows.push(...wrapTextWithAnsi(rows.pop() + piece, width));
+  return rows;
+}
+
 /** Wraps text beside a mark. The rows after the first get `rest`, by default as many spaces. */
 export function hang(mark: string, text: string, width: number, rest = " ".repeat(visibleWidth(mark))): string[] {
-  const rows = wrapTextWithAnsi(text, Math.max(width - visibleWidth(mark), 2));
+  const rows = wrap(text, Math.max(width - visibleWidth(mark), 2));
   return rows.map((row, index) => (index === 0 ? mark : rest) + row);
 }
 
