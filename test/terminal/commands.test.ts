@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, onTestFinished, test } from "vitest";
 import { mockHub } from "../support/hub.js";
 import { referenceServer } from "../support/mcp.js";
 import { calling } from "../support/scripted-model.js";
@@ -154,4 +155,16 @@ test("/mcp and /debug show their state", async (context) => {
   await term.run("go", /all\.echo ping.*done/s);
   await term.run("/mcp", /all.*\d+ tools/);
   await term.run("/debug", "There is no live debug session.");
+});
+
+test("with the store locked, the user's own command runs, and Esc ends the wait", async (context) => {
+  const term = await terminal(context, { files: { a: "alpha" } });
+  const holder = new DatabaseSync(`${term.space.home}/.handloom/handloom.db`, { timeout: 5000 });
+  onTestFinished(() => holder.close());
+  holder.exec("BEGIN IMMEDIATE");
+  term.enter("!cat a");
+  await term.sees("alpha");
+  await term.sees("Waiting up to");
+  term.press("Escape");
+  await term.sees("Cancelled.");
 });

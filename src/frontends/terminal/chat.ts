@@ -53,11 +53,16 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
       ask: () => true,
       isDirect: true,
     });
-    await addTurns(runtime.host, session.conversation.id, [{ turn: shellTurn.id, at: Date.now(), title: command }]);
+    // A store that is locked must not hold up the command.
+    const noted = addTurns(runtime.host, session.conversation.id, [
+      { turn: shellTurn.id, at: Date.now(), title: command },
+    ]);
+    noted.catch(() => {});
     const request = { id: shellTurn.id, name: "bash_exec", arguments: { command } };
     const { text } = await runtime.dispatcher.call(request, shellTurn);
     shellTurn = undefined;
     session.attachments.add(`The user ran a command:\n$ ${command}\n${text}`);
+    await noted;
     return !signal.aborted;
   }
 
@@ -87,12 +92,14 @@ export async function openChat(runtime: Runtime, options: SessionOptions, displa
     prepareSteering,
     isInTurn: () => isInTurn,
     enter: (line, signal) =>
-      perform(line, signal).catch(async (error) => {
-        await display.show(
-          signal.aborted ? info("Cancelled.") : warning(runtime.host.secrets.redact(messageOf(error))),
-        );
-        return false;
-      }),
+      runtime.host.waiters
+        .during({ signal, emit: display.show }, () => perform(line, signal))
+        .catch(async (error) => {
+          await display.show(
+            signal.aborted ? info("Cancelled.") : warning(runtime.host.secrets.redact(messageOf(error))),
+          );
+          return false;
+        }),
     async switchTo(wanted, signal) {
       const previous = session;
       session = await openSession(runtime, wanted);
