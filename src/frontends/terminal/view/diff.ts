@@ -1,4 +1,5 @@
 import { type FileDiff, plural } from "../../../core/index.js";
+import { MAX_WHOLE_LINES } from "../../../host/files/diff.js";
 import type { TurnDiffs, WholeDiff } from "../../../host/undo/diffs.js";
 import { bold, dim, green, hang, oneLine, type Paint, red, spelledOut, yellow } from "../text.js";
 import type { Page } from "../types.js";
@@ -45,7 +46,8 @@ export function diffRows({ diff }: FileDiff, limit = Infinity, least = 0): strin
   const digits = shown.reduce((most, [number]) => Math.max(most, number.length), least);
   const rows = shown.map(([number, text]) => `${dim(number.padStart(digits))} ${paintOf(text)(text)}`);
   const hidden = numbered.length - shown.length + cut;
-  return hidden > 0 ? [...rows, dim(`… ${plural(hidden, "more line")} · Ctrl+O`)] : rows;
+  const why = lines.length > MAX_WHOLE_LINES ? `a diff shows ${MAX_WHOLE_LINES}` : "Ctrl+O";
+  return hidden > 0 ? [...rows, dim(`… ${plural(hidden, "more line")} · ${why}`)] : rows;
 }
 
 /** Whole diffs for the pager, after a list of the files where they are long. */
@@ -63,7 +65,9 @@ export function diffPage({ files, gaps }: TurnDiffs): Awaited<ReturnType<Page["l
   for (const file of files) {
     if (lines.length > 0) lines.push("");
     marks.push(lines.push(titleOf(file)) - 1);
-    for (const row of diffRows(file, Infinity, NUMBER_COLUMNS)) lines.push(row);
+    const isFull = file.diff && lines.length > MAX_WHOLE_LINES;
+    if (isFull) lines.push(dim(`The page has ${MAX_WHOLE_LINES} lines already. /diff PATH shows this file.`));
+    else for (const row of diffRows(file, Infinity, NUMBER_COLUMNS)) lines.push(row);
   }
   return { lines, marks, indent: NUMBER_COLUMNS + 3 };
 }
