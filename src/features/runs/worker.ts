@@ -1,5 +1,6 @@
 // Takes runs that are due, and does some at a time.
 
+import { setImmediate } from "node:timers/promises";
 import { messageOf, race, SECOND } from "../../core/index.js";
 import type { Lease } from "../../host/store/runs/lease.js";
 
@@ -42,7 +43,9 @@ export function startRunWorker({ concurrency, stopping, tick, take, work, warn }
   async function round(): Promise<void> {
     await tick?.();
     while (running.size < concurrency && !stopping.aborted) {
-      const lease = await take();
+      // Runs that wait for nothing would leave no moment for a signal or a request until the queue is empty.
+      await setImmediate();
+      const lease = !stopping.aborted && (await take());
       if (!lease) break;
       begin(lease);
     }

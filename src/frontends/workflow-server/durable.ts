@@ -35,14 +35,13 @@ import type { Lease } from "../../host/store/runs/lease.js";
 import { tempFolderOf, variable } from "../../settings/settings.js";
 import type { WorkflowRequest } from "../../workflow/index.js";
 import { answerData, dataOf } from "./envelope.js";
+import { limitQueue, MAX_QUEUED } from "./limits.js";
 import type { SiteSessions } from "./sessions.js";
 import type { Site } from "./site.js";
 
 export const RUNS_PATH = "/_runs/";
 
 const DEFAULT_CONCURRENCY = 8;
-/** A client of a public route could otherwise fill the disk. */
-const MAX_QUEUED = 10_000;
 const APPROVER = "Send the token for approvals: HANDLOOM_APPROVAL_TOKEN if the server has one, else its own.";
 const MAX_ANSWER_BYTES = 64 * 1024;
 
@@ -69,6 +68,7 @@ export function createDurableRoutes(site: Site, { sessions, isPublic, concurrenc
   const approver = variable(host.settings.env, "APPROVAL_TOKEN")?.trim() || token;
   const stopping = new AbortController();
   const queue = async () => (await host.store.runs()).queue;
+  const takePlace = limitQueue(async () => (await queue()).countQueued(group));
 
   async function take(): Promise<Lease | undefined> {
     for (const { id } of await (await queue()).unfinished({ group, due: true, limit: 4 })) {
@@ -143,8 +143,7 @@ export function createDurableRoutes(site: Site, { sessions, isPublic, concurrenc
 
   return {
     async accept(c, request, files) {
-      if ((await (await queue()).countQueued(group)) >= MAX_QUEUED)
-        throw new Refusal(503, "SERVICE_UNAVAILABLE", "Too many runs are queued. Try again later.");
+      await takePlace();
       // The server's token must not be stored, and a worker elsewhere does not have it.
       const kept = Object.entries(request.headers).filter(([, value]) => !token || !value.includes(token));
       const task: WorkflowTask = {

@@ -5,6 +5,9 @@ import { type HttpContext, Refusal } from "../../host/net/server.js";
 import type { LimitSettings } from "./site.js";
 
 const DEFAULT_BODY_BYTES = 10 * 1024 * 1024;
+/** A client of a public route could otherwise fill the disk. */
+export const MAX_QUEUED = 10_000;
+const RECOUNT_MS = 1000;
 
 export interface Limits {
   maxBodyBytes: number;
@@ -30,15 +33,36 @@ export function createLimits({ trustedProxies, rateLimit = {}, ...settings }: Li
       const seconds = Math.ceil((waitFor?.(addressOf(env.incoming)) ?? 0) / 1000);
       if (seconds === 0) return;
       env.outgoing.setHeader("retry-after", seconds);
-      throw new Refusal(429, "RATE_LIMITED", `Too many requests. Try again in ${seconds} s.`);
+      const limit = `the limit is ${requestsPerMinute} a minute`;
+      throw new Refusal(429, "RATE_LIMITED", `Too many requests: ${limit}. Try again in ${seconds} s.`);
     },
     takeSlot(options) {
       if (running >= maxConcurrent && !options?.evenIfFull)
-        throw new Refusal(503, "SERVICE_UNAVAILABLE", "The server is full. Try again soon.");
+        throw new Refusal(
+          503,
+          "SERVICE_UNAVAILABLE",
+          `The server is full: it runs ${maxConcurrent} at once. Try again soon.`,
+        );
       running++;
       return free;
     },
     running: () => running,
+  };
+}
+
+/** Refuses a run while the queue is full. To `count` reads all of it, so between counts each request is added here. */
+export function limitQueue(count: () => Promise<number>): () => Promise<void> {
+  let tally: { at: number; counted: Promise<number>; added: number } | undefined;
+  return async () => {
+    const now = performance.now();
+    if (!tally || now - tally.at > RECOUNT_MS) tally = { at: now, counted: count(), added: 0 };
+    const [{ counted }, earlier] = [tally, tally.added++];
+    const queued = await counted.catch((error) => {
+      tally = undefined;
+      throw error;
+    });
+    if (queued + earlier >= MAX_QUEUED)
+      throw new Refusal(503, "SERVICE_UNAVAILABLE", `The queue is full: it holds ${MAX_QUEUED} runs. Try again later.`);
   };
 }
 

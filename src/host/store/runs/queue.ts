@@ -122,10 +122,15 @@ export function createRunQueue(db: RunsDatabase): RunQueue {
     },
     async unfinished({ group = "", idStart = "", due, limit = 1000 } = {}) {
       if (due) await releaseDead();
+      const order = `ORDER BY created_at ${due ? "ASC" : "DESC"} LIMIT $5`;
+      // SQLite must read the index of status and age. Asked for both statuses at once, it goes through every run that
+      // has ended, and without the COALESCE it sorts the whole queue.
+      const having = (status: string): string => `SELECT * FROM (
+        SELECT id, status, worker_id, available_at, created_at, idempotency_key, CAST(config AS TEXT) AS label
+        FROM ${RUNS} AND status = '${status}' AND ($2 = '' OR version = $2) AND id LIKE $3
+          AND COALESCE(available_at, NULL) <= $4 ${order}) AS ${status}`;
       const rows = await query<Row>(
-        `SELECT id, status, worker_id, available_at, idempotency_key, CAST(config AS TEXT) AS label
-        FROM ${RUNS} AND ${OPEN} AND ($2 = '' OR version = $2) AND id LIKE $3 AND available_at <= $4
-        ORDER BY created_at ${due ? "ASC" : "DESC"} LIMIT $5`,
+        `${having("running")} UNION ALL ${having("pending")} ${order}`,
         ...[group, `${idStart}%`, due ? new Date().toISOString() : "9999-01-01T00:00:00Z", limit],
       );
       return rows.map((row) => ({
