@@ -9,16 +9,11 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { SMTPServer } from "smtp-server";
+import { runAlone } from "./features/alone.js";
 import { CASES, type Call, type Case, MAIL, SITE, type Way } from "./features/cases.js";
-import { prose, put } from "./features/inputs.js";
+import { prose, put, times } from "./features/inputs.js";
 
-// With process ids of its own, all CPU time in /proc is the benchmark's, an orphan's too. Its network is only loopback.
-if (process.pid !== 1) {
-  const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
-  const alone = [...asRoot, "--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
-  const again = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...process.argv];
-  process.exit(spawnSync("unshare", [...alone, ...again], { stdio: "inherit" }).status ?? 1);
-}
+runAlone();
 
 const BUILD = resolve(process.env.BUILD ?? "dist");
 const [HANDLOOM, PI] = [join(BUILD, "handloom.cjs"), resolve(process.env.PEERS_DIR ?? "", "pi/node_modules/.bin/pi")];
@@ -26,7 +21,7 @@ const [HANDLOOM, PI] = [join(BUILD, "handloom.cjs"), resolve(process.env.PEERS_D
 const [TICK_MS, LEAST_MS] = [10, 600];
 const root = mkdtempSync(join(tmpdir(), "handloom-bench-"));
 const HOME = join(root, "home");
-const env = { PATH: process.env.PATH, HOME, PI_OFFLINE: "1", COHERE_API_KEY: "none" };
+const env = { PATH: process.env.PATH, HOME, PI_OFFLINE: "1", COHERE_API_KEY: "none", HANDLOOM_RAG_BASE_URL: SITE };
 
 function cpuMs(): number {
   const ticks = readdirSync("/proc").flatMap((pid) => {
@@ -64,11 +59,17 @@ function replyTo({ messages }: { messages: { role: string; content: unknown }[] 
 }
 
 const paragraph = `<p>${prose(40)}</p>\n`;
+/** As a search service or a RAG service gives them. */
+function hits({ top_k, max_results }: Record<string, number>): string {
+  const hit = { title: "Hit", text: paragraph, content: paragraph };
+  return JSON.stringify({ results: times(top_k ?? max_results ?? 0, (at) => ({ ...hit, url: `${SITE}/page/${at}` })) });
+}
 const site = createServer(async (request, response) => {
   const [body, url = ""] = [String(Buffer.concat(await request.toArray())), request.url];
   const send = (type: string, text: string): void => void response.setHeader("content-type", type).end(text);
   if (url.endsWith("/chat/completions")) send("text/event-stream", replyTo(JSON.parse(body)));
   else if (url.endsWith("/rerank")) send("application/json", '{"results": [{"index": 0, "relevance_score": 1}]}');
+  else if (/\/(query|search)$/.test(url)) send("application/json", hits(JSON.parse(body)));
   else send("text/html", paragraph.repeat(Number(/page\/(\d+)/.exec(url)?.[1] ?? 0)));
 });
 
@@ -161,7 +162,7 @@ async function compare(name: string, each: Case, size: number): Promise<void> {
   for (const entry of readdirSync(root)) rmSync(join(root, entry), { recursive: true });
   mkdirSync(join(root, "work"));
   process.chdir(join(root, "work"));
-  const model = `agent = { base_url = "${SITE}/v1", model = "m" }\nnetwork.allow = ["${new URL(SITE).host}"]`;
+  const model = `agent.base_url = "${SITE}/v1"\nagent.model = "m"\nnetwork.allow = ["${new URL(SITE).host}"]`;
   put(join(HOME, ".handloom/config.toml"), `${model}\n${settings}`);
   const bench = { baseUrl: `${SITE}/v1`, api: "openai-completions", apiKey: "none", models: [{ id: "m" }] };
   put(join(HOME, ".pi/agent/models.json"), JSON.stringify({ providers: { bench } }));
@@ -196,8 +197,9 @@ const wanted = process.argv.slice(2);
 for (const [name, each] of Object.entries(CASES)) {
   if (wanted.length > 0 && !wanted.some((part) => name.includes(part))) continue;
   const lacksPi = each.baseline[0] === "pi" && (!existsSync(PI) || Number.parseInt(process.versions.node, 10) < 22);
-  if (lacksPi || (each.needs && spawnSync("which", [each.needs]).status !== 0)) {
-    console.log(`${name}: skipped, since it needs ${each.needs ?? "Node 22, and pi in PEERS_DIR"}.`);
+  const lacks = [each.needs ?? []].flat().find((need) => !existsSync(need) && spawnSync("which", [need]).status !== 0);
+  if (lacksPi || lacks) {
+    console.log(`${name}: skipped, since it needs ${lacks ?? "Node 22, and pi in PEERS_DIR"}.`);
     continue;
   }
   for (const size of (process.env.SCALES ?? "1,10").split(",").map((scale) => each.size[0] * Number(scale))) {

@@ -1,13 +1,14 @@
 // The built command beside pi and Codex, against a model that answers at once, so that all the time is the agent's.
 // docs/speed.md says how to install them in PEERS_DIR. It needs Linux.
 // RUNS sets the number of runs, and FILES the size of the large repository.
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { runAlone } from "./features/alone.js";
 
 const RUNS = Number(process.env.RUNS ?? 5);
 const ROUNDS = 50;
@@ -18,13 +19,7 @@ if (!PEERS) {
   console.log("Skipped: PEERS_DIR is not set. See docs/speed.md.");
   process.exit();
 }
-// Other people's programs run with no network but loopback, and nothing that they start outlives the benchmark.
-if (!process.argv.includes("--alone")) {
-  const asRoot = process.getuid?.() === 0 ? [] : ["--map-root-user"];
-  const alone = [...asRoot, "--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
-  const again = ["sh", "-c", 'ip link set lo up && "$@"', "sh", ...process.argv, "--alone"];
-  process.exit(spawnSync("unshare", [...alone, ...again], { stdio: "inherit" }).status ?? 1);
-}
+runAlone();
 
 type Call = [name: string, args: object];
 

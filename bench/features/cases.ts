@@ -30,14 +30,17 @@ export interface Case {
   /** Untimed, before each measurement. */
   reset?(): void;
   ways?: Way[];
-  /** A program without which the case is skipped. */
-  needs?: string;
+  /** The programs or files without which the case is skipped. */
+  needs?: string | string[];
 }
 
 /** The benchmark serves `/page/N`, with N paragraphs, on this address of its own network. */
 export const SITE = "http://127.0.0.1:8080";
 export const MAIL = { host: "127.0.0.1", port: 2525 };
 const OWN_PLAYWRIGHT = resolve("node_modules", PLAYWRIGHT.name);
+/** `node scripts/prepare-speech-model.mjs` makes it. */
+const SPEECH_MODEL = resolve("node_modules/.cache/handloom-speech-model/ggml-tiny.bin");
+const CHECK = "! grep -rn FIXME src";
 
 const program = (file: string, ...args: string[]): Buffer =>
   execFileSync(file, args, { maxBuffer: 2 ** 30, stdio: ["ignore", "pipe", "ignore"] });
@@ -49,6 +52,7 @@ const node = (code: string): Buffer => program(process.execPath, "-e", code);
 const one = (name: string, args: object) => (): Call[] => [[name, args]];
 const sum = (count: number): string =>
   `let s = 0; for (let i = 0; i < ${count}; i++) s += i % 7; console.log("sum", s)`;
+const countFiles = (at: number): string => `find src -type f ! -name ${at} | awk '{ n++ } END { print n }'`;
 const deepLine = (megabytes: number, round: number): number => megabytes * 9000 + (round % 400) * 200;
 const passages = (count: number): string[] => times(count, () => prose(50));
 const post = async (path: string, body: object): Promise<string> =>
@@ -218,6 +222,45 @@ export const CASES: Record<string, Case> = {
     expected: "0000",
     baseline: ["bash", (size) => program("bash", "-c", `seq ${size}`)],
   },
+  jobs: {
+    size: [10_000, "lines"],
+    // So that each new job is number 1.
+    reset: () => rmSync("../home/.handloom/jobs", { recursive: true, force: true }),
+    calls: (size) => [
+      ["bash_exec", { command: `seq ${size}`, background: true }],
+      ["bash_job_wait", { job_id: 1, all: true }],
+    ],
+    expected: "job 1: done",
+    baseline: ["bash", (size) => program("bash", "-c", `seq ${size} > ../log & wait; cat ../log`)],
+    ways: ["call", "turn"],
+  },
+  plan_mode: {
+    size: [5, "commands"],
+    settings: 'agent.permission = "plan"',
+    prepare: () => sources(200),
+    calls: (size) => times(size, (at): Call => ["bash_exec", { command: countFiles(at) }]),
+    expected: "200",
+    baseline: ["bash", (size) => times(size, (at) => program("bash", "-c", countFiles(at)))],
+    ways: ["library", "mcp", "turn"],
+  },
+  until: {
+    size: [1000, "files"],
+    settings: `agent.until = "${CHECK}"`,
+    prepare: sources,
+    calls: (_size, round) => [["write_file", { file_path: `src/${round}.ts`, content: prose(100) }]],
+    expected: "Wrote",
+    baseline: ["Node running the check", () => node(`child_process.execSync("${CHECK}")`)],
+    ways: ["turn"],
+  },
+  hooks: {
+    size: [5, "calls"],
+    settings: 'hooks = [{ on = "before_tool", command = "grep -q list_files" }]',
+    prepare: (size) => times(size, (at) => put(`${at}/a.txt`, "")),
+    calls: (size) => times(size, (at): Call => ["list_files", { path: `${at}` }]),
+    expected: "a.txt",
+    baseline: ["sh", (size) => times(size, () => execSync("grep -q list_files", { input: "list_files" }))],
+    ways: ["library", "mcp", "turn"],
+  },
   calculator: {
     size: [20, "terms"],
     calls: (size) => [["calculator", { expression: `${times(size, (at) => `${at}.5 * 0`).join(" + ")} + 6 * 7` }]],
@@ -266,6 +309,19 @@ export const CASES: Record<string, Case> = {
     expected: "score",
     baseline: ["fetch", (size) => post("/rerank", { documents: passages(size) })],
   },
+  web_search: {
+    size: [2, "hits"],
+    settings: `web.search = { provider = "tavily", api_key = "none" }\nservices.tavily.base_url = "${SITE}"`,
+    calls: (size, round) => [["web_search", { query: `q${round}`, max_results: size }]],
+    expected: "/page/1",
+    baseline: ["fetch", (size) => post("/search", { max_results: size })],
+  },
+  retrieve_context: {
+    size: [3, "passages"],
+    calls: (size, round) => [["retrieve_context", { query: `q${round}`, top_k: size }]],
+    expected: "<p>",
+    baseline: ["fetch", (size) => post("/query", { top_k: size })],
+  },
   mcp_client: {
     size: [300, "words"],
     settings: `mcp.servers.echo = { command = "node", args = ["-e", ${JSON.stringify(ECHO_SERVER)}] }`,
@@ -285,6 +341,19 @@ export const CASES: Record<string, Case> = {
     baseline: ["tesseract", () => program("tesseract", "a.png", "-")],
     ways: ["call"],
     needs: "pdftoppm",
+  },
+  transcribe_audio: {
+    size: [1, "sentences"],
+    settings: `transcribe = { model_path = "${SPEECH_MODEL}", language = "en" }`,
+    prepare(size) {
+      const line = (at: number): string => `Please call me tomorrow morning about invoice number ${at + 1}.`;
+      program("espeak-ng", "-v", "en-us", "-s", "140", "-w", "a.wav", times(size, line).join(" "));
+    },
+    calls: one("transcribe_audio", { file: "a.wav" }),
+    expected: "tomorrow",
+    baseline: ["whisper-cli", () => program("whisper-cli", "--model", SPEECH_MODEL, "--language", "en", "a.wav")],
+    ways: ["call"],
+    needs: ["whisper-cli", "espeak-ng", SPEECH_MODEL],
   },
   debug: {
     size: [1000, "steps"],
@@ -359,6 +428,26 @@ export const CASES: Record<string, Case> = {
     // A schedule always asks, and only the library has somebody to answer.
     ways: ["library"],
     needs: "sqlite3",
+  },
+  tool_search: {
+    size: [20, "tools"],
+    prepare(size) {
+      const tools = times(size, (at) => ({
+        name: `t${at}`,
+        description: `${prose(20)} key${at}`,
+        parameters: { type: "object" },
+      }));
+      put("tools.json", JSON.stringify(tools));
+      const own = `${JSON.stringify(tools)}.map((tool) => ({ ...tool, clearance: "read", run: () => "" }))`;
+      put("../home/.handloom/extensions/many.js", `export default () => ({ tools: ${own} });`);
+    },
+    calls: one("tool_search", { query: "key7" }),
+    expected: "t7",
+    baseline: [
+      "Node searching them",
+      () => node('require("./tools.json").filter((tool) => /key7/.test(tool.description))'),
+    ],
+    ways: ["turn"],
   },
   instructions: atStart(5, "rules", (at) => [`.claude/rules/${at}.md`, prose(100)]),
   skills: atStart(20, "skills", (at) => [`../home/.handloom/skills/n${at}/SKILL.md`, page(at)]),
