@@ -1,7 +1,10 @@
 // Input past a limit in docs/limits.md, for the limits that have no test beside their source.
 import { request } from "node:http";
 import { Readable } from "node:stream";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { diffPage } from "../src/frontends/terminal/view/diff.js";
+import { limitQueue } from "../src/frontends/workflow-server/limits.js";
+import { diffOf } from "../src/host/files/diff.js";
 import { splitFrontMatter } from "../src/host/files/front-matter.js";
 import { startProxy } from "../src/host/net/guard-proxy.js";
 import { findCalls } from "../src/models/text-calls/find.js";
@@ -32,6 +35,8 @@ test.each([
   ["a long query", "search_local", { query: "a".repeat(3_000_000) }, "longer than the system allows"],
   ["a long command", "bash_exec", { command: "echo a; ".repeat(400_000) }, "over 1 MiB"],
   ["a deep path", "read_file", { file_path: "a/".repeat(500_000) }, "2048 folders deep"],
+  ["a deep sum", "calculator", { expression: `${"(".repeat(4000)}1${")".repeat(4000)}` }, "about 250 levels"],
+  ["a deep script", "run_javascript", { code: "[".repeat(20_000) + "]".repeat(20_000) }, "about 600 levels"],
   ["many texts", "embedding_vectorize", { texts: Array(50_001).fill("a") }, "50000"],
 ])("a tool refuses %s", async (_, tool, args, message) => {
   const ws = await workspace({ files: { ["a".repeat(60)]: "x" } });
@@ -109,7 +114,7 @@ test("a language server that sends an endless message is ended", async () => {
   expect(await ws.text("code_hover", { symbol: "a", file_path: "a.py" })).toContain("a message of over 128 MB");
 });
 
-test("the browser's proxy hangs up on an endless upload", async () => {
+test.for(["endless", "announced"])("the browser's proxy hangs up on an %s upload that is too large", async (kind) => {
   const site = await serve((_request, response) => response.end());
   const reports = [];
   const proxy = await startProxy({
@@ -120,6 +125,35 @@ test("the browser's proxy hangs up on an endless upload", async () => {
   });
   onTestFinished(proxy.close);
   const upload = request(proxy.url, { method: "POST", path: site }).on("error", () => {});
-  endless().pipe(upload);
+  if (kind === "endless") endless().pipe(upload);
+  else upload.setHeader("content-length", 200_000_001).flushHeaders();
   await expect.poll(() => reports, { timeout: 20_000 }).toEqual(["Blocked: An upload by plain HTTP may have 200 MB."]);
+});
+
+test("a huge diff keeps its counts, and its page says what it leaves out", () => {
+  const diff = diffOf("a", "old", "line\n".repeat(2_000_000), Infinity);
+  expect(diff).toMatchObject({ added: 2_000_000, removed: 1 });
+  const files = ["a", "b"].map((path) => ({ ...diff, path, status: "modified" as const, notes: [] }));
+  const { lines } = diffPage({ files, gaps: [], undone: [], unrecorded: [], git: false });
+  expect([...lines.slice(4, 6), ...lines.slice(-5)]).toEqual([
+    "    1 - old",
+    "    1 + line",
+    "99998 + line",
+    "… 1900002 more lines · a diff shows 100000",
+    "",
+    "b +2000000 -1",
+    "The page has 100000 lines already. /diff PATH shows this file.",
+  ]);
+});
+
+test("requests that come together cannot overfill the queue of runs, which is counted once a second", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const count = vi.fn(async () => 9998);
+  const takePlace = limitQueue(count);
+  const send = () => takePlace().catch(({ message }) => message);
+  const full = expect.stringContaining("10000 runs");
+  expect(await Promise.all([send(), send(), send()])).toEqual([undefined, undefined, full]);
+  vi.advanceTimersByTime(1001);
+  expect([await send(), count.mock.calls.length]).toEqual([undefined, 2]);
 });

@@ -2,6 +2,7 @@ import type { Image, Message, Model, StopReason, Thinking, Turn, TurnEnd, TurnHa
 import { addUsage, CheckError, ModelError, messageOf, NO_USAGE, warning } from "../core/index.js";
 import type { AnswerForm } from "./answer.js";
 import { compactHistory, nextRequest } from "./ask.js";
+import { describeSpent } from "./budget.js";
 import type { ContextUse } from "./context.js";
 import { runLoop } from "./loop.js";
 import { keepPreamble, type Preamble, type PreambleParts } from "./preamble.js";
@@ -38,19 +39,18 @@ export interface TurnRunner {
   readonly usage: Usage;
 }
 
-const describeStops = (maxRounds: number): Partial<Record<StopReason, string>> => ({
+const describeStops = (maxRounds: number, turn: Turn): Partial<Record<StopReason, string>> => ({
   cancelled: "The turn was cancelled.",
   max_rounds: `The turn ran out of rounds after ${maxRounds}. Ask it to go on, or raise --max-rounds.`,
   repeated_calls:
     "The model kept making the same call, so the turn was stopped. Reword the task, or try a larger model.",
-  budget: "The turn has spent its budget. Ask it to go on, or raise --max-cost.",
+  budget: `${describeSpent(turn)} Ask it to go on, or raise --max-cost.`,
   length: "The reply was cut at the model's output limit. Ask it to go on.",
 });
 
 export function createTurnRunner(given: AgentParts): TurnRunner {
   const { conversation, dispatcher, maxRounds, host } = given;
   const { log } = host;
-  const stops = describeStops(maxRounds);
   const keeper = keepPreamble(given);
   const handlers = [keeper, ...given.handlers];
   const parts = { conversation, dispatcher, maxRounds, log, preamble: keeper.current };
@@ -98,6 +98,7 @@ export function createTurnRunner(given: AgentParts): TurnRunner {
 
   async function run({ earlier = [], form, ...prompt }: Opening, setup: ModelSetup, turn: Turn): Promise<TurnEnd> {
     const end: TurnEnd = { type: "turn_end", answer: "", stop_reason: "done", usage: { ...NO_USAGE } };
+    const stops = describeStops(maxRounds, turn);
     const model = `${setup.model.backend}/${setup.model.name}`;
     turn.emit({ type: "turn_start", session: conversation.id, model });
     try {

@@ -14,7 +14,7 @@ test("a turn stops once it has spent its budget, and the next has a new one", as
   expect((await run()).end).toMatchObject({
     stop_reason: "budget",
     usage: { cost_usd: 3 },
-    error: expect.stringContaining("--max-cost"),
+    error: expect.stringMatching(/budget of \$2\.50\..*--max-cost/),
   });
   await run();
   expect(model.requests).toHaveLength(6);

@@ -28,7 +28,8 @@ async function fit(image: Image, signal: AbortSignal): Promise<{ image?: Image; 
     return { image: TYPES.includes(type) ? { ...image, mediaType: `image/${type}` } : image };
   }
   try {
-    if (width * height > MAX_PIXELS) throw new Error(`it has ${width}×${height} pixels`);
+    if (width * height > MAX_PIXELS)
+      throw new Error(`it has ${width}×${height} pixels, and the limit is ${MAX_PIXELS / 1e6} million`);
     const request = { bytes, maxSide: MAX_SIDE, maxBytes: MAX_BASE64 * 0.75, isPhoto: type === "jpeg" };
     const { size, ...scaled } = await askOnce<ScaleRequest, Image & { size: string }>("scale", request, {
       signal,

@@ -234,8 +234,12 @@ export interface Turn {
   mainSession?: string;
   /** Which tools a subagent may call. Absent for the main agent. */
   allows?(tool: Tool): boolean;
+  /** Why a tool is not allowed, where the agent's own list of tools is not the reason. */
+  whyWithheld?(tool: Tool): string | undefined;
   /** Counts tokens that were spent on this turn's behalf, as by a subagent. */
   spend?(usage: Usage): void;
   /** Whether the turn, with its subagents, has spent what `max_cost` allows. */
   isOverBudget?(): boolean;
+  /** That limit, in dollars. */
+  maxCost?: number;
 }

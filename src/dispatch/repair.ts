@@ -29,7 +29,9 @@ export async function resolve(incoming: IncomingCall): Promise<void> {
     Object.assign(incoming, resolved);
   }
   const tool = incoming.tool as Tool;
-  if (turn.allows?.(tool) === false) throw new PermissionError(`this agent may not use ${tool.label ?? tool.name}.`);
+  if (turn.allows?.(tool) !== false) return;
+  const why = turn.whyWithheld?.(tool);
+  throw new PermissionError(`this agent may not use ${tool.label ?? tool.name}${why ? `, since ${why}` : ""}.`);
 }
 
 /** Some models put the arguments beside the name. */

@@ -38,7 +38,7 @@ math.import({ mod: soundRemainder, tan: soundTangent }, { override: true });
 /** mathjs would answer both of these with a wrong number. */
 function soundRemainder(x: BigNumber, y: BigNumber): BigNumber {
   if (math.isZero(y)) throw new Error("it divides by zero");
-  if (x.e >= DIGITS.working) throw new Error("the number is too large for an exact remainder");
+  if (x.e >= DIGITS.working) throw new Error(`a remainder is exact for numbers of up to ${DIGITS.working} digits`);
   return mod(x, y);
 }
 
@@ -95,7 +95,7 @@ serve((expression: string): string => {
     return calculate(expression);
   } catch (error) {
     if (messageOf(error).includes("call stack"))
-      throw new Error("The expression has too many terms, or is nested too deeply. Split it.");
+      throw new Error("The stack holds about 250 levels, and the expression nests deeper. Split it.");
     throw new Error(`Cannot calculate that: ${messageOf(error)}. Write an expression such as 2 * (3 + 4)^2.`);
   }
 });

@@ -127,7 +127,9 @@ serve(async (step: ScriptStep): Promise<ScriptState> => {
     return advance(running, step);
   } catch (error) {
     if (error instanceof RangeError && error.message.includes("call stack"))
-      throw new Error("The script, or its data, is nested too deeply. Flatten it.");
+      throw new Error(
+        "The stack holds about 600 levels of code, or 5000 of data, and the script nests deeper. Flatten it.",
+      );
     throw error instanceof JSException ? new Error(explain(running.vm.dump(error.handle), running.memoryMb)) : error;
   }
 });

@@ -75,7 +75,7 @@ test("delegation stops two levels down", async () => {
     Two: [calling("delegate", { task: "Three" }), "Did it myself."],
   });
   await t.call("delegate", { task: "One" });
-  expect(t.resultsOf("Two")).toEqual([withheld("delegate")]);
+  expect(t.resultsOf("Two")).toEqual([withheld("delegate, since subagents may be 2 deep")]);
   expect(t.resultsOf("One")).toEqual([expect.stringContaining("Did it myself.")]);
 });
 

@@ -1,4 +1,5 @@
 import { createTurnRunner } from "../../agent/agent.js";
+import { describeSpent } from "../../agent/budget.js";
 import { openConversation } from "../../agent/conversation.js";
 import { baseInstructions } from "../../agent/instructions.js";
 import { TOOL_CALL, type Tool, type Turn, type TurnEnd, type TurnHandlers, warning } from "../../core/index.js";
@@ -53,6 +54,8 @@ export function openRoster(main: FeatureContext): Roster {
       const allowance = allowanceOf(assignment, runtime);
       allowances.set(turn.session, allowance);
       turn.allows = allowance.allows;
+      turn.whyWithheld = ({ annotations }) =>
+        annotations?.delegates && allowance.depth >= MAX_DEPTH ? `subagents may be ${MAX_DEPTH} deep` : undefined;
       warnOfIgnoredFields(agent, runtime.registry, turn);
       // A call made with no model has no saved session that could show this one.
       const storage = parent.model && {
@@ -72,7 +75,7 @@ export function openRoster(main: FeatureContext): Roster {
         maxRounds: agent.steps,
         host: runtime.host,
       });
-      const ended = loop.run({ text: prompt }, setup, turn).then((end) => reworded(end, agent));
+      const ended = loop.run({ text: prompt }, setup, turn).then((end) => reworded(end, agent, turn));
       return { steer: loop.steer, ended: ended.finally(close) };
     } catch (error) {
       await close();
@@ -108,10 +111,10 @@ function warnOfLastStep(steps: number): TurnHandlers {
 }
 
 /** The loop's own advice is meant for a user at a prompt. */
-function reworded(end: TurnEnd, { steps }: AgentDefinition): TurnEnd {
+function reworded(end: TurnEnd, { steps }: AgentDefinition, turn: Turn): TurnEnd {
   if (end.stop_reason === "max_rounds")
     return { ...end, error: `It used all its ${steps} steps. Give it a smaller task.` };
-  if (end.stop_reason === "budget") return { ...end, error: "The turn's budget is spent." };
+  if (end.stop_reason === "budget") return { ...end, error: describeSpent(turn) };
   return end.stop_reason === "cancelled" ? { ...end, error: undefined } : end;
 }
 

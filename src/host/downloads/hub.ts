@@ -91,5 +91,5 @@ async function follow(
     response.destroy();
     url = new URL(response.headers.location, url);
   }
-  throw new Error("too many redirects");
+  throw new Error(`more than ${MAX_REDIRECTS} redirects`);
 }

@@ -2,6 +2,8 @@ import { diffArrays } from "diff";
 import { ToolError } from "../../core/index.js";
 import { codecFor, decodeWith, withoutMark } from "./encoding.js";
 
+const COMPARE_SECONDS = 5;
+
 /** A file as a model sees it, with LF endings and no mark, and the way back to the file's own form. */
 export interface TextFile {
   text: string;
@@ -42,9 +44,11 @@ function restoreEndings(before: string, endings: string[], after: string): strin
   if (endings.every((each) => each === first)) return first === "\n" ? after : after.replace(/\r?\n/g, first);
 
   const lines = after.split("\n");
-  const changes = diffArrays(before.split("\n"), lines, { timeout: 5000 });
+  const changes = diffArrays(before.split("\n"), lines, { timeout: COMPARE_SECONDS * 1000 });
   if (!changes)
-    throw new ToolError("This file mixes line endings and too much of it changes. Change it in smaller steps.");
+    throw new ToolError(
+      `This file mixes line endings, and finding its changed lines takes over ${COMPARE_SECONDS} s. Change it in smaller steps.`,
+    );
   const chosen: string[] = [];
   let oldLine = 0;
   for (const { added, removed, count } of changes) {

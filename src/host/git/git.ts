@@ -1,7 +1,9 @@
 // The one way to run git.
 
-import { ToolError, tailOf } from "../../core/index.js";
+import { formatBytes, ToolError, tailOf } from "../../core/index.js";
 import type { CaptureCall, CaptureRequest, Shell } from "../shell/types.js";
+
+const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 
 const RUNS_HOOKS = /^git (commit|merge)$/;
 
@@ -22,13 +24,16 @@ export function gitIn(shell: Shell, common: GitOptions = {}, call?: CaptureCall)
     const name = `git ${args.find((word) => !word.startsWith("-"))}`;
     const { grant = RUNS_HOOKS.test(name) ? {} : undefined } = request;
     const { code, stdout, stderr, truncated } = await shell.capture(
-      { ...request, argv, grant },
+      { ...request, argv, grant, maxBytes: MAX_OUTPUT_BYTES },
       { signal, turn, reach: call?.reach },
     );
     signal.throwIfAborted();
     if (code !== 0)
       throw new ToolError(`${name} failed: ${tailOf((stderr || stdout).trim(), 2000) || `exit code ${code}`}`);
-    if (truncated) throw new ToolError(`The output of ${name} is too long. Narrow it with a path or a ref.`);
+    if (truncated)
+      throw new ToolError(
+        `The output of ${name} is over ${formatBytes(MAX_OUTPUT_BYTES)}. Narrow it with a path or a ref.`,
+      );
     return stdout;
   };
 }

@@ -128,6 +128,7 @@ type Relay = (
 function relayRequest(request: IncomingMessage, response: ServerResponse): Relay {
   return async (url, way) => {
     const tooMuch = (): Error => new ToolError(`An upload by plain HTTP may have ${formatBytes(MAX_BODY_BYTES)}.`);
+    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw tooMuch();
     const body = await buffer(atMost(request, MAX_BODY_BYTES, tooMuch));
     const headers = { ...(endToEnd(request) as Record<string, string>), host: url.host };
     const answer = await sendHttp(url, { ...way, method: request.method, headers, body });

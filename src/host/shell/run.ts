@@ -1,4 +1,4 @@
-import { cleanOutput, lines, race, ToolError } from "../../core/index.js";
+import { cleanOutput, formatBytes, lines, race, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
 import { capture, type Starters } from "./capture.js";
@@ -124,7 +124,8 @@ async function runUnlogged(
   // Half of a secret would escape its mask, so a line that was cut goes.
   const wholeLines = (text: string): string => (truncated ? text.slice(0, text.lastIndexOf("\n") + 1) : text);
   const streams = [stdout, stderr].map((text) => cleanOutput(wholeLines(text)).trimEnd());
-  const output = [...streams, truncated && `The rest of the output was dropped. ${diskFault}`].filter(Boolean);
+  const dropped = `The rest of the output was dropped. Without a file, ${formatBytes(MAX_BYTES)} of each stream is kept.`;
+  const output = [...streams, truncated && `${dropped} ${diskFault}`].filter(Boolean);
   const result = { logs: [], output: output.join("\n") };
   if (call.signal.aborted) return { ...result, status: "cancelled" };
   return timedOut ? { ...result, status: "timed out" } : { ...result, status: "exited", code };

@@ -1,3 +1,4 @@
+import { describeSpent } from "../../../agent/budget.js";
 import { openConversation } from "../../../agent/conversation.js";
 import { runLoop } from "../../../agent/loop.js";
 import type { Loop } from "../../../agent/state.js";
@@ -65,7 +66,7 @@ export function converse(
   return async (next) => {
     answers.length = 0;
     const stop = await runLoop({ ...loop, conversation: await conversation }, next ? [next] : [...messages]);
-    if (stop === "budget") throw new ToolError("The turn has spent its budget. Raise max_cost.");
+    if (stop === "budget") throw new ToolError(`${describeSpent(turn)} Raise max_cost.`);
     if (stop === "repeated_calls")
       throw new ToolError("The model kept making the same call. Reword the prompt, or try a larger model.");
     return answers.at(-1) as ModelAnswer;

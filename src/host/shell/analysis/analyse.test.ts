@@ -87,7 +87,7 @@ describe("what is not understood", () => {
   test.each([
     ["holds over 2000 commands", "ls;".repeat(5000)],
     ["nests over 16 shells or wrappers", `${"eval ".repeat(17)}ls`],
-    ["is nested too deeply", `${"{ ".repeat(5000)}ls${"; }".repeat(5000)}`],
+    ["nests over 256 levels deep", `${"{ ".repeat(5000)}ls${"; }".repeat(5000)}`],
     [undefined, 'echo "a'],
   ])("the limit that was met is named: %s", (limit, command) => expect(look(command).pastLimit).toBe(limit));
 

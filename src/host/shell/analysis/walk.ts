@@ -38,7 +38,8 @@ const MAX_CHARACTERS = 1_000_000;
 const MAX_CALLS = 2000;
 const MAX_DEPTH = 16;
 const MAX_PATH = 4096;
-const TOO_DEEP = "is nested too deeply";
+/** The limit is the parser's own. */
+const TOO_DEEP = "nests over 256 levels deep";
 const DECLARATIONS = names("export declare typeset local readonly");
 
 class PastLimit extends RangeError {}
