@@ -74,7 +74,7 @@ test("the tool reference is current", async () => {
     }
   }
   const intro =
-    "# Tool reference\n\nGenerated from the code. [Tools](tools.md) explains clearances, tool sets and aliases.";
+    "# Tool reference\n\nGenerated from the code. [Tools](tools.md) explains tool sets, and [Permissions](permissions.md) clearances.";
   await expect(`${[intro, ...sections.values()].join("\n\n")}\n`).toMatchFileSnapshot("../docs/tool-reference.md");
 });
 
@@ -109,7 +109,7 @@ const builtIns = (settings) => ({
     ["Backend", "Format", "Key", "Default model"],
     [...serverBackends(settings)].map(([name, { format, cloud, keys, defaultModel }]) => [
       code(name),
-      cloud ? "By the model" : format,
+      cloud ? "By the model" : name === "openai" ? `responses; with a base URL, ${format}` : format,
       keys.map(code).join(", "),
       defaultModel && code(defaultModel),
     ]),
