@@ -19,6 +19,8 @@ const BUILD = resolve(process.env.BUILD ?? "dist");
 const [HANDLOOM, PI] = [join(BUILD, "handloom.cjs"), resolve(process.env.PEERS_DIR ?? "", "pi/node_modules/.bin/pi")];
 /** The system counts CPU time in ticks of 10 ms, so a quick call is repeated for this long. */
 const [TICK_MS, LEAST_MS] = [10, 600];
+/** Work that takes this long is timed once, since caches make no difference to it. */
+const ONCE_MS = 20_000;
 const root = mkdtempSync(join(tmpdir(), "handloom-bench-"));
 const HOME = join(root, "home");
 const env = { PATH: process.env.PATH, HOME, PI_OFFLINE: "1", COHERE_API_KEY: "none", HANDLOOM_RAG_BASE_URL: SITE };
@@ -146,7 +148,9 @@ let round = 0;
 
 /** The mean CPU time of all processes. The first run only warms the caches, unless the case is about a cold one. */
 async function measure(work: () => unknown, reset?: () => void): Promise<number> {
+  const cold = cpuMs();
   if (!reset) await work();
+  if (cpuMs() - cold > ONCE_MS) return cpuMs() - cold;
   let [runs, spent] = [0, 0];
   for (let batch = 1; spent < LEAST_MS || (!reset && runs < 3); batch *= reset ? 1 : 2) {
     reset?.();

@@ -40,6 +40,19 @@ export const MAIL = { host: "127.0.0.1", port: 2525 };
 const OWN_PLAYWRIGHT = resolve("node_modules", PLAYWRIGHT.name);
 /** `node scripts/prepare-speech-model.mjs` makes it. */
 const SPEECH_MODEL = resolve("node_modules/.cache/handloom-speech-model/ggml-tiny.bin");
+/** The model would loop over a sentence that is repeated. */
+const SPEECH = [
+  "Please call me tomorrow morning.",
+  "The meeting starts at nine.",
+  "We need a larger room this time.",
+  "Bring the report from last week.",
+  "Our train leaves after lunch.",
+  "It will probably rain all day.",
+  "Somebody should order the tickets.",
+  "The hotel is near the station.",
+  "Do not forget your passport.",
+  "Thank you for all your help.",
+];
 const CHECK = "! grep -rn FIXME src";
 
 const program = (file: string, ...args: string[]): Buffer =>
@@ -346,14 +359,15 @@ export const CASES: Record<string, Case> = {
     size: [1, "sentences"],
     settings: `transcribe = { model_path = "${SPEECH_MODEL}", language = "en" }`,
     prepare(size) {
-      const line = (at: number): string => `Please call me tomorrow morning about invoice number ${at + 1}.`;
-      program("espeak-ng", "-v", "en-us", "-s", "140", "-w", "a.wav", times(size, line).join(" "));
+      program("espeak-ng", "-v", "en-us", "-s", "140", "-w", "said.wav", SPEECH.slice(0, size).join(" "));
+      // Both sides must hear the same samples, since whisper's time depends on what it makes of them.
+      program("ffmpeg", "-i", "said.wav", "-ar", "16000", "a.wav");
     },
     calls: one("transcribe_audio", { file: "a.wav" }),
     expected: "tomorrow",
     baseline: ["whisper-cli", () => program("whisper-cli", "--model", SPEECH_MODEL, "--language", "en", "a.wav")],
     ways: ["call"],
-    needs: ["whisper-cli", "espeak-ng", SPEECH_MODEL],
+    needs: ["whisper-cli", "espeak-ng", "ffmpeg", SPEECH_MODEL],
   },
   debug: {
     size: [1000, "steps"],
