@@ -33,7 +33,11 @@ export async function findProblems(name: string, context: CodeContext): Promise<
     notes.push(`Only the ${MAX_FILES} last changed of ${files.length} files were checked. Give a narrower path.`);
   for (const [path, problems] of checked) remember(reported, path, problems);
   const items = [...checked.values()].flat().sort(byPlace);
-  return { items, isComplete: notes.length === 0, note: notes.join(" ") || undefined };
+  return {
+    items,
+    isComplete: notes.length === 0,
+    note: [...notes, servers.unwatched() ?? []].flat().join(" ") || undefined,
+  };
 }
 
 /** What is wrong after a change to these files, and has not been reported. */

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { linkSync } from "node:fs";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { cli, launch } from "../../../../test/support/cli.js";
@@ -153,4 +154,11 @@ test("an edit that no call asked for is refused", async () => {
   const box = await proposing((uri) => [{ changes: { [uri("a.py")]: [insert("x")] } }]);
   await box.call("outline", { path: "a.py" });
   expect([box.read("server.log"), box.read("a.py")]).toEqual(['started\n{"applied":false}\n', "one\n"]);
+});
+
+test("diagnostics say when the workspace has more files than are watched", async () => {
+  const box = await served({ "a.py": "fine\n" });
+  // Links are much quicker to make than files.
+  for (let at = 0; at < 50_000; at++) linkSync(box.path("a.py"), box.path(`${at}.txt`));
+  expect(await box.text("diagnostics", { path: "a.py" })).toMatch(/^No errors.*Only 50000 files are watched/s);
 });

@@ -20,6 +20,8 @@ export interface Servers {
   sync(): Promise<string[]>;
   /** Why their answers since this time may be incomplete, if they may. */
   doubt(since: number): Promise<string | undefined>;
+  /** The part of that doubt which holds for every answer: the workspace has more files than are watched. */
+  unwatched(): string | undefined;
   areAny(): Promise<boolean>;
   serves(path: string): Promise<boolean>;
   /** The server of a file's language, started again if it has crashed. */
@@ -34,6 +36,10 @@ export function createServers(host: Host): Servers {
   /** By command line, so that languages with the same one share a process. */
   const slots = new Map<string, { client: Promise<LanguageClient>; hasEnded(): boolean; starts: number[] }>();
   let survey: FileTimes | undefined;
+  const unwatched = (): string | undefined =>
+    (survey?.size ?? 0) < MAX_FILES
+      ? undefined
+      : `Only ${plural(MAX_FILES, "file")} are watched, so the language server may not know of changes to the others.`;
   const inTurn = createQueue();
 
   function running(language: string, command: string): Promise<LanguageClient> {
@@ -98,9 +104,9 @@ export function createServers(host: Host): Servers {
       );
       if (clients.some((client) => client && client.busyAt() >= since))
         return "A language server was still indexing, so it may have missed some places.";
-      if ((survey?.size ?? 0) < MAX_FILES) return undefined;
-      return `Only ${plural(MAX_FILES, "file")} are watched, so the language server may not know of changes to the others.`;
+      return unwatched();
     },
+    unwatched,
     areAny: async () => (await commands()).size > 0,
     serves: async (path) => (await commands()).has(languageOf(path)),
     async clientFor(path, signal) {
