@@ -1,3 +1,4 @@
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { bareCall } from "../../../test/support/call.js";
 import { row, xlsx } from "../../../test/support/handmade-documents.js";
@@ -102,4 +103,42 @@ test("a last row that looks like a sum is kept, and pointed out", async () => {
   const call = bareCall();
   expect((await (await loadFiles(files)).run({}, { call })).data.count).toBe(2);
   expect(call.turn.events).toMatchObject([{ text: expect.stringContaining('starts with "Total"') }]);
+});
+
+const merges = (...areas) => areas.map((area) => `<mergeCell ref="${area}"/>`).join("");
+
+test("a cell that is merged downward is in each of its rows, and a header may have two", async () => {
+  const header = row("Supplier", "Amount", "", "Trend") + row("", "Net", "Gross", "");
+  const body = row("Acme", 10, 12, "↑") + row("", 20, 24, "↑") + row("Bolt", "free", "", "←");
+  const book = xlsx({ A: header + body + merges("A1:A2", "B1:C1", "D1:D2", "A3:A4", "B5:C5") });
+  const { columns, rows } = await table(book);
+  expect([columns, ...rows.map(Object.values)]).toEqual([
+    ["Supplier", "Amount Net", "Amount Gross", "Trend"],
+    ["Acme", "10", "12", "↑"],
+    ["Acme", "20", "24", "↑"],
+    ["Bolt", "free", "", "←"],
+  ]);
+});
+
+test("an empty merged cell takes no other's value, and a long number keeps its digits", async () => {
+  const body = row("Acme", 1234567890123456) + row("", "") + row("", 7);
+  expect((await table(xlsx({ A: row("Name", "Id") + body + merges("A3:A4") }))).rows).toEqual([
+    { Name: "Acme", Id: "1234567890123456" },
+    { Name: "", Id: "7" },
+  ]);
+});
+
+test("a named encoding takes the place of a guess, which the output states", async () => {
+  const csv = iconv.encode("name,n\nﾄﾖﾀ,3\n", "cp932");
+  expect(await table(csv, { encoding: "cp932" })).toEqual({
+    rows: [{ name: "ﾄﾖﾀ", n: "3" }],
+    columns: ["name", "n"],
+    count: 1,
+  });
+  expect((await table(csv, { encoding: "cp932", type: "text" })).documents[0].content).toContain("ﾄﾖﾀ");
+  expect((await table("name,n\nﾄﾖﾀ,3\n", { encoding: "cp932" })).rows[0].name).toBe("ﾄﾖﾀ");
+  await expect(table(csv, { encoding: "japanese" })).rejects.toThrow("There is no encoding japanese.");
+  expect((await table(iconv.encode("品名,数量\nりんご,3", "cp932"))).notices).toEqual([
+    expect.stringContaining("CP932"),
+  ]);
 });

@@ -25,8 +25,9 @@ export const loader = defineKind({
   isUnwatched: () => true,
   description: "Loads a document, or a folder of them, as texts with metadata, or a table as rows.",
   output: {
+    All: "`notices`, if a text's encoding was guessed",
     "`table`":
-      "`{rows, columns, count}`, and any `title`. A row maps each column's name to its text. A sheet's numbers are unrounded, and its dates ISO",
+      "`{rows, columns, count}`, and any `title`. A row maps each column's name to its text. A sheet's numbers are unrounded, and its dates ISO. A cell that is merged downward is in each of its rows, and hidden rows count",
     "The others":
       "`{documents: [{content, metadata}], count, json}`, and `skipped: [{source, reason}]` for files that could not be read",
     "A PDF, slides or a workbook":
@@ -44,6 +45,7 @@ export const loader = defineKind({
     ),
     columns: about(TEXTS, "For `table` and `csv`: the columns to keep. A third column with no name is `column 3`."),
     sheet: about(TEXT, "For `table`: which of a workbook's several sheets."),
+    encoding: about(TEXT, "That of a text or CSV file that is not UTF-8, such as `cp932`. By default it is guessed."),
     password: about(TEXT, "For an encrypted PDF."),
     chunkSize: about(COUNT, "Splits each text into chunks of at most this size, which share its metadata."),
     chunkOverlap: about(COUNT, "How much of a chunk the next repeats."),
@@ -57,6 +59,7 @@ export const loader = defineKind({
     const source = compileText(field.at("source"));
     const type = compileText(field.at("type"));
     const sheet = compileText(field.at("sheet"));
+    const encoding = compileText(field.at("encoding"));
     const password = compileText(field.at("password"));
     const size = compileCount(field.at("chunkSize"));
     const overlap = compileCount(field.at("chunkOverlap"));
@@ -65,7 +68,13 @@ export const loader = defineKind({
     return async (scope) => {
       const [{ host }, { call }] = [scope.run.services, scope];
       const skipped: Task["skipped"] = [];
+      const guesses: { notices?: string[] } = {};
       const task = {
+        encoding: encoding(scope),
+        onGuess(notice: string): void {
+          guesses.notices = [...(guesses.notices ?? []), notice];
+          call.emit(info(notice));
+        },
         host,
         call,
         columns,
@@ -76,7 +85,7 @@ export const loader = defineKind({
       };
       if (!task.path) throw new ToolError("source is empty. Give a path.");
       const wanted = type(scope).trim().toLowerCase();
-      if (wanted === "table") return (await import("./table.js")).loadTable(task);
+      if (wanted === "table") return { ...(await (await import("./table.js")).loadTable(task)), ...guesses };
       const whole = await load({ ...task, type: wanted });
       const chunking = { size: size(scope) * unit, overlap: overlap(scope) * unit };
       const split = ({ content, metadata }: Loaded): Loaded[] =>
@@ -87,6 +96,7 @@ export const loader = defineKind({
         count: documents.length,
         json: JSON.stringify(documents),
         ...(skipped.length > 0 && { skipped }),
+        ...guesses,
       };
     };
   },
@@ -108,13 +118,13 @@ async function load(task: Task): Promise<Loaded[]> {
   return pages;
 }
 
-async function extract({ host, call, path: name, type, password }: Task): Promise<Document> {
+async function extract({ host, call, path: name, type, password, encoding, onGuess }: Task): Promise<Document> {
   const { extractDocument } = await import("./extract.js");
-  const source = await host.files.peek(name, call);
+  const source = { ...(await host.files.peek(name, call)), encoding };
   const document = await extractDocument(source, { name, password, textType: type || "md" }, host, call.signal);
   if (!document) throw notADocument(name);
   // A text's notice of its encoding is for a reader, and no part of it.
-  if (document.notice) call.emit(info(`${name}: ${document.notice}`));
+  if (document.notice) onGuess(`${name}: ${document.notice}`);
   return gather(document);
 }
 

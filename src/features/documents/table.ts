@@ -1,12 +1,12 @@
 // A CSV file or a sheet as rows of data, for a workflow that imports them.
 
-import { type Call, info, ToolError, warning } from "../../core/index.js";
+import { type Call, ToolError, warning } from "../../core/index.js";
 import { codecOf, isBinary } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { gather } from "./document.js";
 import { checkSize, extractDocument } from "./extract.js";
 import { csvRows } from "./formats/csv.js";
-import { titlesOf } from "./formats/grid.js";
+import { MERGED_LEFT, MERGED_UP, titlesOf } from "./formats/grid.js";
 
 const TOTAL = /^((grand |sub)?totals?|sum):?$/i;
 
@@ -16,6 +16,9 @@ export interface TableRequest {
   path: string;
   sheet: string;
   columns: string[];
+  encoding: string;
+  /** Hears that a text's encoding was guessed. */
+  onGuess(notice: string): void;
 }
 
 interface Grid {
@@ -28,7 +31,7 @@ interface Grid {
 export async function loadTable(request: TableRequest): Promise<object> {
   const { host, call, path, columns } = request;
   const isWorkbook = await isBinary(await host.files.peek(path, call));
-  const { title, header, rows } = gridOf(await (isWorkbook ? sheetCells(request) : csvCells(request)));
+  const { title, header, rows } = gridOf(await (isWorkbook ? sheetCells(request) : csvCells(request)), isWorkbook);
   if (header.length === 0) throw new ToolError(`${path} is empty. A table needs at least a row of column names.`);
   const label =
     rows
@@ -55,21 +58,42 @@ export async function loadTable(request: TableRequest): Promise<object> {
 
 const unnamed = (column: number): string => `column ${column + 1}`;
 
-export function gridOf(cells: string[][]): Grid {
+export function gridOf(cells: string[][], hasMerges = false): Grid {
   const titles = titlesOf(cells);
-  const [first = [], ...rows] = cells.slice(titles.length);
+  const body = cells.slice(titles.length);
+  const [first = [], ...rows] = hasMerges ? unmerged(body) : body;
   // A row may be wider than the first, and loses nothing by it.
   const width = rows.reduce((most, row) => Math.max(most, row.length), first.length);
   const header = Array.from({ length: width }, (_, column) => first[column]?.trim() || unnamed(column));
   return { title: titles.join("\n"), header, rows };
 }
 
-export async function csvCells({ host, call, path }: TableRequest): Promise<string[][]> {
-  const source = await host.files.peek(path, call);
+/** A cell that is merged downward holds for each of its rows. One in the header makes a header of several rows. */
+function unmerged(cells: string[][]): string[][] {
+  let depth = 1;
+  while (cells[depth]?.includes(MERGED_UP)) depth++;
+  const header: string[] = [];
+  for (const row of cells.slice(0, depth)) {
+    let name = "";
+    for (const [column, cell] of row.entries()) {
+      if (cell !== MERGED_LEFT || depth === 1) name = cell === MERGED_UP || cell === MERGED_LEFT ? "" : cell.trim();
+      header[column] = `${header[column] ?? ""} ${name}`.trim();
+    }
+  }
+  let above: string[] = [];
+  const rows = cells.slice(depth).map((row) => {
+    above = row.map((cell, column) => (cell === MERGED_UP ? (above[column] ?? "") : cell === MERGED_LEFT ? "" : cell));
+    return above;
+  });
+  return cells.length > 0 ? [header, ...rows] : [];
+}
+
+export async function csvCells({ host, call, path, encoding, onGuess }: TableRequest): Promise<string[][]> {
+  const source = { ...(await host.files.peek(path, call)), encoding };
   checkSize(source, path);
   if (await isBinary(source)) throw new ToolError(`${path} is not a CSV file. For a workbook, use the type table.`);
   const { notice } = await codecOf(source);
-  if (notice) call.emit(info(`${path}: ${notice}`));
+  if (notice) onGuess(`${path}: ${notice}`);
   const batches: string[][][] = [];
   for await (const batch of csvRows(source, path, call.signal)) batches.push(batch);
   return batches.flat();

@@ -24,7 +24,7 @@ export async function openText(
 
   async function* parts(): AsyncGenerator<DocumentPart> {
     if (isCsv) for await (const text of gridParts(csvRows(source, name, signal))) yield { text };
-    else yield { text: await decodeText(await wholeOf(source)) };
+    else yield { text: await decodeText(await wholeOf(source), source.encoding) };
   }
   return { format: isCsv ? "csv" : "text", notice: codec.notice, parts: parts() };
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { StringDecoder } from "node:string_decoder";
+import { ToolError } from "../../core/index.js";
 
 /** Both directions keep a byte order mark, as U+FEFF. */
 export interface Codec {
@@ -44,8 +45,8 @@ const LEGACY = [...CODE_PAGES, ...EAST_ASIAN, "KOI8-R"];
 const SURE = 0.1;
 const SAMPLE_BYTES = 64_000;
 
-/** What is neither UTF-8 nor marked as UTF-16 is judged by its look, and in doubt is Windows-1252. */
-export async function codecFor(bytes: Buffer): Promise<Codec> {
+/** What is neither UTF-8 nor marked as UTF-16 is `named`, or else judged by its look, and in doubt Windows-1252. */
+export async function codecFor(bytes: Buffer, named?: string): Promise<Codec> {
   if (isUtf8(bytes)) return UTF8;
   const { default: iconv } = await import("iconv-lite");
   const codec = (name: string, notice?: string): Codec => ({
@@ -54,8 +55,10 @@ export async function codecFor(bytes: Buffer): Promise<Codec> {
     encode: (text) => iconv.encode(text, name),
     decoder: () => iconv.getDecoder(name, { stripBOM: false }),
   });
-  const marked = utf16Of(bytes);
-  if (marked) return codec(marked);
+  const known = utf16Of(bytes) ?? named;
+  if (known && !iconv.encodingExists(known))
+    throw new ToolError(`There is no encoding ${known}. Name one such as windows-1252 or cp932.`);
+  if (known) return codec(known);
 
   const sample = sampleOf(bytes);
   // To a detector one bad byte rules UTF-8 out, and every other letter would be garbled for it.
@@ -97,6 +100,6 @@ export function withoutMark(text: string): string {
 }
 
 /** A whole file's text, for reading only. */
-export async function decodeText(bytes: Buffer): Promise<string> {
-  return withoutMark(decodeWith(await codecFor(bytes), bytes));
+export async function decodeText(bytes: Buffer, named?: string): Promise<string> {
+  return withoutMark(decodeWith(await codecFor(bytes, named), bytes));
 }

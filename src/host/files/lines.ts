@@ -13,6 +13,8 @@ export interface Source {
   path: string;
   size: number;
   start: Buffer;
+  /** What the user says that it is in, if not in UTF-8. */
+  encoding?: string;
 }
 
 export async function* blocksOf({ path, size, start }: Source, from = 0): AsyncGenerator<Buffer> {
@@ -28,8 +30,8 @@ function wholeCharactersOf(bytes: Buffer): Buffer {
 }
 
 /** The encoding that a file's start shows. */
-export function codecOf({ size, start }: Source): Promise<Codec> {
-  return codecFor(start.length < size ? wholeCharactersOf(start) : start);
+export function codecOf({ size, start, encoding }: Source): Promise<Codec> {
+  return codecFor(start.length < size ? wholeCharactersOf(start) : start, encoding);
 }
 
 /** A stray NUL, as logs and exports have, is not enough: other control characters must come with it. */
@@ -49,7 +51,9 @@ export async function* textBlocksOf(source: Source, from = 0): AsyncGenerator<st
     // Only the first block that is not ASCII tells the encoding. One that `from` has cut starts inside a line.
     if (!decoder && !isAscii(block)) {
       const lines = block.subarray(isFirst ? block.indexOf("\n") + 1 : 0);
-      decoder = (await codecFor(block.length < BLOCK_BYTES ? lines : wholeCharactersOf(lines))).decoder();
+      decoder = (
+        await codecFor(block.length < BLOCK_BYTES ? lines : wholeCharactersOf(lines), source.encoding)
+      ).decoder();
     }
     const text = decoder?.write(block) ?? block.toString("latin1");
     yield isFirst ? withoutMark(text) : text;

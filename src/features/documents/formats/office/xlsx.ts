@@ -4,10 +4,9 @@ import { footnote, joinBlocks, joinInline, link, shifted, struck } from "../mark
 import type { FormatReader } from "../reader.js";
 import { child, type Element, elementsOf, findAll, indexBy, isOn, parseTree, textIn } from "../tree.js";
 import { drawingsOf, linesIn } from "./drawing.js";
+import { columnOf, mergeMarker } from "./merged-cells.js";
 import { asData, BUILT_IN, formatted } from "./number-formats.js";
 import { relationsOf } from "./relations.js";
-
-const MAX_COLUMNS = 16_384;
 
 interface CellStyle {
   pattern?: string;
@@ -21,14 +20,8 @@ interface Workbook {
   strings: string[];
   moreStrings: AsyncGenerator<string>;
   is1904: boolean;
-}
-
-/** Rows count from 1, and columns from 0. */
-interface Area {
-  top: number;
-  left: number;
-  bottom: number;
-  right: number;
+  /** Whole numbers then keep the digits that Excel does not show. */
+  isData?: boolean;
 }
 
 const hasStrike = (font: Element | undefined): boolean =>
@@ -51,7 +44,7 @@ export async function openXlsx(archive: Archive, main: string): Promise<FormatRe
     read: (page) => readSheet(book, relations.byId(sheets[page - 1]?.id)),
     readCells: (page) =>
       readCells(
-        { ...book, styles: book.styles.map(({ pattern }) => ({ pattern: asData(pattern) })) },
+        { ...book, isData: true, styles: book.styles.map(({ pattern }) => ({ pattern: asData(pattern) })) },
         relations.byId(sheets[page - 1]?.id),
       ),
   };
@@ -72,20 +65,14 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
   // A module of macros is listed as a sheet, and has no part.
   if (path && !archive.has(path)) throw new Error(`the sheet ${path} is missing`);
   const relations = await relationsOf(archive, path);
-  // Merged cells and links are listed after the rows.
-  let [head, tail] = ["", ""];
-  for await (tail of archive.pieces(path, "row")) head ||= tail;
-  const after = parseTree(tail, "xml");
-  const merged = findAll(after, "mergeCell").map(({ attributes }) => areaOf(attributes.ref));
-  merged.sort((one, other) => other.top - one.top);
+  const { head, after } = await edgesOf(archive, path);
+  const markMerged = mergeMarker(after);
   const links = indexBy(after, "hyperlink", "ref");
   const comments = indexBy(await archive.xml(relations.ofType("comments")[0] ?? ""), "comment", "ref");
-  const hidden = findAll(parseTree(head, "xml"), "col").filter(({ attributes }) => isOn(attributes.hidden));
+  const hidden = findAll(head, "col").filter(({ attributes }) => isOn(attributes.hidden));
   const notes: string[] = [];
-  let [number, open] = [0, [] as Area[]];
 
   function cellsOf(row: Element): string[] {
-    number = Number(row.attributes.r ?? number + 1);
     const cells: string[] = [];
     let column = -1;
     for (const cell of findAll(row, "c")) {
@@ -96,13 +83,7 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
       if (text || comment)
         cells[column] = text + (comment ? footnote(notes, `Comment: ${richText(child(comment, "text"))}`) : "");
     }
-    while ((merged.at(-1)?.top ?? Infinity) <= number) open.push(merged.pop() as Area);
-    open = open.filter(({ bottom }) => bottom >= number);
-    for (const { top, left, right } of cells.length > 0 ? open : []) {
-      if (number > top) cells[left] = MERGED_UP;
-      for (let at = left + 1; at <= Math.min(right, left + 100); at++) cells[at] = MERGED_LEFT;
-    }
-    const filled = Array.from(cells, (cell) => cell ?? "");
+    const filled = markMerged(row, cells);
     return isOn(row.attributes.hidden) ? asHidden(filled) : filled;
   }
 
@@ -124,18 +105,31 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
 
 async function* readCells(book: Workbook, path: string): AsyncGenerator<string> {
   if (path && !book.archive.has(path)) throw new Error(`the sheet ${path} is missing`);
+  const markMerged = mergeMarker((await edgesOf(book.archive, path)).after);
   yield "[]";
   for await (const piece of book.archive.pieces(path, "row")) {
     const found = findAll(parseTree(piece, "xml"), "row");
     await loadStrings(book, found);
     const rows = found.map((row) => {
       const cells: string[] = [];
-      for (const cell of findAll(row, "c"))
-        cells[cell.attributes.r ? columnOf(cell.attributes.r) : cells.length] = shown(cell, book);
-      return Array.from(cells, (cell) => cell ?? "");
+      let column = -1;
+      for (const cell of findAll(row, "c")) {
+        column = cell.attributes.r ? columnOf(cell.attributes.r) : column + 1;
+        const text = shown(cell, book);
+        // The space tells an arrow that is a value from one that marks a merged cell.
+        if (text.trim()) cells[column] = text === MERGED_UP || text === MERGED_LEFT ? `${text} ` : text;
+      }
+      return markMerged(row, cells);
     });
-    yield JSON.stringify(rows.filter((row) => row.some((cell) => cell.trim())));
+    yield JSON.stringify(rows.filter((row) => row.length > 0));
   }
+}
+
+/** What stands before a sheet's rows, and after them, where merged cells and links are listed. */
+async function edgesOf(archive: Archive, path: string): Promise<Record<"head" | "after", Element>> {
+  let [head, tail] = ["", ""];
+  for await (tail of archive.pieces(path, "row")) head ||= tail;
+  return { head: parseTree(head, "xml"), after: parseTree(tail, "xml") };
 }
 
 /** Text boxes and charts. */
@@ -155,7 +149,7 @@ async function loadStrings({ strings, moreStrings }: Workbook, rows: Element[]):
 }
 
 /** A cell as the sheet shows it. A formula that was never calculated shows as itself. */
-function shown(cell: Element, { styles, strings, is1904 }: Workbook): string {
+function shown(cell: Element, { styles, strings, is1904, isData }: Workbook): string {
   const { t: type, s: style = 0 } = cell.attributes;
   const { pattern = "General", isStruck } = styles[Number(style)] ?? {};
   const value = textIn(child(cell, "v") ?? "");
@@ -164,6 +158,7 @@ function shown(cell: Element, { styles, strings, is1904 }: Workbook): string {
   else if (!value) text = child(cell, "f") && type !== "str" ? `=${textIn(child(cell, "f") ?? "")}` : "";
   else if (type === "s") text = strings[Number(value)] ?? "";
   else if (type === "b") text = isOn(value) ? "TRUE" : "FALSE";
+  else if (isData && pattern === "General" && /^-?\d+$/.test(value)) text = value;
   else if ((type ?? "n") === "n" && Number.isFinite(Number(value))) text = formatted(Number(value), pattern, is1904);
   return isStruck ? struck(text) : text;
 }
@@ -177,16 +172,4 @@ function richText(item: Element | undefined): string {
     return hasStrike(style) ? struck(text) : text;
   });
   return joinInline(runs).replace(/_x([\dA-F]{4})_/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-}
-
-function columnOf(address: string): number {
-  let column = 0;
-  for (let at = 0; address.charCodeAt(at) >= 65; at++) column = column * 26 + (address.charCodeAt(at) & 31);
-  return Math.min(Math.max(column, 1), MAX_COLUMNS) - 1;
-}
-
-function areaOf(range = ""): Area {
-  const [first = "", last = first] = range.split(":");
-  const rowOf = (address: string): number => Number(address.replace(/\D/g, ""));
-  return { top: rowOf(first), left: columnOf(first), bottom: rowOf(last), right: columnOf(last) };
 }
