@@ -16,6 +16,7 @@ import { serverBackends } from "../src/models/backends.js";
 import { LOCAL_MODELS } from "../src/models/local/catalog.js";
 import { SCHEMA } from "../src/runtime/features.js";
 import { VARIABLES } from "../src/settings/overrides.js";
+import { INFO, SOURCES } from "../src/workflow/engine/lookup.js";
 import { AGENCY, COMPONENT, DURATION, RESOURCE, WORKFLOW } from "../src/workflow/index.js";
 import { allKinds } from "../src/workflow/kinds/index.js";
 import { workspace } from "./support/toolbox.js";
@@ -307,6 +308,10 @@ ${table(
   ["For", "Functions"],
   Object.entries(FUNCTIONS).map(([group, functions]) => [group, code(Object.keys(functions).join(" "))]),
 )}
+
+The second argument of \`get\` may name a source: ${[...SOURCES.keys()].map(code).join(", ")}.
+
+\`info\` takes ${Object.keys(INFO).map(code).join(", ")}.
 `;
   await expect(page).toMatchFileSnapshot("../docs/workflow-reference.md");
 });

@@ -12,6 +12,8 @@ export interface RunFacts {
   /** A request's method and path. */
   route?: string;
   request_id?: string;
+  /** Of a request with an `Idempotency-Key`, to tell a repeat from another request. */
+  request_digest?: string;
   schedule?: string;
 }
 

@@ -7,7 +7,8 @@ const BATCH_MS = 20;
 /** One line of `key=value` pairs. It is not yet redacted. */
 export function logLine(run: RunSummary): string {
   const { started_at, id, workflow, status, duration_ms, route, request_id, schedule, handled, error } = run;
-  let line = `${started_at} run=${id} workflow=${quoted(workflow)} status=${status}`;
+  // A durable run may go on days after its start.
+  let line = `${run.durable ? new Date().toISOString() : started_at} run=${id} workflow=${quoted(workflow)} status=${status}`;
   if (duration_ms !== undefined) line += ` ms=${duration_ms}`;
   if (route) line += ` route=${JSON.stringify(route)} request_id=${quoted(request_id ?? "")}`;
   if (schedule) line += ` schedule=${schedule}`;

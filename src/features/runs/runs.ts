@@ -105,21 +105,34 @@ export function describeRun(
   };
 }
 
+interface GivenAnswer extends Omit<Decision, "at"> {
+  /** The key of the one question that is meant. */
+  question?: string;
+  /** It may arrive twice, as a request that is retried does. */
+  mayBeRepeat?: boolean;
+}
+
 /** Answers a run's open questions, or the one with that key. Gives the run's id. */
 export async function answerRun(
   host: Host,
   idStart: string,
-  { question, ...decision }: Omit<Decision, "at"> & { question?: string },
+  { question, mayBeRepeat, ...decision }: GivenAnswer,
 ): Promise<string> {
   const { id, status, questions = [] } = await showRun(host, idStart);
   const { queue } = await host.store.runs();
+  const open = questions.length > 0 ? ` Open: ${questions.map(({ key }) => key).join(", ")}` : "";
+  // A repeat would answer the next question, which nobody has seen.
+  if (mayBeRepeat && open && question === undefined) {
+    if ((await queue.steps(id)).some(({ until, state }) => until && state !== "open"))
+      throw new RunConflict(`Run ${id} has had an answer, so name the one that you mean as question.${open}`);
+  }
   const answer = JSON.stringify({ ...host.secrets.redactDeep(decision), at: Date.now() });
   let isAnswered = false;
   for (const { key } of questions.filter(({ key }) => question === undefined || key === question))
     isAnswered = (await queue.answer(id, key, answer)) || isAnswered;
   if (isAnswered) return id;
   const which = question === undefined ? "no open question" : `no open question ${question}`;
-  throw new RunConflict(`Run ${id} has ${which}. Its status is ${status}.`);
+  throw new RunConflict(`Run ${id} has ${which}. Its status is ${status}.${question === undefined ? "" : open}`);
 }
 
 /** The process that has the run notices within a second. */
@@ -136,6 +149,11 @@ export async function cancelRun(host: Host, idStart: string): Promise<RunRecord>
 
 /** What a person needs to know of a run that waits. */
 export function describeWait({ id, questions = [] }: RunRecord): string {
-  const asked = questions.map(({ text, preview }) => [text, preview].filter(Boolean).join("\n"));
-  return [`Run ${id} waits for approval.`, ...asked, `To answer: handloom runs approve ${id}, or reject.`].join("\n");
+  const asked = questions.map(({ key, text, preview }) =>
+    [questions.length > 1 ? `${key} ${text}` : text, preview].filter(Boolean).join("\n"),
+  );
+  const one = questions.length > 1 ? " --question KEY answers only one." : "";
+  return [`Run ${id} waits for approval.`, ...asked, `To answer: handloom runs approve ${id}, or reject.${one}`].join(
+    "\n",
+  );
 }

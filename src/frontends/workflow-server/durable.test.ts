@@ -23,6 +23,7 @@ test("an asynchronous request gets 202 and a status, once for each idempotency k
   expect(status).toBe(202);
   await expect.poll(() => statusOf(server, headers.location)).toMatchObject({ status: "done", output: { twice: 4 } });
   expect((await start("/run", { n: 2 }, { "idempotency-key": "k" })).headers.location).toBe(headers.location);
+  expect((await start("/run", { n: 3 }, { "idempotency-key": "k" })).status).toBe(422);
   expect((await server.send(headers.location, { token: "" })).status).toBe(401);
 
   const { location } = (await start("/open", {})).headers;
@@ -55,6 +56,21 @@ test("a run with an upload waits through a restart, and only the approver's toke
     await approve(env.HANDLOOM_APPROVAL_TOKEN),
   ]).toEqual([401, 200, 409]);
   await expect.poll(() => statusOf(second, url)).toMatchObject({ status: "done", output: "invoice ok" });
+});
+
+test("an answer that is sent twice does not answer the next question", async () => {
+  const server = await serve({ out: { items: ["Ann", "Bo"], approval: { message: "Pay {{ item }}?" } } });
+  const url = (await server.send("/run", { json: {} })).headers.location;
+  const questionsAre = (text) =>
+    expect.poll(() => statusOf(server, url)).toMatchObject({ status: "waiting", questions: [{ text }] });
+  const approve = (json) => server.send(`${url}/approve`, { json });
+  await questionsAre("Pay Ann?");
+  expect(JSON.stringify((await approve({})).body)).not.toContain("Ann");
+  await questionsAre("Pay Bo?");
+  const [{ key }] = (await statusOf(server, url)).questions;
+  expect(await approve({})).toMatchObject({ status: 409, body: { error: { message: expect.stringContaining(key) } } });
+  expect((await approve({ question: key })).status).toBe(200);
+  await expect.poll(() => statusOf(server, url)).toMatchObject({ status: "done" });
 });
 
 test("a plain request leaves a record, a line and a count, and the API describes itself", async () => {

@@ -45,6 +45,8 @@ const DEFAULT_CONCURRENCY = 8;
 const APPROVER = "Send the token for approvals: HANDLOOM_APPROVAL_TOKEN if the server has one, else its own.";
 const MAX_ANSWER_BYTES = 64 * 1024;
 
+const digestOf = (text: string): string => createHash("sha256").update(text).digest("hex");
+
 export interface DurableRoutes {
   /** Stores the request as a run, and answers 202. */
   accept(c: HttpContext, request: WorkflowRequest, files: Body["files"]): Promise<Response>;
@@ -137,7 +139,7 @@ export function createDurableRoutes(site: Site, { sessions, isPublic, concurrenc
   async function change(id: string, verb: string, { note, question }: Arguments): Promise<void> {
     if (verb === "cancel") return site.onEnd(await cancelRun(host, id));
     const [said, key] = [note, question].map((value) => (value === undefined ? undefined : textOf(value)));
-    await answerRun(host, id, { isApproved: verb === "approve", note: said, question: key });
+    await answerRun(host, id, { isApproved: verb === "approve", note: said, question: key, mayBeRepeat: true });
     worker.wake();
   }
 
@@ -155,13 +157,18 @@ export function createDurableRoutes(site: Site, { sessions, isPublic, concurrenc
       };
       const facts = factsOf(name, request);
       const given = request.headers["idempotency-key"];
-      const run = newRun(host, jobFor(runtime, task, true), facts, { ...request.query, ...request.body });
-      const key = given && createHash("sha256").update(`${group} ${facts.route} ${given}`).digest("hex");
+      const key = given && digestOf(`${group} ${facts.route} ${given}`);
+      const request_digest = key && digestOf(textOf([key, request.query, request.body, task.uploads]));
+      const input = { ...request.query, ...request.body };
+      const run = newRun(host, jobFor(runtime, task, true), { ...facts, request_digest }, input);
       const id = await (await queue()).add({ ...run, group, key: key || undefined });
       worker.wake();
+      const first = key ? await showRun(host, id) : undefined;
+      if (first && first.request_digest !== request_digest)
+        throw new Refusal(422, "CONFLICT", "That Idempotency-Key came with another request. Send a new key.");
       c.env.outgoing.setHeader("location", RUNS_PATH + id).setHeader("preference-applied", "respond-async");
-      return key
-        ? answerStatus(c, 202, await showRun(host, id), false)
+      return first
+        ? answerStatus(c, 202, first, false)
         : answerData(c, 202, { id, status: "running", url: RUNS_PATH + id });
     },
 
@@ -181,10 +188,14 @@ export function createDurableRoutes(site: Site, { sessions, isPublic, concurrenc
       if (!verb) return answerStatus(c, 200, run, isClient || isApprover);
 
       const body = await receiveBody(c.env, MAX_ANSWER_BYTES, tempFolderOf(host.settings.env));
-      await change(run.id, verb, (await parseBody(body.read(), c.env.incoming)).fields).catch((error) => {
+      const { fields } = await parseBody(body.read(), c.env.incoming);
+      await change(run.id, verb, fields).catch((error) => {
         throw error instanceof RunConflict ? new Refusal(409, "CONFLICT", error.message) : error;
       });
       const now = await showRun(host, run.id);
+      // The run may not have taken in the answer yet.
+      const answered = run.questions?.filter(({ key }) => (fields.question ?? key) === key) ?? [];
+      now.questions = now.questions?.filter(({ key }) => !answered.some((each) => each.key === key));
       return answerStatus(c, 200, now.status === "interrupted" ? { ...now, status: "running" } : now, true);
     },
 

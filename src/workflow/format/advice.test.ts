@@ -23,6 +23,7 @@ test.each([
     "error.type cannot be TIMEOUT here. It is execution_error or timeout.",
   ],
   [{ out: { ...respond(1), onError: { when: ["error.type in ['timeout']"] } } }, "error.type cannot be timeout here."],
+  [http({}, { items: [1], validations: { rules: [{ field: "item.n", min: 0 }] } }), "To test an item, write a"],
   [http({ body: {} }), "Unknown key body is ignored. Did you mean data?"],
   [http({ retry: { attempts: 3 } }), "Unknown key attempts is ignored. Did you mean maxAttempts?"],
   [http({}, { onError: { attempts: 3 } }), "Did you mean maxRetries?"],

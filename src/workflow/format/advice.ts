@@ -62,6 +62,7 @@ export function adviseOn(plan: Resource[], resources: Map<string, Resource>): vo
     for (const text of new Set(advice)) if (text) reader.field.report("warning", text);
     checkErrorTypes(reader, all);
     checkIdleKeys(reader);
+    checkRulesOnItems(reader);
     checkBraces(reader, resources);
   }
 }
@@ -165,6 +166,13 @@ function checkErrorTypes({ field, kinds }: Resource, nodes: Node[]): void {
     const advice = `It is ${possible.join(" or ")}. For a status, test error.statusCode.`;
     field.at("onError").report("warning", `error.type cannot be ${type} here. ${advice}`);
   }
+}
+
+function checkRulesOnItems({ field, validations = {} }: Resource): void {
+  const names = [...rulesOf(validations).map(([name]) => name), ...(validations.required ?? [])];
+  const name = field.has("items") && names.find((each) => /^item(\.|$)/.test(each));
+  const advice = "To test an item, write a condition under check or skip.";
+  if (name) field.at("validations").report("warning", `${name} is looked for in the request. ${advice}`);
 }
 
 function checkIdleKeys({ field, validations }: Resource): void {
