@@ -1,5 +1,5 @@
 // What bench/features.ts times. Each case runs in an empty working folder of its own, which is the current one.
-import { execFile, execFileSync, execSync } from "node:child_process";
+import { execFile, execFileSync, execSync, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -165,6 +165,20 @@ export const CASES: Record<string, Case> = {
     calls: one("code_references", { symbol: "settleInvoice" }),
     expected: "settleInvoice(order)",
     baseline: ["rg -w", () => rg("-nw", "settleInvoice")],
+  },
+  language_server: {
+    size: [9, "files"],
+    settings: "lsp.enable = true",
+    prepare(size) {
+      put("total.py", "def total(prices):\n    return sum(prices)\n");
+      times(size, (at) => put(`cart${at}.py`, `from total import total\n\n# ${prose(40)}\nprint(total([${at}]))\n`));
+      put("wrong.py", "from total import total\n\ntotal()\n");
+    },
+    calls: one("code_diagnostics", {}),
+    expected: "Argument missing",
+    baseline: ["pyright", () => spawnSync("pyright")],
+    ways: ["call", "turn"],
+    needs: ["pyright", "pyright-langserver"],
   },
   first_index: {
     size: [2800, "files"],

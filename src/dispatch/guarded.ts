@@ -18,7 +18,7 @@ export async function runGuarded(
   const { shell, paths } = host;
   const named = (some: string[]): string => nameSome(some.map(paths.show), 5);
   const whyNot = (some: string[]): string =>
-    `undo has no copy of ${named(some)} (too large, or not readable), and the user has not agreed to a change`;
+    `undo has no copy of ${named(some)} (past [undo] max_copy_mb, among too many files, or not readable), and the user has not agreed to a change`;
   async function agree(some: string[], question: string): Promise<boolean> {
     const hasAgreed = await consentOf(host, call)(`Undo has no copy of ${named(some)}, ${question}`);
     if (hasAgreed) (await host.undo()).unguard(some);

@@ -106,7 +106,9 @@ test("a file that fits no budget is guarded, said once, and named by undo if it 
   await j.run("echo x >> big; seq 99 | tee small new", turn);
   await j.run("true", turn);
   expect(guardedIn(j)).toEqual(["big", "small"]);
-  expect(turn.events[0].text).toBe("Undo has no copy of big (too large, or not readable), so a change asks first.");
+  expect(turn.events[0].text).toBe(
+    "Undo has no copy of big (past [undo] max_copy_mb, among too many files, or not readable), so a change asks first.",
+  );
   const notCovered = ["big (too large to copy)", "new, small (too large to copy, so it was kept)"];
   expect(await j.undo.undo()).toMatchObject({ restored: [], notCovered });
   expect(j.read("new")).toContain("99");

@@ -135,7 +135,10 @@ export function createUndo(settings: Settings, paths: Paths, parts: UndoParts = 
       const call = await recorder.beginCommand(turn);
       guard.raise(turn.id, checkpoints.uncopied);
       const names = nameSome([...guarded].sort().map(scope.show), 5);
-      if (names) warnOnce(turn)(`Undo has no copy of ${names} (too large, or not readable), so a change asks first.`);
+      if (names)
+        warnOnce(turn)(
+          `Undo has no copy of ${names} (past [undo] max_copy_mb, among too many files, or not readable), so a change asks first.`,
+        );
       return call;
     }, warnOnce(turn));
     const slow = setTimeout(() => turn.emit(info("Copying the workspace's files for undo…")), SLOW_MS);

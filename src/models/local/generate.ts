@@ -68,7 +68,7 @@ export async function generate(
       const isCalling = offers.length > 0 ? text.startsWith(CALL) : text.includes(CALL_OPENING);
       if (!isCalling && isLooping(written)) {
         emit(warning("The model kept repeating itself, so its reply was ended."));
-        break;
+        return { text, truncated: true };
       }
       if (written.length >= limit) return { text, truncated: true };
     }

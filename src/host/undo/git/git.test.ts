@@ -23,8 +23,8 @@ test.each([
   ["a dropped stash", "git stash drop", ["stash"]],
   ["an older stash that was dropped", "git stash drop 'stash@{1}'", ["stash"]],
   ["a reset", "git reset --hard HEAD~1", ["branch main", "index"]],
-  ["a checkout", "git checkout -q wip; git checkout -qb more/new", ["HEAD", "branch more/new", "index"]],
-  ["a branch that became a folder", "git branch -m wip wip/x", ["branch wip", "branch wip/x"]],
+  ["a checkout", "git checkout -q wip; git checkout -qb more/new", ["HEAD", "branch more/new (removed)", "index"]],
+  ["a branch that became a folder", "git branch -m wip wip/x", ["branch wip", "branch wip/x (removed)"]],
   ["flags in the index", "touch n; git add -N n; git update-index --skip-worktree a", ["index"]],
   ["a conflict", "git stash -q; echo 5 > a; git commit -qam five; git merge 'stash@{1}' || true", expect.any(Array)],
   ["a gc", `git branch -D wip; git stash clear; git rm -qf s; ${GC}`, ["branch wip", "stash", "index", "objects"]],
@@ -89,7 +89,7 @@ test("a branch that has moved since is left and named, with its index", async ()
   await j.run("echo 9 > a; git commit -qam mine; git tag new");
   j.sh("git commit -q --allow-empty -m yours");
   expect(await j.undo.undo()).toMatchObject(
-    report({ restored: ["a"], git: ["tag new"], gitLeftAlone: [`branch main (moved since; it was ${old})`] }),
+    report({ restored: ["a"], git: ["tag new (removed)"], gitLeftAlone: [`branch main (moved since; it was ${old})`] }),
   );
   expect(j.sh("git log -1 --format=%s; git status --porcelain")).toBe("yours\n M a\n");
 });

@@ -79,11 +79,16 @@ export async function planGit(request: GitRequest): Promise<GitPlan> {
   if (!whole) for (const path of await missingObjects(request)) put(plan, path, OBJECT);
 
   const done = whole ? [] : [...refs, ...entries, ...files].filter((change) => !isNote(change) && isGoing(change));
+  const removed = new Set(
+    refs.filter((ref) => ref.before.kind === "absent" && /^refs\/(heads|tags)\//.test(nameIn(ref))),
+  );
   const leftAlone = new Map([...plan.left].map(([name, why]) => [describeName(name), why]));
   return {
     steps: [...plan.steps.values()],
     whole,
-    restored: [...new Set(done.map((change) => describeName(nameIn(change))))],
+    restored: [
+      ...new Set(done.map((change) => describeName(nameIn(change)) + (removed.has(change) ? " (removed)" : ""))),
+    ],
     leftAlone: [...leftAlone].map(([name, why]) => `${name} (${why})`),
   };
 }
