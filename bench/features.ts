@@ -170,6 +170,7 @@ async function compare(name: string, each: Case, size: number): Promise<void> {
   put(join(HOME, ".handloom/config.toml"), `${model}\n${settings}`);
   const bench = { baseUrl: `${SITE}/v1`, api: "openai-completions", apiKey: "none", models: [{ id: "m" }] };
   put(join(HOME, ".pi/agent/models.json"), JSON.stringify({ providers: { bench } }));
+  round = 0;
   prepare?.(size);
 
   const [beside, work] = baseline;

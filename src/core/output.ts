@@ -12,6 +12,19 @@ export function cleanOutput(text: string): string {
     .join("\n");
 }
 
+/** The lines that have at least so many characters. To split a log into all of its lines would cost far more. */
+export function* longLinesOf(text: string, least: number): Generator<{ start: number; line: string }> {
+  for (let start = 0; start + least <= text.length; ) {
+    const next = text.lastIndexOf("\n", start + least - 1) + 1;
+    if (next > start) start = next;
+    else {
+      const end = text.indexOf("\n", start + least);
+      yield { start, line: text.slice(start, end < 0 ? undefined : end) };
+      start = end + 1 || text.length;
+    }
+  }
+}
+
 /** Shortens a long line. `mask` runs first, since a secret cut in two would no longer be recognised. */
 export function clipLine(line: string, mask: (text: string) => string, length = MAX_LINE_CHARACTERS): string {
   if (line.length <= length) return line;

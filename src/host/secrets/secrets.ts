@@ -1,4 +1,4 @@
-import { lazy } from "../../core/index.js";
+import { lazy, longLinesOf } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { watchSecretFiles } from "./env-files.js";
 import { type Pass, type RedactingStream, scanner } from "./scanner.js";
@@ -133,7 +133,7 @@ function createKnowledge(settings: Settings): Knowledge {
       .flatMap(([, name = "", value = ""]) => secretsIn(name, value, isSecretName(name)))
       .flatMap(([, value]) => (isNew(value) ? value : []));
     const keyLines = texts
-      .flatMap((text) => text.match(LONG_ENOUGH) ?? [])
+      .flatMap((text) => [...longLinesOf(text, 64)].flatMap(({ line }) => line.match(LONG_ENOUGH) ?? []))
       .flatMap((line) => KEY_LINE.exec(line.slice(-71)) ?? [])
       .filter(isNew);
     if (unknown.length + keyLines.length === 0 && !texts.some((text) => ENV_PATH.test(text))) return;

@@ -1,6 +1,6 @@
 // Reads a command's log in bounded memory, however long it is.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, rmSync } from "node:fs";
-import { attempt, cleanOutput, clipLine, MAX_LINE_CHARACTERS, type OutputLog } from "../../core/index.js";
+import { attempt, cleanOutput, clipLine, longLinesOf, MAX_LINE_CHARACTERS, type OutputLog } from "../../core/index.js";
 
 /** How much of each end of a log is read. It is more than is shown, since cleaning shrinks it. */
 const WINDOW_BYTES = 192 * 1024;
@@ -11,9 +11,6 @@ const EDGE_CHARACTERS = 8192;
 /** What Node and Java print because of the variables that point them at the sandbox's proxy. */
 const PROXY_NOISE =
   /^(\(node:\d+\) \[UNDICI-EHPA\] .*\n(\(Use `node --trace-warnings.*\n)?|Picked up JAVA_TOOL_OPTIONS: .*proxyHost=.*\n)/gm;
-
-/** To split a log into all of its lines would cost more than the rest of reading it. */
-const LONG_LINE = new RegExp(`(?<![^\\n])[^\\n]{${MAX_LINE_CHARACTERS},}`, "g");
 
 export const GAP = "\n[…]\n";
 
@@ -29,7 +26,12 @@ export function readLog(log: OutputLog, redact: (text: string) => string): Excer
   const { size, windows } = typeof log === "string" ? readWindows(log) : { size: log.length, windows: [log] };
   const [head = "", tail] = windows.map((bytes) => redact(cleanOutput(bytes.toString()).replace(PROXY_NOISE, "")));
   const text = tail === undefined ? head : joinEnds(head, tail);
-  const clipped = text.replace(LONG_LINE, (line) => clipLine(line, redact));
+  let [clipped, done] = ["", 0];
+  for (const { start, line } of longLinesOf(text, MAX_LINE_CHARACTERS)) {
+    clipped += text.slice(done, start) + clipLine(line, redact);
+    done = start + line.length;
+  }
+  clipped += text.slice(done);
   return { text: clipped, bytes: size, isPartial: tail !== undefined || clipped !== text };
 }
 
@@ -58,7 +60,7 @@ function readWindows(path: string): { size: number; windows: Buffer[] } {
 function joinEnds(head: string, tail: string): string {
   const headEnd = head.length > EDGE_CHARACTERS * 2 ? head.length - EDGE_CHARACTERS : head.lastIndexOf("\n") + 1;
   const tailStart = tail.length > EDGE_CHARACTERS * 2 ? EDGE_CHARACTERS : tail.indexOf("\n") + 1;
-  return Buffer.from(head.slice(0, headEnd) + GAP + tail.slice(tailStart)).toString();
+  return head.slice(0, headEnd).toWellFormed() + GAP + tail.slice(tailStart).toWellFormed();
 }
 
 export function takeLog(log: OutputLog): Buffer {
