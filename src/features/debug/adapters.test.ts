@@ -60,7 +60,8 @@ function environmentFor(context, adapter) {
   }
   // The Python that has debugpy lies beside it.
   const PATH = adapter === "debugpy" ? dirname(path) + delimiter + process.env.PATH : process.env.PATH;
-  return { PATH, GOPROXY: "off", GOTOOLCHAIN: "local" };
+  // Go interrupts a busy loop by a signal, and a pause could land in its handler.
+  return { PATH, GOPROXY: "off", GOTOOLCHAIN: "local", GODEBUG: "asyncpreemptoff=1" };
 }
 
 async function project(context, adapter, options = {}) {
