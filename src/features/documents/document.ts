@@ -19,8 +19,6 @@ export interface Document {
   format: DocumentFormat;
   /** How many pages, slides or sheets it has, whichever of them were read. */
   pageCount?: number;
-  /** Says that the encoding of a text was a guess. */
-  notice?: string;
   parts: DocumentPart[];
 }
 

@@ -20,6 +20,7 @@ function loadDocumentTool(host: Host): Tool {
       type: { type: "string", description: "html, csv or text. Default: by content" },
       pages: { type: "string", description: "Or slides or sheets: 1-3,7" },
       password: { type: "string", description: "Of a PDF" },
+      encoding: { type: "string", description: "Of text that is not UTF-8, such as windows-1251" },
       chunkSize: { type: "integer", minimum: 0, description: "In characters" },
       chunkOverlap: { type: "integer", minimum: 0 },
       start_index: { type: "integer", minimum: 0 },
@@ -36,17 +37,23 @@ function loadDocumentTool(host: Host): Tool {
     access: ({ source }) => reading(source),
     lean: true,
 
-    async run({ source: name, type, pages, password, chunkSize, chunkOverlap = 0, start_index = 0 }, call) {
+    async run({ source: name, type, pages, password, encoding, chunkSize, chunkOverlap = 0, start_index = 0 }, call) {
       if (/^https?:\/\//i.test(name)) throw new ToolError(`${name} is not a file. Use web_fetch.`);
       const [{ textTypeOf }, { resultOf }] = [await import("./load.js"), await import("./result.js")];
-      const source = await host.files.peek(name, call);
+      const notices: string[] = [];
+      const source = {
+        ...(await host.files.peek(name, call)),
+        encoding,
+        onGuess: (notice: string) => notices.push(notice),
+      };
       const document = await (await loader())(
         source,
         { name, pages, password, textType: textTypeOf(name, type) },
         call,
       );
       if (!document) throw notADocument(name);
-      return resultOf(document, start_index, chunkSize ? { size: chunkSize, overlap: chunkOverlap } : undefined, call);
+      const chunking = chunkSize ? { size: chunkSize, overlap: chunkOverlap } : undefined;
+      return resultOf(document, start_index, chunking, call, notices);
     },
   });
 }

@@ -137,7 +137,7 @@ test("a named encoding takes the place of a guess, which the output states", asy
   });
   expect((await table(csv, { encoding: "cp932", type: "text" })).documents[0].content).toContain("ﾄﾖﾀ");
   expect((await table("name,n\nﾄﾖﾀ,3\n", { encoding: "cp932" })).rows[0].name).toBe("ﾄﾖﾀ");
-  await expect(table(csv, { encoding: "japanese" })).rejects.toThrow("There is no encoding japanese.");
+  await expect(table(csv, { encoding: "japanese" })).rejects.toThrow("japanese is not an encoding");
   expect((await table(iconv.encode("品名,数量\nりんご,3", "cp932"))).notices).toEqual([
     expect.stringContaining("CP932"),
   ]);

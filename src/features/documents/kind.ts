@@ -120,11 +120,13 @@ async function load(task: Task): Promise<Loaded[]> {
 
 async function extract({ host, call, path: name, type, password, encoding, onGuess }: Task): Promise<Document> {
   const { extractDocument } = await import("./extract.js");
-  const source = { ...(await host.files.peek(name, call)), encoding };
+  const source = {
+    ...(await host.files.peek(name, call)),
+    encoding,
+    onGuess: (notice: string) => onGuess(`${name}: ${notice}`),
+  };
   const document = await extractDocument(source, { name, password, textType: type || "md" }, host, call.signal);
   if (!document) throw notADocument(name);
-  // A text's notice of its encoding is for a reader, and no part of it.
-  if (document.notice) onGuess(`${name}: ${document.notice}`);
   return gather(document);
 }
 

@@ -5,15 +5,18 @@ import { type DocumentStream, showPart } from "./document.js";
 /** In characters. Chunks are counted only in a document that is shorter, since counting means reading all of it. */
 const COUNTED = 50_000;
 
-/** What `load_document` shows from character `from` on. The document is read only that far, and not kept. */
+/**
+ * What `load_document` shows from character `from` on. The document is read only that far, and not kept.
+ * `notices` may grow while it is read.
+ */
 export async function resultOf(
   document: DocumentStream,
   from: number,
   chunking: Chunking | undefined,
   call: Call,
+  notices: string[] = [],
 ): Promise<ToolOutput | string> {
   let [text, skipped, isWhole] = ["", 0, true];
-  const notice = document.notice ? `${document.notice}\n` : "";
   for await (const piece of chunking ? chunkTexts(document, chunking) : partTexts(document)) {
     if (!text && skipped + piece.length < from) skipped += piece.length;
     else text += piece;
@@ -21,6 +24,7 @@ export async function resultOf(
     if (!isWhole) break;
   }
   if (skipped === 0 && !text.trim()) return "The document has no text.";
+  const notice = notices.map((text) => `[${text}]\n`).join("");
   const page = pageOf(
     text,
     from,

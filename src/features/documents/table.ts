@@ -1,7 +1,7 @@
 // A CSV file or a sheet as rows of data, for a workflow that imports them.
 
 import { type Call, ToolError, warning } from "../../core/index.js";
-import { codecOf, isBinary } from "../../host/files/lines.js";
+import { isBinary } from "../../host/files/lines.js";
 import type { Host } from "../../host/host.js";
 import { gather } from "./document.js";
 import { checkSize, extractDocument } from "./extract.js";
@@ -89,11 +89,13 @@ function unmerged(cells: string[][]): string[][] {
 }
 
 export async function csvCells({ host, call, path, encoding, onGuess }: TableRequest): Promise<string[][]> {
-  const source = { ...(await host.files.peek(path, call)), encoding };
+  const source = {
+    ...(await host.files.peek(path, call)),
+    encoding,
+    onGuess: (notice: string) => onGuess(`${path}: ${notice}`),
+  };
   checkSize(source, path);
   if (await isBinary(source)) throw new ToolError(`${path} is not a CSV file. For a workbook, use the type table.`);
-  const { notice } = await codecOf(source);
-  if (notice) onGuess(`${path}: ${notice}`);
   const batches: string[][][] = [];
   for await (const batch of csvRows(source, path, call.signal)) batches.push(batch);
   return batches.flat();

@@ -15,16 +15,21 @@ export async function openText(
   signal: AbortSignal,
 ): Promise<DocumentStream | { encoding: string } | undefined> {
   if (await isBinary(source)) return undefined;
-  const codec = await codecOf(source);
+  // Text and CSV tell of a guess as they are read, since it may be needed only after their start.
+  let guess: string | undefined;
+  const codec = await codecOf({ ...source, onGuess: (notice) => (guess = notice) });
   const start = codec.decoder().write(source.start.subarray(0, LOOK_BYTES));
   const mayGuess = !/^(te?xt|md|markdown|json)$/.test(type);
-  if (/^x?html?$/.test(type) || (mayGuess && HTML_START.test(start))) return { encoding: codec.name };
+  if (/^x?html?$/.test(type) || (mayGuess && HTML_START.test(start))) {
+    if (guess && !/charset|encoding=/i.test(start)) source.onGuess?.(guess);
+    return { encoding: codec.name };
+  }
   pageNumbers(pages, undefined);
   const isCsv = /^[ct]sv$/.test(type) || (mayGuess && looksLikeCsv(start));
 
   async function* parts(): AsyncGenerator<DocumentPart> {
     if (isCsv) for await (const text of gridParts(csvRows(source, name, signal))) yield { text };
-    else yield { text: await decodeText(await wholeOf(source), source.encoding) };
+    else yield { text: await decodeText(await wholeOf(source), source) };
   }
-  return { format: isCsv ? "csv" : "text", notice: codec.notice, parts: parts() };
+  return { format: isCsv ? "csv" : "text", parts: parts() };
 }

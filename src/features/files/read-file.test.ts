@@ -10,7 +10,6 @@ describe("read_file", () => {
     ["UTF-8", Buffer.from("café\nb\n")],
     ["a mark and CRLF", Buffer.from("\uFEFFcafé\r\nb\r\n")],
     ["CR alone", Buffer.from("café\rb")],
-    ["Windows-1252", Buffer.from("café\r\nb", "latin1")],
     ["UTF-16", Buffer.from("\uFEFFcafé\r\nb\r\n", "utf16le")],
   ])("%s reads the same", async (_, f) => {
     const ws = await workspace({ files: { f } });

@@ -10,7 +10,7 @@ import {
   plural,
   ToolError,
 } from "../../core/index.js";
-import { codecOf, isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
+import { isBinary, linesOf, type Source, wholeOf } from "../../host/files/lines.js";
 import { targetOf } from "../../host/files/paths.js";
 import { containerOf, imageTypeOf, isNotebook } from "../../host/files/signatures.js";
 import { reading, viewLine } from "../../host/files/spills.js";
@@ -38,6 +38,7 @@ export function readFile(host: Host): Tool {
       limit: { type: "integer", minimum: 1, description: "Number of lines" },
       pages: { type: "string", description: "Or slides, sheets: 1-3,7" },
       raw: { type: "boolean", description: "RTF or notebook source" },
+      encoding: { type: "string", description: "If not UTF-8" },
     }),
     aliases: ["cat", "read", "open", "view", "view_file", "show", "less", "more", "get_file", "file_read"],
     variants: { head: (args) => ({ limit: 10, ...args }) },
@@ -55,9 +56,11 @@ export function readFile(host: Host): Tool {
     advertised: true,
     lean: true,
 
-    async run({ file_path, offset, limit = DEFAULT_LIMIT, pages, raw }, call) {
+    async run({ file_path, offset, limit = DEFAULT_LIMIT, pages, raw, encoding }, call) {
       const { files, secrets, settings } = host;
-      const file = await files.read(file_path, call, raw);
+      let guess: string | undefined;
+      const onGuess = (notice: string): string => (guess = `[${notice}]`);
+      const file = { ...(await files.read(file_path, call, { raw, encoding })), onGuess };
       const mediaType = imageTypeOf(file.start);
       if (mediaType) return readImage(file, file_path, mediaType, settings.tools.read.max_image_mb);
       const mayBeDocument = !raw && (containerOf(file.start) || isNotebook(file.path));
@@ -85,14 +88,14 @@ export function readFile(host: Host): Tool {
       );
       if (page.length === 0) return emptyPage(total ?? 0, file.noteShown);
       const shown = {
-        path: `${file.path} ${pages} ${raw}`,
+        path: `${file.path} ${pages} ${raw} ${encoding}`,
         first,
         last: first + page.length - 1,
         lines: page.join("\n"),
       };
       // A notebook's cells are not the lines of its file.
       file.noteShown?.(document ? "" : shown.lines);
-      const note = document ? NOTES[document.format] : (await codecOf(file)).notice;
+      const note = document ? NOTES[document.format] : guess;
       const length = total === undefined ? !document && formatBytes(file.size) : plural(total, "line");
       const footer =
         shown.last !== total &&

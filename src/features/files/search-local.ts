@@ -14,7 +14,7 @@ const SHOWN_CHARACTERS = 400;
 const MAX_CONTEXT = 200;
 const FOOTER_BYTES = 400;
 const NO_MATCH = "No matches. Ignored and binary files are skipped unless path names them.";
-const ONLY_ASCII = "In a file that is neither UTF-8 nor UTF-16, only ASCII can match. ranked=true reads any encoding.";
+const ONLY_ASCII = "In a file that is neither UTF-8 nor UTF-16, only ASCII can match. read_file takes an encoding.";
 
 export const searchLocal = (host: Host): Tool =>
   defineTool({

@@ -152,7 +152,7 @@ describe("the ways to say where and what", () => {
   test("a search that misses a word with accents says where it could not match", async () => {
     const ws = await workspace({ files: { old: Buffer.from("un café noir\n", "latin1") } });
     expect(await ws.text("search_local", { query: "café" })).toMatch(/only ASCII can match/);
-    expect(await ws.text("search_local", { query: "café", ranked: true })).toBe("old:1:un café noir");
+    expect(await ws.text("search_local", { query: "café", ranked: true })).toMatch(/^old:1:un café noir\n/);
   });
 
   test("names what the system does not let it read, but no broken link", async (context) => {

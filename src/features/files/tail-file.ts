@@ -14,14 +14,17 @@ export const tailFile = ({ files, secrets }: Host): Tool =>
     parameters: objectOf(["file_path"], {
       file_path: { type: "string", minLength: 1 },
       lines: { type: "integer", minimum: 1, description: "Default 20" },
+      encoding: { type: "string", description: "If not UTF-8" },
     }),
     aliases: ["tail"],
     synonyms: { file_path: PATH_SYNONYMS, lines: ["n", "limit", "count"] },
     clearance: "read",
     access: ({ file_path }) => reading(file_path),
 
-    async run({ file_path, lines: wanted = 20 }, call) {
-      const source = await files.peek(file_path, call);
+    async run({ file_path, lines: wanted = 20, encoding }, call) {
+      let guess = "";
+      const onGuess = (notice: string): string => (guess = `[${notice}]\n`);
+      const source = { ...(await files.peek(file_path, call)), encoding, onGuess };
       if (await isBinary(source)) throw new ToolError(`${file_path} is a binary file. Try \`xxd\` in the shell.`);
       const few = await lastLines(source, FIRST_BYTES, call.signal);
       const lines = few.length >= wanted ? few : await lastLines(source, WINDOW_BYTES, call.signal);
@@ -29,7 +32,7 @@ export const tailFile = ({ files, secrets }: Host): Tool =>
       if (lines.length === 0) throw new ToolError("The last line is over 1 MB long. Use `tail -c` in the shell.");
 
       const page: string[] = [];
-      let room = call.pageBytes;
+      let room = call.pageBytes - guess.length;
       for (const line of lines.slice(-wanted).reverse()) {
         const shown = viewLine(line, file_path, secrets);
         room -= Buffer.byteLength(shown) + 1;
@@ -38,7 +41,7 @@ export const tailFile = ({ files, secrets }: Host): Tool =>
       }
       const isCut = page.length < wanted && (page.length < lines.length || source.size > WINDOW_BYTES);
       if (isCut) page.push(`[Only the last ${page.length} lines fit.]`);
-      return { text: page.reverse().join("\n"), paged: true };
+      return { text: guess + page.reverse().join("\n"), paged: true };
     },
   });
 

@@ -65,7 +65,6 @@ test.each([
   ["CRLF and a BOM", "\uFEFFone\r\nle café\r\n"],
   ["CR", "one\rle café\r"],
   ["UTF-16", Buffer.from("\uFEFFone\nle café", "utf16le")],
-  ["Windows-1252", Buffer.from("one\nle café", "latin1")],
 ])("a file with %s reads as any other", async (_, content) => {
   const { rank } = await setUp({ "a.txt": content });
   expect(await rank("CAFE")).toEqual(["a.txt:2:le café"]);

@@ -6,14 +6,19 @@ import { readRegular, SAMPLE_BYTES } from "../../host/files/regular.js";
 import { containerOf, isNotebook } from "../../host/files/signatures.js";
 import type { Host } from "../../host/host.js";
 import { type Document, extractDocument } from "../documents/index.js";
-import { NOT_TEXT } from "./wording.js";
+import type { Content } from "./store/sources.js";
+import { GUESSED, NOT_TEXT } from "./wording.js";
 
 /** A larger text or sheet is a log or a dump, and would drown the rest. */
 const MAX_TEXT_BYTES = 5_000_000;
 const ENV_FILE = /^\.env(\.|$)/;
 
 /** The text of a file that the gate has let through, with secrets masked. Throws the reason if it has none. */
-export async function readForIndex(file: string, host: Host, signal: AbortSignal): Promise<Document> {
+export async function readForIndex(
+  file: string,
+  host: Host,
+  signal: AbortSignal,
+): Promise<Pick<Content, "problem"> & { document: Document }> {
   const name = host.paths.show(file);
   if (ENV_FILE.test(basename(file))) throw new ToolError(`${name} may hold secrets.`);
   const source = readRegular(file, name, SAMPLE_BYTES);
@@ -31,11 +36,13 @@ export async function readForIndex(file: string, host: Host, signal: AbortSignal
       parts.push({ ...part, text: storable(host.secrets.redact(part.text)) });
     }
     if (parts.every(({ text }) => !text.trim())) throw new ToolError(`${name} has no text.`);
-    return { ...document, parts };
+    return { document: { ...document, parts } };
   }
   if (await isBinary(source)) throw new ToolError(name + NOT_TEXT);
   if (source.size > MAX_TEXT_BYTES) throw tooLarge();
-  return plainText(await decodeText(await wholeOf(source)), host);
+  let problem: string | undefined;
+  const text = await decodeText(await wholeOf(source), { onGuess: () => (problem = name + GUESSED) });
+  return { document: plainText(text, host), problem };
 }
 
 /** SQLite would end the text at a NUL. */

@@ -27,7 +27,7 @@ export interface FolderListing {
 export interface Synced {
   read: number;
   removed: number;
-  /** A sentence for each listed file whose text cannot be indexed. */
+  /** A sentence for each listed file whose text cannot be indexed, or may be misread. */
   skipped: string[];
 }
 
@@ -101,9 +101,9 @@ async function readInto(index: Index, sources: IndexedSource[], host: Host, call
   let [savedAt, pausedAt, characters] = [Date.now(), Date.now(), 0];
   for (const [at, source] of sources.entries()) {
     try {
-      const document = await readForIndex(source.name, host, call.signal);
+      const { document, problem } = await readForIndex(source.name, host, call.signal);
       for (const { text } of document.parts) characters += text.length;
-      batch.push({ ...source, document });
+      batch.push({ ...source, document, problem });
     } catch (error) {
       call.signal.throwIfAborted();
       batch.push({ ...source, problem: messageOf(error) });

@@ -19,6 +19,8 @@ function tooMuch(): Error {
   return new UsageError(`stdin is over ${formatBytes(MAX_PIPED_BYTES)}. Save it, and name the file in the prompt.`);
 }
 
+const DECODING = { onGuess: (notice: string): void => complain(`stdin: ${notice}`) };
+
 /** A terminal and /dev/null are both devices. Looking does not start the stream, which takes a while. */
 function isRedirected(): boolean {
   return !fstatSync(0).isCharacterDevice();
@@ -34,7 +36,7 @@ export async function readPiped(): Promise<string | undefined> {
     if (!hasProducer()) return void complain(`${silence}, so this starts without it. Add </dev/null to skip the wait.`);
     complain(`${silence}. Waiting for the program that writes to it.`);
   }
-  return (await decodeText(await buffer(atMost(process.stdin, MAX_PIPED_BYTES, tooMuch)))).trimEnd();
+  return (await decodeText(await buffer(atMost(process.stdin, MAX_PIPED_BYTES, tooMuch)), DECODING)).trimEnd();
 }
 
 /** The lines of stdin. One that is too long ends the input with an error. */
@@ -96,7 +98,7 @@ export async function openDialogue(takesAnswers: boolean): Promise<StdinDialogue
   async function take(): Promise<string> {
     const bytes = Buffer.concat(held);
     held = [];
-    const text = (await decodeText(bytes)).trimEnd();
+    const text = (await decodeText(bytes, DECODING)).trimEnd();
     hasInput ||= text !== "";
     return text;
   }

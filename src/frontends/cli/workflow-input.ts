@@ -9,6 +9,7 @@ import { type Environment, variable } from "../../settings/settings.js";
 import type { WorkflowRequest } from "../../workflow/definitions.js";
 import { createRequest } from "../../workflow/engine/request.js";
 import type { WorkflowSettings } from "../../workflow/format/schemas.js";
+import { complain } from "./output.js";
 import { readPiped } from "./stdin.js";
 
 type Input = NonNullable<WorkflowSettings["input"]>;
@@ -73,7 +74,7 @@ async function readInputFile({ paths }: Host, name: string): Promise<string> {
   const source = readRegular(path, name, MAX_FILE_BYTES);
   if (!source) throw new UsageError(`${name} does not exist. Name the input file with --file.`);
   if (source.size > MAX_FILE_BYTES) throw new UsageError(`${name} is over 10 MB. Split it.`);
-  return decodeText(source.start);
+  return decodeText(source.start, { onGuess: (notice) => complain(`${name}: ${notice}`) });
 }
 
 function objectIn(text: string): Record<string, unknown> | undefined {

@@ -17,9 +17,13 @@ export interface Files extends Writer {
   readBytes(path: string, call: Pick<Call, "authorize">): Promise<Buffer>;
   /**
    * Opens a regular file for the model to read. A document is shown as its text, unless `raw`. `noteShown` takes the
-   * numbered lines that the model gets. It may then edit the file, and replace those lines.
+   * numbered lines that the model gets. It may then edit the file, in the same `encoding`, and replace those lines.
    */
-  read(path: string, call: Call, raw?: boolean): Promise<Source & { noteShown?(page: string): void }>;
+  read(
+    path: string,
+    call: Call,
+    as: { raw?: boolean; encoding?: string },
+  ): Promise<Source & { noteShown?(page: string): void }>;
   /** Notes a line that a search has shown whole. An edit inside such lines needs no read. */
   noteFound(hit: { file: string; line: number; text: string }, call: Call): void;
   /** Stores the reads that are still only noted. */
@@ -30,7 +34,8 @@ export function createFiles(parts: FilesParts): Files {
   const { paths, spills } = parts;
   const ledger = createLedger(parts.store);
   const found = createFoundLines();
-  const writer = lazy(async () => (await import("./writer.js")).createWriter({ ...parts, ledger, found }));
+  const encodings = new Map<string, string>();
+  const writer = lazy(async () => (await import("./writer.js")).createWriter({ ...parts, ledger, found, encodings }));
 
   async function locate(path: string, call: Pick<Call, "authorize">): Promise<string> {
     if (isSpill(path)) return spills.pathOf(path);
@@ -55,14 +60,17 @@ export function createFiles(parts: FilesParts): Files {
       throw new ToolError(`${path} is over ${formatBytes(MAX_EDIT_BYTES)}. Pass its path to a command instead.`);
     },
 
-    async read(path, call, raw) {
+    async read(path, call, { raw, encoding }) {
       if (isSpill(path)) return open(path, call, SAMPLE_BYTES);
-      const source = await open(path, call, MAX_EDIT_BYTES);
+      const source = { ...(await open(path, call, MAX_EDIT_BYTES)), encoding };
       const isShown = source.size <= MAX_EDIT_BYTES && (raw || !containerOf(source.start)) && !(await isBinary(source));
       if (!isShown) return source;
       // What a script reads, the model has not seen.
-      const noteShown = (page: string): void =>
+      function noteShown(page: string): void {
         ledger.noteRead(call.turn.session, source.path, source.start, call.reader === "script" ? "" : page);
+        if (encoding) encodings.set(source.path, encoding);
+        else encodings.delete(source.path);
+      }
       return { ...source, noteShown };
     },
     noteFound: ({ file, line, text }, { turn }) => found.note(turn.session, file, line, text),

@@ -56,12 +56,10 @@ export async function instructionsIn(folder: string, host: Host, taken = new Set
 
 async function textAt(real: string, { secrets }: Host): Promise<string> {
   const bytes = targetOf(real)?.isFile() && readRegular(real, real, MAX_FILE_BYTES * 32)?.start;
-  return bytes
-    ? secrets
-        .redact(await decodeText(bytes))
-        .replace(/\r\n?/g, "\n")
-        .trim()
-    : "";
+  if (!bytes) return "";
+  let guess = "";
+  const text = await decodeText(bytes, { onGuess: (notice) => (guess = `\n[${notice}]`) });
+  return secrets.redact(text).replace(/\r\n?/g, "\n").trim() + guess;
 }
 
 /** Front matter that cannot be read stays in the text, and the rule then holds everywhere. */

@@ -1,6 +1,6 @@
 import { isAscii } from "node:buffer";
 import { open, readFile } from "node:fs/promises";
-import { type Codec, codecFor, decodeText, utf16Of, withoutMark } from "./encoding.js";
+import { type Codec, codecFor, type Decoding, decodeText, utf16Of, withoutMark } from "./encoding.js";
 
 const BLOCK_BYTES = 256 * 1024;
 /** More than any page shows of a line, so that a secret on the edge of a clip is still whole when it is masked. */
@@ -9,12 +9,10 @@ const KEPT_CHARACTERS = 64 * 1024;
 const CONTROL = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
 
 /** A file's bytes: all of them if it is small, else the start of it and its path for the rest. */
-export interface Source {
+export interface Source extends Decoding {
   path: string;
   size: number;
   start: Buffer;
-  /** What the user says that it is in, if not in UTF-8. */
-  encoding?: string;
 }
 
 export async function* blocksOf({ path, size, start }: Source, from = 0): AsyncGenerator<Buffer> {
@@ -30,8 +28,8 @@ function wholeCharactersOf(bytes: Buffer): Buffer {
 }
 
 /** The encoding that a file's start shows. */
-export function codecOf({ size, start, encoding }: Source): Promise<Codec> {
-  return codecFor(start.length < size ? wholeCharactersOf(start) : start, encoding);
+export function codecOf({ size, start, ...decoding }: Source): Promise<Codec> {
+  return codecFor(start.length < size ? wholeCharactersOf(start) : start, decoding);
 }
 
 /** A stray NUL, as logs and exports have, is not enough: other control characters must come with it. */
@@ -51,9 +49,7 @@ export async function* textBlocksOf(source: Source, from = 0): AsyncGenerator<st
     // Only the first block that is not ASCII tells the encoding. One that `from` has cut starts inside a line.
     if (!decoder && !isAscii(block)) {
       const lines = block.subarray(isFirst ? block.indexOf("\n") + 1 : 0);
-      decoder = (
-        await codecFor(block.length < BLOCK_BYTES ? lines : wholeCharactersOf(lines), source.encoding)
-      ).decoder();
+      decoder = (await codecFor(block.length < BLOCK_BYTES ? lines : wholeCharactersOf(lines), source)).decoder();
     }
     const text = decoder?.write(block) ?? block.toString("latin1");
     yield isFirst ? withoutMark(text) : text;

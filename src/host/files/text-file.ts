@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { ToolError } from "../../core/index.js";
-import { codecFor, decodeWith, withoutMark } from "./encoding.js";
+import { codecFor, decodeWith, UTF8, withoutMark } from "./encoding.js";
 
 const COMPARE_SECONDS = 5;
 
@@ -12,12 +12,11 @@ export interface TextFile {
 
 const HALF_CHARACTER = /\p{Surrogate}/u;
 
-export async function parseTextFile(bytes: Buffer, name: string): Promise<TextFile> {
-  const codec = await codecFor(bytes);
-  const decode = (encoded: Buffer): string => codec.decodeExactly?.(encoded) ?? decodeWith(codec, encoded);
-  const decoded = decode(bytes);
+export async function parseTextFile(bytes: Buffer, name: string, encoding?: string): Promise<TextFile> {
+  const codec = await codecFor(bytes, { encoding });
+  const decoded = decodeWith(codec, bytes);
   // Valid UTF-8 comes back as it was, and holds any text but half a character.
-  const isUtf8 = codec.name === "UTF-8";
+  const isUtf8 = codec === UTF8;
   if (!isUtf8 && !codec.encode(decoded).equals(bytes)) {
     throw new ToolError(`${name} is in an encoding that an edit would damage. Convert it to UTF-8 first, with iconv.`);
   }
@@ -32,8 +31,10 @@ export async function parseTextFile(bytes: Buffer, name: string): Promise<TextFi
     const wanted =
       mark + restoreEndings(text, (!isPlain && raw.match(ending)) || [], mark ? withoutMark(changed) : changed);
     const encoded = codec.encode(wanted);
-    if (isUtf8 ? !HALF_CHARACTER.test(wanted) : decode(encoded) === wanted) return encoded;
-    throw new ToolError(`${name} is ${codec.name}, which cannot hold the new text. Use plainer characters or escapes.`);
+    if (isUtf8 ? !HALF_CHARACTER.test(wanted) : decodeWith(codec, encoded) === wanted) return encoded;
+    throw new ToolError(
+      `${name} is ${codec.name}, which cannot hold the new text. Use plainer characters or escapes, or read it with its real encoding.`,
+    );
   }
   return { text, encode };
 }

@@ -17,11 +17,13 @@ import { parseTextFile } from "./text-file.js";
 const CONTEXT = 4;
 const MAX_SHOWN_BYTES = 6000;
 
-interface ReadParts {
+export interface ReadParts {
   paths: Paths;
   secrets: Secrets;
   ledger: Ledger;
   found: FoundLines;
+  /** By path, the encoding that its last read named. */
+  encodings: Map<string, string>;
 }
 
 type Touched = { first: number; last: number; isInsertion: boolean }[];
@@ -32,14 +34,14 @@ export async function seenInSearch(
   bytes: Buffer,
   state: "unread" | "changed",
   call: Call,
-  { paths, secrets, ledger, found }: ReadParts,
+  { paths, secrets, ledger, found, encodings }: ReadParts,
 ): Promise<LineRange[]> {
   const { path: name, change, span, moveTo } = edit;
   const [path, { session }] = [paths.resolve(name), call.turn];
   const why = state === "unread" ? `${name} exists and you have not read it` : `${name} has changed since you read it`;
   const readFirst = new ToolError(`${why}. Call read_file first.`);
   if (paths.isClosed(path) || (await isBinary({ path, size: bytes.length, start: bytes }))) throw readFirst;
-  const { text } = await parseTextFile(bytes, name);
+  const { text } = await parseTextFile(bytes, name, encodings.get(path));
   const lines = text.split("\n");
   const after = attempt(() => change(text));
   if (after instanceof ToolError) {
@@ -63,7 +65,7 @@ export async function follow(
   names: string[],
   { turn: { session } }: Call,
   work: () => Promise<void>,
-  { paths, ledger }: ReadParts,
+  { paths, ledger, encodings }: ReadParts,
 ): Promise<FileDiff[]> {
   const bytesOf = (path: string): Buffer | undefined => {
     const bytes = attempt(() => readWhole(path, path));
@@ -76,7 +78,9 @@ export async function follow(
   for (const [path, before] of written) {
     const after = bytesOf(path);
     if (!before || !after || before.equals(after)) continue;
-    const [from, to] = [(await parseTextFile(before, path)).text, (await parseTextFile(after, path)).text];
+    const textOf = async (bytes: Buffer): Promise<string> =>
+      (await parseTextFile(bytes, path, encodings.get(path))).text;
+    const [from, to] = [await textOf(before), await textOf(after)];
     const seen = await ledger.check(session, path, before);
     if (typeof seen !== "string") await ledger.noteWritten(session, path, after, seenAfter(from, to, seen));
     diffs.push(diffOf(paths.show(path), from, to));

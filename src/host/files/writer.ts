@@ -9,8 +9,7 @@ import { appendWhole, writeAtomically } from "./atomic.js";
 import { holds } from "./bytes.js";
 import { diffOf } from "./diff.js";
 import type { Edit, Swap } from "./edit.js";
-import type { FoundLines } from "./found-lines.js";
-import { EVERY_LINE, type Ledger, type LineRange } from "./ledger.js";
+import { EVERY_LINE, type LineRange } from "./ledger.js";
 import { NEAREST_LINES } from "./miss.js";
 import { refuseStandIns, refuseUnseenLoss, seenAfter } from "./omissions.js";
 import type { Paths } from "./paths.js";
@@ -18,7 +17,7 @@ import { MAX_EDIT_BYTES, readRegular, readWhole, SAMPLE_BYTES, tooLarge } from "
 import { containerOf } from "./signatures.js";
 import type { Spills } from "./spills.js";
 import { parseTextFile } from "./text-file.js";
-import { follow, seenInSearch } from "./unread.js";
+import { follow, type ReadParts, seenInSearch } from "./unread.js";
 
 export interface FilesParts {
   /** Handloom's own folder, which holds the locks. */
@@ -57,8 +56,8 @@ const FOR_A_DOCUMENT = "Write to another file. If it is RTF, read_file with raw=
 /** This process's writes keep their order. Other processes' are kept apart by locks. */
 const inTurn = createQueue();
 
-export function createWriter(parts: FilesParts & { ledger: Ledger; found: FoundLines }): Writer {
-  const { home, paths, ledger, secrets, undo } = parts;
+export function createWriter(parts: FilesParts & ReadParts): Writer {
+  const { home, paths, ledger, secrets, undo, encodings } = parts;
 
   async function plan(edit: Edit, call?: Call): Promise<Step[]> {
     const { path: name, blind, span, moveTo } = edit;
@@ -70,7 +69,7 @@ export function createWriter(parts: FilesParts & { ledger: Ledger; found: FoundL
     if (!blind && typeof seen === "string" && before && call)
       seen = await seenInSearch(edit, before, seen, call, parts);
 
-    const file = await parseTextFile(before ?? Buffer.alloc(0), name);
+    const file = await parseTextFile(before ?? Buffer.alloc(0), name, encodings.get(path));
     const text = changeText(edit, before && file.text, call && !paths.mayRead(path));
     const mask = text && secrets.lostSecret(file.text, text);
     if (mask) {

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Call, ToolError } from "../../../core/index.js";
+import { type Call, info, ToolError } from "../../../core/index.js";
 import type { Edit } from "../../../host/files/edit.js";
 import { decodeText } from "../../../host/files/encoding.js";
 import { compileGlob } from "../../../host/files/glob.js";
@@ -70,7 +70,8 @@ async function change(task: FileOperation, how: Edit["change"], span?: Edit["spa
 export async function read(task: FileOperation): Promise<Facts> {
   const { encoding = "text" } = task;
   const bytes = await task.host.files.readBytes(task.path, task.call);
-  const content = encoding === "base64" ? bytes.toString("base64") : await decodeText(bytes);
+  const onGuess = (notice: string): void => task.call.emit(info(`${task.path}: ${notice}`));
+  const content = encoding === "base64" ? bytes.toString("base64") : await decodeText(bytes, { onGuess });
   return { exists: true, content, encoding, size: bytes.length, lines: content.split(/\r?\n/) };
 }
 

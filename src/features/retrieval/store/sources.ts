@@ -16,7 +16,7 @@ export interface IndexedSource {
 export interface Content extends IndexedSource {
   /** Absent for a file that cannot be read, which is remembered so that it is not tried again. */
   document?: Document;
-  /** Why it could not be read, in a sentence. */
+  /** Why it could not be read, or may be misread, in a sentence. */
   problem?: string;
 }
 
@@ -51,7 +51,7 @@ export function put(db: Sqlite, contents: Content[]): void {
         "INSERT INTO sources (name, stamp, problem) VALUES (?, ?, ?)",
         name,
         stamp,
-        chunks.length > 0 ? null : problem,
+        problem || (chunks.length > 0 ? null : ""),
       );
       const source = db.get<{ id: number }>("SELECT last_insert_rowid() AS id")?.id ?? 0;
       for (const { text, line, page = null } of chunks) {

@@ -7,7 +7,7 @@ const LABELS: Record<string, string> = { CP932: "Shift_JIS", CP949: "EUC-KR" };
 
 /** All of a page, in the encoding that it names, or else in the one that it looks like. */
 export async function readHtmlFile(bytes: Buffer, looksLike = ""): Promise<string> {
-  const defaultEncoding = LABELS[looksLike] ?? looksLike.replace(/ .*/, "");
+  const defaultEncoding = LABELS[looksLike] ?? looksLike;
   const source = isUtf8(bytes)
     ? `${bytes}`
     : (await import("encoding-sniffer")).decodeBuffer(bytes, { defaultEncoding });
