@@ -1,6 +1,6 @@
 // Looking at runs, answering them and cancelling them. One that has not ended is read from the queue, others from records.
 
-import { HandloomError, UsageError } from "../../core/index.js";
+import { HandloomError, quote, UsageError } from "../../core/index.js";
 import type { RunQuestion, RunRecord, RunStatus, RunSummary, StepRecord } from "../../core/run.js";
 import type { Host } from "../../host/host.js";
 import type { StoredStep } from "../../host/store/runs/lease.js";
@@ -152,8 +152,9 @@ export function describeWait({ id, questions = [] }: RunRecord): string {
   const asked = questions.map(({ key, text, preview }) =>
     [questions.length > 1 ? `${key} ${text}` : text, preview].filter(Boolean).join("\n"),
   );
+  // With the key, a second person who pastes the command cannot answer the next question by mistake.
+  const [only] = questions.length === 1 ? questions : [];
+  const command = `handloom runs approve ${id}${only ? ` --question ${quote(only.key)}` : ""}`;
   const one = questions.length > 1 ? " --question KEY answers only one." : "";
-  return [`Run ${id} waits for approval.`, ...asked, `To answer: handloom runs approve ${id}, or reject.${one}`].join(
-    "\n",
-  );
+  return [`Run ${id} waits for approval.`, ...asked, `To answer: ${command}, or reject.${one}`].join("\n");
 }
