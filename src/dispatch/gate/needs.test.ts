@@ -160,10 +160,51 @@ describe("the project's settings", () => {
       ws.put({ go: "" });
       expect(await ws.text("bash_job_wait", { job_id: 1 })).toMatch(/failed.*a job may not create \S+settings.json/);
       await expect.poll(() => ws.has(".claude/settings.json"), { timeout: 10_000 }).toBe(false);
-      expect(ws.sh(`ls -A ${folder}`)).toMatch(/\.refused-\w+$/m);
+      expect(ws.sh(`ls -A ${folder}`)).toMatch(/\.refused$/m);
       expect(ws.has("../home/.claude/settings.json")).toBe(true);
     },
   );
+
+  test.for([
+    ["goes on", "sleep 60"],
+    ["ends at once", "true"],
+  ])("what would make git run a program is put back after a job that %s", async ([, then], context) => {
+    const script = `${AFTER_GO}; git config user.name Kept; git config core.fsmonitor ./x; ${then}`;
+    const ws = await confined(context, { files: { "make.sh": script }, before: (space) => space.sh("git init -q") });
+    await ws.bash("sh make.sh", { background: true });
+    ws.put({ go: "" });
+    await expect.poll(() => ws.sh("cat ~/.handloom/jobs/*/*.refused 2>&1 || true")).toContain("fsmonitor = ./x");
+    expect(ws.sh("git config --local --get-regexp 'fsmonitor|user.name'")).toBe("user.name Kept\n");
+    expect(await ws.text("bash_exec", { command: "touch a" })).toMatch(/Put back.*core\.fsmonitor/);
+    expect(await ws.text("bash_exec", { command: "touch b" })).not.toContain("Put back");
+  });
+
+  test("a job that makes a repository gives it no hook", async (context) => {
+    const script = `${AFTER_GO}; git init -q; sleep 1; echo x > .git/hooks/pre-commit`;
+    const ws = await confined(context, { files: { "make.sh": script } });
+    await ws.bash("sh make.sh", { background: true });
+    ws.put({ go: "" });
+    await expect.poll(() => ws.has(".git/hooks/pre-commit.disabled")).toBe(true);
+    expect(ws.has(".git/hooks/pre-commit")).toBe(false);
+  });
+
+  test("a job that keeps changing git's programs is stopped", async (context) => {
+    const script = `${AFTER_GO}; while true; do git config core.pager ./x; sleep 0.1; done`;
+    const ws = await confined(context, { files: { "make.sh": script }, before: (space) => space.sh("git init -q") });
+    await ws.bash("sh make.sh", { background: true });
+    ws.put({ go: "" });
+    expect(await ws.text("bash_job_wait", { job_id: 1 })).toMatch(/failed.*may not keep changing core.pager/);
+    await expect.poll(() => ws.read(".git/config")).not.toContain("pager");
+  });
+
+  test("a git setting that the user agrees to beside a job stays", async (context) => {
+    const ws = await confined(context, { answers: ["once"], before: (space) => space.sh("git init -q") });
+    await ws.bash(AFTER_GO, { background: true });
+    await ws.bash("git config core.hooksPath .husky", { unconfined: true });
+    ws.put({ go: "" });
+    await expect.poll(() => ws.sh("ls ~/.handloom/jobs/*")).not.toContain(".absent");
+    expect(ws.sh("git config core.hooksPath")).toBe(".husky\n");
+  });
 
   test("a job's guard ends with it", async (context) => {
     const ws = await confined(context);

@@ -1,6 +1,8 @@
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { createQueue } from "../../core/index.js";
+import { attempt, createQueue } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
+import { jobsFolder, putBackList } from "../shell/job-files.js";
 import type { Shell } from "../shell/types.js";
 import { type GitSurvey, survey } from "./survey.js";
 
@@ -18,11 +20,20 @@ export function createGitGuard(settings: Settings, shell: Shell): GitGuard {
   let baseline: GitSurvey;
   let running = 0;
   const inTurn = createQueue();
+  const list = putBackList(jobsFolder(settings));
 
   async function check(): Promise<string[]> {
     if (isDeepStrictEqual(survey(settings.workspace), baseline)) return [];
-    const { putBack } = await import("./put-back.js");
-    return putBack(baseline, { settings, shell });
+    const { menderOf, putBack } = await import("./put-back.js");
+    return putBack(baseline, menderOf({ settings, shell }));
+  }
+
+  /** A job's guard may have been quicker, also with what this call did. */
+  function takeFromJobs(): string[] {
+    const text = existsSync(list) && attempt(() => readFileSync(list, "utf8"));
+    if (!text) return [];
+    attempt(() => rmSync(list));
+    return text.trimEnd().split("\n");
   }
 
   return {
@@ -32,7 +43,7 @@ export function createGitGuard(settings: Settings, shell: Shell): GitGuard {
       const [outcome] = await Promise.allSettled([Promise.resolve().then(work)]);
       const putBack = await inTurn(check).finally(() => running--);
       if (outcome.status === "rejected") throw outcome.reason;
-      return { result: outcome.value, putBack };
+      return { result: outcome.value, putBack: [...new Set([...putBack, ...takeFromJobs()])] };
     },
   };
 }

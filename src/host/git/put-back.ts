@@ -20,24 +20,36 @@ import {
 
 type GitHost = { settings: Settings; shell: Shell };
 
+/** The little that it takes, since a job's guard has neither settings nor a shell. */
+export interface Mender {
+  home: string;
+  workspace: string[];
+  show(path: string): string;
+  git(args: string[]): Promise<string>;
+}
+
+export function menderOf({ settings, shell }: GitHost): Mender {
+  const git = gitIn(shell, { cwd: "/", grant: { isUnconfined: true }, env: { GIT_DIR: undefined } });
+  return { home: settings.home, workspace: settings.workspace, show: createPaths(settings).show, git };
+}
+
 const NONE: PathEntry = { kind: "none" };
 const WORKTREE_POINTER: PathEntry = { kind: "file", bytes: Buffer.from("../..\n") };
 
 /** Takes back what would make git run a program, and names each key or file. */
-export async function putBack(before: GitSurvey, host: GitHost): Promise<string[]> {
-  const { settings } = host;
-  const { show } = createPaths(settings);
+export async function putBack(before: GitSurvey, mender: Mender): Promise<string[]> {
+  const { workspace, show } = mender;
   const named: string[] = [];
   // Pointers first, since they decide which configs and hooks there are.
   for (const [path, old] of before.pointers) if (await restorePointer(path, old)) named.push(show(path));
-  for (const path of survey(settings.workspace).pointers.keys()) {
+  for (const path of survey(workspace).pointers.keys()) {
     if (before.pointers.has(path) || basename(path) !== "commondir") continue;
     if (await restorePointer(path, isWorktreeData(path) ? WORKTREE_POINTER : NONE)) named.push(show(path));
   }
-  const after = survey(settings.workspace);
+  const after = survey(workspace);
   for (const [path, bytes] of after.configs) {
     const old = before.configs.get(path) ?? Buffer.alloc(0);
-    if (!old.equals(bytes)) named.push(...((await restoreConfig(path, old, bytes, host)) ?? [show(path)]));
+    if (!old.equals(bytes)) named.push(...((await restoreConfig(path, old, bytes, mender)) ?? [show(path)]));
   }
   for (const [path, entry] of after.hookFolders) {
     if (!isDeepStrictEqual(entry, before.hookFolders.get(path)))
@@ -48,12 +60,13 @@ export async function putBack(before: GitSurvey, host: GitHost): Promise<string[
 
 /** The same for the repositories that lie deeper in the workspace, of which only undo's checkpoints learn. */
 export async function putBackNested(changes: GitFileChange[], host: GitHost): Promise<string[]> {
-  const { show } = createPaths(host.settings);
+  const mender = menderOf(host);
+  const { show } = mender;
   const named: string[] = [];
   for (const { path, before } of changes) {
     if (!GIT_HOOKS.test(path)) {
       const now = bytesOf(path);
-      const keys = now ? await restoreConfig(path, before?.bytes ?? Buffer.alloc(0), now, host) : [];
+      const keys = now ? await restoreConfig(path, before?.bytes ?? Buffer.alloc(0), now, mender) : [];
       named.push(...(keys?.map((key) => `${key} in ${show(path)}`) ?? [show(path)]));
       continue;
     }
@@ -90,8 +103,8 @@ async function disableHook(hook: string): Promise<void> {
 }
 
 /** Gives the keys that it put back; or nothing, when git could not read the file and all of it was put back. */
-async function restoreConfig(path: string, old: Buffer, now: Buffer, host: GitHost): Promise<string[] | undefined> {
-  const mended = await mendConfig(old, now, host).catch(() => undefined);
+async function restoreConfig(path: string, old: Buffer, now: Buffer, mender: Mender): Promise<string[] | undefined> {
+  const mended = await mendConfig(old, now, mender).catch(() => undefined);
   if (mended?.keys.length === 0) return [];
   // The file may have become a link to one of the user's, which must not be written.
   if (entryAt(path).kind === "link") await rm(path);
@@ -100,14 +113,9 @@ async function restoreConfig(path: string, old: Buffer, now: Buffer, host: GitHo
 }
 
 /** Git itself reads and edits a private copy, so no spelling means one thing here and another to git. */
-async function mendConfig(
-  old: Buffer,
-  now: Buffer,
-  { settings, shell }: GitHost,
-): Promise<{ keys: string[]; bytes: Buffer }> {
-  const git = gitIn(shell, { cwd: "/", grant: { isUnconfined: true }, env: { GIT_DIR: undefined } });
-  await mkdir(settings.home, { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(settings.home, "git-config-"));
+async function mendConfig(old: Buffer, now: Buffer, { home, git }: Mender): Promise<{ keys: string[]; bytes: Buffer }> {
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(join(home, "git-config-"));
   const copy = join(folder, "config");
   const config = (...args: string[]): Promise<string> => git(["config", "--file", copy, ...args]);
   const list = async (bytes: Buffer): Promise<Map<string, string[]>> => {

@@ -5,7 +5,7 @@ import type { Environment } from "../../settings/settings.js";
 import { endTree, newMark } from "./tree.js";
 
 /** `endTree` for when Handloom is gone. Each process is also signalled as the leader of a group. */
-export const END_TREE = `
+const END_TREE = `
 marked() {
   if [ -e /proc/self/environ ]; then grep -ls "$1=" /proc/[0-9]*/environ | cut -d/ -f3
   else ps -xEww -o pid=,command= | awk -v mark="$1" 'index($0, mark "=1") { print $1 }'

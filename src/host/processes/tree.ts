@@ -25,6 +25,16 @@ export function liveMarks(): Set<string> {
   return new Set(listProcesses().flatMap(({ marks }) => marks));
 }
 
+/** Tells whether a command still has a process. On Linux it looks at the others only once those it knows have ended. */
+export function watchMark(mark: string): () => boolean {
+  let known: Process[] = [];
+  return () => {
+    if (known.some(({ pid }) => readProcFile(pid, "environ").includes(mark))) return true;
+    known = listProcesses().filter(({ marks }) => marks.includes(mark));
+    return known.length > 0;
+  };
+}
+
 export function childrenOf(pid: number): number[] {
   return listProcesses().flatMap((child) => (child.parent === pid ? child.pid : []));
 }

@@ -27,6 +27,12 @@ export interface RunFiles {
   input: string;
   /** While a confined job runs: the protected paths that it must not create, one a line. */
   absent: string;
+  /** What its guard starts with. */
+  orders: string;
+  /** Holds the id of a Handloom whose call may change git's settings, and is empty once that call is over. */
+  spared: string;
+  /** Git's configs as they were before the guard put something back. */
+  refused: string;
 }
 
 export function jobsFolder({ home, cwd }: Settings): string {
@@ -42,8 +48,14 @@ export function runFiles(folder: string, mark: string): RunFiles {
     stopped: file("stopped"),
     input: file("input"),
     absent: file("absent"),
+    orders: file("orders"),
+    spared: file("spared"),
+    refused: file("refused"),
   };
 }
+
+/** What the jobs' guards have put back and no call has told of yet, one name a line. */
+export const putBackList = (folder: string): string => join(folder, "put-back");
 
 /** In rising order. */
 export function jobNumbers(settings: Settings): number[] {

@@ -9,7 +9,7 @@ import { readLog } from "./excerpts.js";
 import { type JobRecord, jobNumbers, jobsFolder, runFiles } from "./job-files.js";
 import { copyLogs, findRefusal, followLogs, sizeOf } from "./logs.js";
 import type { Confiner } from "./sandbox/confiner.js";
-import { pendingReason } from "./sandbox/created.js";
+import { pendingReason } from "./sandbox/job-guard.js";
 import { type JobScreens, readScreen } from "./screens.js";
 import { type } from "./terminal.js";
 import type { Job, Jobs } from "./types.js";

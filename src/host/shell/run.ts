@@ -1,12 +1,13 @@
 import { cleanOutput, formatBytes, lines, race, ToolError } from "../../core/index.js";
 import type { Settings } from "../../settings/settings.js";
 import { findDiskFault } from "../disk.js";
+import { survey } from "../git/survey.js";
 import { capture, type Starters } from "./capture.js";
 import { dropLog } from "./excerpts.js";
 import { jobsFolder } from "./job-files.js";
 import { addJob } from "./jobs.js";
 import { copyLogs, endsInQuestion, findRefusal, followLogs, sizeOf } from "./logs.js";
-import { guardOf } from "./sandbox/created.js";
+import { startGuard } from "./sandbox/job-guard.js";
 import { type JobScreens, readScreen } from "./screens.js";
 import { onTerminal, type } from "./terminal.js";
 import type { RunCall, RunRequest, RunResult } from "./types.js";
@@ -31,6 +32,8 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
   const launch = { ...(await launcher.prepare({ ...program, cwd, grant }, call.turn)), takesKeys: tty };
   if (call.signal.aborted) return { status: "cancelled", logs: [] };
 
+  const { home, workspace } = settings;
+  const baseline = launch.enclosure && survey(workspace);
   const startedAt = Date.now();
   const { mark, files, takeLogs, ...running } = await context.starter.startLogged(launch);
 
@@ -47,7 +50,9 @@ export async function run(context: Context, request: RunRequest, call: RunCall):
     const id = addJob(settings, { version: 1, command, mark, startedAt, ...facts });
     launcher.reaper.release(mark);
     running.letGo();
-    if (enclosure?.absent.length) launcher.reaper.leave(...guardOf(mark, enclosure.absent, files));
+    const git = launcher.programs.findBasic("git");
+    if (enclosure && baseline)
+      startGuard({ mark, folder, home, workspace, git, baseline }, enclosure.absent, launcher.reaper);
     if (enclosure) await network.publish(mark);
     return id;
   }

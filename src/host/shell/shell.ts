@@ -37,7 +37,7 @@ export function createShell(options: ShellOptions): Shell {
       wait: async (id, call, options) => (await opened()).jobs.wait(id, call, options),
       privilegeOf: async (id) => (await opened()).jobs.privilegeOf(id),
       sparing: async (agreed, work) =>
-        (await import("./sandbox/created.js")).withGuardsOff(jobsFolder(options.settings), agreed, work),
+        (await import("./sandbox/job-guard.js")).withGuardsOff(jobsFolder(options.settings), agreed, work),
       kill: async (id) => (await opened()).jobs.kill(id),
     },
   };
