@@ -90,7 +90,7 @@ describe("repair", () => {
 
   test("a bad argument is named, with the signature", async () => {
     expect(await (await workspace()).text("read_file", { offset: "x" })).toBe(
-      "Invalid arguments: file_path is missing; offset must be integer. Call read_file({file_path: string, offset?: integer, limit?: integer, pages?: string, raw?: boolean}).",
+      "Invalid arguments: file_path is missing; offset must be integer. Call read_file({file_path: string, offset?: integer, limit?: integer, pages?: string, raw?: boolean, encoding?: string}).",
     );
   });
 });
