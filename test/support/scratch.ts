@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -27,7 +28,8 @@ export function needSandbox(context) {
 export function scratch(files = {}, extraEnv = {}) {
   // Not under /tmp, which the gate and the sandbox leave writable.
   const root = realpathSync(mkdtempSync("/var/tmp/handloom-test-"));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+  // On Node 20 rmSync's retries miss a file that an ending process writes meanwhile.
+  onTestFinished(() => rm(root, { recursive: true, force: true, maxRetries: 5 }));
   const [cwd, home, tmp] = ["work", "home", "tmp"].map((name) => join(root, name));
   for (const folder of [cwd, home, tmp]) mkdirSync(folder);
   const env = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", ...NO_DEFAULTS, ...extraEnv };

@@ -132,6 +132,11 @@ function publish(namespace: Namespace, file: string, isOurs: (port: number) => b
   function record(): void {
     // A port that something else took first is not a command's.
     const ports = [...published].flatMap(([port, [server]]) => (server?.listening ? port : []));
+    if (ports.length === 0) {
+      // The user may be deleting the folder, now that the last server has ended.
+      rmSync(file, { force: true });
+      return;
+    }
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     writeFileSync(`${file}-draft`, JSON.stringify(ports));
     renameSync(`${file}-draft`, file);
@@ -139,13 +144,14 @@ function publish(namespace: Namespace, file: string, isOurs: (port: number) => b
 
   return setInterval(() => {
     const inside = tables.listening();
+    let hasClosed = false;
     for (const [port, servers] of published) {
       if (inside.has(port) && servers[0]?.listening) continue;
-      const wasListening = servers[0]?.listening;
+      if (servers[0]?.listening) hasClosed = true;
       published.delete(port);
       for (const server of servers) server.close();
-      if (wasListening) record();
     }
+    if (hasClosed) record();
     for (const port of [...inside].filter((each) => !published.has(each) && !isOurs(each))) {
       const open = (host: string): Server =>
         createServer({ pauseOnConnect: true }, (client) => passIn(client, port))

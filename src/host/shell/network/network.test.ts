@@ -1,5 +1,6 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { existsSync, rmSync } from "node:fs";
 import { createServer as createHttp } from "node:http";
 import { connect, createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -8,6 +9,7 @@ import { confined, freePort } from "../../../../test/support/network.js";
 import { needProgram } from "../../../../test/support/programs.js";
 import { serve } from "../../../../test/support/server.js";
 import { redirect, site } from "../../../../test/support/web.js";
+import { jobsFolder } from "../job-files.js";
 import { sortPorts } from "./mac-ports.js";
 
 const onLinux = test.runIf(process.platform === "linux");
@@ -187,6 +189,11 @@ describe("a command's server", () => {
       (response) => response.text(),
       () => "down",
     );
+  const isFree = (port) =>
+    listening(port, "127.0.0.1").then(
+      () => true,
+      () => false,
+    );
 
   test("is reached by later commands, the web tools and the user, and its port closes with it", async (context) => {
     const port = await freePort();
@@ -198,12 +205,21 @@ describe("a command's server", () => {
     expect(questions).toEqual([]);
 
     await text("bash_job_kill", { job_id: 1 });
-    const isFree = () =>
-      listening(port, "127.0.0.1").then(
-        () => true,
-        () => false,
-      );
-    await expect.poll(isFree, { timeout: 20_000 }).toBe(true);
+    await expect.poll(() => isFree(port), { timeout: 20_000 }).toBe(true);
+  });
+
+  test("does not bring a deleted folder back when it ends", async (context) => {
+    const port = await freePort();
+    const ws = await confined(context);
+    const quits = `http.createServer((q, r) => q.url === "/quit" ? process.exit() : r.end("served")).listen(${port})`;
+    await ws.bash(node(quits), { background: true });
+    await expect.poll(() => fetched(port), { timeout: 20_000 }).toBe("served");
+
+    const folder = jobsFolder(await ws.settings());
+    rmSync(folder, { recursive: true });
+    await fetched(`${port}/quit`);
+    await expect.poll(() => isFree(port), { timeout: 20_000 }).toBe(true);
+    expect(existsSync(folder)).toBe(false);
   });
 
   test("outlives Handloom, and the next one's commands reach it", async (context) => {
