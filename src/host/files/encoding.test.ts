@@ -24,6 +24,7 @@ test.each([
   ['price = "£5"', "Windows-1252"],
   ["año 2020, © Zoë", "Windows-1252"],
   ["café", "Windows-1252"],
+  ["low 18.5°C, high 21°C", "Windows-1252"],
   ["Zoë\0, café", "Windows-1252"],
 ])("%j in %s is decoded, and the guess is stated", async (content, encoding) => {
   expect(await readings(iconv.encode(content, encoding))).toEqual(Array(3).fill(guessed(encoding) + content));
@@ -42,6 +43,11 @@ test.each([
 ])("text in %s is said to be a guess until its encoding is named", async (encoding, bytes, content) => {
   for (const reading of await readings(bytes)) expect(reading).toContain(guessed("Windows-1252"));
   expect(await readings(bytes, { encoding })).toEqual(Array(3).fill(content));
+});
+
+test("Big5 is read when it is named", async () => {
+  const content = "船今天早上抵達港口。";
+  expect(await readings(iconv.encode(content, "big5"), { encoding: "big5" })).toEqual(Array(3).fill(content));
 });
 
 test.each(["martian", "hex", "base64", "utf-16le", "utf-7"])(

@@ -21,8 +21,8 @@ export const UTF8: Codec = { name: "UTF-8", encode: (text) => Buffer.from(text),
 const MARKS: Record<string, string> = { fffe: "UTF-16LE", feff: "UTF-16BE" };
 const ASCII = Buffer.from(Array.from({ length: 95 }, (_, index) => 32 + index));
 const WESTERN = "Windows-1252";
-/** No second code page of single bytes: with one, the detector reads `año` as `ańo`, or `Zoë` as `Zoл`. */
-const GUESSES = { detectEncodings: ["UTF-8", WESTERN, "CP932", "EUC-JP", "GB18030", "Big5", "CP949"] };
+/** No second code page of single bytes, and no Big5: with them the detector reads `£5` as `Ł5`, and `°C` as Chinese. */
+const GUESSES = { detectEncodings: ["UTF-8", WESTERN, "CP932", "EUC-JP", "GB18030", "CP949"] };
 
 export async function codecFor(bytes: Buffer, { encoding, onGuess }: Decoding = {}): Promise<Codec> {
   if (isUtf8(bytes)) return UTF8;
