@@ -159,6 +159,7 @@ function createCounter(numbering: Element): (id: string | undefined, depth: numb
   const lists = indexBy(numbering, "num", "numId");
   const definitions = indexBy(numbering, "abstractNum", "abstractNumId");
   const countsOf = new Map<Element, number[]>();
+  const usedRestarts = new Set<Element>();
 
   return (id, depth) => {
     const list = lists.get(id);
@@ -172,11 +173,14 @@ function createCounter(numbering: Element): (id: string | undefined, depth: numb
     const restarts = indexBy(list, "lvlOverride", "ilvl");
     const start = (level: number): number =>
       Number(setting(restarts.get(String(level)), "startOverride") ?? setting(levels[level], "start") ?? 1);
-    // Lists with one definition count on from each other, unless they restart.
-    const counts = countsOf.get(list) ?? (restarts.size > 0 ? [] : (countsOf.get(definition) ?? []));
-    counts[depth] = (counts[depth] ?? start(depth) - 1) + 1;
+    // Lists with one definition share its count, and each restart sets that back once.
+    const counts = countsOf.get(definition) ?? [];
+    const restart = child(restarts.get(String(depth)), "startOverride");
+    const previous = restart && !usedRestarts.has(restart) ? undefined : counts[depth];
+    if (restart) usedRestarts.add(restart);
+    counts[depth] = (previous ?? start(depth) - 1) + 1;
     counts.length = depth + 1;
-    countsOf.set(list, counts).set(definition, counts);
+    countsOf.set(definition, counts);
     return setting(levels[depth], "lvlText")?.replace(/%(\d)/g, (_, place: string) => {
       const level = Number(place) - 1;
       return numeral(counts[level] ?? start(level), NUMERALS[setting(levels[level], "numFmt") ?? ""]);
