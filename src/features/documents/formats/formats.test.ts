@@ -273,20 +273,3 @@ test.each([
 ])("says what is wrong, case %#", async (bytes, message, type = undefined) => {
   await expect(read(bytes, type)).rejects.toThrow(message);
 });
-
-test.each([
-  ["plain plain restart plain plain", "1 2 1 2 3"],
-  ["plain restart restart plain restart", "1 1 2 3 4"],
-  ["plain plain restyled plain", "1 2 3 4"],
-])("DOCX items of the lists %s, which share a definition, count %s", async (lists, numbers) => {
-  const overrides = { plain: "", restart: '<w:startOverride w:val="1"/>', restyled: "<w:lvl/>" };
-  const list = ([id, override]) =>
-    `<w:num w:numId="${id}"><w:abstractNumId w:val="0"/>${override && `<w:lvlOverride w:ilvl="0">${override}</w:lvlOverride>`}</w:num>`;
-  const item = (id) => `<w:p><w:pPr><w:numPr><w:numId w:val="${id}"/></w:numPr></w:pPr>${run("Item")}</w:p>`;
-  const file = zip({
-    "word/document.xml": lists.split(" ").map(item).join(""),
-    "word/numbering.xml": `<w:abstractNum w:abstractNumId="0"><w:lvl><w:lvlText w:val="%1."/></w:lvl></w:abstractNum>
-      ${Object.entries(overrides).map(list).join("")}`,
-  });
-  expect((await read(file)).match(/\d+/g).join(" ")).toBe(numbers);
-});

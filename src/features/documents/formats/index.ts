@@ -70,7 +70,7 @@ async function openReader({
   const bytes = allBytesOf(source);
   if (container === "ole") return refuseOle(bytes);
   if (container === "zip") return (await import("./packages.js")).openPackage(bytes);
-  if (container === "rtf") return flowing("rtf", (await import("./rtf.js")).readRtf(bytes.toString("latin1")));
+  if (container === "rtf") return flowing("rtf", (await import("./rtf/index.js")).readRtf(bytes.toString("latin1")));
   if (isHtml) return flowing("html", await (await import("./html/file.js")).readHtmlFile(bytes, encoding));
   const text = (await import("./notebook.js")).readNotebook(bytes.toString());
   return text === undefined ? undefined : { format: "ipynb", read: async () => [text] };

@@ -19,19 +19,16 @@ import {
   struck,
   table,
 } from "../markdown.js";
-import { numeral } from "../numbering.js";
 import { inFont, isSymbolFont } from "../symbols.js";
 import { child, type Element, elementsOf, findAll, indexBy, textIn } from "../tree.js";
+import { createLabeller } from "./docx-lists.js";
+import { isOn, setting } from "./docx-settings.js";
 import { drawingsOf } from "./drawing.js";
 import { type Relations, relationsOf } from "./relations.js";
 
 /** Properties, text that tracked changes took away, and the second copy of a drawing. */
 const UNSEEN = ["pPr", "rPr", "del", "moveFrom", "Fallback"];
 const CHARACTERS: Record<string, string> = { tab: "\t", ptab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" };
-const NUMERALS: Record<string, string> = { lowerLetter: "a", upperLetter: "A", lowerRoman: "i", upperRoman: "I" };
-
-const setting = (parent: Element | undefined, name: string): string | undefined => child(parent, name)?.attributes.val;
-const isOn = (flag: Element | undefined): boolean => !!flag && !/^(0|false|off)$/.test(flag.attributes.val ?? "");
 
 /** `main` is the path of the document's body. */
 export async function readDocx(archive: Archive, main: string): Promise<string> {
@@ -39,7 +36,7 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
   const styles = indexBy(await part("styles.xml"), "style", "styleId");
   let relations = await relationsOf(archive, main);
   const drawings = await drawingsOf(archive, relations);
-  const nextLabel = createCounter(await part("numbering.xml"));
+  const labelOf = createLabeller(await part("numbering.xml"));
   const noteParts = new Map<string, { bodies: Map<string | undefined, Element>; relations: Relations }>();
   for (const kind of ["footnote", "endnote", "comment"]) {
     const path = posix.join(posix.dirname(main), `${kind}s.xml`);
@@ -75,18 +72,16 @@ export async function readDocx(archive: Archive, main: string): Promise<string> 
     const lineage = lineageOf(styles.get(setting(child(element, "pPr"), "pStyle")), styles);
     const text = initial + inline(element, lineage).trimEnd();
     const properties = [element, ...lineage].map((each) => child(each, "pPr"));
-    const numbering = properties.map((each) => child(each, "numPr"));
     const nearest = (parents: (Element | undefined)[], name: string): string | undefined =>
       parents.map((each) => setting(each, name)).find(Boolean);
 
     const styleName = nearest(lineage, "name") ?? "";
-    const depth = Number(nearest(numbering, "ilvl") ?? 0);
-    const label = nextLabel(nearest(numbering, "numId"), depth);
+    const item = labelOf([element, ...lineage]);
     const named = /^title$/i.test(styleName) ? 1 : /^heading (\d)$/i.exec(styleName)?.[1];
     // Outline levels count from 0, and 9 is body text.
     const level = Number(named ?? Number(nearest(properties, "outlineLvl") ?? 9) + 1);
-    if (level < 10) return heading(level, text && `${label ?? ""} ${text}`);
-    if (label !== undefined) return listItem(depth, label, text);
+    if (level < 10) return heading(level, text && `${item?.label ?? ""} ${text}`);
+    if (item) return listItem(item.depth, item.label, text);
     return /source code|preformatted/i.test(styleName) ? code(text) : text.trim();
   }
 
@@ -152,40 +147,6 @@ function lineageOf(first: Element | undefined, styles: Map<string | undefined, E
     lineage.push(style);
   }
   return lineage;
-}
-
-/** The file does not hold labels such as `2.1`: each is counted from the paragraphs before it. */
-function createCounter(numbering: Element): (id: string | undefined, depth: number) => string | undefined {
-  const lists = indexBy(numbering, "num", "numId");
-  const definitions = indexBy(numbering, "abstractNum", "abstractNumId");
-  const countsOf = new Map<Element, number[]>();
-  const usedRestarts = new Set<Element>();
-
-  return (id, depth) => {
-    const list = lists.get(id);
-    const definition = definitions.get(setting(list, "abstractNumId"));
-    const levels = findAll(definition, "lvl");
-    if (!list || !definition || !levels[depth]) return undefined;
-    if (setting(levels[depth], "numFmt") === "bullet") {
-      return inFont(findAll(levels[depth], "rFonts")[0]?.attributes.ascii, setting(levels[depth], "lvlText") ?? "-");
-    }
-
-    const restarts = indexBy(list, "lvlOverride", "ilvl");
-    const start = (level: number): number =>
-      Number(setting(restarts.get(String(level)), "startOverride") ?? setting(levels[level], "start") ?? 1);
-    // Lists with one definition share its count, and each restart sets that back once.
-    const counts = countsOf.get(definition) ?? [];
-    const restart = child(restarts.get(String(depth)), "startOverride");
-    const previous = restart && !usedRestarts.has(restart) ? undefined : counts[depth];
-    if (restart) usedRestarts.add(restart);
-    counts[depth] = (previous ?? start(depth) - 1) + 1;
-    counts.length = depth + 1;
-    countsOf.set(definition, counts);
-    return setting(levels[depth], "lvlText")?.replace(/%(\d)/g, (_, place: string) => {
-      const level = Number(place) - 1;
-      return numeral(counts[level] ?? start(level), NUMERALS[setting(levels[level], "numFmt") ?? ""]);
-    });
-  };
 }
 
 /** What Word's "Insert Symbol" stands for. One that is not known is marked, since `5 μg` must not read as `5 g`. */

@@ -21,7 +21,7 @@ import { child, type Element, elementsOf, findAll, isOn, textIn } from "../tree.
 import { drawingsOf } from "./drawing.js";
 import { type Relations, relationsOf } from "./relations.js";
 
-const NUMERALS: Record<string, string> = { alphaLc: "a", alphaUc: "A", romanLc: "i", romanUc: "I" };
+const NUMERALS: Record<string, string> = { alphaLc: "aa", alphaUc: "AA", romanLc: "i", romanUc: "I" };
 /** What repeats on every slide, and the slide's picture on its page of notes. */
 const UNSEEN = ["sldNum", "dt", "ftr", "hdr", "sldImg"];
 

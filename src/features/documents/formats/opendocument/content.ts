@@ -16,11 +16,12 @@ import {
   struck,
   table,
 } from "../markdown.js";
-import { numeral } from "../numbering.js";
 import { inFont } from "../symbols.js";
 import { child, type Element, elementsOf, findAll, indexBy, type MarkupNode, textIn } from "../tree.js";
+import { createLists, type Numbering } from "./lists.js";
 
-const UNSEEN = ["tracked-changes", "binary-data", "notes", "forms", "page-number"];
+/** `number` is a copy of a label that few writers leave. */
+const UNSEEN = ["tracked-changes", "binary-data", "notes", "forms", "page-number", "number"];
 const CHARACTERS: Record<string, string> = { tab: "\t", "line-break": "\n" };
 
 export interface ContentReader {
@@ -38,28 +39,32 @@ export function createContentReader(
 ): ContentReader {
   const all: Element = { name: "", attributes: {}, children: trees };
   const styles = indexBy(all, "style", "name");
-  const listStyles = indexBy(all, "list-style", "name");
+  const lists = createLists(all);
   const boxes = new Map([...indexBy(all, "checkbox", "id"), ...indexBy(all, "radio", "id")]);
-  const lastNumbers = new Map<Element | undefined, number>();
   const notes: string[] = [];
 
-  /** A property of text, from a style or the nearest one that it is based on. */
-  function trait(name: string | undefined, key: string, depth = 0): string | undefined {
-    const style = depth < 20 && name ? styles.get(name) : undefined;
-    return (
-      style &&
-      (child(style, "text-properties")?.attributes[key] ?? trait(style.attributes["parent-style-name"], key, depth + 1))
-    );
+  /** A value from a style, or from the nearest one that it is based on. */
+  function inherited(name: string | undefined, read: (style: Element) => string | undefined): string | undefined {
+    let style = name ? styles.get(name) : undefined;
+    for (let depth = 0; style && depth < 20; depth++, style = styles.get(style.attributes["parent-style-name"])) {
+      const value = read(style);
+      if (value !== undefined) return value;
+    }
+    return undefined;
   }
+  const trait = (name: string | undefined, key: string): string | undefined =>
+    inherited(name, (style) => child(style, "text-properties")?.attributes[key]);
+  const listStyleOf = (paragraph: Element | undefined): string | undefined =>
+    inherited(paragraph?.attributes["style-name"], (style) => style.attributes["list-style-name"]);
   const isStruck = (style: string | undefined): boolean =>
     (trait(style, "text-line-through-style") ?? "none") !== "none";
 
   const blocks = (parent: Element | undefined): string => joinParagraphs(elementsOf(parent).map(block));
 
   function block(element: Element): string {
-    const { name, attributes } = element;
+    const { name } = element;
     if (UNSEEN.includes(name)) return "";
-    if (name === "h") return heading(Number(attributes["outline-level"] ?? 1), inline(element));
+    if (name === "h") return title(element, outlineLabel(element));
     if (name === "p") return paragraph(element);
     if (name === "list") return list(element, 0);
     if (name === "annotation" || name === "control") return inline(element);
@@ -87,24 +92,32 @@ export function createContentReader(
     return isCode ? code(inline(element)) : inline(element).trim();
   }
 
-  function list(element: Element, depth: number, inherited?: Element): string {
-    const { attributes } = element;
-    const style = listStyles.get(attributes["style-name"]) ?? inherited;
-    const level = elementsOf(style).find((each) => Number(each.attributes.level) === depth + 1);
-    const { "num-format": format, "num-prefix": prefix = "", "num-suffix": suffix = "" } = level?.attributes ?? {};
-    const { "font-name": font, "font-family": family } = child(level, "text-properties")?.attributes ?? {};
-    const bullet = inFont(font ?? family, level?.attributes["bullet-char"] ?? "-");
-    const goesOn = attributes["continue-numbering"] === "true" || attributes["continue-list"];
-    let count = (goesOn && lastNumbers.get(level)) || Number(level?.attributes["start-value"] ?? 1) - 1;
+  function title(element: Element, label = ""): string {
+    const text = inline(element);
+    return heading(levelOf(element), text.trim() && `${label} ${text}`);
+  }
 
+  function outlineLabel(element: Element): string | undefined {
+    // An empty name takes a style out of the count.
+    const isCounted = element.attributes["is-list-header"] !== "true" && listStyleOf(element) !== "";
+    return isCounted ? lists.labelOf(element, lists.headings, levelOf(element) - 1) : undefined;
+  }
+
+  function list(element: Element, depth: number, outer?: Numbering): string {
+    const style = element.attributes["style-name"] ?? (outer ? undefined : listStyleOf(findAll(element, "p", "h")[0]));
+    const numbering = lists.open(element, style, outer);
     const items = elementsOf(element).flatMap((item) =>
-      elementsOf(item).map((part, index) => {
-        if (part.name === "list") return list(part, depth + 1, style);
-        if (index > 0 || part.name === "h" || item.name === "list-header") return block(part);
-        count = Number(item.attributes["start-value"] ?? count + 1);
-        lastNumbers.set(level, count);
-        return listItem(depth, format ? prefix + numeral(count, format) + suffix : bullet, block(part));
-      }),
+      elementsOf(item)
+        .filter(({ name }) => name !== "number" && name !== "soft-page-break")
+        .map((part, index, parts) => {
+          // A second list in one item starts its count again.
+          if (part.name === "list" && parts[index - 1]?.name === "list") numbering.counts.length = depth + 1;
+          if (part.name === "list") return list(part, depth + 1, numbering);
+          const label =
+            index > 0 || item.name === "list-header" ? undefined : (lists.labelOf(item, numbering, depth) ?? "-");
+          if (part.name === "h") return title(part, label);
+          return label === undefined ? block(part) : listItem(depth, label, block(part));
+        }),
     );
     return joinBlocks(items);
   }
@@ -131,6 +144,8 @@ export function createContentReader(
 
   return { blocks, block, isStruck, notes };
 }
+
+const levelOf = ({ attributes }: Element): number => Number(attributes["outline-level"] ?? 1);
 
 function box(control: Element | undefined): string {
   if (!control) return "";

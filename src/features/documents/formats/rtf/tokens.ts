@@ -1,5 +1,5 @@
 import iconv from "iconv-lite";
-import { inFont, isSymbolFont } from "./symbols.js";
+import { inFont, isSymbolFont } from "../symbols.js";
 
 type RtfToken = { word: string; value: number | undefined } | { text: string };
 

@@ -12,14 +12,16 @@ import {
   shifted,
   struck,
   table,
-} from "./markdown.js";
-import { tokensOf } from "./rtf-tokens.js";
+} from "../markdown.js";
+import { createLists } from "./lists.js";
+import { tokensOf } from "./tokens.js";
 
 /** Groups that hold no text of the document. So does any that starts with `\*`, unless it is known. */
 const UNSEEN = /^(\*|fonttbl|colortbl|stylesheet|info|nonshppict|shprslt|deleted|nonesttables|xe|tc)$/;
-const PROPERTIES = ["s", "outlinelevel", "ilvl", "li", "fi", "intbl", "dropcapli"];
+const PROPERTIES = ["s", "outlinelevel", "ls", "ilvl", "li", "fi", "intbl", "dropcapli"];
 /** Writers put a list's label before the text, and a tab after it. */
 const LABEL = new RegExp(String.raw`^ *(${BULLET.source}|${BOX.source}|o|\(?\w{1,4}[.)]|\d[\d.]*\.\d+\.?) *\t`);
+const ANY_LABEL = /^ *([^\t\n]{1,30}?) *\t/;
 
 /** Marks the end of a struck run, until its paragraph is whole. */
 const RUN_END = "\uFDD0";
@@ -31,6 +33,8 @@ interface Story {
   cell: string;
   row: string[];
   rows: string[][];
+  /** Whether the open paragraph has its label in its text. */
+  isLabelled?: boolean;
 }
 
 interface Group {
@@ -51,6 +55,7 @@ export function readRtf(source: string): string {
   const notes: string[] = [];
   const running: string[] = [];
   const outer: Group[] = [];
+  const lists = createLists();
   let group: Group = { story: body, paragraph: {} };
   let isClosed = false;
   let address: string | undefined;
@@ -58,19 +63,27 @@ export function readRtf(source: string): string {
   /** The state of a form's check box, and its default, which counts if the state is 25. */
   let box: { ffres?: number; ffdefres?: number } = {};
 
+  /** The open paragraph's text, which starts with its label if it is a list's item. */
+  function takeText({ story, paragraph }: Group): string {
+    const text = joinInline(story.text.split(RUN_END));
+    const counted = story === body || paragraph.ls ? lists.labelOf(paragraph) : undefined;
+    const labelled = counted && text.trim() && !story.isLabelled ? `${counted}\t${text}` : text;
+    Object.assign(story, { text: "", isLabelled: false });
+    return labelled;
+  }
+
   function endParagraph({ story, paragraph }: Group): void {
     const { s = 0, outlinelevel = 9, ilvl, li = 0, fi = 0, intbl, dropcapli } = paragraph;
     // A drop cap is a paragraph of its own, which holds the first letter of the next.
     if (dropcapli) return;
-    const text = joinInline(story.text.split(RUN_END));
-    story.text = "";
+    const text = takeText({ story, paragraph });
     if (intbl) {
       story.cell += `${text} `;
       return;
     }
     story.blocks.push(table(story.rows.splice(0)));
     const level = levels.get(s) ?? outlinelevel + 1;
-    const [labelled, marker] = LABEL.exec(text) ?? [];
+    const [labelled, marker] = (paragraph.ls ? ANY_LABEL : LABEL).exec(text) ?? [];
     const depth = ilvl ?? (fi < 0 ? Math.round(li / -fi) - 1 : 0);
     if (level < 10) story.blocks.push(heading(level, text));
     else story.blocks.push(labelled && marker ? listItem(depth, marker, text.slice(labelled.length)) : text.trim());
@@ -87,14 +100,25 @@ export function readRtf(source: string): string {
     group = { story, paragraph: {}, onClose: () => take?.(finish(story)) };
   }
 
+  function setOuter(properties: Group["paragraph"]): void {
+    const parent = outer.at(-1);
+    if (parent) parent.paragraph = { ...parent.paragraph, ...properties };
+  }
+
   function obey(word: string, value = 1): void {
     const { story } = group;
     const parent = outer.at(-1)?.story ?? body;
     const append = (text: string): void => {
       parent.text += text;
     };
+    lists.obey(word, value);
     if (word === "par" || word === "sect") endParagraph(group);
-    else if (word === "pard") group.paragraph = {};
+    else if (word === "listtext" || word === "pntext") story.isLabelled = true;
+    else if (word === "pn") setOuter({ pn: lists.latest() });
+    else if (/^(leveltext|pntxt[ab])$/.test(word)) {
+      const own = newStory();
+      group = { story: own, paragraph: {}, onClose: () => lists.takeText(word, own.text) };
+    } else if (word === "pard") group.paragraph = {};
     else if (PROPERTIES.includes(word)) group.paragraph = { ...group.paragraph, [word]: value };
     else if (word === "plain") Object.assign(group, { position: "", isStruck: false, isHidden: false });
     else if (/^(super|sub|nosupersub)$/.test(word)) group.position = word;
@@ -128,8 +152,8 @@ export function readRtf(source: string): string {
         story.text = story.text.slice(0, start) + link(story.text.slice(start), url);
       };
     } else if (word === "cell") {
-      story.row.push(story.cell + joinInline(story.text.split(RUN_END)));
-      story.cell = story.text = "";
+      story.row.push(story.cell + takeText(group));
+      story.cell = "";
     }
   }
 
