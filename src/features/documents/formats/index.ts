@@ -28,7 +28,7 @@ export async function readBatch(request: BatchRequest): Promise<BatchReply> {
     const batch = await readPages(reader, numbers, request);
     const isAll = !request.from && !batch.next && numbers.length === batch.pageCount;
     if (isAll && batch.format === "pdf" && batch.parts.every(({ text }) => !text)) {
-      throw new ToolError("It has no text, so it is probably a scan, which needs OCR. Use ocr_image.");
+      throw new ToolError("No text was found. It may be damaged, or a scan, which needs OCR. Use ocr_image.");
     }
     return batch;
   } finally {

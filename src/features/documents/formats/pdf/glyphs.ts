@@ -16,6 +16,8 @@ export interface Glyph {
   /** Whether PDFium saw a space or a line's end before it. */
   isSpaced: boolean;
   isStruck?: boolean;
+  /** Its text may not be the letter that is drawn. */
+  isDoubtful?: boolean;
 }
 
 export interface PdfFont {
@@ -38,6 +40,7 @@ const ACCENTS: Record<string, string> = Object.fromEntries(
   [..."´`¨ˆ˜ˇ˚¸"].map((sign, n) => [sign, "\u0301\u0300\u0308\u0302\u0303\u030C\u030A\u0327".charAt(n)]),
 );
 const DOWNWARD = 270;
+const UNKNOWN = "\uFFFD";
 
 export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
   const { api, out, float, double } = engine;
@@ -123,6 +126,11 @@ export function glyphsOf(engine: Pdfium, page: number): Glyph[] {
     });
     isSpaced = false;
   }
+  // Where a font does not name a letter its code stands in, which is often right, but not if some codes are no text.
+  const doubtful = new Set(glyphs.filter(({ text }) => text === UNKNOWN).map(({ font }) => font));
+  for (const glyph of doubtful.size > 0 ? glyphs : []) {
+    glyph.isDoubtful = doubtful.has(glyph.font) && !!api.FPDFText_HasUnicodeMapError(textPage, glyph.order);
+  }
   api.FPDFText_ClosePage(textPage);
   if (hanging > 20 && hanging > glyphs.length * 0.9) for (const glyph of glyphs) glyph.y = -glyph.y;
   return withVerticalWriting(withAccents(glyphs));
@@ -142,7 +150,7 @@ function fontOf({ api, text }: Pdfium, handle: number): PdfFont {
 
 function textFor(code: number, { name }: PdfFont): string {
   if (HYPHENS.includes(code)) return "-";
-  if (code < 32 || code > 0x10ffff) return "\uFFFD";
+  if (code < 32 || code > 0x10ffff) return UNKNOWN;
   const text = String.fromCodePoint(code);
   // PDFium knows Symbol's own encoding, but not the private characters that Word gives it.
   if ((code >= 0xf020 && code <= 0xf0ff) || name.includes("dings")) return inFont(name, text);
@@ -176,7 +184,8 @@ function withVerticalWriting(glyphs: Glyph[]): Glyph[] {
     !!one &&
     !!other &&
     one.direction === 0 &&
-    Math.abs(other.y - one.y - one.size * 0.8) < one.size * 0.3 &&
+    // A bracket or a stop takes half a place.
+    Math.abs(other.y - one.y - one.size * 0.7) < one.size * 0.4 &&
     Math.abs(one.left - other.left) < one.size * 0.7 &&
     EAST_ASIAN.test(one.text + other.text);
   if (!glyphs.some(({ text }) => text > "\u3000")) return glyphs;

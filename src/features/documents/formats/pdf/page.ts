@@ -18,6 +18,10 @@ const LEADER = /( ?\.){8,} ?/g;
 /** A bullet, or any other lone sign; or a number or letter that counts an item. */
 const LABEL = new RegExp(String.raw`^(${BULLET.source}|${BOX.source}|[\p{So}❶-❿]|\d{1,3}[.)]|\(?[a-z]\)) `, "u");
 const NUMBERING = /^(\(?([a-zA-Z]|[ivx]+|[IVX]+)[.)]|\d+(\.\d+)+\.?|o|\*)$/;
+/** Fewer doubtful glyphs are a formula's brackets or a list's bullets. */
+const MANY_DOUBTFUL = 10;
+const DOUBT =
+  "[A font on this page does not name its letters, so some may be wrong. ocr_image reads them by their look.]";
 const ENTRY_FONT = { name: "", isMonospace: false };
 
 /** The level of heading that a run's type stands for, or 0. */
@@ -67,7 +71,8 @@ export function pageText(glyphs: Glyph[], drawing: Drawing, { entries, struck, c
       blocksOf(part.flatMap(withBlocksApart).map(withLabel), rules, levelOf),
     ),
   );
-  return withFootnotes(joinBlocks([...blocks, comments.join("\n")]).replace(LEADER, " … "));
+  const doubt = glyphs.filter(({ isDoubtful }) => isDoubtful).length >= MANY_DOUBTFUL ? DOUBT : "";
+  return withFootnotes(joinBlocks([doubt, ...blocks, comments.join("\n")]).replace(LEADER, " … "));
 }
 
 function asGlyph({ text, left, right, top, bottom }: Box & { text: string }, size: number): Glyph {

@@ -197,3 +197,28 @@ test("a form's list shows the label of its choice, and not its code", async () =
   const page = pdf("", { Town: "2" }).toString("latin1").replace("/FT/Tx", "/FT/Ch/Opt[[(1)(Oslo)][(2)(Bergen)]]");
   expect(await read(Buffer.from(page, "latin1"))).toBe("[Field Town: Bergen]");
 });
+
+/** A page whose font has codes of two bytes, in the given encoding, and no map to Unicode. */
+function inCodes(stream, encoding, ordering) {
+  const font = `/Type0/BaseFont/X/Encoding/${encoding}/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/X
+    /CIDSystemInfo<</Registry(Adobe)/Ordering(${ordering})/Supplement 0>>>>]`;
+  return Buffer.from(pdf(stream).toString("latin1").replace("/Type1/BaseFont/Helvetica", font), "latin1");
+}
+const codes = (text, shift = 0) =>
+  `<${[...text].map((sign) => (sign.charCodeAt(0) + shift).toString(16).padStart(4, "0")).join("")}>`;
+
+test.each([
+  ["places in the font, is said to be in doubt", -29, /^\[A font on this page does not name its letters.*ocr_image/],
+  ["Unicode, is read", 0, /^Terms of the lease$/],
+])("text whose codes are %s", async (_, shift, expected) => {
+  const stream = `BT /F 4 Tf 5 80 Td ${codes("Terms of the lease", shift)} Tj ET`;
+  expect(await read(inCodes(stream, "Identity-H", "Identity"))).toMatch(expected);
+});
+
+test("a bracket that takes half a place stays in its line of vertical writing", async () => {
+  const places = [90, 80, 70, 65, 60.5, 56, 46];
+  const stream = [..."含む。）、第五"]
+    .map((sign, n) => `BT /F 10 Tf 50 ${places[n]} Td ${codes(sign)} Tj ET`)
+    .join("\n");
+  expect(await read(inCodes(stream, "Identity-H", "Identity"))).toBe("含む。）、第五");
+});
