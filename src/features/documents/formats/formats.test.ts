@@ -26,6 +26,7 @@ test.each([
     String.raw`{\rtf1\ansicpg1251{\fonttbl{\f1\fcharset128 M;}}\'e4\'e0 {\f1\'8c\'ea} \u-10179?\u-8704?\{{\pict\bin1 }}}`,
     "да 語 😀{![image]",
   ],
+  ["a raised mark in brackets", "<html>Sales<sup>(a)</sup>", "Sales^(a)"],
   ["CSV that names its separator", "sep=|\r\nname|note\r\nZoë|a, b\r\nAl|c\r\n", TABLE],
   ["HTML in the encoding that it names", iconv.encode("<html><meta charset=windows-1251>да", "1251"), "да"],
   [

@@ -41,7 +41,7 @@ export function link(text: string, url = ""): string {
 export function shifted(text: string, position: string | undefined): string {
   const mark = position?.startsWith("super") ? "^" : position?.startsWith("sub") ? "_" : "";
   if (!mark || /^\s*(\[|(st|nd|rd|th|[^\p{L}\d]*)\s*$)/u.test(text)) return text;
-  return text.replace(/\S(.*\S)?/, (all) => (/^([-−]?\d+|.)$/.test(all) ? mark + all : `${mark}(${all})`));
+  return text.replace(/\S(.*\S)?/, (all) => (/^([-−]?\d+|.|\([^()]*\))$/.test(all) ? mark + all : `${mark}(${all})`));
 }
 
 /** Struck text must not read as current. */

@@ -137,3 +137,14 @@ test("ODP has slides and notes too", async () => {
   });
   expect(await read(bytes)).toBe("[Slide 1 of 1]\n# Plan\n\nMay\n\n[Speaker notes]\nSpeak slowly");
 });
+
+test("a sheet that has only a drawing is not said to have no text", async () => {
+  const book = xlsx(
+    { Plan: "" },
+    {
+      "xl/_rels/0.xml.rels": related(["drawing", "drawing.xml"]),
+      "xl/drawing.xml": "<xdr:sp><a:p><a:t>Ask first</a:t></a:p></xdr:sp>",
+    },
+  );
+  expect(await read(book)).toBe("[Sheet 1 of 1: Plan]\nAsk first");
+});

@@ -95,12 +95,17 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
     }
   }
 
-  yield* gridParts(rows(), (column) =>
-    hidden.some(({ attributes: { min, max } }) => column + 1 >= Number(min) && column < Number(max)),
-  );
+  const isHidden = (column: number): boolean =>
+    hidden.some(({ attributes: { min, max } }) => column + 1 >= Number(min) && column < Number(max));
+  let hasCells = false;
+  for await (const part of gridParts(rows(), isHidden)) {
+    hasCells ||= part !== "";
+    if (hasCells) yield part;
+  }
   const drawn = await textDrawnOn(archive, relations.ofType("drawing")[0] ?? "");
   const rest = joinBlocks([drawn, notes.join("\n")]);
-  if (rest) yield `\n${rest}`;
+  if (!hasCells) yield rest;
+  else if (rest) yield `\n${rest}`;
 }
 
 async function* readCells(book: Workbook, path: string): AsyncGenerator<string> {
