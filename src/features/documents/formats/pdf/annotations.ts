@@ -19,11 +19,19 @@ export function annotationsOf({ api, out, float, text, key }: Pdfium, document: 
   const found: Annotations = { entries: [], struck: [], comments: [] };
   let [info, form] = [0, 0];
 
+  const stringOf = (annotation: number, name: string): string =>
+    oneLine(text((...room) => api.FPDFAnnot_GetStringValue(annotation, key(name), ...room), "utf16le"));
+
+  /** `AS` names the look that a box has now. `FPDFAnnot_IsChecked` says no unless a viewer has opened the page. */
+  function isTicked(widget: number): boolean {
+    return !/^(Off)?$/.test(stringOf(widget, "AS") || stringOf(widget, "V"));
+  }
+
   function field(widget: number): string {
     info ||= api.PDFiumExt_OpenFormFillInfo();
     form ||= api.PDFiumExt_InitFormFillEnvironment(document, info);
     const type = api.FPDFAnnot_GetFormFieldType(form, widget);
-    if (type === CHECK_BOX || type === RADIO_BUTTON) return api.FPDFAnnot_IsChecked(form, widget) ? "☒" : "☐";
+    if (type === CHECK_BOX || type === RADIO_BUTTON) return isTicked(widget) ? "☒" : "☐";
     // A list shows the labels of its choices, and its value may be a code.
     const chosen = Array.from({ length: api.FPDFAnnot_GetOptionCount(form, widget) }, (_, index) => index)
       .filter((index) => api.FPDFAnnot_IsOptionSelected(form, widget, index))
@@ -39,13 +47,11 @@ export function annotationsOf({ api, out, float, text, key }: Pdfium, document: 
   function read(annotation: number): void {
     const type = api.FPDFAnnot_GetSubtype(annotation);
     if (type === LINK || type === POPUP || api.FPDFAnnot_GetFlags(annotation) & HIDDEN) return;
-    const entry = (name: string): string =>
-      oneLine(text((...room) => api.FPDFAnnot_GetStringValue(annotation, key(name), ...room), "utf16le"));
-    const words = type === WIDGET ? field(annotation) : entry("Contents");
+    const words = type === WIDGET ? field(annotation) : stringOf(annotation, "Contents");
     api.FPDFAnnot_GetRect(annotation, out);
     const box = boxAround(float(0), -float(1), float(2), -float(3));
     if (words && (type === WIDGET || type === FREE_TEXT)) found.entries.push({ ...box, text: words });
-    else if (words) found.comments.push(`[Comment${entry("T").replace(/.+/, " by $&")}: ${words}]`);
+    else if (words) found.comments.push(`[Comment${stringOf(annotation, "T").replace(/.+/, " by $&")}: ${words}]`);
     for (let index = 0; type === STRIKE_OUT && api.FPDFAnnot_GetAttachmentPoints(annotation, index, out); index++) {
       found.struck.push(boxAround(float(0), -float(1), float(2), -float(5)));
     }

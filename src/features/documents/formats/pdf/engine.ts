@@ -76,8 +76,11 @@ export async function openDocument(source: Source, password = ""): Promise<OpenP
     },
     text(call, encoding) {
       const length = call(out, SCRATCH_BYTES);
-      if (length > SCRATCH_BYTES) return "[too long to show]";
-      return Buffer.from(memory.HEAPU8.buffer, out, length).toString(encoding).slice(0, -1);
+      const address = length > SCRATCH_BYTES ? malloc(length) : out;
+      if (address !== out) call(address, length);
+      const text = Buffer.from(memory.HEAPU8.buffer, address, length).toString(encoding).slice(0, -1);
+      if (address !== out) free(address);
+      return text;
     },
   };
   function close(): void {

@@ -222,3 +222,24 @@ test("a bracket that takes half a place stays in its line of vertical writing", 
     .join("\n");
   expect(await read(inCodes(stream, "Identity-H", "Identity"))).toBe("含む。）、第五");
 });
+
+test.each([
+  ["a ticked box", "/V/Yes/AS/Yes", "☒"],
+  ["an open box", "/V/Off/AS/Off", "☐"],
+  ["a box that was never touched", "", "☐"],
+  ["a box that has only a value", "/V/Yes", "☒"],
+  ["the chosen button of a group", "/Ff 32768/V/Card/AS/Card", "☒"],
+  ["another button of that group", "/Ff 32768/V/Card/AS/Off", "☐"],
+])("a form shows %s", async (_, state, box) => {
+  const page = pdf("", { Paid: "" }).toString("latin1").replace("/FT/Tx/T(Paid)/V()", `/FT/Btn/T(Paid)${state}`);
+  expect(await read(Buffer.from(page, "latin1"))).toBe(box);
+});
+
+test("a form's long answer is whole", async () => {
+  const long = `${"word ".repeat(13_000)}end`;
+  const page = pdf("", { Story: "" })
+    .toString("latin1")
+    .replace("/V()", "/V 9 0 R")
+    .replace("trailer", `9 0 obj<</Length ${long.length}>>stream\n${long}\nendstream\nendobj\ntrailer`);
+  expect(await read(Buffer.from(page, "latin1"))).toBe(`[Field Story: ${long}]`);
+});
