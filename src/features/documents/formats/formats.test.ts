@@ -27,6 +27,11 @@ test.each([
     "да 語 😀{![image]",
   ],
   ["a raised mark in brackets", "<html>Sales<sup>(a)</sup>", "Sales^(a)"],
+  [
+    "RTF from a Mac, and in a font's own code page",
+    String.raw`{\rtf1\mac{\fonttbl\f1\fnil\fcharset78 H;\f2\fcharset89 G;\f3\fcharset128\cpg65001 A;}caf\'8e \f1\'8c\'ea \f2\'e4\'e0 \f3\'e4\'b8\'ad}`,
+    "café 語 да 中",
+  ],
   ["CSV that names its separator", "sep=|\r\nname|note\r\nZoë|a, b\r\nAl|c\r\n", TABLE],
   ["HTML in the encoding that it names", iconv.encode("<html><meta charset=windows-1251>да", "1251"), "да"],
   [

@@ -96,7 +96,8 @@ test.each([
 });
 
 const RTF_LISTS = String.raw`{\*\listtable{\list{\listlevel\levelnfc0\levelstartat3{\leveltext\'02\'00.;}{\levelnumbers\'01;}}
-{\listlevel\levelnfc4\levelstartat1{\leveltext\'03\'00.\'01;}}\listid7}}{\*\listoverridetable{\listoverride\listid7\ls1}
+{\listlevel\levelnfc4\levelstartat1{\leveltext\'03\'00.\'01;}}\listid7}
+{\list{\listlevel\levelnfc23{\leveltext\'02\'00.;}}\listid8}}{\*\listoverridetable{\listoverride\listid7\ls1}{\listoverride\listid8\ls3}
 {\listoverride\listid7{\lfolevel\listoverridestartat\levelstartat9}\ls2}}`;
 
 test.each([
@@ -108,7 +109,7 @@ test.each([
     String.raw`{\*\pn\pnlvlbody\pnlcrm\pnstart2{\pntxtb (}{\pntxta )}}x\par x\par\pard x\par{\*\pn\pnlvlbody\pndec{\pntxta .}}x\par`,
     "(ii), (iii), , 1.",
   ],
-  ["that are bullets", String.raw`{\pntext\'b7\tab}{\*\pn\pnlvlblt{\pntxtb\'b7}}x\par x\par`, "-, -"],
+  ["that are bullets", String.raw`{\pntext\'b7\tab}{\*\pn\pnlvlblt{\pntxtb\'b7}}x\par x\par\pard\ls3 x`, "-, -, -"],
 ])("RTF items get labels %s", async (_, body, labels) => {
   expect(await labelsIn(`{\\rtf1${RTF_LISTS}${body}}`)).toBe(labels);
 });

@@ -76,7 +76,7 @@ export function createLists(): RtfLists {
     // Its first byte is its length, and a byte under 9 stands for the number at that depth.
     if (word === "leveltext")
       level.label = [...text.slice(1, 1 + text.charCodeAt(0))]
-        .map((sign) => (sign < "\t" ? `%${sign.charCodeAt(0) + 1}` : sign))
+        .map((sign) => (sign >= "\t" ? sign : level.style === "•" ? "•" : `%${sign.charCodeAt(0) + 1}`))
         .join("");
     else level.label &&= word === "pntxtb" ? text + level.label : level.label + text;
   }

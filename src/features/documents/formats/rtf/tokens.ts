@@ -11,18 +11,26 @@ const CHARACTERS = new Map(
     ...{ bullet: "•", lquote: "‘", rquote: "’", ldblquote: "“", rdblquote: "”" },
   }),
 );
-/** The code page of each `\fcharset`. */
+/** The code page of each `\fcharset`. Those from 77 to 89 are the Mac's. */
 const CODE_PAGES: Record<string, number> = {
-  ...{ 77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258 },
-  ...{ 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250 },
+  ...{ 77: 10000, 78: 10001, 79: 10003, 80: 10008, 81: 10002, 85: 10006, 86: 10081, 88: 10029, 89: 10007 },
+  ...{ 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258 },
+  ...{ 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850 },
+};
+/** What iconv-lite calls the code pages that it does not know by number, and those that a file names by a word. */
+const ENCODINGS: Record<string, string> = {
+  ...{ 10001: "932", 10002: "950", 10003: "949", 10008: "936", 65001: "utf8" },
+  ...{ mac: "10000", pc: "437", pca: "850" },
 };
 
 /** Decoded text, and control words, of which braces are two. `source` has a character for each byte. */
 export function* tokensOf(source: string): Generator<RtfToken> {
   const fonts = [...source.matchAll(/\\f(\d+)[^;{}]{0,80}?\\fcharset(\d+)(?:\\\w+|\{[^{}]*\}| ){0,9}([\w ]*)/g)];
   const names = new Map(fonts.map(([, font, , name]) => [Number(font), name]));
-  const codePages = new Map(fonts.map(([, font, charset = ""]) => [Number(font), CODE_PAGES[charset]]));
-  const usualPage = /\\ansicpg(\d+)/.exec(source)?.[1];
+  const codePages = new Map(
+    fonts.map(([all, font, charset = ""]) => [Number(font), /\\cpg(\d+)/.exec(all)?.[1] ?? CODE_PAGES[charset]]),
+  );
+  const usualPage = (/\\ansicpg(\d+)/.exec(source) ?? /^\{\\rtf1?\s*\\(mac|pca?)\b/.exec(source))?.[1];
   /** `fallback` is how many characters follow a `\u` for readers that do not know it. */
   let state = { font: Number(/\\deff(\d+)/.exec(source)?.[1]), fallback: 1 };
   const outer: (typeof state)[] = [];
@@ -55,5 +63,6 @@ export function* tokensOf(source: string): Generator<RtfToken> {
 
 function decode(bytes: string, codePage: number | string | undefined): string {
   if (!/[\x80-\xff]/.test(bytes)) return bytes;
-  return iconv.decode(Buffer.from(bytes, "latin1"), iconv.encodingExists(`${codePage}`) ? `${codePage}` : "1252");
+  const name = ENCODINGS[`${codePage}`] ?? `${codePage}`;
+  return iconv.decode(Buffer.from(bytes, "latin1"), iconv.encodingExists(name) ? name : "1252");
 }
