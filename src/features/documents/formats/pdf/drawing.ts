@@ -9,19 +9,21 @@ export interface Drawing {
   edges: Box[];
   /** Shapes about as large as a letter, which may be a check box or the tick in one. */
   marks: (Box & { isOutlined: boolean; corners: number })[];
+  /** Small pictures, with the number that the page's tags know them by. */
+  icons: (Box & { tag: number })[];
 }
 
 type Matrix = [number, number, number, number, number, number];
 
-const [PATH, FORM] = [2, 5];
+const [PATH, IMAGE, FORM] = [2, 3, 5];
 const [LINE_TO, MOVE_TO] = [0, 2];
 const THIN = 2.5;
-const LETTER = 17;
+const [LETTER, ICON] = [17, 50];
 /** A map or a plot has many more, and they would take longer than its text. */
 const [MAX_OBJECTS, MAX_SEGMENTS] = [30_000, 2000];
 
 export function drawingOf({ api, out, float, integer }: Pdfium, page: number): Drawing {
-  const drawing: Drawing = { lines: [], edges: [], marks: [] };
+  const drawing: Drawing = { lines: [], edges: [], marks: [], icons: [] };
   let budget = MAX_OBJECTS;
 
   function matrixOf(object: number, [a, b, c, d, e, f]: Matrix): Matrix {
@@ -38,12 +40,21 @@ export function drawingOf({ api, out, float, integer }: Pdfium, page: number): D
     float(index) * b + float(index + 1) * d + f,
   ];
 
+  function boundsOf(object: number, outer: Matrix): Box {
+    api.FPDFPageObj_GetBounds(object, out, out + 4, out + 8, out + 12);
+    return boxAround(...pointAt(0, outer), ...pointAt(2, outer));
+  }
+
+  function image(object: number, outer: Matrix): void {
+    const [tag, box] = [api.FPDFPageObj_GetMarkedContentID(object), boundsOf(object, outer)];
+    if (tag >= 0 && Math.max(box.right - box.left, box.bottom - box.top) < ICON) drawing.icons.push({ ...box, tag });
+  }
+
   function path(object: number, outer: Matrix): void {
     api.FPDFPath_GetDrawMode(object, out, out + 4);
     const isOutlined = integer(1) !== 0;
     if (!isOutlined && integer(0) === 0) return;
-    api.FPDFPageObj_GetBounds(object, out, out + 4, out + 8, out + 12);
-    const box = boxAround(...pointAt(0, outer), ...pointAt(2, outer));
+    const box = boundsOf(object, outer);
     const [width, height] = [box.right - box.left, box.bottom - box.top];
     if (Math.min(width, height) < THIN) return void drawing.lines.push(box);
     if (Math.max(width, height) < LETTER)
@@ -80,6 +91,7 @@ export function drawingOf({ api, out, float, integer }: Pdfium, page: number): D
   function visit(object: number, matrix: Matrix): void {
     const type = api.FPDFPageObj_GetType(object);
     if (type === PATH && budget-- > 0) path(object, matrix);
+    if (type === IMAGE) image(object, matrix);
     if (type !== FORM) return;
     const inner = matrixOf(object, matrix);
     for (let index = 0; index < api.FPDFFormObj_CountObjects(object); index++)

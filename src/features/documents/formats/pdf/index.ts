@@ -5,6 +5,7 @@ import { annotationsOf } from "./annotations.js";
 import { drawingOf } from "./drawing.js";
 import { discardEngine, type OpenPdf, openDocument } from "./engine.js";
 import { glyphsOf } from "./glyphs.js";
+import { labelledIcons } from "./icons.js";
 import { pageText } from "./page.js";
 
 export async function openPdf(source: Source, password?: string): Promise<FormatReader> {
@@ -23,6 +24,7 @@ async function readPage({ engine, handle }: OpenPdf, number: number): Promise<st
   if (!page) return ["[This page is damaged, and cannot be read.]"];
   const [glyphs, drawing] = [glyphsOf(engine, page), drawingOf(engine, page)];
   const annotations = annotationsOf(engine, handle, page);
+  annotations.entries.push(...labelledIcons(engine, page, drawing.icons));
   engine.api.FPDF_ClosePage(page);
   return [pageText(glyphs, drawing, annotations)];
 }

@@ -243,3 +243,15 @@ test("a form's long answer is whole", async () => {
     .replace("trailer", `9 0 obj<</Length ${long.length}>>stream\n${long}\nendstream\nendobj\ntrailer`);
   expect(await read(Buffer.from(page, "latin1"))).toBe(`[Field Story: ${long}]`);
 });
+
+test("a tagged page's icon shows its label", async () => {
+  const icon = "/Figure<</MCID 0>>BDC q 10 0 0 10 50 78 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q EMC";
+  const tags = `7 0 obj<</Type/StructTreeRoot/K[8 0 R]/ParentTree<</Nums[0[8 0 R]]>>>>\nendobj
+    8 0 obj<</Type/StructElem/S/Figure/P 7 0 R/Pg 3 0 R/K 0/Alt(Approved)>>\nendobj\n`;
+  const page = pdf(`BT /F 10 Tf 5 80 Td (Backup) Tj ET ${icon}`)
+    .toString("latin1")
+    .replace("/Catalog", "/Catalog/MarkInfo<</Marked true>>/StructTreeRoot 7 0 R")
+    .replace("/Contents", "/StructParents 0/Contents")
+    .replace("trailer", `${tags}trailer`);
+  expect(await read(Buffer.from(page, "latin1"))).toBe("Backup ![Approved]");
+});
