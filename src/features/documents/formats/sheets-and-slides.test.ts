@@ -143,8 +143,68 @@ test("a sheet that has only a drawing is not said to have no text", async () => 
     { Plan: "" },
     {
       "xl/_rels/0.xml.rels": related(["drawing", "drawing.xml"]),
-      "xl/drawing.xml": "<xdr:sp><a:p><a:t>Ask first</a:t></a:p></xdr:sp>",
+      "xl/drawing.xml": "<xdr:absoluteAnchor><xdr:sp><a:p><a:t>Ask first</a:t></a:p></xdr:sp></xdr:absoluteAnchor>",
     },
   );
   expect(await read(book)).toBe("[Sheet 1 of 1: Plan]\nAsk first");
+});
+
+const TASKS = ["Task", "Pay", "Send"]
+  .map((text, n) => row(text, n ? "" : "State").replace("<row>", `<row r="${n + 1}">`))
+  .join("");
+const tasksWith = (first, second) =>
+  `[Sheet 1 of 1: Plan]\n| Task | State |\n| --- | --- |\n| Pay | ${first} |\n| Send | ${second} |`;
+
+test.each([
+  ["Excel", "<x:Checked>1</x:Checked>"],
+  ["LibreOffice", ""],
+])("check boxes from %s stand in their cells, and the sheet's links stay", async (_, state) => {
+  const box = (label, anchor, more = "") =>
+    `<v:shape><v:textbox><div>${label}</div></v:textbox><x:ClientData ObjectType="Checkbox"><x:Anchor>${anchor}</x:Anchor>${more}</x:ClientData></v:shape>`;
+  const control = (n) => `<control shapeId="${n}" r:id="r${n}"><from><xdr:row>1</xdr:row></from></control>`;
+  const after = `<hyperlink ref="A1" r:id="r5"/><legacyDrawing r:id="r4"/>${control(1)}${control(2)}`;
+  const book = xlsx(
+    { Plan: `<sheetData>${TASKS.replace("<c>", '<c r="A1">')}</sheetData>${after}` },
+    {
+      "xl/_rels/0.xml.rels": related(
+        ...[
+          ["ctrlProp", "on.xml"],
+          ["ctrlProp", "off.xml"],
+          ["drawing", "drawing.xml"],
+          ["vmlDrawing", "boxes.vml"],
+        ],
+        ["hyperlink", "https://example.com/"],
+      ),
+      "xl/on.xml": '<formControlPr objectType="CheckBox" checked="Checked"/>',
+      "xl/off.xml": '<formControlPr objectType="CheckBox"/>',
+      "xl/drawing.xml":
+        '<xdr:twoCellAnchor><xdr:sp><xdr:cNvPr id="1"/><a:p><a:t>Paid</a:t></a:p></xdr:sp></xdr:twoCellAnchor>',
+      "xl/boxes.vml": box("Paid", "1, 0, 0, 18, 2, 0, 2, 2", state) + box("Sent", "1, 0, 2, 1, 2, 0, 3, 3"),
+    },
+  );
+  expect(await read(book)).toBe(tasksWith("☒ Paid", "☐ Sent").replace("Task", "[Task](https://example.com/)"));
+});
+
+test("an icon over a cell, and a picture in one, show their labels there", async () => {
+  const icon = `<xdr:from><xdr:col>1</xdr:col><xdr:row>1</xdr:row></xdr:from><xdr:pic><xdr:cNvPr descr="Approved"/></xdr:pic>`;
+  const book = xlsx(
+    { Plan: TASKS.replace(/<\/row>$/, '<c r="B3" t="e" vm="1"><v>#VALUE!</v></c></row>') },
+    {
+      "xl/_rels/workbook.xml.rels": related(
+        ...[
+          ["worksheet", "0.xml"],
+          ["sheetMetadata", "meta.xml"],
+          ["rdRichValue", "values.xml"],
+          ["rdRichValueStructure", "kinds.xml"],
+        ],
+      ),
+      "xl/meta.xml":
+        '<futureMetadata name="XLRICHVALUE"><bk><x:rvb i="0"/></bk></futureMetadata><valueMetadata><bk><rc v="0"/></bk></valueMetadata>',
+      "xl/values.xml": '<rv s="0"><v>5</v><v>Rejected</v></rv>',
+      "xl/kinds.xml": '<s t="_localImage"><k n="CalcOrigin"/><k n="Text"/></s>',
+      "xl/_rels/0.xml.rels": related(["drawing", "drawing.xml"]),
+      "xl/drawing.xml": `<xdr:oneCellAnchor>${icon}</xdr:oneCellAnchor>`,
+    },
+  );
+  expect(await read(book)).toBe(tasksWith("![Approved]", "![Rejected]"));
 });

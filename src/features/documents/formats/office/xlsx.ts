@@ -3,10 +3,11 @@ import { asHidden, gridParts, MERGED_LEFT, MERGED_UP } from "../grid.js";
 import { footnote, joinBlocks, joinInline, link, shifted, struck } from "../markdown.js";
 import type { FormatReader } from "../reader.js";
 import { child, type Element, elementsOf, findAll, indexBy, isOn, parseTree, textIn } from "../tree.js";
-import { drawingsOf, linesIn } from "./drawing.js";
 import { columnOf, mergeMarker } from "./merged-cells.js";
 import { asData, BUILT_IN, formatted } from "./number-formats.js";
 import { relationsOf } from "./relations.js";
+import { richValuesOf } from "./rich-values.js";
+import { drawingOn } from "./sheet-drawing.js";
 
 interface CellStyle {
   pattern?: string;
@@ -19,10 +20,14 @@ interface Workbook {
   /** Shared strings are read only as far as cells refer to them, which is about in their order. */
   strings: string[];
   moreStrings: AsyncGenerator<string>;
+  richValues: (string | undefined)[];
   is1904: boolean;
   /** Whole numbers then keep the digits that Excel does not show. */
   isData?: boolean;
 }
+
+/** A control's place, which is listed later, has a `row` too. */
+const END_OF_ROWS = /<\/(\w+:)?sheetData>|<(\w+:)?sheetData ?\/>/;
 
 const hasStrike = (font: Element | undefined): boolean =>
   isOn(child(font, "strike") && (child(font, "strike")?.attributes.val ?? "1"));
@@ -35,6 +40,7 @@ export async function openXlsx(archive: Archive, main: string): Promise<FormatRe
     styles: stylesOf(await archive.xml(relations.ofType("styles")[0] ?? "")),
     strings: [],
     moreStrings: archive.pieces(relations.ofType("sharedStrings")[0] ?? "xl/sharedStrings.xml", "si"),
+    richValues: await richValuesOf(archive, relations),
     is1904: isOn(findAll(root, "workbookPr")[0]?.attributes.date1904),
   };
   const names = sheets.map(({ name = "", state = "" }) => (/hidden/i.test(state) ? `${name} (hidden)` : name));
@@ -70,6 +76,7 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
   const links = indexBy(after, "hyperlink", "ref");
   const comments = indexBy(await archive.xml(relations.ofType("comments")[0] ?? ""), "comment", "ref");
   const hidden = findAll(head, "col").filter(({ attributes }) => isOn(attributes.hidden));
+  const drawing = await drawingOn(archive, relations, after);
   const notes: string[] = [];
 
   function cellsOf(row: Element): string[] {
@@ -83,16 +90,13 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
       if (text || comment)
         cells[column] = text + (comment ? footnote(notes, `Comment: ${richText(child(comment, "text"))}`) : "");
     }
+    drawing.addTo(cells, Number(row.attributes.r));
     const filled = markMerged(row, cells);
     return isOn(row.attributes.hidden) ? asHidden(filled) : filled;
   }
 
   async function* rows(): AsyncGenerator<string[][]> {
-    for await (const piece of archive.pieces(path, "row")) {
-      const found = findAll(parseTree(piece, "xml"), "row");
-      await loadStrings(book, found);
-      yield found.map(cellsOf);
-    }
+    for await (const found of rowsOf(book, path)) yield found.map(cellsOf);
   }
 
   const isHidden = (column: number): boolean =>
@@ -102,8 +106,7 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
     hasCells ||= part !== "";
     if (hasCells) yield part;
   }
-  const drawn = await textDrawnOn(archive, relations.ofType("drawing")[0] ?? "");
-  const rest = joinBlocks([drawn, notes.join("\n")]);
+  const rest = joinBlocks([drawing.rest(), notes.join("\n")]);
   if (!hasCells) yield rest;
   else if (rest) yield `\n${rest}`;
 }
@@ -112,9 +115,7 @@ async function* readCells(book: Workbook, path: string): AsyncGenerator<string> 
   if (path && !book.archive.has(path)) throw new Error(`the sheet ${path} is missing`);
   const markMerged = mergeMarker((await edgesOf(book.archive, path)).after);
   yield "[]";
-  for await (const piece of book.archive.pieces(path, "row")) {
-    const found = findAll(parseTree(piece, "xml"), "row");
-    await loadStrings(book, found);
+  for await (const found of rowsOf(book, path)) {
     const rows = found.map((row) => {
       const cells: string[] = [];
       let column = -1;
@@ -130,17 +131,25 @@ async function* readCells(book: Workbook, path: string): AsyncGenerator<string> 
   }
 }
 
-/** What stands before a sheet's rows, and after them, where merged cells and links are listed. */
-async function edgesOf(archive: Archive, path: string): Promise<Record<"head" | "after", Element>> {
-  let [head, tail] = ["", ""];
-  for await (tail of archive.pieces(path, "row")) head ||= tail;
-  return { head: parseTree(head, "xml"), after: parseTree(tail, "xml") };
+async function* rowsOf(book: Workbook, path: string): AsyncGenerator<Element[]> {
+  for await (const piece of book.archive.pieces(path, "row")) {
+    const end = piece.search(END_OF_ROWS);
+    const rows = findAll(parseTree(end < 0 ? piece : piece.slice(0, end), "xml"), "row");
+    await loadStrings(book, rows);
+    yield rows;
+    if (end >= 0) return;
+  }
 }
 
-/** Text boxes and charts. */
-async function textDrawnOn(archive: Archive, path: string): Promise<string> {
-  const boxes = linesIn(await archive.xml(path));
-  return joinBlocks([...boxes, ...(await drawingsOf(archive, await relationsOf(archive, path))).values()]);
+/** What stands before a sheet's rows, and after them, where merged cells, links and controls are listed. */
+async function edgesOf(archive: Archive, path: string): Promise<Record<"head" | "after", Element>> {
+  let [head, tail, isAfter] = ["", "", false];
+  for await (const piece of archive.pieces(path, "row")) {
+    head ||= piece;
+    tail = isAfter ? tail + piece : piece;
+    isAfter ||= END_OF_ROWS.test(piece);
+  }
+  return { head: parseTree(head, "xml"), after: parseTree(tail.slice(Math.max(tail.search(END_OF_ROWS), 0)), "xml") };
 }
 
 async function loadStrings({ strings, moreStrings }: Workbook, rows: Element[]): Promise<void> {
@@ -154,14 +163,15 @@ async function loadStrings({ strings, moreStrings }: Workbook, rows: Element[]):
 }
 
 /** A cell as the sheet shows it. A formula that was never calculated shows as itself. */
-function shown(cell: Element, { styles, strings, is1904, isData }: Workbook): string {
-  const { t: type, s: style = 0 } = cell.attributes;
+function shown(cell: Element, { styles, strings, richValues, is1904, isData }: Workbook): string {
+  const { t: type, s: style = 0, vm } = cell.attributes;
   const { pattern = "General", isStruck } = styles[Number(style)] ?? {};
   const value = textIn(child(cell, "v") ?? "");
   let text = value;
   if (child(cell, "is")) text = richText(child(cell, "is"));
   else if (!value) text = child(cell, "f") && type !== "str" ? `=${textIn(child(cell, "f") ?? "")}` : "";
   else if (type === "s") text = strings[Number(value)] ?? "";
+  else if (type === "e") text = richValues[Number(vm) - 1] ?? value;
   else if (type === "b") text = isOn(value) ? "TRUE" : "FALSE";
   else if (isData && pattern === "General" && /^-?\d+$/.test(value)) text = value;
   else if ((type ?? "n") === "n" && Number.isFinite(Number(value))) text = formatted(Number(value), pattern, is1904);
