@@ -32,6 +32,43 @@ test.each([
     String.raw`{\rtf1\mac{\fonttbl\f1\fnil\fcharset78 H;\f2\fcharset89 G;\f3\fcharset128\cpg65001 A;}caf\'8e \f1\'8c\'ea \f2\'e4\'e0 \f3\'e4\'b8\'ad}`,
     "café 語 да 中",
   ],
+  [
+    "what HTML's styles raise and lower",
+    '<html><style>/* notes */ .up, b.top { vertical-align: super }</style>10<i class="a up">6</i> CO<i style="vertical-align:sub">2</i>',
+    "10^6 CO_2",
+  ],
+  [
+    "text that an EPUB's style sheet strikes",
+    zip({
+      mimetype: "application/epub+zip",
+      "META-INF/container.xml": '<rootfile full-path="book/all.opf"/>',
+      "book/all.opf": '<item id="a" href="text/one.xhtml"/><itemref idref="a"/>',
+      "book/text/one.xhtml":
+        '<link rel="stylesheet" href="../my%20style.css"/><p>The fee is <span class="s1">90 euros</span> 50 euros</p>',
+      "book/my style.css": '@charset "utf-8"; .s1 { text-decoration: line-through } .s2 { top: 0 }',
+    }),
+    FEE,
+  ],
+  [
+    "text that is struck only by the type of its line",
+    odt(
+      '<t:p>The fee is <t:span t:style-name="s">90 euros</t:span> 50 euros</t:p>',
+      '<s:style s:name="s"><s:text-properties s:text-line-through-type="single"/></s:style>',
+    ),
+    FEE,
+  ],
+  [
+    "a Word form that was saved as ODT",
+    odt(`<t:p><f:fieldmark f:type="x.FORMCHECKBOX"><f:param f:name="Checkbox_Checked" f:value="true"/></f:fieldmark>
+      <f:fieldmark f:type="x.FORMCHECKBOX"/> <f:fieldmark f:type="x.FORMDROPDOWN"><f:param f:name="Dropdown_ListEntry" f:value="Oslo"/>
+      <f:param f:name="Dropdown_ListEntry" f:value="Bergen"/><f:param f:name="Dropdown_Selected" f:value="1"/></f:fieldmark></t:p>`),
+    "☒ ☐ Bergen",
+  ],
+  [
+    "the choice of a list in an RTF form, once",
+    String.raw`{\rtf1 Town: {\field{\*\fldinst FORMDROPDOWN {\*\formfield{\fftype2\ffres1{\*\ffl Oslo}{\*\ffl Bergen}}}}{\fldrslt Bergen}}}`,
+    "Town: Bergen",
+  ],
   ["CSV that names its separator", "sep=|\r\nname|note\r\nZoë|a, b\r\nAl|c\r\n", TABLE],
   ["HTML in the encoding that it names", iconv.encode("<html><meta charset=windows-1251>да", "1251"), "да"],
   [

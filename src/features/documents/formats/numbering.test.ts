@@ -113,3 +113,12 @@ test.each([
 ])("RTF items get labels %s", async (_, body, labels) => {
   expect(await labelsIn(`{\\rtf1${RTF_LISTS}${body}}`)).toBe(labels);
 });
+
+test.each([
+  ["reversed", "3., 2., 1."],
+  ["start=0", "0., 1., 2."],
+  ["type=A start=26", "Z., AA., AB."],
+  ['style="list-style-type: lower-roman"', "i., ii., iii."],
+])("an HTML list with %s has the labels %s", async (attributes, labels) => {
+  expect(await labelsIn(`<html><ol ${attributes}><li>x<li>x<li>x</ol>`)).toBe(labels);
+});

@@ -15,12 +15,19 @@ import {
 } from "../markdown.js";
 import { numeral } from "../numbering.js";
 import { child, type Element, findAll, findWhere, type MarkupNode, parseTree, textIn } from "../tree.js";
+import { createLooks, tellingRules } from "./styles.js";
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 const UNSEEN = words("title script style template noscript rp datalist");
 const BLOCK = words(`h1 h2 h3 h4 h5 h6 p div ol ul li dl dd dt pre table tr td th blockquote hr html body main section
   article aside header footer nav figure figcaption details summary form fieldset legend address center`);
 const SHAPED = words("h1 h2 h3 h4 h5 h6 pre blockquote ul ol table a");
+const NUMERALS: Record<string, string> = {
+  "lower-alpha": "a",
+  "upper-alpha": "A",
+  "lower-roman": "i",
+  "upper-roman": "I",
+};
 const SPACES = /[\t\n][ \t\n]*| [ \t\n]+/g;
 /** The class that draws an icon in the common icon fonts, such as `fa-check`. */
 const ICON = /\b(?:fa|bi|icon|octicon|glyphicon|mdi)-(?!(?:solid|regular|light|fw|lg|sm|\dx)\b)([a-z][\w-]*)/;
@@ -30,6 +37,8 @@ export interface HtmlContext {
   notes: string[];
   /** Of a web page, whose relative links and bold text are kept too. */
   url?: string;
+  /** From the style sheets that it links to. */
+  rules?: string[];
 }
 
 export function parseHtml(source: string): Element {
@@ -37,8 +46,10 @@ export function parseHtml(source: string): Element {
 }
 
 /** All that is in an element of a page or a chapter. */
-export function readHtml(root: Element, { notes, url }: HtmlContext): string {
-  const { blockElements, noteBodies, struckClass } = survey(root);
+export function readHtml(root: Element, { notes, url, rules = [] }: HtmlContext): string {
+  const { blockElements, noteBodies, sheets } = survey(root);
+  const lookOf = createLooks([...rules, ...sheets.flatMap(tellingRules)]);
+  const isStruck = (element: Element): boolean => !!lookOf(element).isStruck;
   const marks = new Map<Element, string>();
   const origin = url && new URL(url).origin;
 
@@ -46,11 +57,6 @@ export function readHtml(root: Element, { notes, url }: HtmlContext): string {
     if (!url || !address || /^(#|https?:)/.test(address)) return address;
     if (/^\/(?!\/)[!-~]*$/.test(address)) return origin + address;
     return URL.canParse(address, url) ? new URL(address, url).href : address;
-  }
-
-  function isStruck({ name, attributes: { style, class: classes } }: Element): boolean {
-    if (name === "s" || name === "del" || name === "strike" || style?.includes("line-through")) return true;
-    return !!classes && struckClass.test(classes);
   }
 
   function blocks(parent: Element): string {
@@ -108,14 +114,16 @@ export function readHtml(root: Element, { notes, url }: HtmlContext): string {
   }
 
   function list(element: Element): string {
-    const { start, type } = element.attributes;
-    let count = (Number(start) || 1) - 1;
+    const { start, type, reversed, style = "" } = element.attributes;
+    const step = reversed === undefined ? 1 : -1;
+    const numerals = NUMERALS[/list-style(?:-type)?:\s*([\w-]+)/.exec(style)?.[1] ?? ""] ?? (type || "1");
+    let count = (integer(start) ?? (step > 0 ? 1 : findAll(element, "li").length)) - step;
     const items = element.children.map((item) => {
       const text = blocks({ ...element, children: [item] }).replace(/\n\n(?=(-|\d+\.) )/g, "\n");
       // Editors put a nested list beside its item, not in it.
       if (typeof item !== "string" && /^[ou]l$/.test(item.name)) return text.replace(/^/gm, "    ");
-      if (text) count = (typeof item !== "string" && Number(item.attributes.value)) || count + 1;
-      return listItem(0, element.name === "ol" ? `${numeral(count, type)}.` : "-", text);
+      if (text) count = integer(typeof item === "string" ? undefined : item.attributes.value) ?? count + step;
+      return listItem(0, element.name === "ol" ? `${numeral(count, numerals)}.` : "-", text);
     });
     return joinBlocks(items);
   }
@@ -137,8 +145,9 @@ export function readHtml(root: Element, { notes, url }: HtmlContext): string {
       text = oneLine(verbatim(node)).replace(/.+/, (all) => (all.includes("`") ? `\`\` ${all} \`\`` : `\`${all}\``));
     else for (const each of children) text += inline(each);
     if (!text.trim()) return name === "a" || name === "button" ? text : labelOf(node) || text;
-    if (isStruck(node)) text = struck(text);
-    if (name === "sup" || name === "sub") return shifted(text, name === "sup" ? "super" : name);
+    const look = lookOf(node);
+    if (look.isStruck) text = struck(text);
+    if (look.position && name !== "a") return shifted(text, look.position);
     if (url && (name === "b" || name === "strong")) return text.replace(/\S(.*\S)?/g, "**$&**");
     return name === "a" ? link(text, resolve(attributes.href)) : text;
   }
@@ -162,6 +171,8 @@ function isUnseen(element: Element): boolean {
   // A tab is only a click away, and a formula's readable form hides behind its picture.
   return isHidden && role !== "tabpanel" && !child(element, "math");
 }
+
+const integer = (text = ""): number | undefined => (/^-?\d+$/.test(text) ? Number(text) : undefined);
 
 function tidy(text: string): string {
   const spaced = text.includes("  ") ? text.replace(/ {2,}/g, " ") : text;
@@ -217,19 +228,16 @@ function control(element: Element): string {
 }
 
 /**
- * Finds in one walk the elements that are or hold blocks, the classes that the page's own styles strike through, and
- * the footnotes that its links refer to, which it takes out.
+ * Finds in one walk the elements that are or hold blocks, the page's own styles, and the footnotes
+ * that its links refer to, which it takes out.
  */
 function survey(root: Element): {
   blockElements: Set<Element>;
-  struckClass: RegExp;
+  sheets: string[];
   noteBodies: Map<string | undefined, Element>;
 } {
-  const [blockElements, struckClasses, addresses] = [
-    new Set<Element>(),
-    new Set<string>(),
-    new Set<string | undefined>(),
-  ];
+  const [blockElements, addresses] = [new Set<Element>(), new Set<string | undefined>()];
+  const sheets: string[] = [];
   const marked: Element[] = [];
   function visit(element: Element): boolean {
     const {
@@ -238,12 +246,7 @@ function survey(root: Element): {
     } = element;
     if (href?.startsWith("#")) addresses.add(href);
     if (id && (type || role) && /\b(foot|end)note\b/.test(`${type} ${role}`)) marked.push(element);
-    for (const rule of name === "style" ? textIn(element).split("}") : []) {
-      const [selectors = "", body = ""] = rule.split("{").slice(-2);
-      if (!body.includes("line-through")) continue;
-      for (const selector of selectors.split(","))
-        struckClasses.add(/^\s*\w*\.([\w-]+)\s*$/.exec(selector)?.[1] ?? "line-through");
-    }
+    if (name === "style") sheets.push(textIn(element));
     let isBlock = BLOCK.has(name);
     for (const node of element.children) if (typeof node !== "string" && visit(node)) isBlock = true;
     if (isBlock) blockElements.add(element);
@@ -254,6 +257,5 @@ function survey(root: Element): {
   const noteBodies = new Map(
     referred.map((each) => [`#${each.attributes.id}`, { ...each, children: each.children.splice(0) }]),
   );
-  const struckClass = new RegExp(`(^| )(${["line-through", ...struckClasses].join("|")})( |$)`);
-  return { blockElements, struckClass, noteBodies };
+  return { blockElements, sheets, noteBodies };
 }

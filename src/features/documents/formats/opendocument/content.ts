@@ -56,8 +56,9 @@ export function createContentReader(
     inherited(name, (style) => child(style, "text-properties")?.attributes[key]);
   const listStyleOf = (paragraph: Element | undefined): string | undefined =>
     inherited(paragraph?.attributes["style-name"], (style) => style.attributes["list-style-name"]);
+  // Calc may name only the type of the line.
   const isStruck = (style: string | undefined): boolean =>
-    (trait(style, "text-line-through-style") ?? "none") !== "none";
+    (trait(style, "text-line-through-style") ?? trait(style, "text-line-through-type") ?? "none") !== "none";
 
   const blocks = (parent: Element | undefined): string => joinParagraphs(elementsOf(parent).map(block));
 
@@ -130,6 +131,7 @@ export function createContentReader(
     if (name === "note") return footnote(notes, blocks(child(node, "note-body")));
     if (name === "annotation") return footnote(notes, blocks(node), textIn(child(node, "creator") ?? ""));
     if (name === "control") return box(boxes.get(attributes.control));
+    if (name === "fieldmark") return answerIn(node);
     if (name === "frame" || name === "custom-shape")
       return child(node, "text-box") || name !== "frame" ? `\n${block(node)}\n` : frame(node);
     const style = attributes["style-name"];
@@ -151,4 +153,12 @@ function box(control: Element | undefined): string {
   if (!control) return "";
   const { "current-state": state, "current-selected": selected, label = "" } = control.attributes;
   return `${state === "checked" || selected === "true" ? "☒" : "☐"} ${label}`;
+}
+
+/** A check box or a list of a form that came from Word. */
+function answerIn(field: Element): string {
+  const values = (name: string): (string | undefined)[] =>
+    elementsOf(field).flatMap(({ attributes }) => (attributes.name === name ? attributes.value : []));
+  if (field.attributes.type?.endsWith("CHECKBOX")) return values("Checkbox_Checked")[0] === "true" ? "☒" : "☐";
+  return values("Dropdown_ListEntry")[Number(values("Dropdown_Selected")[0] ?? 0)] ?? "";
 }

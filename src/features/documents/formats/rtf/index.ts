@@ -60,8 +60,8 @@ export function readRtf(source: string): string {
   let isClosed = false;
   let address: string | undefined;
   let label: string | undefined;
-  /** The state of a form's check box, and its default, which counts if the state is 25. */
-  let box: { ffres?: number; ffdefres?: number } = {};
+  /** A form's field: its state or choice, and its default, which counts if that is 25. */
+  let field: { ffres?: number; ffdefres?: number; choices: string[] } = { choices: [] };
 
   /** The open paragraph's text, which starts with its label if it is a list's item. */
   function takeText({ story, paragraph }: Group): string {
@@ -126,7 +126,8 @@ export function readRtf(source: string): string {
       group.position = value === 0 ? "" : word === "up" ? "super" : "sub";
     else if (word === "strike" || word === "striked") group.isStruck = value !== 0;
     else if (word === "v") group.isHidden = value !== 0;
-    else if (word === "ffres" || word === "ffdefres") box[word] = value;
+    else if (word === "ffres" || word === "ffdefres") field[word] = value;
+    else if (word === "ffl") divert((text) => field.choices.push(text));
     else if (word === "nestcell") story.text += " | ";
     else if (word === "nestrow") parent.text = parent.text.replace(/[ |;]{0,99}$/, (_, at) => (at > 0 ? "; " : ""));
     else if (word === "shppict") group.story = parent;
@@ -140,13 +141,15 @@ export function readRtf(source: string): string {
     else if (word === "shpinst") group.story = { ...parent, text: "" };
     else if (UNSEEN.test(word) && value !== 0) divert();
     else if (word === "fldinst") {
-      box = {};
+      field = { choices: [] };
       divert((text) => {
         address = /HYPERLINK "([^"]*)"/.exec(text)?.[1];
-        const isTicked = ((box.ffres ?? 25) === 25 ? box.ffdefres : box.ffres) === 1;
-        if (text.includes("FORMCHECKBOX")) append(isTicked ? "☒" : "☐");
+        const state = ((field.ffres ?? 25) === 25 ? field.ffdefres : field.ffres) ?? 0;
+        if (text.includes("FORMCHECKBOX")) append(state === 1 ? "☒" : "☐");
+        if (text.includes("FORMDROPDOWN")) append(field.choices[state] ?? "");
       });
-    } else if (word === "fldrslt") {
+    } else if (word === "fldrslt" && field.choices.splice(0).length > 0) divert();
+    else if (word === "fldrslt") {
       const [url, start] = [address, story.text.length];
       group.onClose = () => {
         story.text = story.text.slice(0, start) + link(story.text.slice(start), url);
