@@ -34,6 +34,8 @@ const HYPHENS = [2, 0xfffe, 0xad];
 /** Ligatures, and the shapes that Arabic letters take within a word. */
 const SHAPED = /[\uFB00-\uFDFF\uFE70-\uFEFC]/;
 export const EAST_ASIAN = /[\u3001-\u9FFF\uAC00-\uD7AF\uFF00-\uFFEF]/;
+/** East Asian stops and brackets, which may be set closer than letters. */
+const HALF_PLACE = /[、。「-』（）]/;
 /** The first half of each, such as 𝑥. */
 const MATH_LETTER = 0xd835;
 const ACCENTS: Record<string, string> = Object.fromEntries(
@@ -184,8 +186,8 @@ function withVerticalWriting(glyphs: Glyph[]): Glyph[] {
     !!one &&
     !!other &&
     one.direction === 0 &&
-    // A bracket or a stop takes half a place.
-    Math.abs(other.y - one.y - one.size * 0.7) < one.size * 0.4 &&
+    other.y - one.y > one.size * (HALF_PLACE.test(one.text) || HALF_PLACE.test(other.text) ? 0.3 : 0.5) &&
+    other.y - one.y < one.size * 1.1 &&
     Math.abs(one.left - other.left) < one.size * 0.7 &&
     EAST_ASIAN.test(one.text + other.text);
   if (!glyphs.some(({ text }) => text > "\u3000")) return glyphs;
