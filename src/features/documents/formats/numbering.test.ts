@@ -102,7 +102,7 @@ const RTF_LISTS = String.raw`{\*\listtable{\list{\listlevel\levelnfc0\levelstart
 
 test.each([
   ["from the table of lists", String.raw`\ls1 x\par\ilvl1 x\par\ilvl0 x\par\ls2 x\par\pard x`, "3., 3.a, 4., 9., "],
-  ["once, where the text has them too", String.raw`{\listtext 3.\tab}\ls1 x\par x\par`, "3., 4."],
+  ["from the text, if it has them", String.raw`\ls1{\listtext\tab 3.\tab}x\par x\par{\listtext 4.\tab}x`, "3., , 4."],
   ["in cells", String.raw`\intbl\ls1 x\cell\row\intbl\ls1 x\cell\row`, "3., 4."],
   [
     "from older lists, which end with their paragraphs",

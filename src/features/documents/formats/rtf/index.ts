@@ -21,7 +21,7 @@ const UNSEEN = /^(\*|fonttbl|colortbl|stylesheet|info|nonshppict|shprslt|deleted
 const PROPERTIES = ["s", "outlinelevel", "ls", "ilvl", "li", "fi", "intbl", "dropcapli"];
 /** Writers put a list's label before the text, and a tab after it. */
 const LABEL = new RegExp(String.raw`^ *(${BULLET.source}|${BOX.source}|o|\(?\w{1,4}[.)]|\d[\d.]*\.\d+\.?) *\t`);
-const ANY_LABEL = /^ *([^\t\n]{1,30}?) *\t/;
+const ANY_LABEL = /^\s*([^\t\n]{1,30}?) *\t/;
 
 /** Marks the end of a struck run, until its paragraph is whole. */
 const RUN_END = "\uFDD0";
@@ -66,8 +66,8 @@ export function readRtf(source: string): string {
   /** The open paragraph's text, which starts with its label if it is a list's item. */
   function takeText({ story, paragraph }: Group): string {
     const text = joinInline(story.text.split(RUN_END));
-    const counted = story === body || paragraph.ls ? lists.labelOf(paragraph) : undefined;
-    const labelled = counted && text.trim() && !story.isLabelled ? `${counted}\t${text}` : text;
+    const counted = story === body || paragraph.ls ? lists.labelOf(paragraph, story.isLabelled) : undefined;
+    const labelled = counted && text.trim() ? `${counted}\t${text}` : text;
     Object.assign(story, { text: "", isLabelled: false });
     return labelled;
   }

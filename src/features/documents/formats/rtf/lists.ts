@@ -11,6 +11,7 @@ const BULLETS = 23;
 interface List {
   levels: ListLevel[];
   counts: number[];
+  isWritten?: boolean;
 }
 
 /** A paragraph's place: in a list of the document's table, or in an older one that `\pn` defines beside it. */
@@ -27,8 +28,8 @@ export interface RtfLists {
   takeText(word: string, text: string): void;
   /** The `pn` of the older list that was defined last. */
   latest(): number;
-  /** Counts a paragraph. They must be shown to it in order. */
-  labelOf(place: ListPlace): string | undefined;
+  /** The label that a paragraph lacks, if it `hasOwn` none. They must be shown to it in order. */
+  labelOf(place: ListPlace, hasOwn?: boolean): string | undefined;
 }
 
 export function createLists(): RtfLists {
@@ -81,14 +82,17 @@ export function createLists(): RtfLists {
     else level.label &&= word === "pntxtb" ? text + level.label : level.label + text;
   }
 
-  function labelOf({ ls, ilvl = 0, pn }: ListPlace): string | undefined {
+  function labelOf({ ls, ilvl = 0, pn }: ListPlace, hasOwn = false): string | undefined {
     const [known, old] = [byNumber.get(ls), older[pn ?? -1]];
-    if (known) return nextLabel(known.levels, known.counts, ilvl);
+    // Where a list's labels are in the text, a paragraph with none goes on with the item above.
+    if (known) known.isWritten ||= hasOwn;
+    if (known) return known.isWritten ? undefined : nextLabel(known.levels, known.counts, ilvl);
     // An older list ends at the first paragraph that is not in it.
     if (!old || old.level.style === "•") olderCounts = [];
     if (!old?.level.label) return undefined;
     const label = old.level.style === "•" ? "•" : old.level.label.replace("%", `%${old.depth + 1}`);
-    return nextLabel(Array(9).fill({ ...old.level, label }), olderCounts, old.depth);
+    const counted = nextLabel(Array(9).fill({ ...old.level, label }), olderCounts, old.depth);
+    return hasOwn ? undefined : counted;
   }
 
   return { obey, takeText, latest: () => older.length - 1, labelOf };
