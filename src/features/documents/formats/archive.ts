@@ -19,7 +19,7 @@ export interface Archive {
 
 export async function openArchive(bytes: Buffer): Promise<Archive> {
   // A part fails as soon as it outgrows the size that it states, so that size can be trusted.
-  const zip = await fromBufferPromise(bytes, { validateEntrySizes: true });
+  const zip = await fromBufferPromise(withoutTrailer(bytes), { validateEntrySizes: true });
   const entries = new Map<string, Entry>();
   for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
   let expanded = 0;
@@ -59,6 +59,13 @@ export async function openArchive(bytes: Buffer): Promise<Archive> {
 
   const xml = async (path: string): Promise<Element> => parseTree(await text(path), "xml");
   return { has: (path) => entries.has(path.toLowerCase()), text, xml, pieces };
+}
+
+/** A server may send a line's end or a page after the file. Office opens it all the same, and yauzl does not. */
+function withoutTrailer(bytes: Buffer): Buffer {
+  // The last record has 22 bytes, and ends with the length of a comment.
+  const last = bytes.subarray(0, -18).lastIndexOf("PK\x05\x06");
+  return last < 0 ? bytes : bytes.subarray(0, last + 22 + bytes.readUInt16LE(last + 20));
 }
 
 /** The formats allow only UTF-8, and UTF-16 with a mark. */

@@ -69,6 +69,7 @@ test.each([
     String.raw`{\rtf1 Town: {\field{\*\fldinst FORMDROPDOWN {\*\formfield{\fftype2\ffres1{\*\ffl Oslo}{\*\ffl Bergen}}}}{\fldrslt Bergen}}}`,
     "Town: Bergen",
   ],
+  ["DOCX with a line after its end", Buffer.concat([docx(paragraph("Whole")), Buffer.from("\r\n</html>")]), "Whole"],
   ["CSV that names its separator", "sep=|\r\nname|note\r\nZoë|a, b\r\nAl|c\r\n", TABLE],
   ["HTML in the encoding that it names", iconv.encode("<html><meta charset=windows-1251>да", "1251"), "да"],
   [
