@@ -109,6 +109,8 @@ test("installing an engine starts neither an npm nor a node that the model wrote
 
 test("captured commands share a sandbox, and each has its own folder, variables and input", async (context) => {
   const box = scratch({ "sub/a": "" });
+  // With the network closed, each socket that another test opens or closes rightly calls for a new sandbox.
+  box.configure("[sandbox]\nnetwork = true\n");
   const { shell } = await openSandbox(context, box);
   const run = async (script, more) => (await shell.capture({ argv: ["sh", "-c", script], ...more }, bareCall())).stdout;
   const where = 'echo "$(readlink /proc/self/ns/pid)" "$PWD" "${A-unset}" "${LANG-unset}"; cat';
