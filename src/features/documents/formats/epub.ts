@@ -13,8 +13,8 @@ export async function readEpub(archive: Archive): Promise<string> {
   const book = await archive.xml(packagePath);
   const items = indexBy(book, "item", "id");
   // Books that anyone may read often have their fonts listed here.
-  const locked = indexBy(await archive.xml("META-INF/encryption.xml"), "CipherReference", "URI");
-
+  const ciphers = findAll(await archive.xml("META-INF/encryption.xml"), "CipherReference");
+  const locked = new Set(ciphers.map(({ attributes }) => pathOf("", attributes.URI)));
   const sheets = new Map<string, string[]>();
 
   function pathOf(from: string, href = ""): string {
@@ -34,7 +34,7 @@ export async function readEpub(archive: Archive): Promise<string> {
   for (const { attributes } of findAll(book, "itemref")) {
     const { href = "", "media-type": type = "html" } = items.get(attributes.idref)?.attributes ?? {};
     const path = pathOf(packagePath, href);
-    if (locked.has(path) || locked.has(encodeURI(path))) throw encrypted();
+    if (locked.has(path)) throw encrypted();
     if (!archive.has(path)) throw new Error(`the chapter ${path} is missing`);
     if (!type.includes("html")) continue;
     const root = parseHtml(await archive.text(path));

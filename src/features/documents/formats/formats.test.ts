@@ -317,3 +317,14 @@ test.each([
 ])("says what is wrong, case %#", async (bytes, message, type = undefined) => {
   await expect(read(bytes, type)).rejects.toThrow(message);
 });
+
+test("an EPUB's locked chapter is refused however its name is escaped", async () => {
+  const book = zip({
+    mimetype: "application/epub+zip",
+    "META-INF/container.xml": '<rootfile full-path="all.opf"/>',
+    "META-INF/encryption.xml": '<CipherReference URI="one%2Ctwo.xhtml"/>',
+    "all.opf": '<item id="a" href="one%2Ctwo.xhtml"/><itemref idref="a"/>',
+    "one,two.xhtml": "scrambled",
+  });
+  await expect(read(book)).rejects.toThrow("It is encrypted.");
+});
