@@ -53,6 +53,22 @@ export async function* gridParts(
   yield isFirst ? headed(rows, isHidden, true) : rows.map(tableRow).join("\n");
 }
 
+/** A sheet's table, and then the `rest` that stands beside its cells, which is known only once they are read. */
+export async function* sheetParts(
+  batches: AsyncIterable<string[][]>,
+  isHidden: (column: number) => boolean,
+  rest: () => Promise<string[]> | string[],
+): AsyncGenerator<string> {
+  let hasCells = false;
+  for await (const part of gridParts(batches, isHidden)) {
+    hasCells ||= part !== "";
+    if (hasCells) yield part;
+  }
+  const text = joinBlocks(await rest());
+  if (!hasCells) yield text;
+  else if (text) yield `\n${text}`;
+}
+
 function headed(rows: string[][], isHidden: (column: number) => boolean, isWhole: boolean): string {
   const titles = titlesOf(rows);
   const body = rows.slice(titles.length);

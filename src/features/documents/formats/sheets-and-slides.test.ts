@@ -208,3 +208,11 @@ test("an icon over a cell, and a picture in one, show their labels there", async
   );
   expect(await read(book)).toBe(tasksWith("![Approved]", "![Rejected]"));
 });
+
+test("an ODS sheet that has only a drawing is not said to have no text", async () => {
+  const bytes = zip({
+    mimetype: "application/vnd.oasis.opendocument.spreadsheet",
+    "content.xml": '<t:table t:name="Plan"><t:shapes><d:rect><t:p>Ask first</t:p></d:rect></t:shapes></t:table>',
+  });
+  expect(await read(bytes)).toBe("[Sheet 1 of 1: Plan]\nAsk first");
+});

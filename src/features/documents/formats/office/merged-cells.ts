@@ -1,7 +1,7 @@
 import { MERGED_LEFT, MERGED_UP } from "../grid.js";
 import { type Element, findAll } from "../tree.js";
 
-const MAX_COLUMNS = 16_384;
+export const MAX_COLUMNS = 16_384;
 
 /** Rows count from 1, and columns from 0. */
 interface Area {

@@ -3,6 +3,7 @@ import type { Archive } from "../archive.js";
 import { joinBlocks, oneLine, picture } from "../markdown.js";
 import { child, type Element, findAll, parseTree, textIn } from "../tree.js";
 import { drawingsOf, linesIn } from "./drawing.js";
+import { MAX_COLUMNS } from "./merged-cells.js";
 import { type Relations, relationsOf } from "./relations.js";
 
 /** In pixels: what reaches further into a row than this stands in it. */
@@ -20,32 +21,33 @@ export interface SheetDrawing {
   /** Adds the boxes and icons that stand in a row to its cells. */
   addTo(cells: string[], row: number): void;
   /** All that no row took. */
-  rest(): string;
+  rest(): Promise<string>;
 }
 
 /** `after` is what follows the sheet's rows. */
 export async function drawingOn(archive: Archive, relations: Relations, after: Element): Promise<SheetDrawing> {
   const path = relations.ofType("drawing")[0] ?? "";
   const anchors = findAll(await archive.xml(path), "twoCellAnchor", "oneCellAnchor", "absoluteAnchor");
-  const charts = await drawingsOf(archive, await relationsOf(archive, path));
   const controls = await boxControlsOf(archive, relations, after);
   const vml = await archive.text(relations.byId(findAll(after, "legacyDrawing")[0]?.attributes.id));
   const byRow = new Map<number, Placed[]>();
-  for (const placed of [...boxesIn(vml, [...controls.values()]), ...anchors.flatMap(picturesIn)]) {
-    byRow.set(placed.row, [...(byRow.get(placed.row) ?? []), placed]);
+  for (const item of [...boxesIn(vml, [...controls.values()]), ...anchors.flatMap(picturesIn)]) {
+    if (!byRow.has(item.row)) byRow.set(item.row, []);
+    byRow.get(item.row)?.push(item);
   }
-  // A box's label is a shape here too.
-  const lines = anchors
-    .flatMap((anchor) => findAll(anchor, "sp"))
-    .flatMap((shape) => (controls.has(findAll(shape, "cNvPr")[0]?.attributes.id) ? [] : linesIn(shape)));
 
   return {
     addTo(cells, row) {
       for (const { column, text } of byRow.get(row) ?? []) cells[column] = `${cells[column] ?? ""} ${text}`.trim();
       byRow.delete(row);
     },
-    rest() {
-      const left = [...byRow].sort(([one], [other]) => one - other).flatMap(([, placed]) => placed);
+    async rest() {
+      const left = [...byRow].sort(([one], [other]) => one - other).flatMap(([, items]) => items);
+      // A box's label is a shape here too.
+      const lines = anchors
+        .flatMap((anchor) => findAll(anchor, "sp"))
+        .flatMap((shape) => (controls.has(findAll(shape, "cNvPr")[0]?.attributes.id) ? [] : linesIn(shape)));
+      const charts = await drawingsOf(archive, await relationsOf(archive, path));
       return joinBlocks([...left.map(({ text }) => text), ...lines, ...charts.values()]);
     },
   };
@@ -94,5 +96,5 @@ function picturesIn(anchor: Element): Placed[] {
 /** By its middle, since a box often starts in the row above. What covers several rows is in none. */
 function placed(column: number, top: number, bottom: number, reach: number, text: string): Placed {
   const middle = bottom - top === 1 ? (reach > HALF_ROW ? bottom : top) : (top + bottom) / 2;
-  return { row: bottom - top > 2 ? Infinity : middle + 1, column: Math.min(column, 16_383) || 0, text };
+  return { row: bottom - top > 2 ? Infinity : middle + 1, column: Math.min(column, MAX_COLUMNS - 1) || 0, text };
 }

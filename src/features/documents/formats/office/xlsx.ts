@@ -1,6 +1,6 @@
 import type { Archive } from "../archive.js";
-import { asHidden, gridParts, MERGED_LEFT, MERGED_UP } from "../grid.js";
-import { footnote, joinBlocks, joinInline, link, shifted, struck } from "../markdown.js";
+import { asHidden, MERGED_LEFT, MERGED_UP, sheetParts } from "../grid.js";
+import { footnote, joinInline, link, shifted, struck } from "../markdown.js";
 import type { FormatReader } from "../reader.js";
 import { child, type Element, elementsOf, findAll, indexBy, isOn, parseTree, textIn } from "../tree.js";
 import { columnOf, mergeMarker } from "./merged-cells.js";
@@ -101,14 +101,7 @@ async function* readSheet(book: Workbook, path: string): AsyncGenerator<string> 
 
   const isHidden = (column: number): boolean =>
     hidden.some(({ attributes: { min, max } }) => column + 1 >= Number(min) && column < Number(max));
-  let hasCells = false;
-  for await (const part of gridParts(rows(), isHidden)) {
-    hasCells ||= part !== "";
-    if (hasCells) yield part;
-  }
-  const rest = joinBlocks([drawing.rest(), notes.join("\n")]);
-  if (!hasCells) yield rest;
-  else if (rest) yield `\n${rest}`;
+  yield* sheetParts(rows(), isHidden, async () => [await drawing.rest(), notes.join("\n")]);
 }
 
 async function* readCells(book: Workbook, path: string): AsyncGenerator<string> {

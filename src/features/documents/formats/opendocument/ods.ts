@@ -1,6 +1,6 @@
 import type { Archive } from "../archive.js";
-import { asHidden, gridParts, MERGED_LEFT, MERGED_UP } from "../grid.js";
-import { joinBlocks, struck } from "../markdown.js";
+import { asHidden, MERGED_LEFT, MERGED_UP, sheetParts } from "../grid.js";
+import { struck } from "../markdown.js";
 import type { FormatReader } from "../reader.js";
 import { child, type Element, elementsOf, findAll, indexBy, parseTree } from "../tree.js";
 import { type ContentReader, createContentReader } from "./content.js";
@@ -110,7 +110,9 @@ async function* readSheet(
     }
   }
 
-  yield* gridParts(rows(), (column) => isHidden(columns[column]));
-  const rest = joinBlocks([...drawn, notes.splice(0).join("\n")]);
-  if (rest) yield `\n${rest}`;
+  yield* sheetParts(
+    rows(),
+    (column) => isHidden(columns[column]),
+    () => [...drawn, notes.splice(0).join("\n")],
+  );
 }
