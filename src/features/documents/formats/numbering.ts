@@ -13,16 +13,17 @@ export interface ListLevel {
   isDecimal?: boolean;
 }
 
+/** A list with all that is nested in it. Lists that count on from each other share `counts`. */
+export interface Numbering {
+  levels: ListLevel[];
+  counts: (number | undefined)[];
+}
+
 const ROMAN_DIGITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
 const MAX_DEPTH = 9;
 
 /** Counts an item, in `counts`, and gives its label. `number` is what the file sets its count to, if it does. */
-export function nextLabel(
-  levels: (ListLevel | undefined)[],
-  counts: (number | undefined)[],
-  depth: number,
-  number?: number,
-): string | undefined {
+export function nextLabel({ levels, counts }: Numbering, depth: number, number?: number): string | undefined {
   const level = levels[depth];
   if (!level || depth > MAX_DEPTH) return undefined;
   for (let at = 0; at <= MAX_DEPTH; at++) {

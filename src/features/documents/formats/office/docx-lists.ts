@@ -1,4 +1,4 @@
-import { type ListLevel, nextLabel } from "../numbering.js";
+import { type ListLevel, type Numbering, nextLabel } from "../numbering.js";
 import { inFont } from "../symbols.js";
 import { child, type Element, findAll, indexBy } from "../tree.js";
 import { isOn, setting } from "./docx-settings.js";
@@ -8,11 +8,9 @@ const NUMERALS: Record<string, string> = {
   ...{ chineseCounting: "一", chineseCountingThousand: "一", japaneseCounting: "一", taiwaneseCountingThousand: "一" },
 };
 
-interface List {
-  levels: ListLevel[];
+interface List extends Numbering {
   /** The paragraph style that each depth belongs to. */
   styles: (string | undefined)[];
-  counts: number[];
   /** The depths whose next item sets the count back. */
   restarts: Set<number>;
 }
@@ -58,7 +56,7 @@ export function createLabeller(numbering: Element): Labeller {
       .find((at) => at >= 0);
     const depth = Number(nearest("ilvl") ?? byStyle ?? 0);
     const number = list.restarts.delete(depth) ? list.levels[depth]?.start : undefined;
-    const label = nextLabel(list.levels, list.counts, depth, number);
+    const label = nextLabel(list, depth, number);
     return label === undefined ? undefined : { depth, label };
   };
 }

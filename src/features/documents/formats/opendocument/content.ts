@@ -16,9 +16,10 @@ import {
   struck,
   table,
 } from "../markdown.js";
+import type { Numbering } from "../numbering.js";
 import { inFont } from "../symbols.js";
 import { child, type Element, elementsOf, findAll, indexBy, type MarkupNode, textIn } from "../tree.js";
-import { createLists, type Numbering } from "./lists.js";
+import { createLists } from "./lists.js";
 
 /** `number` is a copy of a label that few writers leave. */
 const UNSEEN = ["tracked-changes", "binary-data", "notes", "forms", "page-number", "number"];

@@ -1,12 +1,6 @@
-import { type ListLevel, nextLabel } from "../numbering.js";
+import { type ListLevel, type Numbering, nextLabel } from "../numbering.js";
 import { inFont } from "../symbols.js";
 import { child, type Element, elementsOf, findAll, indexBy } from "../tree.js";
-
-/** A list with all that is nested in it, or a document's headings. */
-export interface Numbering {
-  levels: ListLevel[];
-  counts: (number | undefined)[];
-}
 
 export interface Lists {
   headings: Numbering;
@@ -33,7 +27,7 @@ export function createLists(styles: Element): Lists {
   function labelOf({ attributes }: Element, numbering: Numbering, depth: number): string | undefined {
     const levels = named.get(attributes["style-override"]) ?? numbering.levels;
     const number = attributes["start-value"] ?? (attributes["restart-numbering"] === "true" && levels[depth]?.start);
-    return nextLabel(levels, numbering.counts, depth, number ? Number(number) : undefined);
+    return nextLabel({ ...numbering, levels }, depth, number ? Number(number) : undefined);
   }
 
   return { open, labelOf, headings: { levels: levelsOf(findAll(styles, "outline-style")[0]), counts: [] } };

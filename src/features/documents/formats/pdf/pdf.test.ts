@@ -198,10 +198,10 @@ test("a form's list shows the label of its choice, and not its code", async () =
   expect(await read(Buffer.from(page, "latin1"))).toBe("[Field Town: Bergen]");
 });
 
-/** A page whose font has codes of two bytes, in the given encoding, and no map to Unicode. */
-function inCodes(stream, encoding, ordering) {
-  const font = `/Type0/BaseFont/X/Encoding/${encoding}/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/X
-    /CIDSystemInfo<</Registry(Adobe)/Ordering(${ordering})/Supplement 0>>>>]`;
+/** A page whose font has codes of two bytes, and no map to Unicode. */
+function inCodes(stream) {
+  const font = `/Type0/BaseFont/X/Encoding/Identity-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/X
+    /CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>>>]`;
   return Buffer.from(pdf(stream).toString("latin1").replace("/Type1/BaseFont/Helvetica", font), "latin1");
 }
 const codes = (text, shift = 0) =>
@@ -212,7 +212,7 @@ test.each([
   ["Unicode, is read", 0, /^Terms of the lease$/],
 ])("text whose codes are %s", async (_, shift, expected) => {
   const stream = `BT /F 4 Tf 5 80 Td ${codes("Terms of the lease", shift)} Tj ET`;
-  expect(await read(inCodes(stream, "Identity-H", "Identity"))).toMatch(expected);
+  expect(await read(inCodes(stream))).toMatch(expected);
 });
 
 test("a bracket that takes half a place stays in its line of vertical writing", async () => {
@@ -220,7 +220,7 @@ test("a bracket that takes half a place stays in its line of vertical writing", 
   const stream = [..."含む。）、第五"]
     .map((sign, n) => `BT /F 10 Tf 50 ${places[n]} Td ${codes(sign)} Tj ET`)
     .join("\n");
-  expect(await read(inCodes(stream, "Identity-H", "Identity"))).toBe("含む。）、第五");
+  expect(await read(inCodes(stream))).toBe("含む。）、第五");
 });
 
 test.each([

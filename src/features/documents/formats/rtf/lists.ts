@@ -1,5 +1,5 @@
 // Most writers put each item's label in the text. For the rest it is counted from the list's definition.
-import { type ListLevel, nextLabel } from "../numbering.js";
+import { type ListLevel, type Numbering, nextLabel } from "../numbering.js";
 
 /** By the value of `\levelnfc`, and by the word that an older list has in its place. */
 const NUMERALS: Record<string, string> = {
@@ -8,14 +8,13 @@ const NUMERALS: Record<string, string> = {
 };
 const BULLETS = 23;
 
-interface List {
-  levels: ListLevel[];
-  counts: number[];
+interface List extends Numbering {
+  /** Whether its items have their labels in the text. */
   isWritten?: boolean;
 }
 
 /** A paragraph's place: in a list of the document's table, or in an older one that `\pn` defines beside it. */
-export interface ListPlace {
+interface ListPlace {
   ls?: number;
   ilvl?: number;
   pn?: number;
@@ -86,12 +85,12 @@ export function createLists(): RtfLists {
     const [known, old] = [byNumber.get(ls), older[pn ?? -1]];
     // Where a list's labels are in the text, a paragraph with none goes on with the item above.
     if (known) known.isWritten ||= hasOwn;
-    if (known) return known.isWritten ? undefined : nextLabel(known.levels, known.counts, ilvl);
+    if (known) return known.isWritten ? undefined : nextLabel(known, ilvl);
     // An older list ends at the first paragraph that is not in it.
     if (!old || old.level.style === "•") olderCounts = [];
     if (!old?.level.label) return undefined;
     const label = old.level.style === "•" ? "•" : old.level.label.replace("%", `%${old.depth + 1}`);
-    const counted = nextLabel(Array(9).fill({ ...old.level, label }), olderCounts, old.depth);
+    const counted = nextLabel({ levels: Array(9).fill({ ...old.level, label }), counts: olderCounts }, old.depth);
     return hasOwn ? undefined : counted;
   }
 
