@@ -1,7 +1,8 @@
 // Each caller gets the same guards, since each takes the same path to a tool, a program and a file.
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createPrograms } from "../src/host/processes/programs.js";
+import { serviceSockets } from "../src/host/shell/sandbox/sockets.js";
 import { bareCall } from "./support/call.js";
 import { scratch } from "./support/scratch.js";
 import { calling, scriptedModel } from "./support/scripted-model.js";
@@ -10,6 +11,8 @@ import { openSandbox } from "./support/shell.js";
 import { team } from "./support/team.js";
 import { workspace } from "./support/toolbox.js";
 import { respond, workflowFiles, workflowSpace } from "./support/workflows.js";
+
+vi.mock("../src/host/shell/sandbox/sockets.js", { spy: true });
 
 const hook = (on, command, tool = "*") => `[[hooks]]\non = "${on}"\ntool = "${tool}"\ncommand = '''${command}'''\n`;
 const linesOf = (box, name) => box.read(name).trim().split("\n").map(JSON.parse);
@@ -109,8 +112,9 @@ test("installing an engine starts neither an npm nor a node that the model wrote
 
 test("captured commands share a sandbox, and each has its own folder, variables and input", async (context) => {
   const box = scratch({ "sub/a": "" });
-  // With the network closed, each socket that another test opens or closes rightly calls for a new sandbox.
-  box.configure("[sandbox]\nnetwork = true\n");
+  // Each socket that another test opens or closes would rightly call for a new sandbox.
+  vi.mocked(serviceSockets).mockReturnValue([]);
+  onTestFinished(() => vi.mocked(serviceSockets).mockReset());
   const { shell } = await openSandbox(context, box);
   const run = async (script, more) => (await shell.capture({ argv: ["sh", "-c", script], ...more }, bareCall())).stdout;
   const where = 'echo "$(readlink /proc/self/ns/pid)" "$PWD" "${A-unset}" "${LANG-unset}"; cat';
