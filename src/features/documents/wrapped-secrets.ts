@@ -22,7 +22,13 @@ interface Stretch {
 
 /** A page breaks a long key wherever its line is full. Put together again, the key is recognised and masked. */
 export function withSecretsWhole(text: string, secrets: Secrets): string {
-  const shown = (word: string): number => secrets.redact(word).replace(/\[redacted:[^\]]*\]/g, "").length;
+  // Each word is tried with several of its neighbours.
+  const lengths = new Map<string, number>();
+  function shown(word: string): number {
+    const length = lengths.get(word) ?? secrets.redact(word).replace(/\[redacted:[^\]]*\]/g, "").length;
+    lengths.set(word, length);
+    return length;
+  }
 
   /** The first part of a secret takes in the others, which are left empty. */
   function joined(parts: string[]): string[] {
